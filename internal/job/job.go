@@ -40,6 +40,8 @@ type Job struct {
 	Elapsed, Suspended, TimeLimit units.Maybe[time.Duration]
 
 	Requested, Allocated Resources
+	// MemoryPerCPU says that the record shows a request made with --mem-per-cpu. Few releases' records can.
+	MemoryPerCPU bool
 	// TotalCPU is the job row's own figure: sacct's sum over the finished steps that it fetched.
 	TotalCPU units.Maybe[units.Seconds]
 	Energy   units.Maybe[units.Joules]

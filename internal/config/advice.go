@@ -1,0 +1,4 @@
+package config
+
+// Advice is the [advice] section.
+type Advice struct{}

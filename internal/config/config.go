@@ -1,0 +1,116 @@
+// Package config reads the settings: /etc/sfit/config.toml, then the user's own file over it, then SFIT_* variables
+// over both. None is required, and the zero value of every setting means its default.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Settings is every setting. The key `color` is also SFIT_COLOR, and `b` in section `a` is SFIT_A_B.
+type Settings struct {
+	// Cluster is the default for --cluster, and Since for the --since of `sfit jobs`.
+	Cluster string   `toml:"cluster"`
+	Since   string   `toml:"since"`
+	Timeout Duration `toml:"timeout"`
+	Color   Color    `toml:"color"`
+	// ASCII draws bars without Unicode, for a font that lacks the blocks.
+	ASCII bool `toml:"ascii"`
+
+	Advice Advice `toml:"advice"`
+	Live   Live   `toml:"live"`
+	Quota  Quota  `toml:"quota"`
+	Store  Store  `toml:"store"`
+	Mail   Mail   `toml:"mail"`
+	Digest Digest `toml:"digest"`
+	Serve  Serve  `toml:"serve"`
+}
+
+// SitePath is the file that a site's administrators keep.
+const SitePath = "/etc/sfit/config.toml"
+
+// Load reads the files that exist, and the environment. SFIT_CONFIG names a file in place of the user's own.
+func Load() (Settings, error) {
+	var settings Settings
+	own, mustExist := os.Getenv("SFIT_CONFIG"), true
+	if dir := userDir("XDG_CONFIG_HOME", ".config"); own == "" && dir != "" {
+		own, mustExist = filepath.Join(dir, "config.toml"), false
+	}
+	if err := settings.readFile(SitePath, false); err != nil {
+		return Settings{}, err
+	}
+	if own != "" {
+		if err := settings.readFile(own, mustExist); err != nil {
+			return Settings{}, err
+		}
+	}
+	return settings, readEnvironment(reflect.ValueOf(&settings).Elem(), "SFIT_")
+}
+
+func (s *Settings) readFile(path string, mustExist bool) error {
+	data, err := os.ReadFile(path)
+	// After su, HOME may still name a directory that is closed to this user.
+	if _, statErr := os.Stat(path); !mustExist && (statErr != nil || errors.Is(err, fs.ErrNotExist)) {
+		return nil
+	}
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the settings: %w", err)
+	}
+	meta, err := toml.Decode(string(data), s)
+	if err != nil {
+		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if unknown := meta.Undecoded(); len(unknown) > 0 {
+		return fmt.Errorf("%s: there is no setting %q: choose from %s", path, unknown[0].String(), strings.Join(keysBeside(unknown[0]), ", "))
+	}
+	return nil
+}
+
+// keysBeside lists the keys of the section in which a wrong one stands.
+func keysBeside(key toml.Key) []string {
+	section := reflect.TypeFor[Settings]()
+	for _, part := range key {
+		for f := range section.Fields() {
+			inner := f.Type
+			if inner.Kind() == reflect.Slice {
+				inner = inner.Elem()
+			}
+			if f.Tag.Get("toml") == part && inner.Kind() == reflect.Struct {
+				section = inner
+			}
+		}
+	}
+	var keys []string
+	for f := range section.Fields() {
+		keys = append(keys, f.Tag.Get("toml"))
+	}
+	return keys
+}
+
+// CacheDir is where sfit keeps what it can fetch again, or "" if the user has no home.
+func CacheDir() string { return userDir("XDG_CACHE_HOME", ".cache") }
+
+// DataDir is where sfit keeps what must last, or "" if the user has no home.
+func DataDir() string { return userDir("XDG_DATA_HOME", ".local/share") }
+
+func userDir(variable, underHome string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "sfit")
+	}
+	if home := os.Getenv("HOME"); filepath.IsAbs(home) {
+		return filepath.Join(home, underHome, "sfit")
+	}
+	return ""
+}

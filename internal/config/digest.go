@@ -1,0 +1,4 @@
+package config
+
+// Digest is the [digest] section.
+type Digest struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Live is the [live] section.
+type Live struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Mail is the [mail] section.
+type Mail struct{}

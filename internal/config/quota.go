@@ -1,0 +1,4 @@
+package config
+
+// Quota is the [quota] section.
+type Quota struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Serve is the [serve] section.
+type Serve struct{}

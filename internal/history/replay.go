@@ -1,0 +1,35 @@
+package history
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+const maxReplay = 64 << 20
+
+var errReadTwice = errors.New("this command reads its input twice, and a pipe of over 64 MiB cannot be: save it to a file first")
+
+// replay remembers what passes through it, up to a limit.
+type replay struct {
+	io.ReadCloser
+	kept       []byte
+	overflowed bool
+}
+
+func (r *replay) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	if r.overflowed = r.overflowed || len(r.kept)+n > maxReplay; r.overflowed {
+		r.kept = nil
+	} else {
+		r.kept = append(r.kept, p[:n]...)
+	}
+	return n, err
+}
+
+func (r *replay) again() (io.Reader, error) {
+	if r.overflowed {
+		return nil, errReadTwice
+	}
+	return bytes.NewReader(r.kept), nil
+}

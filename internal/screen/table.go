@@ -1,0 +1,96 @@
+package screen
+
+import "slices"
+
+// Column describes one column of a table.
+type Column struct {
+	Header string
+	Right  bool
+	// Shrinks lets a narrow terminal cut the column's cells. Numbers and ids must never be cut.
+	Shrinks bool
+	// Spare lets a narrow terminal drop the column; the highest goes first.
+	Spare int
+}
+
+const columnGap = 2
+
+// Table prints aligned rows under their headers, fitted to the terminal.
+func (s *Screen) Table(columns []Column, rows [][]Text) {
+	for _, line := range s.TableLines(columns, rows) {
+		s.Line(line)
+	}
+}
+
+// TableLines lays a table out: its header, then one line for each row.
+func (l Look) TableLines(columns []Column, rows [][]Text) []Text {
+	header, widths := make([]Text, len(columns)), make([]int, len(columns))
+	for i, column := range columns {
+		header[i] = l.Paint(Faint, column.Header)
+		widths[i] = header[i].Width()
+		for _, row := range rows {
+			widths[i] = max(widths[i], row[i].Width())
+		}
+	}
+	if l.Width > 0 {
+		widths = fit(columns, widths, l.Width)
+	}
+	lines := make([]Text, 0, len(rows)+1)
+	cells := make([]Text, len(columns))
+	for _, row := range slices.Insert(slices.Clip(rows), 0, header) {
+		for i, cell := range row {
+			switch {
+			case widths[i] == 0:
+				cells[i] = ""
+			case columns[i].Right:
+				cells[i] = cell.Right(widths[i])
+			default:
+				cells[i] = l.Cut(cell, widths[i]).Left(widths[i])
+			}
+		}
+		lines = append(lines, Join(Spaces(columnGap), cells...))
+	}
+	return lines
+}
+
+// fit cuts text to a comfortable width, then drops spare columns, and only then cuts harder. A dropped column has width 0.
+func fit(columns []Column, natural []int, room int) []int {
+	const comfortable, tightest = 14, 6
+	natural = slices.Clone(natural)
+	for {
+		widths, fits := shrink(columns, natural, room, comfortable)
+		if fits {
+			return widths
+		}
+		spare := -1
+		for i, column := range columns {
+			if natural[i] > 0 && column.Spare > 0 && (spare < 0 || column.Spare >= columns[spare].Spare) {
+				spare = i
+			}
+		}
+		if spare < 0 {
+			widths, _ = shrink(columns, natural, room, tightest)
+			return widths
+		}
+		natural[spare] = 0
+	}
+}
+
+// shrink lowers a common cap on the text columns until the table fits, or the cap reaches the floor.
+func shrink(columns []Column, natural []int, room, floor int) (widths []int, fits bool) {
+	widths = slices.Clone(natural)
+	for limit := max(room, floor); limit >= floor; limit-- {
+		total := -columnGap
+		for i, column := range columns {
+			if column.Shrinks {
+				widths[i] = min(natural[i], max(limit, len(column.Header)))
+			}
+			if widths[i] > 0 {
+				total += widths[i] + columnGap
+			}
+		}
+		if total <= room {
+			return widths, true
+		}
+	}
+	return widths, false
+}
