@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/job"
+)
+
+// The headings under which help lists the commands.
+const (
+	groupJobs    = "jobs"
+	groupQueue   = "queue"
+	groupReports = "reports"
+	groupSite    = "site"
+)
+
+// commands is filled by each command's own file, through register.
+var commands []func(*app) *cobra.Command
+
+func register(constructors ...func(*app) *cobra.Command) {
+	commands = append(commands, constructors...)
+}
+
+// version is set when a release is built.
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := newJobCommand(a)
+	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
+	root.Short = "What your Slurm jobs really used, and what to request next time"
+	root.Long = root.Short + ".\n\nAlone, sfit shows how your jobs are doing. With job ids, it reports on each."
+	root.Example = `  sfit                  your jobs now
+  sfit 4812             what one job, or a whole array, used
+  sfit jobs -S 30d      your last month
+  sfit --demo           try it on a made-up cluster`
+	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
+	root.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if _, err := job.ParseRef(args[0]); err != nil {
+			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+				return usagef("%q is neither a command nor a job id: did you mean `sfit %s`?", args[0], similar[0])
+			}
+		}
+		return nil
+	}
+	reportJobs := root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return reportJobs(cmd, args)
+		}
+		return runOverview(cmd, a)
+	}
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := cmd.ValidateRequiredFlags(); err != nil {
+			return err
+		}
+		if err := cmd.ValidateFlagGroups(); err != nil {
+			return err
+		}
+		return a.start()
+	}
+
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.isDemo, "demo", false, "use a made-up cluster; needs no Slurm")
+	flags.StringVarP(&a.cluster, "cluster", "M", "", "ask the cluster of this `name`, not the local one")
+	flags.Var(&a.timeout, "timeout", "how long to wait for a silent Slurm (default 10s)")
+	flags.Var(&a.color, "color", "auto, always or never")
+
+	root.AddGroup(
+		&cobra.Group{ID: groupJobs, Title: "Your jobs:"},
+		&cobra.Group{ID: groupQueue, Title: "Now, and the queue:"},
+		&cobra.Group{ID: groupReports, Title: "Where the hours went:"},
+		&cobra.Group{ID: groupSite, Title: "For the site:"},
+	)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(a))
+	}
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	return root
+}
+
+// addFrom offers --from, on a command that can work from saved sacct output.
+func (a *app) addFrom(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.from, "from", "", "read sacct's output from this `file` (- for standard input)")
+}
