@@ -1,0 +1,85 @@
+package demo
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/units"
+)
+
+func init() { programs["squeue"] = (*Cluster).squeue }
+
+// queued is a job as the controller holds it.
+type queued struct {
+	*job.Job
+	reason string
+	condition
+}
+
+// queued returns the unfinished jobs, and those that ended within the given time.
+func (c *Cluster) queued(ended time.Duration) []queued {
+	var jobs []queued
+	now, runs := c.Now(), allRuns()
+	for i := range runs {
+		r := &runs[i]
+		if r.hasEnded(now.Add(-ended)) {
+			continue
+		}
+		q := queued{r.at(now), cmp.Or(r.reason, "None"), conditions[r.id.Number]}
+		switch {
+		case q.reason == "JobHeldUser":
+			q.Eligible, q.Priority = time.Time{}, units.Known(0)
+		case q.dependency != "", q.reason == "JobArrayTaskLimit":
+			q.Eligible = time.Time{}
+		case q.begin > 0:
+			q.Eligible = Start.Add(q.begin)
+		}
+		jobs = append(jobs, q)
+	}
+	return jobs
+}
+
+func (c *Cluster) squeue(call call, out *strings.Builder) error {
+	const minJobAge = 5 * minute
+	var ended time.Duration
+	if call.has("states") {
+		ended = minJobAge
+	}
+	filter, ids := job.Filter{Users: call.list("user")}, call.list("jobs")
+	for _, q := range c.queued(ended) {
+		if !filter.MatchesOwner(q.Job) || len(ids) > 0 && !slices.Contains(ids, q.ID.Number.String()) && !slices.Contains(ids, q.Raw.String()) {
+			continue
+		}
+		for _, column := range call.list("Format") {
+			name, suffix, _ := strings.Cut(column, ":0")
+			out.WriteString(q.cell(name) + suffix)
+		}
+		out.WriteByte('\n')
+	}
+	return nil
+}
+
+func (q *queued) cell(column string) string {
+	start, end := q.Start, q.End
+	if q.estimate > 0 {
+		start = Start.Add(q.estimate)
+	}
+	if end.IsZero() && !start.IsZero() {
+		end = start.Add(q.TimeLimit.Or(0))
+	}
+	firstNode := ""
+	if len(q.Steps) > 0 {
+		firstNode = q.Steps[0].NodeList
+	}
+	return map[string]string{
+		"JobArrayID": q.ID.String(), "JobID": q.Raw.String(), "Name": q.Name, "UserName": q.User, "Account": q.Account,
+		"Partition": q.Partition, "QOS": q.QOS, "State": string(q.State), "Reason": q.reason, "PriorityLong": whole(q.Priority), "Nice": "0",
+		"SubmitTime": epoch(q.Submit), "EligibleTime": epoch(q.Eligible), "StartTime": epoch(start), "EndTime": epoch(end),
+		"TimeUsed": units.FormatClock(q.Elapsed.Or(0)), "TimeLimit": units.FormatClock(q.TimeLimit.Or(0)),
+		"tres-alloc": tres(q.Requested), "NumCPUs": whole(q.CPUs()), "NumNodes": whole(q.Nodes()), "OverSubscribe": "OK",
+		"NodeList": q.NodeList, "BatchHost": firstNode, "Dependency": q.dependency,
+	}[column]
+}
