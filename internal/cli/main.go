@@ -70,7 +70,7 @@ func Run(ctx context.Context, process Process) int {
 	if message != "" {
 		a.printMessage("sfit: ", message)
 	}
-	if code == exitDone && partial {
+	if err == nil && partial {
 		return exitPartial
 	}
 	return code

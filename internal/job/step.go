@@ -108,6 +108,14 @@ func (s *Step) MemoryPeak() (units.Maybe[units.Bytes], Basis) {
 	}
 }
 
+// MeanTaskMemory returns the mean of the tasks' peaks.
+func (s *Step) MeanTaskMemory() units.Maybe[units.Bytes] {
+	if tasks := s.Tasks.Or(0); tasks > 0 && !s.AveRSS.IsKnown() {
+		return units.NonZero(s.TotalRSS.Or(0) / units.Bytes(tasks))
+	}
+	return units.NonZero(s.AveRSS.Or(0))
+}
+
 // RanOutOfMemory reports a kill for lack of memory. The polling enforcer (OverMemoryKill) never gives the
 // state OUT_OF_MEMORY: it cancels a step whose use has passed the limit.
 func (s *Step) RanOutOfMemory(j *Job) bool {

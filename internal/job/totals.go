@@ -18,6 +18,8 @@ func addShare[T units.Number](s *Share, part, whole units.Maybe[T], weight float
 	}
 }
 
+func (s Share) plus(other Share) Share { return Share{s.Part + other.Part, s.Whole + other.Whole} }
+
 // Ratio is unknown until something has been added.
 func (s Share) Ratio() units.Maybe[units.Ratio] {
 	return units.Divide(units.Known(s.Part), units.Known(s.Whole))
@@ -94,6 +96,25 @@ func (t *Totals) addAttempt(j *Job) (measured bool) {
 	}
 	t.Longest = units.Max(t.Longest, u.Elapsed)
 	return u.CPUUsed.IsKnown() || u.Elapsed == units.Known(time.Duration(0))
+}
+
+// Merge adds another group's sums.
+func (t *Totals) Merge(other *Totals) {
+	if t.States == nil {
+		t.States = map[State]int{}
+	}
+	for state, count := range other.States {
+		t.States[state] += count
+	}
+	t.Jobs, t.Unmeasured, t.Waits = t.Jobs+other.Jobs, t.Unmeasured+other.Unmeasured, t.Waits+other.Waits
+	t.CPUUsed, t.CPUAllocated = units.Sum(t.CPUUsed, other.CPUUsed), units.Sum(t.CPUAllocated, other.CPUAllocated)
+	t.CPUUnused, t.GPUAllocated = units.Sum(t.CPUUnused, other.CPUUnused), units.Sum(t.GPUAllocated, other.GPUAllocated)
+	t.Billing, t.Elapsed, t.Waited = units.Sum(t.Billing, other.Billing), units.Sum(t.Elapsed, other.Elapsed), units.Sum(t.Waited, other.Waited)
+	t.CPU, t.Memory, t.Time = t.CPU.plus(other.CPU), t.Memory.plus(other.Memory), t.Time.plus(other.Time)
+	if other.MemoryPeak.Or(0) > t.MemoryPeak.Or(0) {
+		t.MemoryPeak, t.MemoryBasis = other.MemoryPeak, other.MemoryBasis
+	}
+	t.Longest = units.Max(t.Longest, other.Longest)
 }
 
 // MeanWait is the mean wait of the attempts that started.

@@ -32,7 +32,7 @@ func (j *Job) Usage() Usage {
 	u.CPUAllocated, u.GPUAllocated, u.Billing = held(j.CPUs()), held(j.GPUs()), held(j.Allocated.Billing)
 
 	// Accounting knows nothing of a step until it ends, so without sstat a running job would look idle.
-	if !j.HasStarted() || j.StepsLost || j.State.IsActive() && j.SampledAt.IsZero() {
+	if !j.HasStarted() || j.StepsLost || j.SampledAt.IsZero() && (j.State.IsActive() || j.awaitsSteps()) {
 		return u
 	}
 	u.CPUUsed = j.cpuUsed()
@@ -45,6 +45,16 @@ func (j *Job) Usage() Usage {
 	return u
 }
 
+// awaitsSteps reports whether a step with work in it has yet to send its use to accounting.
+func (j *Job) awaitsSteps() bool {
+	for i := range j.Steps {
+		if step := &j.Steps[i]; step.State.IsActive() && !step.IsSampled() && step.ID != ExternStep && !step.IsProbe() {
+			return true
+		}
+	}
+	return false
+}
+
 func (j *Job) cpuUsed() units.Maybe[units.Seconds] {
 	var steps, probes units.Seconds
 	measured := false
@@ -53,9 +63,6 @@ func (j *Job) cpuUsed() units.Maybe[units.Seconds] {
 		if step.IsProbe() {
 			probes += step.TotalCPU.Or(0)
 			continue
-		}
-		if step.State.IsActive() && step.IsLaunched() && !step.IsSampled() && j.State.HasEnded() {
-			return units.Maybe[units.Seconds]{} // its end has not reached accounting
 		}
 		used, known := step.CPUUsed().Get()
 		steps += used

@@ -1,0 +1,87 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/job"
+)
+
+// Grouping is a way to sum jobs, such as by user.
+type Grouping struct {
+	Name string
+	key  func(*job.Job) string
+	// inTime lists the groups in the order of their keys, not the largest first.
+	inTime bool
+}
+
+var groupings = []Grouping{
+	{Name: "name", key: func(j *job.Job) string { return j.Name }},
+	{Name: "user", key: func(j *job.Job) string { return j.User }},
+	{Name: "account", key: func(j *job.Job) string { return j.Account }},
+	{Name: "partition", key: func(j *job.Job) string { return j.Partition }},
+	{Name: "state", key: func(j *job.Job) string { return string(j.State) }},
+	{Name: "day", key: startedIn(time.DateOnly), inTime: true},
+	{Name: "month", key: startedIn("2006-01"), inTime: true},
+}
+
+// startedIn puts a whole job where it started, or else where it was submitted.
+func startedIn(layout string) func(*job.Job) string {
+	return func(j *job.Job) string {
+		for _, t := range [...]time.Time{j.Start, j.Submit, j.End} {
+			if !t.IsZero() {
+				return t.Format(layout)
+			}
+		}
+		return ""
+	}
+}
+
+// GroupingNames lists the ways to group.
+func GroupingNames() []string {
+	names := make([]string, len(groupings))
+	for i, grouping := range groupings {
+		names[i] = grouping.Name
+	}
+	return names
+}
+
+// Groups sums a stream of jobs, and keeps none of them.
+type Groups struct {
+	By     Grouping
+	groups map[string]*job.Totals
+}
+
+// NewGroups starts summing by the named grouping.
+func NewGroups(by string) (*Groups, error) {
+	at := slices.Index(GroupingNames(), strings.ToLower(by))
+	if at < 0 {
+		return nil, fmt.Errorf("jobs cannot be grouped by %q: choose from %s", by, strings.Join(GroupingNames(), ", "))
+	}
+	return &Groups{By: groupings[at], groups: map[string]*job.Totals{}}, nil
+}
+
+// Add counts a job in its group.
+func (g *Groups) Add(j *job.Job) {
+	key := g.By.key(j)
+	if g.groups[key] == nil {
+		g.groups[key] = &job.Totals{}
+	}
+	g.groups[key].Add(j)
+}
+
+// Rows returns the groups, the largest first, or days and months in order; and their sum.
+func (g *Groups) Rows() (rows []*Row, all job.Totals) {
+	for _, key := range slices.Sorted(maps.Keys(g.groups)) {
+		rows = append(rows, SumRow(key, g.groups[key]))
+		all.Merge(g.groups[key])
+	}
+	if !g.By.inTime {
+		slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(b.Totals.CPUAllocated.Or(0), a.Totals.CPUAllocated.Or(0)) })
+	}
+	return rows, all
+}
