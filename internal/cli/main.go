@@ -52,12 +52,8 @@ func Main() int {
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, process Process) int {
 	a := newApp(process)
-	args := process.Args[1:]
-	if command, isLink := linkNames[filepath.Base(process.Args[0])]; isLink {
-		args = slices.Insert(slices.Clone(args), 0, command)
-	}
 	root := newRoot(a)
-	root.SetArgs(args)
+	root.SetArgs(commandLine(process.Args[0], process.Args[1:]))
 	command, err := root.ExecuteContextC(ctx)
 	if !a.started && err != nil {
 		err = usageError{err}
@@ -76,7 +72,16 @@ func Run(ctx context.Context, process Process) int {
 	return code
 }
 
-var linkNames = map[string]string{"seff": "seff", "smail": "mail"}
+// commandLine adds the command that the program's name, or Slurm's way of calling its MailProg, stands for.
+func commandLine(program string, args []string) []string {
+	switch name := filepath.Base(program); {
+	case name == "seff":
+		return slices.Concat([]string{"seff"}, args)
+	case name == "smail", len(args) == 3 && args[0] == "-s" && strings.HasPrefix(args[1], "Slurm "):
+		return slices.Concat([]string{"mail"}, args)
+	}
+	return append([]string{}, args...) // cobra takes nil to mean os.Args
+}
 
 // usageError is a command line or a setting that is wrong.
 type usageError struct{ error }
