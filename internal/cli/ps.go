@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -119,11 +118,10 @@ func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*queue.Entry, 
 		named := queue.Named(all, ref)
 		running := slices.DeleteFunc(slices.Clone(named), func(e *queue.Entry) bool { return e.State != job.Running })
 		if len(named) == 0 {
-			missing := fmt.Sprintf("job %s is not in the queue: if it has ended, `sfit %s` shows what it used", ref, ref)
 			if len(refs) == 1 {
-				return nil, errors.New(missing)
+				return nil, notQueued(ref)
 			}
-			a.notes.AddMissing(missing)
+			a.notes.AddMissing(notQueued(ref).Error())
 		} else if len(running) == 0 {
 			running = named[len(named)-1:]
 		}

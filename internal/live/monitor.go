@@ -170,6 +170,32 @@ func (m *Monitor) Snapshot() *Snapshot {
 	return &Snapshot{At: m.readAt, Failure: m.failure, Rows: fold(rows), Counts: Count(rows...)}
 }
 
+// Once reads the queue and samples the first rows of an order. Called again, it samples the same jobs, for their CPU now.
+func (m *Monitor) Once(ctx context.Context, order Order) (*Snapshot, error) {
+	if err := m.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	rows := Arrange(m.Snapshot().Rows, order, "")
+	if sampled := sampledOf(rows); len(sampled) > 0 {
+		rows = sampled
+	}
+	m.Sample(ctx, rows, history.MostSampled, func() {})
+	return m.Snapshot(), ctx.Err()
+}
+
+// sampledOf narrows rows, and the tasks of arrays, to those that have figures.
+func sampledOf(rows []*Row) []*Row {
+	var sampled []*Row
+	for _, row := range rows {
+		if !row.Use.At.IsZero() {
+			narrowed := *row
+			narrowed.Tasks = sampledOf(row.Tasks)
+			sampled = append(sampled, &narrowed)
+		}
+	}
+	return sampled
+}
+
 // Watch says which rows are on the screen. Only those are sampled.
 func (m *Monitor) Watch(rows []*Row) {
 	m.mutex.Lock()
@@ -187,7 +213,7 @@ func (m *Monitor) watchedRows() []*Row {
 	return m.watched
 }
 
-// Follow reads the queue now and at each tick, and samples what Watch names as far as the budget goes, until the
+// Follow reads the queue at each tick, and samples what Watch names as far as the budget goes, until the
 // context ends. It publishes each new state.
 func (m *Monitor) Follow(ctx context.Context, ticks <-chan time.Time, budget *Budget, publish func(*Snapshot)) {
 	// The first figures are borrowed for, and paid back within half a minute.
@@ -196,15 +222,12 @@ func (m *Monitor) Follow(ctx context.Context, ticks <-chan time.Time, budget *Bu
 	m.mutex.Lock()
 	m.changed = changed
 	m.mutex.Unlock()
-	refresh := func() {
-		_ = m.Refresh(ctx) //nolint:errcheck // the snapshot carries it
-		publish(m.Snapshot())
-	}
-	for refresh(); ctx.Err() == nil; {
+	for publish(m.Snapshot()); ctx.Err() == nil; {
 		select {
 		case <-ctx.Done():
 		case <-ticks:
-			refresh()
+			_ = m.Refresh(ctx) //nolint:errcheck // the snapshot carries it
+			publish(m.Snapshot())
 		case <-changed:
 			if m.Sample(ctx, m.watchedRows(), budget.samples(loan), func() { publish(m.Snapshot()) }) > 0 {
 				loan = 0

@@ -39,6 +39,15 @@ func (r *Row) Members() []*Row {
 	return []*Row{r}
 }
 
+// Unfold returns the rows with each array replaced by its tasks.
+func Unfold(rows []*Row) []*Row {
+	unfolded := make([]*Row, 0, len(rows))
+	for _, row := range rows {
+		unfolded = append(unfolded, row.Members()...)
+	}
+	return unfolded
+}
+
 // Ref names the row's jobs.
 func (r *Row) Ref() job.Ref {
 	if r.IsArray() {

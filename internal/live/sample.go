@@ -18,6 +18,9 @@ const (
 	accountingPatience = 3 * time.Second
 )
 
+// NoSteps is the Failure of a job that has just ended, or is an allocation with nothing in it, or runs where nothing is measured.
+const NoSteps = "Slurm measures no running step of it"
+
 // answer is what one call of sstat brought.
 type answer struct {
 	asked job.Number
@@ -117,7 +120,7 @@ func (m *Monitor) apply(ctx context.Context, answers []answer) {
 		}
 		if t := m.tracks[a.asked]; !slices.ContainsFunc(a.steps[a.asked], isMeasured) {
 			stale := *t.use
-			if stale.Failure = "Slurm measures no running step of it"; a.err != nil {
+			if stale.Failure = NoSteps; a.err != nil {
 				stale.Failure = a.err.Error()
 			}
 			t.use = &stale

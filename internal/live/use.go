@@ -17,6 +17,8 @@ const (
 	trendLength = 60
 	// quietCPU is the use, in CPUs, below which nothing worth the name is running.
 	quietCPU units.Ratio = 0.05
+	// quietLife is the same for the mean of a whole run. It is lower, since a mean can hide work that began lately.
+	quietLife units.Ratio = 0.02
 )
 
 // Use is what a job was last seen to use. Once in a Snapshot it never changes.
@@ -92,7 +94,7 @@ func (u *Use) measureCPU(before *Use, elapsed time.Duration) {
 	case u.GPU.Or(0) >= quietCPU, u.CPU.Or(0) >= quietCPU:
 	case u.CPU.IsKnown():
 		u.Quiet = before.Quiet + u.At.Sub(before.At)
-	case before.At.IsZero() && u.MeanCPU.Or(1) < quietCPU:
+	case before.At.IsZero() && u.MeanCPU.Or(1) < quietLife:
 		u.Quiet = elapsed
 	}
 }

@@ -103,14 +103,14 @@ var helpSections = []struct {
 		{"Esc q", "go back or clear the filter; quit"},
 	}},
 	{"Figures", [][2]string{
-		{"CPU", "100% for each busy CPU. ~ marks the mean since the job started"},
+		{"CPU", "100% for each busy core. ~ marks the mean since the job started"},
 		{"MEM PEAK", "memory now, and the highest known, over all nodes"},
 		{"AGE", "time since the sample. Rows in view take turns, to spare Slurm"},
 		{"123_*", "an array. Per task: mean CPU, highest memory, least time left"},
 	}},
 	{"Notes", [][2]string{
 		{"mem! time!", "at 90% or more of the memory or time limit"},
-		{"idle", "under 5% of one CPU, and no GPU work seen, for a minute or more"},
+		{"idle", "under 5% of one core, and no GPU work seen, for a minute or more"},
 		{"stale", "the last try to measure it failed; the figures are old"},
 		{"owner only", "Slurm shows live use only to a job's owner and to root"},
 	}},

@@ -70,7 +70,7 @@ func (m *Model) printGauges(s *screen.Screen, row *live.Row) {
 	use := row.Use
 	if !use.At.IsZero() {
 		cpu := use.CPU.Else(use.MeanCPU)
-		text := screen.Textf("%s of %s", field.Number(cpu), units.Plural(row.CPUs.Or(0), "CPU"))
+		text := screen.Textf("%s of %s", field.Number(cpu), units.Plural(row.CPUs.Or(0), "core"))
 		if use.CPU.IsKnown() && use.MeanCPU.IsKnown() {
 			text += screen.Textf(" now, mean %s", field.Number(use.MeanCPU))
 		} else if use.MeanCPU.IsKnown() {
@@ -100,7 +100,7 @@ func (m *Model) printRemarks(s *screen.Screen, row *live.Row) {
 	case row.State != job.Running:
 		say(screen.Normal, "It is %s.", row.State)
 	case row.IsHidden:
-		say(screen.Faint, "Slurm shows live use only to a job's owner and to root, and only on the job's own cluster.")
+		say(screen.Faint, now.OwnerOnly)
 	case use.Failure != "" && use.At.IsZero():
 		say(screen.Warning, "Not measured: %s.", use.Failure)
 	case use.Failure != "":
@@ -121,9 +121,13 @@ func (m *Model) printRemarks(s *screen.Screen, row *live.Row) {
 	if slices.Contains(flags, live.NearTimeLimit) {
 		say(screen.Warning, "Slurm will stop it in %s. Only an administrator can raise the limit.", field.Duration(row.TimeLeft()))
 	}
-	if slices.Contains(flags, live.Idle) && row.IsArray() {
+	switch {
+	case !slices.Contains(flags, live.Idle):
+	case row.IsArray():
 		say(screen.Warning, "A task has been idle for %s. Space unfolds the array.", units.FormatDuration(use.Quiet))
-	} else if slices.Contains(flags, live.Idle) {
+	case !use.CPU.IsKnown():
+		say(screen.Warning, "It has used next to no CPU since it started.")
+	default:
 		say(screen.Warning, "Idle for %s. If it is stuck or forgotten: scancel %s", units.FormatDuration(use.Quiet), row.ID)
 	}
 	if counts := live.Count(row); row.IsArray() && counts.Sampled > 0 {

@@ -26,7 +26,7 @@ var JobFields = field.Table[row]{
 	{Name: "partition", Value: func(r row) field.Value { return field.Text(r.Partition) }},
 	{Name: "state", Header: "STATE", Spare: 3, Value: func(r row) field.Value { return field.Text(State(r)) }},
 	{Name: "reason", Value: func(r row) field.Value { return onlyIf(r.State.IsWaiting(), field.Text(r.Reason)) }},
-	{Name: "nodes", Value: func(r row) field.Value { return field.Text(r.NodeList) }},
+	{Name: "node_list", Value: func(r row) field.Value { return field.Text(r.NodeList) }},
 	{Name: "cpus", Header: "CPUS", Value: func(r row) field.Value { return field.Count(r.CPUs) }},
 	{Name: "cpu_percent", Value: func(r row) field.Value { return percent(r.Use.CPU) }},
 	{Name: "cpu_mean_percent", Value: func(r row) field.Value { return percent(r.Use.MeanCPU) }},
@@ -34,7 +34,7 @@ var JobFields = field.Table[row]{
 	{Name: "memory_peak_bytes", Header: "PEAK", Spare: 2, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
 	{Name: "memory_allocated_bytes", Header: "LIMIT", Value: func(r row) field.Value { return field.Size(r.Memory) }},
 	{Name: "gpus", Header: "GPUS", Spare: 5, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
-	{Name: "gpu_use", Header: "GPU", Spare: 4, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
+	{Name: "gpu_utilization", Header: "GPU", Spare: 4, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
 	{Name: "gpu_memory_bytes", Value: func(r row) field.Value { return field.Size(r.Use.GPUMemory) }},
 	{Name: "elapsed_seconds", Value: func(r row) field.Value { return field.Duration(r.Elapsed) }},
 	{Name: "time_limit_seconds", Value: func(r row) field.Value { return field.Duration(r.TimeLimit) }},
@@ -49,8 +49,8 @@ var cpuField = field.Field[row]{Name: "cpu", Header: "CPU", Value: func(r row) f
 	return percent(r.Use.CPU.Else(r.Use.MeanCPU)).ShownAs(CPU(r.Use))
 }}
 
-// CPULegend explains the figures that CPU returns.
-const CPULegend = "CPU is 100% for each busy CPU; ~ marks the mean since the job started."
+// OwnerOnly explains the rows that are marked so.
+const OwnerOnly = "Slurm shows a job's live use only to its owner and to root, on its own cluster."
 
 func onlyIf(applies bool, value field.Value) field.Value {
 	if !applies {
@@ -166,7 +166,7 @@ func jobColumns(rows []*live.Row, me string) field.Table[row] {
 	columns = slices.Concat(columns, JobFields.Only("state", "cpus"), field.Table[row]{cpuField},
 		JobFields.Only("memory_bytes", "memory_peak_bytes", "memory_allocated_bytes"))
 	if slices.ContainsFunc(rows, func(r row) bool { return r.GPUs.Or(0) > 0 }) {
-		columns = append(columns, JobFields.Only("gpus", "gpu_use")...)
+		columns = append(columns, JobFields.Only("gpus", "gpu_utilization")...)
 	}
 	return append(columns, JobFields.Only("time_left_seconds", "note")...)
 }
@@ -177,6 +177,17 @@ func PrintJobs(s *screen.Screen, rows []*live.Row, scope, me string, at time.Tim
 	if len(rows) > 0 {
 		s.Line()
 		jobColumns(rows, me).Print(s, rows)
+	}
+	var legend []screen.Text
+	if slices.ContainsFunc(rows, func(r row) bool { return r.Use.MeanCPU.IsKnown() && !r.Use.CPU.IsKnown() }) {
+		legend = append(legend, "CPU is 100% for each busy core; ~ marks the mean since the job started.")
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.IsArray() && !r.Use.At.IsZero() }) {
+		legend = append(legend, "An array's figures are per task: the mean CPU and the highest memory.")
+	}
+	if len(legend) > 0 {
+		s.Line()
+		s.Paragraph(s.Tint(screen.Faint, screen.Join(" ", legend...)))
 	}
 }
 

@@ -29,7 +29,7 @@ var ProcessFields = field.Table[Process]{
 		Value: func(p Process) field.Value { return field.Text(p.State) },
 	},
 	{
-		Name: "cpu_percent", Short: "cpu", Header: "%CPU", Help: "over one second; 100 for each busy CPU",
+		Name: "cpu_percent", Short: "cpu", Header: "%CPU", Help: "over one second; 100 for each busy core",
 		Value: func(p Process) field.Value { return percent(p.CPU) },
 	},
 	{Name: "rss_bytes", Short: "rss", Header: "RSS", Help: "resident memory", Value: func(p Process) field.Value { return field.Size(units.Known(p.RSS)) }},
@@ -42,7 +42,7 @@ var ProcessFields = field.Table[Process]{
 		Name: "elapsed_seconds", Short: "elapsed", Header: "ELAPSED", Help: "time since it started",
 		Value: func(p Process) field.Value { return field.Duration(units.Known(p.Elapsed)) },
 	},
-	{Name: "gpu_use", Short: "gpu", Header: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value { return field.Ratio(p.GPUUse) }},
+	{Name: "gpu_utilization", Short: "gpu", Header: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value { return field.Ratio(p.GPUUse) }},
 	{
 		Name: "gpu_memory_bytes", Short: "gpu-memory", Header: "GPU MEM", Help: "GPU memory that it holds",
 		Value: func(p Process) field.Value { return field.Size(p.GPUMemory) },
@@ -57,7 +57,7 @@ func pid(number int) field.Value { return field.Int(number).ShownAs(job.Number(n
 var GPUFields = field.Table[job.GPU]{
 	{Name: "node", Header: "NODE", Value: func(g job.GPU) field.Value { return field.Text(g.Node) }},
 	{Name: "index", Header: "GPU", Value: func(g job.GPU) field.Value { return field.Text(g.Index) }},
-	{Name: "use", Header: "USE", Value: func(g job.GPU) field.Value { return field.Ratio(g.Use) }},
+	{Name: "utilization", Header: "USE", Value: func(g job.GPU) field.Value { return field.Ratio(g.Use) }},
 	{Name: "memory_bytes", Header: "MEMORY", Value: func(g job.GPU) field.Value { return field.Size(g.Memory) }},
 	{Name: "memory_size_bytes", Header: "OF", Value: func(g job.GPU) field.Value { return field.Size(g.MemorySize) }},
 	{Name: "name", Header: "MODEL", Shrinks: true, Value: func(g job.GPU) field.Value { return field.Text(g.Name) }},
@@ -107,7 +107,7 @@ func PrintTitle(s *screen.Screen, e *queue.Entry) {
 
 // Request lists what a job asks for, or was given.
 func Request(e *queue.Entry) string {
-	request := units.Plural(e.CPUs.Or(0), "CPU")
+	request := units.Plural(e.CPUs.Or(0), "core")
 	if memory, known := e.Memory.Get(); known {
 		request += ", " + memory.String()
 	}

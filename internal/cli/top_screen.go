@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/sfit-hpc/sfit/internal/history"
+	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/live"
+	"github.com/sfit-hpc/sfit/internal/queue"
+	"github.com/sfit-hpc/sfit/internal/render"
+	"github.com/sfit-hpc/sfit/internal/review"
+	"github.com/sfit-hpc/sfit/internal/screen"
+	"github.com/sfit-hpc/sfit/internal/slurm"
+	"github.com/sfit-hpc/sfit/internal/tui"
+)
+
+func isKeyboard(in io.Reader) bool {
+	file, isFile := in.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+// show runs the full screen.
+func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, budget *live.Budget, order live.Order, interval time.Duration) error {
+	// Two copies of a long queue exist while it is read again. Collecting early keeps a login node's memory for others.
+	const gcPercent = 30
+	debug.SetGCPercent(gcPercent)
+
+	// What will not mend by itself is told on the command line, not on an empty screen.
+	done := a.working("Reading the queue")
+	err := monitor.Refresh(ctx)
+	if done(); err != nil && !errors.Is(err, slurm.ErrDown) && !errors.Is(err, slurm.ErrNoAnswer) {
+		return err
+	} else if err == nil {
+		if err := a.noteNotQueued(monitor.Refs, monitor.Snapshot().Rows); err != nil {
+			return err
+		}
+	}
+	prober, err := a.prober(ctx, o.probe)
+	if err != nil {
+		return err
+	}
+	var countsPageCache atomic.Bool
+	options := tui.Options{
+		Look: a.out.Look, Scope: a.liveScope(monitor), User: monitor.User, CountsPageCache: countsPageCache.Load, Order: order,
+		OpensOnlyJob: len(monitor.Refs) == 1, Interval: interval, Now: a.Now,
+		Watch: monitor.Watch, Why: a.whyPage, Report: a.reportPage, Probe: prober.Look,
+	}
+	if a.isDemo {
+		options.Scope += " (made-up demo)"
+	}
+	return tui.Run(ctx, a.Stdin, a.Stdout, options, func(ctx context.Context, publish func(*live.Snapshot)) {
+		facts := a.slurm.Facts(ctx)
+		countsPageCache.Store(facts.CountsPageCache().Or(false))
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		monitor.Follow(ctx, ticker.C, budget, publish)
+	})
+}
+
+func (a *app) whyPage(_ context.Context, e *queue.Entry) (tui.Printer, error) {
+	return func(s *screen.Screen) { s.Paragraph(screen.Textf("%s waits: %s.", e.ID, e.Why())) }, nil
+}
+
+// reportPage reviews a job that has left the queue, whose end may not have reached accounting yet.
+func (a *app) reportPage(ctx context.Context, ref job.Ref) (printer tui.Printer, isFinal bool, err error) {
+	found, err := history.Find(ctx, a.slurm, []job.Ref{ref})
+	if err != nil {
+		return nil, false, err
+	}
+	jobs := found[0].Jobs
+	if len(jobs) == 0 || slices.ContainsFunc(jobs, func(j *job.Job) bool { return !j.State.HasEnded() }) {
+		return nil, false, errors.New("its end has not reached accounting yet; the report follows when it has")
+	}
+	facts := a.slurm.Facts(ctx)
+	report := review.Of(jobs, &facts)
+	isFinal = !slices.ContainsFunc(jobs, func(j *job.Job) bool { return !j.IsSettled() })
+	return func(s *screen.Screen) { render.Report(s, report, render.ReportOptions{}) }, isFinal, nil
+}
