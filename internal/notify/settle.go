@@ -1,0 +1,98 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/history"
+	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/slurm"
+	"github.com/sfit-hpc/sfit/internal/units"
+)
+
+const (
+	// DefaultWait outlasts KillWait, after which a cancelled job's steps report. LongestWait leaves time to deliver
+	// before Slurm kills MailProg, at 120 s.
+	DefaultWait = 60 * time.Second
+	LongestWait = 90 * time.Second
+
+	firstPause = time.Second
+	laterPause = 5 * time.Second
+	// oldestEnd tells the event's job from an older one that had the same id.
+	oldestEnd = units.Day
+)
+
+// Records is what accounting had of an event's jobs when the wait ended.
+type Records struct {
+	Jobs []*job.Job
+	// IsFinal says that the jobs and all their steps have ended there.
+	IsFinal bool
+	// Err is why accounting could not be asked the last time.
+	Err error
+}
+
+// Waiter waits for accounting: Slurm calls MailProg before it tells slurmdbd that a job has ended.
+type Waiter struct {
+	Source history.Source
+	Limit  time.Duration
+	Now    func() time.Time
+	// After is time.After.
+	After func(time.Duration) <-chan time.Time
+}
+
+// Wait polls until the event's records are final, or the limit has passed.
+func (w Waiter) Wait(ctx context.Context, event Event) Records {
+	var records Records
+	deadline := w.Now().Add(w.Limit)
+	// The last question may be asked at the limit, and needs time to be answered.
+	ctx, cancel := context.WithTimeoutCause(ctx, w.Limit+laterPause, slurm.ErrNoAnswer)
+	defer cancel()
+	for pause := min(firstPause, w.Limit); ; pause = laterPause {
+		select {
+		case <-ctx.Done():
+			return records
+		case <-w.After(pause):
+		}
+		found, err := history.Find(ctx, w.Source, []job.Ref{event.Ref})
+		if records.Err = err; err == nil && event.isAbout(found[0].Jobs, w.Now()) {
+			records.Jobs, records.IsFinal = found[0].Jobs, event.isFinalIn(found[0].Jobs)
+		}
+		if records.IsFinal || isLasting(err) || w.Now().Add(laterPause).After(deadline) {
+			return records
+		}
+	}
+}
+
+func isLasting(err error) bool {
+	return errors.Is(err, slurm.ErrNotInstalled) || errors.Is(err, slurm.ErrAccountingOff) || errors.Is(err, slurm.ErrNoConfiguration)
+}
+
+// isAbout keeps out another job with the same id, which is all that accounting has while it lags.
+func (e *Event) isAbout(jobs []*job.Job, now time.Time) bool {
+	isRecent := func(j *job.Job) bool { return j.End.IsZero() || now.Sub(j.End) < oldestEnd }
+	isSame := func(j *job.Job) bool {
+		return j.User == e.User || e.User == "" && lettersOf(j.Name) == lettersOf(e.Name)
+	}
+	return slices.ContainsFunc(jobs, isRecent) && slices.ContainsFunc(jobs, isSame)
+}
+
+// lettersOf drops the quotes and backslashes that accounting changes in a name.
+func lettersOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || strings.ContainsRune("\"'`\\", r) {
+			return -1
+		}
+		return r
+	}, name)
+}
+
+func (e *Event) isFinalIn(jobs []*job.Job) bool {
+	return !slices.ContainsFunc(jobs, func(j *job.Job) bool {
+		// The record of an attempt that was requeued has ended too, but the last one is still to come.
+		isEarlier := j.State == job.Requeued || j.State == job.Resizing || j.State.MayRunAgain() && e.State != "" && j.State != e.State
+		return !j.IsSettled() || isEarlier
+	})
+}
