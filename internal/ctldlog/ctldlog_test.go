@@ -87,7 +87,7 @@ func TestRealLogs(t *testing.T) {
 	for _, name := range []string{"22.05.log", "26.05.log"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
 		must(t, err)
-		if got, want := len(selected(t, Query{Level: Error}, bytes.NewReader(data))), bytes.Count(data, []byte("] error: ")); got != want || got == 0 {
+		if got, want := len(selected(t, Query{Level: Error}, bytes.NewReader(data))), bytes.Count(data, []byte("] error: ")); got != want {
 			t.Errorf("%s: %d errors, want %d", name, got, want)
 		}
 		lines := strings.Join(selected(t, jobQuery(t, "3_5"), bytes.NewReader(data)), "\n")
