@@ -33,7 +33,8 @@ func newJobsCommand(a *app) *cobra.Command {
 		GroupID: groupJobs,
 		Short:   "What ran, and how well",
 		Long: `What ran, and how well: your jobs of the last 7 days, unless told otherwise.
-A job that overlaps the window counts whole.
+A job that overlaps the window counts whole. Slurm's accounting lists a held or
+dependent job only once it may start: ` + "`sfit queue`" + ` shows those.
 
 Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 ` + render.JobFields.Help(),

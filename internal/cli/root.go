@@ -2,6 +2,7 @@ package cli
 
 import (
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +50,7 @@ func newRoot(a *app) *cobra.Command {
 		}
 		if _, err := job.ParseRef(args[0]); err != nil {
 			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return usagef("%q is neither a command nor a job id: did you mean `sfit %s`?", args[0], similar[0])
+				return usagef("%q is neither a command nor a job id: did you mean `sfit %s`?", args[0], strings.Join(similar, "` or `sfit "))
 			}
 		}
 		return nil

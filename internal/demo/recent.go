@@ -61,7 +61,7 @@ func runningSweep() []run {
 	runs := sweepTasks(48140, 40*minute, started+1)[1:] // the waiting tasks keep the array's own raw id
 	for i := range runs {
 		runs[i].id.Index, runs[i].wait = uint32(i+1), minute+time.Duration(i/4)*30*minute
-		runs[i].takes, runs[i].ends = min(max(runs[i].takes, 18*minute), 29*minute), ""
+		runs[i].takes, runs[i].peak, runs[i].ends = min(max(runs[i].takes, 18*minute), 29*minute), max(runs[i].peak, 700*units.MiB), ""
 	}
 	rest := submitted(48140, 40*minute, 0, sweep, behaviour{})
 	rest.id, rest.reason = job.ID{Number: 48140, Kind: job.Remainder, Range: "9-40%4"}, "JobArrayTaskLimit"

@@ -28,6 +28,7 @@ const (
 	number
 	size
 	duration
+	span
 	hours
 	ratio
 )
@@ -82,11 +83,11 @@ func Size(value units.Maybe[units.Bytes]) Value { return numeric(size, value, 1)
 
 // Duration is wall time, exported in seconds.
 func Duration(value units.Maybe[time.Duration]) Value {
-	return Span(units.KnownIf(units.Seconds(value.Or(0).Seconds()), value.IsKnown()))
+	return numeric(duration, units.KnownIf(value.Or(0).Seconds(), value.IsKnown()), 1)
 }
 
-// Span is resource-time that is shown like wall time ("2h 10m"), and exported in seconds.
-func Span(value units.Maybe[units.Seconds]) Value { return numeric(duration, value, 1) }
+// Span is resource-time that is shown as hours and minutes ("30h 10m"), and exported in seconds.
+func Span(value units.Maybe[units.Seconds]) Value { return numeric(span, value, 1) }
 
 // Hours is resource-time that is shown in hours, and exported in seconds.
 func Hours(value units.Maybe[units.Seconds]) Value { return numeric(hours, value, 1) }
@@ -163,6 +164,8 @@ func (v Value) String() string {
 		return units.Bytes(v.number).String()
 	case duration:
 		return units.Seconds(v.number).String()
+	case span:
+		return units.Seconds(v.number).InHours()
 	case hours:
 		return units.FormatNumber(units.Seconds(v.number).Hours())
 	case ratio:

@@ -121,9 +121,8 @@ func oneBusyCore(s *subject) Finding {
 	if s.busy() < lowBelow {
 		evidence = fmt.Sprintf("Less than one of the %d cores was busy%s", s.cpus(), s.soFar())
 	}
-	action := fmt.Sprintf("Ask for one core, or tell the program to use %d (often --threads or OMP_NUM_THREADS).", s.cpus())
 	return Finding{
-		Code: OneBusyCore, Severity: Waste, Action: action,
+		Code: OneBusyCore, Severity: Waste, Action: "Ask for one core, or set its threads (often --threads or OMP_NUM_THREADS).",
 		Evidence: fmt.Sprintf("%s: the program is serial, or was not told to use %d threads.", evidence, s.cpus()),
 	}
 }
@@ -151,12 +150,15 @@ func lowCPU(s *subject) Finding {
 	if s.use.CPUEfficiency().Or(1) >= limit {
 		return Finding{}
 	}
-	action := "The program waits for files or the network, or cannot use so many: try fewer cores."
 	if s.cpus() == 1 {
-		action = "The program mostly waits, perhaps for files or the network: try a faster file system."
+		return Finding{
+			Code: LowCPU, Severity: Waste,
+			Evidence: fmt.Sprintf("The core was busy only %s of the time%s.", s.use.CPUEfficiency().Or(0), s.soFar()),
+			Action:   "The program mostly waits: if that is for files, try a faster file system.",
+		}
 	}
 	return Finding{
-		Code: LowCPU, Severity: Waste, Action: action,
+		Code: LowCPU, Severity: Waste, Action: "The program waits for files or the network, or cannot use so many: try fewer cores.",
 		Evidence: fmt.Sprintf("On average only %s of %s were busy%s.", units.FormatNumber(s.busy()), units.Plural(s.cpus(), "core"), s.soFar()),
 	}
 }

@@ -46,7 +46,7 @@ func printArray(s *screen.Screen, a *review.Array, options ReportOptions) {
 func printGroupCPU(s *screen.Screen, totals *job.Totals, remark string) {
 	detail := "use not recorded"
 	if totals.CPU.Ratio().IsKnown() {
-		detail = fmt.Sprintf("%s of CPU time used, of %s allocated", units.Seconds(totals.CPU.Part), units.Seconds(totals.CPU.Whole))
+		detail = fmt.Sprintf("%s of CPU time used, of %s allocated", units.Seconds(totals.CPU.Part).InHours(), units.Seconds(totals.CPU.Whole).InHours())
 	}
 	printMeter(s, "CPU", totals.CPU.Ratio(), ShareStyle(totals.CPU.Ratio()), detail)
 	if remark != "" {
@@ -59,11 +59,11 @@ func Coverage(a *review.Array) string {
 	var parts []string
 	switch {
 	case a.Running > 0 && a.Sampled == a.Running:
-		parts = append(parts, fmt.Sprintf("Figures so far, with live use of the %s.", units.Plural(a.Running, "running task")))
+		parts = append(parts, fmt.Sprintf("Figures so far, with live use of the %s.", counted(a.Running, "running task")))
 	case a.Sampled > 0:
-		parts = append(parts, fmt.Sprintf("Figures so far, with live use from a sample of %d of the %s.", a.Sampled, units.Plural(a.Running, "running task")))
+		parts = append(parts, fmt.Sprintf("Figures so far, with live use from a sample of %d of the %s.", a.Sampled, counted(a.Running, "running task")))
 	case a.Running > 0:
-		parts = append(parts, fmt.Sprintf("Figures so far, without the use of the %s.", units.Plural(a.Running, "running task")))
+		parts = append(parts, fmt.Sprintf("Figures so far, without the use of the %s.", counted(a.Running, "running task")))
 	}
 	if missing := a.Totals.Unmeasured - (a.Running - a.Sampled); missing > 0 {
 		parts = append(parts, fmt.Sprintf("Use was not recorded for %s.", units.Plural(missing, "task")))
@@ -135,6 +135,11 @@ func printSpreads(s *screen.Screen, a *review.Array) {
 	}
 }
 
+// counted follows "the": "failed task", "3 failed tasks".
+func counted(count int, noun string) string {
+	return strings.TrimPrefix(units.Plural(count, noun), "1 ")
+}
+
 func printRerun(s *screen.Screen, a *review.Array) {
 	// A list that would fill the screen is left to the shell.
 	fits := func(tasks string) bool { return s.Width == 0 || len(tasks) < s.Width*3/2 }
@@ -145,9 +150,9 @@ func printRerun(s *screen.Screen, a *review.Array) {
 		if !fits(tasks) {
 			tasks = fmt.Sprintf("$(sfit %s --rerun)", a.Number)
 		}
-		s.Linef("To rerun the %s: %s", units.Plural(a.Rerun.Count(), "failed task"), s.Paint(screen.Command, "--array="+tasks))
+		s.Linef("To rerun the %s: %s", counted(a.Rerun.Count(), "failed task"), s.Paint(screen.Command, "--array="+tasks))
 	}
 	if tasks := a.Cancelled.String(); tasks != "" && fits(tasks) {
-		s.Linef("To rerun the %s: %s", units.Plural(a.Cancelled.Count(), "cancelled task"), s.Paint(screen.Command, "--array="+tasks))
+		s.Linef("To rerun the %s: %s", counted(a.Cancelled.Count(), "cancelled task"), s.Paint(screen.Command, "--array="+tasks))
 	}
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/review"
@@ -101,6 +102,9 @@ func Asked(j *job.Job) string {
 	return strings.Join(parts, ", ")
 }
 
+// shortestHoldShown leaves out the second or two that Slurm itself takes.
+const shortestHoldShown = 5 * time.Second
+
 // Fact is one labelled detail of a job. A path must not be wrapped.
 type Fact struct {
 	Label, Text string
@@ -121,7 +125,7 @@ func Facts(r *review.Job) []Fact {
 		ending += ", at " + units.FormatTime(r.End)
 	}
 	add("State", ending, false)
-	if held := r.Held().Or(0); held > 0 && r.HasStarted() {
+	if held := r.Held().Or(0); held >= shortestHoldShown && r.HasStarted() {
 		add("Held", units.FormatDuration(held)+" before its wait began: on hold, deferred, or waiting for another job", false)
 	}
 	for i, attempt := range r.Earlier {
@@ -132,7 +136,7 @@ func Facts(r *review.Job) []Fact {
 		where += ", in partition " + r.Partition
 	}
 	add("Nodes", where, false)
-	add("Folder", r.WorkDir, true)
+	add("Workdir", r.WorkDir, true)
 	add("Output", r.OutputFile(), true)
 	return facts
 }
@@ -143,7 +147,7 @@ func earlierAttempt(j *job.Job) string {
 		text += " after " + units.FormatDuration(elapsed)
 	}
 	if cpu, known := use.CPUUsed.Get(); known {
-		text += ", " + cpu.String() + " of CPU time"
+		text += ", " + cpu.InHours() + " of CPU time"
 	}
 	if peak, known := use.MemoryPeak.Get(); known {
 		text += ", peak " + Peak(peak, use.MemoryBasis)

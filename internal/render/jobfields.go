@@ -116,7 +116,7 @@ var JobFields = field.Table[*review.Row]{
 	{Name: "so_far", Header: "SO FAR", Help: "whether it still runs", Value: summed(
 		func(r *review.Row) field.Value { return field.Bool(r.Job.State.IsActive()) },
 		func(t *job.Totals) field.Value { return field.Bool(t.States[job.Running] > 0) })},
-	{Name: "work_dir", Header: "FOLDER", Help: "the working directory", Shrinks: true, Value: ofJob(
+	{Name: "work_dir", Header: "WORKDIR", Help: "the working directory", Shrinks: true, Value: ofJob(
 		func(j *job.Job) field.Value { return field.Text(j.WorkDir) })},
 	{Name: "output_file", Short: "output", Header: "OUTPUT", Help: "the output file (Slurm 24.05 on)", Shrinks: true, Value: summed(
 		func(r *review.Row) field.Value { return field.Text(r.Job.OutputFile()) }, nil)},

@@ -52,11 +52,11 @@ func cpuMeter(r *review.Job) Meter {
 	cores := units.Plural(cpus, "core")
 	switch used, usedKnown := r.Use.CPUUsed.Get(); {
 	case meter.Share.IsKnown():
-		meter.Detail = fmt.Sprintf("%s of %s (%s of CPU time)", units.FormatNumber(r.Use.BusyCPUs().Or(0)), cores, used)
+		meter.Detail = fmt.Sprintf("%s of %s (%s of CPU time)", units.FormatNumber(r.Use.BusyCPUs().Or(0)), cores, used.InHours())
 	case r.Elapsed.Or(1) == 0 && cpusKnown:
 		meter.Detail = cores + "; too short to measure"
 	case usedKnown:
-		meter.Detail = fmt.Sprintf("%s of CPU time; the allocation is unknown", used)
+		meter.Detail = fmt.Sprintf("%s of CPU time; the allocation is unknown", used.InHours())
 	case cpusKnown:
 		meter.Detail = cores + "; " + unmeasured(r)
 	default:

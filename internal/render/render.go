@@ -123,11 +123,16 @@ func Charge(totals *job.Totals, account string) string {
 	if account != "" {
 		sentence += " to " + account
 	}
-	if size, _ := charged.Unit(); !totals.CPUUnused.IsKnown() {
+	if size, _ := charged.Unit(); !totals.CPUUnused.IsKnown() || totals.CPUUnused.Or(0) == 0 && totals.Unmeasured > 0 {
 		sentence += "."
 	} else {
 		unused := units.FormatNumber(float64(totals.CPUUnused.Or(0) / size))
-		if totals.Unmeasured > 0 {
+		switch {
+		case unused == units.FormatNumber(float64(charged/size)):
+			unused = "Almost all"
+		case unused == "0":
+			unused = "None"
+		case totals.Unmeasured > 0:
 			unused = "At least " + unused
 		}
 		sentence = unused + " of the " + sentence + " went unused."

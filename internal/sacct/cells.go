@@ -2,6 +2,7 @@ package sacct
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,6 +29,17 @@ func meansNothing(cell string) bool {
 	return false
 }
 
+// isMinusOne recognises Slurm's own "no value", about 2^64, where sacct prints it as if it were a size or a count:
+// "18446744073709551616.00M", "17179869184P", "16?".
+func isMinusOne(cell string) bool {
+	digits := strings.TrimRight(cell, "KMGTP?")
+	value, err := strconv.ParseFloat(digits, 64)
+	if unit := cell[len(digits):]; len(unit) == 1 {
+		value *= math.Pow(1024, float64(strings.Index("KMGTP?", unit)+1))
+	}
+	return err == nil && value >= 1<<63 && strings.Trim(digits, "0123456789.") == ""
+}
+
 var groupedDigits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[1-9]\d{0,2}([,.' \x{a0}\x{202f}]\d{3})+$`) })
 
 // asWholeNumber undoes a spreadsheet's "1,024" and "4.0". Only columns that never hold fractions use it.
@@ -49,7 +61,7 @@ func asWholeNumber(cell string) string {
 func parseCount(cell string) (count, error) {
 	number, err := units.ParseCount(cell)
 	if err != nil {
-		if meansNothing(cell) {
+		if meansNothing(cell) || isMinusOne(cell) {
 			return count{}, nil
 		}
 		number, err = units.ParseCount(asWholeNumber(cell))
@@ -184,7 +196,7 @@ func parseWallTime(cell string) (wallTime, error) {
 func parseSize(cell string, bare units.Bytes) (size, error) {
 	bytes, err := units.ParseBytes(cell, bare)
 	if err != nil {
-		if meansNothing(cell) || cell == "16?" { // how old releases print "no value"
+		if meansNothing(cell) || isMinusOne(cell) {
 			return size{}, nil
 		}
 		if whole := asWholeNumber(cell); whole != cell {
@@ -209,7 +221,9 @@ func parseMemoryRequest(cell string) (memoryRequest, error) {
 	var request memoryRequest
 	cell, request.perCPU = strings.CutSuffix(cell, "c")
 	cell, request.perNode = strings.CutSuffix(cell, "n")
-	cell = strings.TrimSuffix(cell, "?")
+	if cell == "0?" { // 21.08, where no memory was asked for
+		return memoryRequest{}, nil
+	}
 	amount, err := parseSize(cell, units.MiB)
 	if amount.Or(0) > 0 && cell[len(cell)-1] <= '9' {
 		return memoryRequest{}, unclearError{errors.New("has no unit, so it could be bytes or MiB")}

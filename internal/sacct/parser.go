@@ -25,8 +25,10 @@ type parser struct {
 	days  dayCache
 
 	batch batch
-	// current is the job that step rows now belong to, or nil after a job row that was unreadable.
+	// current is the job that step rows now belong to.
 	current *job.Job
+	// interrupted says that an unreadable row has come since, which may have been another job's.
+	interrupted bool
 	// currentNamesOwner says that its row had a user or partition, which step rows never have.
 	currentNamesOwner bool
 	steps             []job.Step
@@ -101,7 +103,7 @@ func (p *parser) addRow(line int) error {
 	switch {
 	case !r.isStep:
 		p.finishJob()
-		p.current, p.currentNamesOwner = r.toJob(), r.namesOwner()
+		p.current, p.currentNamesOwner, p.interrupted = r.toJob(), r.namesOwner(), false
 	case p.current != nil && p.current.ID == r.ID:
 		p.steps = append(p.steps, r.toStep(p))
 	default:
@@ -113,7 +115,7 @@ func (p *parser) addRow(line int) error {
 // resolveID mends the ids that were damaged after Slurm made them, where the row above leaves no doubt.
 func (p *parser) resolveID() error {
 	r := &p.row
-	looksLikeStep := p.current != nil && !r.namesOwner() && (p.currentNamesOwner || r.Name == job.BatchStep || r.Name == job.ExternStep)
+	looksLikeStep := p.current != nil && !p.interrupted && !r.namesOwner() && (p.currentNamesOwner || r.Name == job.BatchStep || r.Name == job.ExternStep)
 	switch {
 	case r.cutID != "" && looksLikeStep && strings.HasPrefix(p.current.ID.String()+".", r.cutID[:min(len(r.cutID), len(p.current.ID.String())+1)]):
 		r.ID, r.isStep, r.stepID = p.current.ID, true, fmt.Sprint(len(p.steps))
@@ -134,9 +136,10 @@ func (p *parser) reject(line string, number int, err error) {
 		return
 	}
 	p.batch.report.Unreadable.add(number, err.Error())
-	if p.current != nil && (strings.Contains(line, p.current.ID.String()+".") || p.row.cutID != "" && !p.row.namesOwner()) {
+	if p.current != nil && (strings.Contains(line, p.current.ID.String()+".") || !p.interrupted && p.row.cutID != "" && !p.row.namesOwner()) {
 		p.current.StepsLost = true
 	}
+	p.interrupted = true
 }
 
 // continuesLastText recognises the further lines of a text that stands in the last column.
@@ -163,7 +166,7 @@ func (p *parser) finishJob() {
 	p.current, p.steps = nil, p.steps[:0]
 }
 
-var errStrayStep = errors.New("a step is not under its job's row: save the rows in sacct's own order")
+var errStrayStep = errors.New("a step has no readable job row above it: keep the rows in sacct's own order")
 
 // placeStrays gives steps back to their jobs in a small file whose rows were sorted.
 func (p *parser) placeStrays() {

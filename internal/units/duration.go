@@ -82,6 +82,18 @@ func FormatDuration(d time.Duration) string { return Seconds(d.Seconds()).String
 // FormatClock writes wall time as [D-]HH:MM:SS.
 func FormatClock(d time.Duration) string { return Seconds(d.Seconds()).Clock() }
 
+// InHours is String with no days, for CPU time, which people count in hours: "100h 4m".
+func (s Seconds) InHours() string {
+	minutes := int64(math.Round(float64(s))) / 60
+	switch {
+	case minutes < 24*60:
+		return s.String()
+	case minutes%60 == 0 || minutes >= 1000*60:
+		return FormatCount((minutes+30)/60) + "h"
+	}
+	return fmt.Sprintf("%dh %dm", minutes/60, minutes%60)
+}
+
 var errClock = errors.New("not a duration such as 1-02:03:04")
 
 // ParseClock reads the durations that Slurm prints: [D-]HH:MM:SS, M:SS and MM:SS.mmm.

@@ -1,0 +1,150 @@
+package jobs_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/sfit-hpc/sfit/test/lab"
+	"github.com/sfit-hpc/sfit/test/truth"
+)
+
+func expectOneLine(t *testing.T, r lab.Result, text string) {
+	t.Helper()
+	if expect(t, r, 1, text); r.Stdout != "" || strings.Count(r.Stderr, "\n") != 1 {
+		t.Errorf("want one line on stderr, got:\n%s%s", r.Stdout, r.Stderr)
+	}
+}
+
+func TestStrictSite(t *testing.T) {
+	t.Parallel()
+	l := lab.Start(t, lab.Options{
+		Conf:           "JobAcctGatherParams=OverMemoryKill\nPrivateData=jobs",
+		AccountingConf: "PrivateData=jobs\nMaxQueryTimeRange=2-0",
+	})
+	const hostile = "=1+1|x\n99|99|forged|root\x1b[2J\xff"
+	named := l.Submit(t, "ana", "./burn 20 0 2", "-J", hostile)
+	killed := l.Submit(t, "ana", "./burn 300 0 60", "--mem=100M")
+	stepKilled := l.Submit(t, "ana", "srun --mem=100M ./burn 300 0 60; true", "--mem=1G")
+	neverRan := l.Submit(t, "ana", "true", "--hold")
+	l.Output(t, "ana", "scancel", neverRan)
+
+	t.Run("--wait reports the end", func(t *testing.T) {
+		id := l.Submit(t, "ana", "./burn 50 1 3")
+		truth.Expected{State: "COMPLETED", CPUs: 1, CPU: 1, Peak: 50, Memory: 500}.Check(t, report(t, l, "ana", "--wait", id).Jobs[0])
+	})
+	l.WaitEnded(t, named, killed, stepKilled, neverRan)
+
+	t.Run("a kill for memory is told, also in one step", func(t *testing.T) {
+		for _, j := range report(t, l, "ana", killed, stepKilled).Jobs {
+			if !j.Has("out_of_memory") {
+				t.Errorf("%s (%s) has %v", j.ID, j.State, j.Findings)
+			}
+		}
+	})
+	t.Run("a job cancelled in the queue never started", func(t *testing.T) {
+		expect(t, l.Sfit(t, "ana", neverRan), 0, "never started", "!%")
+	})
+	t.Run("a name is only text", func(t *testing.T) {
+		jobs := report(t, l, "ana", "jobs", "-S", "1d").Jobs
+		at := slices.IndexFunc(jobs, func(j truth.Job) bool { return j.ID == named })
+		if at < 0 || !strings.Contains(jobs[at].Name, "\n99|99|forged|root") || slices.ContainsFunc(jobs, func(j truth.Job) bool { return j.User != "ana" }) {
+			t.Errorf("got %+v", jobs)
+		}
+		expect(t, l.Sfit(t, "ana", named), 0, `\x1b[2J`, "!\x1b")
+		expect(t, l.Sfit(t, "ana", named, "--csv"), 0, ",'=1+1|x", "!\x1b")
+	})
+	t.Run("hidden jobs", func(t *testing.T) {
+		expectOneLine(t, l.Sfit(t, "chloe", named), "PrivateData")
+		expect(t, l.Sfit(t, "chloe", "jobs", "-a", "-S", "1d"), 0, "No jobs", "PrivateData")
+		expect(t, l.Sfit(t, "chloe", "doctor"), 0, "PrivateData hides: jobs", "MaxQueryTimeRange")
+	})
+	t.Run("a refused window", func(t *testing.T) {
+		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "30d"), "--since")
+	})
+	t.Run("no home", func(t *testing.T) {
+		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
+			command := l.Command("ana", lab.Binary(t), args...)
+			command.Env = slices.DeleteFunc(command.Env, func(setting string) bool { return strings.HasPrefix(setting, "HOME=") })
+			expect(t, lab.Capture(t, command), 0, "COMPLETED")
+		}
+	})
+	t.Run("a closed pipe", func(t *testing.T) {
+		expect(t, l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" jobs --demo -a -S 90d 2>&1 | head -n 1"), 0, "Jobs of all users", "!pipe")
+	})
+	t.Run("the controller hangs or stops, and ended jobs are still reported", func(t *testing.T) {
+		own := l.Submit(t, "bruno", "true")
+		l.WaitEnded(t, own)
+		resume := l.Hang(t, "slurmctld")
+		expect(t, l.Sfit(t, "bruno", own), 0, "COMPLETED")
+		expect(t, l.Sfit(t, "bruno", "doctor", "--timeout", "2s"), 1, "(slurmctld) did not answer")
+		resume()
+		restart := l.Stop(t, "slurmctld")
+		expect(t, l.Sfit(t, "bruno", own), 0, "COMPLETED")
+		restart()
+	})
+	t.Run("accounting hangs", func(t *testing.T) {
+		l.Hang(t, "slurmdbd")
+		expectOneLine(t, l.Sfit(t, "ana", "999", "--timeout", "1s"), "(slurmdbd) did not answer")
+
+		command := l.Command("ana", lab.Binary(t), "999", "--timeout", "5m")
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		var sacct string
+		lab.Eventually(t, "sfit has started sacct", func() bool {
+			sacct = childNamed(command.Process.Pid, "sacct")
+			return sacct != ""
+		})
+		if err := command.Process.Signal(syscall.SIGINT); err != nil || command.Wait() == nil || command.ProcessState.ExitCode() != 130 {
+			t.Errorf("after Ctrl-C: %v, %v", err, command.ProcessState)
+		}
+		if _, err := os.Stat(sacct); err == nil {
+			t.Errorf("Ctrl-C left %s behind", sacct)
+		}
+	})
+	t.Run("accounting is down", func(t *testing.T) {
+		l.Stop(t, "slurmdbd")
+		expectOneLine(t, l.Sfit(t, "ana", "999"), "(slurmdbd) cannot be reached")
+	})
+}
+
+// childNamed returns the /proc directory of a process's child.
+func childNamed(parent int, name string) string {
+	paths, err := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		stat, readErr := os.ReadFile(path)
+		if fields := strings.Fields(string(stat)); err == nil && readErr == nil && fields[1] == "("+name+")" && fields[3] == fmt.Sprint(parent) {
+			return filepath.Dir(path)
+		}
+	}
+	return ""
+}
+
+func TestSiteThatMeasuresNothing(t *testing.T) {
+	t.Parallel()
+	l := lab.Start(t, lab.Options{Conf: "JobAcctGatherType=jobacct_gather/none"})
+	id := l.Submit(t, "ana", "./burn 100 1 2")
+	l.WaitEnded(t, id)
+	if j := report(t, l, "ana", id).Jobs[0]; j.MemoryPeak != nil || j.CPUUsed != nil || len(j.Findings) > 0 {
+		t.Errorf("got %+v", j)
+	}
+	expect(t, l.Sfit(t, "ana", "doctor"), 0, "JobAcctGatherType is not set")
+
+	withConfig := func(path string) lab.Result {
+		command := l.Command("ana", lab.Binary(t), id)
+		command.Env = append(command.Env, "SLURM_CONF="+path)
+		return lab.Capture(t, command)
+	}
+	noAccounting := filepath.Join(l.Work, "plain.conf")
+	if err := os.WriteFile(noAccounting, []byte("ClusterName=plain\nSlurmctldHost=localhost(127.0.0.1)\n"+
+		fmt.Sprintf("SlurmctldPort=%d\n", lab.Ports(t))), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	expectOneLine(t, withConfig(noAccounting), "keeps no accounting")
+	expectOneLine(t, withConfig(filepath.Join(l.Work, "missing.conf")), "check SLURM_CONF")
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/sacct"
+	"github.com/sfit-hpc/sfit/internal/slurm"
+	"github.com/sfit-hpc/sfit/test/lab"
+)
+
+func init() { scenarios["jobs"] = benchJobs }
+
+const (
+	monthOfJobs = 84_000
+	dumpColumns = "JobID,JobIDRaw,Cluster,JobName,User,Group,Account,Partition,QOS,State,ExitCode,Submit,Eligible,Start,End,Elapsed," +
+		"Timelimit,NNodes,NodeList,AllocCPUS,NTasks,ReqMem,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot"
+)
+
+// benchJobs times one job's report beside bare sacct, and reading a dump beside mawk.
+func benchJobs(b *bench) {
+	lab.Need(b, "mawk")
+	l := lab.Start(b, lab.Options{Env: []string{"DB_MEMORY=1G"}})
+	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, strconv.Itoa(monthOfJobs))
+	fill.Env = append(os.Environ(), "NO_ROLLUP=1")
+	b.run(fill)
+
+	compareWithSacct(b, l, "one job", 1000150)
+	compareWithSacct(b, l, "a 100-task array", 1000001)
+
+	month := filepath.Join(l.Work, "month.txt")
+	file, err := os.Create(month)
+	b.check(err)
+	dump := l.Command("root", "sacct", "-a", "-P", "-S", "now-370days", "-o", dumpColumns)
+	dump.Stdout = file
+	b.run(dump)
+	b.check(file.Close())
+	compareWithMawk(b, l, month)
+}
+
+func compareWithSacct(b *bench, l *lab.Lab, what string, number job.Number) {
+	bare := (&slurm.Client{}).SacctCommand(slurm.RecordQuery{IDs: []job.ID{{Number: number}}, Detail: sacct.Use, Version: 2205})
+	times := b.sideBySide(41,
+		func() *exec.Cmd { return l.Command("ana", bare.Name, bare.Args...) },
+		func() *exec.Cmd { return l.Command("ana", lab.Binary(b), number.String()) })
+	b.note("%s: sacct %v, sfit %v", what, times[0], times[1])
+	b.atMost(what+", time beyond sacct's", float64(times[1]-times[0])/float64(time.Millisecond), 20, " ms")
+}
+
+func compareWithMawk(b *bench, l *lab.Lab, month string) {
+	text, err := os.ReadFile(month)
+	b.check(err)
+	tenMonths := filepath.Join(l.Work, "ten-months.txt")
+	b.check(repeatWithNewIDs(text, 10, tenMonths))
+	byUser := func(path string) func() *exec.Cmd {
+		return func() *exec.Cmd { return l.Command("ana", lab.Binary(b), "jobs", "--from", path, "--group-by", "user") }
+	}
+	const allocCPUS = "$20"
+	mawk := func() *exec.Cmd {
+		return l.Command("ana", "mawk", "-F|", "{ sum += "+allocCPUS+" } END { print sum }", month)
+	}
+	times := b.sideBySide(9, mawk, byUser(month), byUser(tenMonths))
+	b.note("%d jobs, %.0f MB: mawk %v, sfit %v; ten times as many: sfit %v", monthOfJobs, float64(len(text))/1e6, times[0], times[1], times[2])
+	b.atMost("a dump by user, time over mawk's", ratio(times[1], times[0]), 1, "")
+	b.atMost("its memory", b.peakMegabytes(byUser(month)()), 100, " MB")
+	b.atMost("ten times the input, time over once", ratio(times[2], times[1]), 11, "")
+}
+
+// repeatWithNewIDs writes the dump several times over. Each copy's ids get a prefix, since sfit counts a repeated job once.
+func repeatWithNewIDs(dump []byte, copies int, path string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	header, rows, _ := bytes.Cut(dump, []byte("\n"))
+	_, err = out.WriteString(string(header) + "\n")
+	for copyNumber := 0; copyNumber < copies && err == nil; copyNumber++ {
+		for row := range bytes.Lines(rows) {
+			_, err = out.Write(append(strconv.AppendInt(out.AvailableBuffer(), int64(copyNumber+1), 10), row...))
+		}
+	}
+	if err == nil {
+		err = out.Flush()
+	}
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
