@@ -1,4 +1,38 @@
 package config
 
 // Mail is the [mail] section.
-type Mail struct{}
+type Mail struct {
+	From    string `toml:"from"`
+	ReplyTo string `toml:"reply_to"`
+	// Domain completes a recipient that is only a login.
+	Domain string `toml:"domain"`
+	Footer string `toml:"footer"`
+
+	// Sendmail is the program that takes the mail, unless SMTP names a server as host or host:port.
+	Sendmail         string `toml:"sendmail"`
+	SMTP             string `toml:"smtp"`
+	SMTPSecurity     string `toml:"smtp_security"`
+	SMTPUser         string `toml:"smtp_user"`
+	SMTPPasswordFile string `toml:"smtp_password_file"`
+	SMTPCAFile       string `toml:"smtp_ca_file"`
+
+	Spool string `toml:"spool"`
+	// Wait is how long to wait for accounting, and GiveUp how long to try a message.
+	Wait   Duration `toml:"wait"`
+	GiveUp Duration `toml:"give_up"`
+
+	// SlurmBin and SlurmConf stand in for PATH and SLURM_CONF, which Slurm does not give to MailProg.
+	SlurmBin  string `toml:"slurm_bin"`
+	SlurmConf string `toml:"slurm_conf"`
+}
+
+// LoadForMailProg reads the settings as MailProg finds them: with no home and no variables, from the site's file and
+// then from own, if that exists.
+func LoadForMailProg(own string) (Settings, error) {
+	var settings Settings
+	if err := settings.readFile(SitePath, false); err != nil {
+		return settings, err
+	}
+	err := settings.readFile(own, false)
+	return settings, err
+}

@@ -28,8 +28,8 @@ const (
 // Records is what accounting had of an event's jobs when the wait ended.
 type Records struct {
 	Jobs []*job.Job
-	// IsFinal says that the jobs and all their steps have ended there.
-	IsFinal bool
+	// HaveEnds says that the jobs have ended there, and IsFinal that all their steps have too.
+	HaveEnds, IsFinal bool
 	// Err is why accounting could not be asked the last time.
 	Err error
 }
@@ -58,7 +58,7 @@ func (w Waiter) Wait(ctx context.Context, event Event) Records {
 		}
 		found, err := history.Find(ctx, w.Source, []job.Ref{event.Ref})
 		if records.Err = err; err == nil && event.isAbout(found[0].Jobs, w.Now()) {
-			records.Jobs, records.IsFinal = found[0].Jobs, event.isFinalIn(found[0].Jobs)
+			records = event.Records(found[0].Jobs)
 		}
 		if records.IsFinal || isLasting(err) || w.Now().Add(laterPause).After(deadline) {
 			return records
@@ -89,10 +89,19 @@ func lettersOf(name string) string {
 	}, name)
 }
 
-func (e *Event) isFinalIn(jobs []*job.Job) bool {
-	return !slices.ContainsFunc(jobs, func(j *job.Job) bool {
+// Records judges how far accounting has got with the event's jobs.
+func (e *Event) Records(jobs []*job.Job) Records {
+	records := Records{Jobs: jobs, HaveEnds: true, IsFinal: true}
+	for _, j := range jobs {
 		// The record of an attempt that was requeued has ended too, but the last one is still to come.
 		isEarlier := j.State == job.Requeued || j.State == job.Resizing || j.State.MayRunAgain() && e.State != "" && j.State != e.State
-		return !j.IsSettled() || isEarlier
-	})
+		records.HaveEnds = records.HaveEnds && j.State.HasEnded() && !isEarlier
+		records.IsFinal = records.IsFinal && records.HaveEnds && j.IsSettled()
+	}
+	// Through 25.05, sacct prints an exit status of 137 as 9. The subject has the true one.
+	const signalBase = 128
+	if status := e.ExitStatus.Or(0); !e.IsArray && status >= signalBase && jobs[0].Exit == units.Known(job.Exit{Status: status - signalBase}) {
+		jobs[0].Exit = units.Known(job.Exit{Status: status})
+	}
+	return records
 }
