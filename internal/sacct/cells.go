@@ -119,9 +119,13 @@ func readState(p *parser, cell string) (err error) {
 	if by != "" && !strings.HasSuffix(by, "+") {
 		p.row.CancelledBy = p.keep(by)
 	}
-	if p.row.State, err = job.ParseState(word); err != nil {
+	if p.row.State, err = job.ParseState(word); err == nil {
+		return nil
+	}
+	if word == "" || strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
 		return errors.New("not a state that Slurm has")
 	}
+	p.row.State = job.State(p.keep(word)) // a later release's
 	return nil
 }
 

@@ -164,7 +164,7 @@ var shellPrompt = sync.OnceValue(func() *regexp.Regexp {
 
 // isFiller reports lines that hold no record: blank rows, and the headers and prompts of outputs pasted in turn.
 func (t *table) isFiller(line string) bool {
-	return strings.Trim(line, " \t,;|\"-\x00\x1a") == "" || strings.TrimPrefix(line, "\ufeff") == t.header
+	return strings.Trim(line, " \t,;|\"`-\x00\x1a") == "" || strings.TrimPrefix(line, "\ufeff") == t.header
 }
 
 func trimLineEnd(line string) string {

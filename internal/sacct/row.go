@@ -42,7 +42,7 @@ func (p *parser) fill(cells []string) error {
 	r := &p.row
 	*r = row{}
 	if err := r.readID(cells[p.table.id]); err != nil {
-		return fmt.Errorf("JobID %s: %w", quote(cells[p.table.id]), err)
+		return fmt.Errorf("JobID %s: %w", quote(cells[p.table.id]), blameSpreadsheet(cells[p.table.id], err))
 	}
 	for at, c := range p.table.columns {
 		cell := cells[at]
@@ -55,7 +55,7 @@ func (p *parser) fill(cells []string) error {
 			}
 		}
 		if err := c.read(p, cell); err != nil {
-			reason := fmt.Errorf("%s %s: %w", c.name, quote(cell), err)
+			reason := fmt.Errorf("%s %s: %w", c.name, quote(cell), blameSpreadsheet(cell, err))
 			if _, isUnclear := errors.AsType[unclearError](err); !isUnclear {
 				return reason
 			}
@@ -63,6 +63,14 @@ func (p *parser) fill(cells []string) error {
 		}
 	}
 	return nil
+}
+
+// blameSpreadsheet names the real cause where a number has become 1.2E+07.
+func blameSpreadsheet(cell string, err error) error {
+	if strings.Contains(cell, "E+") {
+		return errors.New("a spreadsheet rounded the number: import that column as text")
+	}
+	return err
 }
 
 // clean trims a cell, and keeps of a cut one only what is still certain.
@@ -88,9 +96,6 @@ func (r *row) readID(cell string) error {
 	}
 	owner, step, isStep := strings.Cut(strings.TrimSpace(cell), ".")
 	if isStep && !job.IsStepID(step) {
-		if strings.Contains(step, "E+") {
-			return errors.New("a spreadsheet rounded the id: import that column as text")
-		}
 		return errors.New("not a step id")
 	}
 	var err error
