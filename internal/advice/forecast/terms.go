@@ -1,0 +1,39 @@
+package forecast
+
+import "math"
+
+// Terms say what a kill costs, and which limits are out of the question.
+type Terms struct {
+	// Penalty is the price of a kill, in requests.
+	Penalty float64
+	// MaxRisk bounds the predicted risk of any one piece of advice.
+	MaxRisk float64
+	// Floor is the least limit that may be chosen.
+	Floor float64
+}
+
+const (
+	// A penalty of basePenalty keeps real histories within a risk of baseRisk, with room to spare.
+	baseRisk, basePenalty = 0.01, 10.0
+	// riskSpread is how many times the risk one workload may be predicted to carry, since most carry far less.
+	riskSpread = 6.0
+	// The worth of a cut grows with this power of the stake, between these bounds.
+	stakeExponent, leastWorth, mostWorth = 0.4, 1.0 / 3, 2.0
+)
+
+// Record counts how earlier advice fared on one user's runs.
+type Record struct{ Runs, Outgrown int }
+
+// Terms turns the risk that a user accepts, over all their runs, into the terms for one of them.
+//
+// Stake is the size of the run beside a typical one. A kill is the same nuisance at any size, while a cut saves
+// in proportion, so small runs get wider margins. Where advice has been outgrown more often than the risk allows,
+// the terms tighten until the record is back within it.
+func (r Record) Terms(risk, stake float64) Terms {
+	caution := max((float64(r.Outgrown)+1)/(risk*float64(r.Runs)+1), 1)
+	worth := min(max(math.Pow(stake, stakeExponent), leastWorth), mostWorth)
+	return Terms{
+		Penalty: basePenalty * math.Sqrt(baseRisk/risk) * caution / worth,
+		MaxRisk: riskSpread * risk / caution,
+	}
+}

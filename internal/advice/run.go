@@ -1,0 +1,160 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/cluster"
+	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/units"
+)
+
+// resource is one of the two that kill a job which outgrows them.
+type resource int
+
+const (
+	memory resource = iota
+	wallTime
+	resources
+)
+
+// reading tells what a run's figure says of its need.
+type reading uint8
+
+const (
+	atLeast reading = iota // it ended early or was measured in part: it can hold advice up, never bring it down
+	exactly
+	killed // it hit its limit, so it needed more
+)
+
+// run is what advice keeps of a job that has ended.
+type run struct {
+	request
+	id           job.ID
+	submit, end  time.Time
+	track        *track
+	batch        *batch
+	need         [resources]float64 // bytes on the fullest node, and seconds
+	reading      [resources]reading
+	trust        float64
+	gpuType      string
+	succeeded    bool
+	largestTask  float64
+	stepsReserve units.Bytes // the memory that its steps asked srun for, at once
+
+	// tasks is the most that srun ran at once, and 0 where srun was not used.
+	tasks int
+	// busyCPUs and busiestTask are mean numbers of CPUs at work; busyGPUs is the highest sample.
+	busyCPUs, busiestTask, busyGPUs units.Maybe[float64]
+}
+
+func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
+	usage := j.Usage()
+	elapsed := j.Elapsed.Or(0)
+	interval := facts.SampleInterval()
+	settling := interval.Or(cluster.DefaultSampleInterval).Seconds() / 2
+	n := &run{
+		request: r, id: j.ID, gpuType: j.Allocated.GPUType, submit: j.FirstSubmit(), end: endOf(j),
+		need:  [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
+		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + settling),
+	}
+	n.readSteps(j)
+
+	sampled := usage.FullestNode.IsKnown()
+	tooShort := elapsed < interval.Or(0) || !sampled && elapsed < cluster.DefaultSampleInterval
+	// Processes that reach other nodes without srun are not counted.
+	whole := r.nodes == 1 || n.tasks > 0
+	switch {
+	case j.RanOutOfMemory():
+		n.reading[memory], n.need[memory] = killed, max(n.need[memory], r.limit(memory))
+	case j.State == job.Timeout:
+		n.reading[wallTime], n.need[wallTime] = killed, cmp.Or(r.limit(wallTime), n.need[wallTime])
+	case j.State == job.Completed && !tooShort:
+		n.succeeded = true
+		if len(j.Earlier) == 0 { // a later attempt may have resumed from a checkpoint
+			n.reading[wallTime] = exactly
+		}
+		if sampled && whole && usage.MemoryBasis != job.LowerBound {
+			n.reading[memory] = exactly
+		}
+	}
+	if whole && !tooShort {
+		n.busyCPUs = usage.BusyCPUs()
+		n.busyGPUs = units.KnownIf(float64(usage.GPUUse.Or(0))*float64(r.gpus), usage.GPUUse.IsKnown())
+	}
+	return n
+}
+
+// endOf never puts a job's end before its submission, as a missing End or the end of daylight saving would.
+func endOf(j *job.Job) time.Time {
+	if j.End.IsZero() || j.End.Before(j.FirstSubmit()) {
+		return cmp.Or(j.Start, j.Submit).Add(j.Elapsed.Or(0))
+	}
+	return j.End
+}
+
+// isTelling reports whether the run finished its work or hit a limit, unlike a crash or a cancellation.
+func (n *run) isTelling() bool { return n.succeeded || n.reading != [resources]reading{} }
+
+func (n *run) readSteps(j *job.Job) {
+	n.tasks = mostAtOnce(j, func(s *job.Step) int { return s.Tasks.Or(1) })
+	perCPU := j.Memory().Or(0) / units.Bytes(max(j.CPUs().Or(1), 1))
+	n.stepsReserve = mostAtOnce(j, func(s *job.Step) units.Bytes {
+		// A step that was given neither all the memory nor its CPUs' share named its own amount.
+		nodes := units.Bytes(max(s.Allocated.Nodes.Or(1), 1))
+		size := s.Allocated.Memory.Or(0)
+		if size/nodes >= n.memoryPerNode || size == perCPU*units.Bytes(s.Allocated.CPUs.Or(0)) {
+			return 0
+		}
+		return size / nodes
+	})
+	for i := range j.Steps {
+		if step := &j.Steps[i]; step.IsLaunched() {
+			n.largestTask = max(n.largestTask, float64(step.MaxRSS.Or(0)))
+		}
+	}
+	if main := j.MainStep(); main != nil && main.Elapsed.Or(0) > 0 {
+		n.busiestTask = units.KnownIf(float64(main.BusiestTaskCPU.Or(0))/main.Elapsed.Or(0).Seconds(), main.BusiestTaskCPU.IsKnown())
+	}
+}
+
+// mostAtOnce returns the highest sum of a figure over the steps that srun ran at the same moment.
+func mostAtOnce[T units.Number](j *job.Job, figure func(*job.Step) T) T {
+	type change struct {
+		at time.Time
+		by T
+	}
+	var changes []change
+	var most, sum T
+	for i := range j.Steps {
+		if step := &j.Steps[i]; step.IsLaunched() {
+			value := figure(step)
+			most = max(most, value)
+			if step.End.After(step.Start) {
+				changes = append(changes, change{step.Start, value}, change{step.End, -value})
+			}
+		}
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.by, b.by)) })
+	for _, c := range changes {
+		sum += c.by
+		most = max(most, sum)
+	}
+	return most
+}
+
+// slowdownOn bounds how much longer the run would have taken on fewer CPUs. Only its mean use is known, so the
+// worst case is assumed: that it used all its CPUs for a part of the time, and one or none for the rest.
+func (n *run) slowdownOn(cpus int) float64 {
+	const waiting = 0.9 // below this many busy CPUs, the run spent time on none
+	busy, had := n.busyCPUs.Or(float64(n.cpus)), float64(n.cpus)
+	if cpus == 0 || cpus >= n.cpus {
+		return 1
+	}
+	parallel := max(busy-1, 0) / (had - 1)
+	if busy < waiting {
+		parallel = busy / had
+	}
+	return 1 + min(parallel, 1)*(had/float64(cpus)-1)
+}
