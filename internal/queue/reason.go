@@ -110,6 +110,11 @@ func (r Reason) IsStuck() bool {
 	return family == NeedsPerson || family == OutOfBounds || family == PartitionBar
 }
 
+// IsRefusal reports whether the job's account or QOS is the trouble.
+func (r Reason) IsRefusal() bool {
+	return r == "InvalidAccount" || r == "InvalidQOS" || r == "AccountNotAllowed" || r == "QOSNotAllowed"
+}
+
 // namedLimit is the limit that a reason such as QOSGrpCPUMinutesLimit names.
 type namedLimit struct {
 	ofQOS bool

@@ -103,9 +103,7 @@ func (r *Rules) ForJob(user, account, partition, qosName string) []Quota {
 			add(r.ofQOS(qos, user, []string{account}))
 		}
 	}
-	if a := r.find(account, user, partition); a != nil {
-		add(r.ofAssociation(a, true))
-	} else if a := r.find(account, user, ""); a != nil {
+	if a := r.ofJob(user, account, partition); a != nil {
 		add(r.ofAssociation(a, true))
 	}
 	add(r.ofAccounts(r.lineage(account), map[*Association]bool{}))

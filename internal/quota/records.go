@@ -91,6 +91,24 @@ func (r *Records) lineage(account string) []*Association {
 	return line
 }
 
+// IsUnder reports whether an account is the ancestor, or below it.
+func (r *Records) IsUnder(account, ancestor string) bool {
+	return slices.ContainsFunc(r.lineage(account), func(a *Association) bool { return a.Account == ancestor })
+}
+
+// ofJob returns the association that a job is charged to, or nil.
+func (r *Records) ofJob(user, account, partition string) *Association {
+	return cmp.Or(r.find(account, user, partition), r.find(account, user, ""))
+}
+
+// QOSOf returns the QOS that a user's jobs may be in, where that is known.
+func (r *Records) QOSOf(user, account, partition string) []string {
+	if a := r.ofJob(user, account, partition); a != nil {
+		return a.QOS
+	}
+	return nil
+}
+
 // Family returns the accounts and all those below them.
 func (r *Records) Family(accounts ...string) []string {
 	children := map[string][]string{}

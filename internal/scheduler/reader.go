@@ -57,7 +57,8 @@ func (r *Reader) accountingSight(ctx context.Context, controller *cluster.Facts)
 	return r.sight(ctx, controller, "jobs")
 }
 
-// rules returns the limits of accounts, QOS and the named users. With one user, it also finds the QOS open to that user.
+// rules returns the limits of accounts, QOS and the named users.
+// If only the accounting database fails, the error comes with what the controller told.
 func (r *Reader) rules(ctx context.Context, facts *cluster.Facts, users ...string) (*quota.Rules, error) {
 	users = slices.DeleteFunc(users, func(user string) bool { return user == "" })
 	records, err := r.Client.Limits(ctx, users)
@@ -73,11 +74,7 @@ func (r *Reader) rules(ctx context.Context, facts *cluster.Facts, users ...strin
 	if len(records.Associations) == 0 && len(records.QOS) == 0 {
 		return rules, nil // without accounting there are no limits, and nobody to ask for more
 	}
-	only := ""
-	if len(users) == 1 {
-		only = users[0]
-	}
-	return rules, r.Client.CompleteLimits(ctx, records, facts.Name(), only)
+	return rules, r.Client.CompleteLimits(ctx, records, facts.Name(), users)
 }
 
 // together runs the tasks at once, and waits for them all.

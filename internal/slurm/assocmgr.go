@@ -132,17 +132,17 @@ func readFigures(figures quota.Figures, kind quota.Kind, list string) {
 }
 
 // CompleteLimits adds what only the accounting database tells: each QOS's flags, usage factor and limits per member,
-// and which QOS the user's associations may use.
-func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, cluster, user string) error {
+// and which QOS the users' associations may use.
+func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, cluster string, users []string) error {
 	var qos, allowed Answer
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		qos, err = c.Ask(ctx, listing("qos", "format=Name,Flags,UsageFactor,"+strings.Join(memberColumns, ",")))
 		return err
 	})
-	if len(records.OfUser(user)) > 0 {
+	if len(users) > 0 {
 		group.Go(func() (err error) {
-			allowed, err = c.Ask(ctx, listing("associations", "format=Account,Partition,QOS", "users="+user, "clusters="+cluster))
+			allowed, err = c.Ask(ctx, listing("associations", "format=Account,User,Partition,QOS", "users="+strings.Join(users, ","), "clusters="+cluster))
 			return err
 		})
 	}
@@ -158,10 +158,10 @@ func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, clu
 			}
 		}
 	}
-	for _, cells := range rowsOf(allowed.Stdout, 3) {
-		for _, a := range records.OfUser(user) {
-			if a.Account == cells[0] && a.Partition == cells[1] {
-				a.QOS = strings.Split(cells[2], ",")
+	for _, cells := range rowsOf(allowed.Stdout, 4) {
+		for _, a := range records.OfUser(cells[1]) {
+			if a.Account == cells[0] && a.Partition == cells[2] && cells[3] != "" {
+				a.QOS = strings.Split(cells[3], ",")
 			}
 		}
 	}
