@@ -31,11 +31,16 @@ func (c *Cluster) queued(ended time.Duration) []queued {
 		q := queued{r.at(now), cmp.Or(r.reason, "None"), conditions[r.id.Number]}
 		switch {
 		case q.reason == "JobHeldUser":
-			q.Eligible, q.Priority = time.Time{}, units.Known(0)
+			q.Eligible = time.Time{}
 		case q.dependency != "", q.reason == "JobArrayTaskLimit":
 			q.Eligible = time.Time{}
 		case q.begin > 0:
 			q.Eligible = Start.Add(q.begin)
+		}
+		if fairshare, age, size := q.points(now); q.reason == "JobHeldUser" {
+			q.Priority = units.Known(0)
+		} else if q.State.IsWaiting() {
+			q.Priority = units.Known(fairshare + age + size)
 		}
 		jobs = append(jobs, q)
 	}

@@ -151,4 +151,3 @@ func (q *inquiry) where() string {
 	}
 	return "partition " + q.Partition
 }
-

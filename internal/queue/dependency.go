@@ -147,7 +147,9 @@ func (q *inquiry) howItEnded(d Dependency) string {
 		return ""
 	}
 	// Of an array, the task to name is one that ended the wrong way.
-	at := slices.IndexFunc(jobs, func(j *job.Job) bool { return j.State.HasEnded() && (j.State == job.Completed) == (d.Kind == "afternotok") })
+	at := slices.IndexFunc(jobs, func(j *job.Job) bool {
+		return j.State.HasEnded() && (j.State == job.Completed) == (d.Kind == "afternotok")
+	})
 	if at < 0 {
 		return ", but that job did not"
 	}

@@ -129,3 +129,36 @@ func Named(entries []*Entry, ref job.Ref) []*Entry {
 	slices.SortFunc(named, func(a, b *Entry) int { return a.ID.Compare(b.ID) })
 	return named
 }
+
+// ToExplain returns the waiting entries that a reference names, one for each reason, or else one that does not wait.
+func ToExplain(entries []*Entry, ref job.Ref) []*Entry {
+	named := Named(entries, ref)
+	waiting := slices.DeleteFunc(slices.Clone(named), func(e *Entry) bool { return !e.State.IsWaiting() })
+	switch {
+	case len(waiting) == 0:
+		return named[:min(len(named), 1)]
+	case waiting[0].ID.InArray():
+		return Distinct(waiting)
+	}
+	return waiting
+}
+
+// Distinct keeps one entry of those that wait for the same reason in the same place: the one with the most tasks,
+// or else the first.
+func Distinct(entries []*Entry) []*Entry {
+	type likeness struct {
+		reason               Reason
+		user, partition, qos string
+	}
+	var kept []*Entry
+	at := map[likeness]int{}
+	for _, e := range entries {
+		key := likeness{e.Reason, e.User, e.Partition, e.QOS}
+		if i, found := at[key]; !found {
+			at[key], kept = len(kept), append(kept, e)
+		} else if e.ID.Count() > kept[i].ID.Count() {
+			kept[i] = e
+		}
+	}
+	return kept
+}

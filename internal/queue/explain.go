@@ -23,7 +23,7 @@ type Situation struct {
 
 	Limits       *quota.Rules
 	Priorities   map[PriorityKey]Priority
-	NodeStates []cluster.NodeStatus
+	NodeStates   []cluster.NodeStatus
 	Reservations []Reservation
 	Licences     []Licence
 	// Ended has accounting's records of the jobs that others depend on.

@@ -115,3 +115,21 @@ func (r *Row) group() int {
 	}
 	return 2
 }
+
+// Counts sums rows, each waiting task apart. Stuck jobs are among those that wait.
+type Counts struct{ Running, Waiting, Stuck int }
+
+// Count sums rows.
+func Count(rows []*Row) Counts {
+	var counts Counts
+	for _, r := range rows {
+		if !r.State.IsWaiting() {
+			counts.Running++
+			continue
+		}
+		if counts.Waiting += r.ID.Count(); r.Reason.IsStuck() {
+			counts.Stuck += r.ID.Count()
+		}
+	}
+	return counts
+}

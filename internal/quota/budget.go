@@ -1,6 +1,7 @@
 package quota
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -70,4 +71,20 @@ func (m *Meter) addToBudget(j *job.Job, held Amount) {
 		m.committed += held * minutes(max(left, 0))
 		m.isEndless = m.isEndless || !j.TimeLimit.IsKnown()
 	}
+}
+
+// BurnDown cuts a budget's period into so many equal parts, and returns the share that is left at the end of each:
+// first of those that have begun, and then, at the recent pace, of the rest.
+func (q *Quota) BurnDown(parts int) (past, future []units.Ratio) {
+	days := int(math.Round(float64(q.Period.Until.Sub(q.Period.Since)) / float64(units.Day)))
+	today := len(q.Burn) - 1
+	for part := 0; part < parts && today >= 0; part++ {
+		first, last := part*days/parts, ((part+1)*days+parts-1)/parts-1
+		if first <= today {
+			past = append(past, units.Ratio(q.Burn[min(last, today)]/q.Limit))
+		} else if pace, known := q.Pace.Get(); known {
+			future = append(future, units.Ratio(max(q.Burn[today]-pace*Amount(last-today), 0)/q.Limit))
+		}
+	}
+	return past, future
 }

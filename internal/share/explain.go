@@ -62,7 +62,8 @@ func IsFairTree(facts *cluster.Facts) bool {
 	return !facts.HasFlag("PriorityFlags", "NO_FAIR_TREE") && !facts.HasFlag("PriorityFlags", "DEPTH_OBLIVIOUS")
 }
 
-func (r *Row) isOverServed() bool {
+// IsOverServed reports whether the row has used more than its share.
+func (r *Row) IsOverServed() bool {
 	return r.Shares.IsKnown() && r.Entitled.IsKnown() && r.Effective.Or(0) > r.Entitled.Or(0)
 }
 
@@ -85,7 +86,7 @@ func (r *Row) among() string {
 
 func (e *Explanation) explainTree() {
 	for _, r := range e.Levels {
-		if !r.isOverServed() {
+		if !r.IsOverServed() {
 			continue
 		}
 		if e.Cause == nil {
@@ -106,7 +107,7 @@ func (e *Explanation) explainTree() {
 
 func (e *Explanation) explainClassic() {
 	r := e.User
-	if r.isOverServed() {
+	if r.IsOverServed() {
 		e.Cause = r
 	}
 	e.Reasons = append(e.Reasons, fmt.Sprintf("%s is charged with %s of the cluster's recent use, a part of the account's included, "+

@@ -24,6 +24,8 @@ type QueueQuery struct {
 	Numbers []job.Number
 	// Ended adds the jobs that ended in the last few minutes (MinJobAge).
 	Ended bool
+	// Local leaves out the other clusters of a federation, which saves a request.
+	Local bool
 }
 
 // Queue returns the jobs that the controller holds, in no fixed order. It costs one request for the jobs.
@@ -48,6 +50,9 @@ func queueArguments(query *QueueQuery, format string) []string {
 	args := []string{"--all", "--noheader", "--noconvert", "--sort=i", "--Format=" + format}
 	if query.Ended {
 		args = append(args, "--states=all")
+	}
+	if query.Local {
+		args = append(args, "--local")
 	}
 	if users := query.Filter.Users; len(users) == 1 {
 		args = append(args, "--user="+users[0])
