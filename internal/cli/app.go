@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/config"
 	"github.com/sfit-hpc/sfit/internal/demo"
 	"github.com/sfit-hpc/sfit/internal/history"
+	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/screen"
 	"github.com/sfit-hpc/sfit/internal/slurm"
 )
@@ -35,6 +36,8 @@ type app struct {
 	slurm   *history.Cluster
 	opened  history.Source
 	closers []io.Closer
+	// queue is read once, however many waiting jobs are reported on.
+	queue *queue.Situation
 }
 
 func newApp(process Process) *app {

@@ -24,7 +24,7 @@ func init() {
 const halfLife = 7 * units.Day
 
 // sharesOf has the shares of those that do not have just one.
-var sharesOf = map[string]int{"life": 25, "matter": 75, "bio": 40, "neuro": 60, "physics": 55, "astro": 45, "goran": 3}
+var sharesOf = map[string]int{"life": 20, "matter": 80, "bio": 30, "neuro": 70, "physics": 55, "astro": 45, "goran": 3}
 
 // holder is an account or a user in the tree of fairshare.
 type holder struct {

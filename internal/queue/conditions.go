@@ -49,7 +49,7 @@ func (q *inquiry) throttled() {
 		return
 	}
 	q.say("Its array was submitted to run at most %s at once (%%%d), and has %s running.", units.Plural(most, "task"), most, units.FormatCount(running))
-	q.suggest("Let twice as many run", q.command("scontrol", "update JobId="+q.ID.Number.String()+" ArrayTaskThrottle="+strconv.Itoa(2*most)))
+	q.suggest("Let twice as many run", q.command("scontrol", "update", "JobId="+q.ID.Number.String(), "ArrayTaskThrottle="+strconv.Itoa(2*most)))
 }
 
 func (q *inquiry) needsPerson() {

@@ -79,7 +79,7 @@ func (q *inquiry) dependent() {
 		q.suggest("Or run it without what has failed", q.update("Dependency", strings.Join(kept, ",")))
 	case len(stuck) > 0 && (!anyOne || len(open) == 0):
 		q.WillStart, q.Outlook = units.Known(false), fmt.Sprintf("It will not start until somebody sees to job %s.", firstStuck)
-		q.suggest("See what that job needs", q.command("sfit", "why "+shellWord(firstStuck.String())))
+		q.suggest("See what that job needs", q.command("sfit", "why", firstStuck.String()))
 	case !isSure:
 		q.Outlook = "It joins the queue once that has happened. sfit cannot tell whether it will."
 	default:

@@ -54,8 +54,11 @@ type Explanation struct {
 	Remedies []Remedy
 }
 
-// Remedy is something that would help. Command may be empty.
-type Remedy struct{ What, Command string }
+// Remedy is something that would help, and the words of the command that does it.
+type Remedy struct {
+	What    string
+	Command []string
+}
 
 // Text returns the causes and the outlook as one paragraph.
 func (x *Explanation) Text() string {
@@ -128,7 +131,7 @@ func (q *inquiry) byFamily() {
 	default:
 		q.say("Slurm gives the reason %q, which sfit does not know.", q.Reason)
 		q.Outlook = "sfit cannot tell whether it will start on its own."
-		q.suggest("See all that Slurm has on it, to show your administrator", q.command("scontrol", "show job "+q.Raw.String()))
+		q.suggest("See all that Slurm has on it, to show your administrator", q.command("scontrol", "show", "job", q.Raw.String()))
 	}
 }
 

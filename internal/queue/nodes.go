@@ -23,7 +23,10 @@ func (q *inquiry) queueing() {
 	switch q.Reason {
 	case "Priority":
 		q.behindOthers()
-		q.sayRoom()
+		q.sayNodesOut(q.candidates())
+		if r := q.reservationInTheWay(q.candidates(), true); r != nil {
+			q.sayReservation(r)
+		}
 		q.suggestLess()
 	case "Resources":
 		q.say("Its turn has come, but the nodes have no room for it yet. It needs %s.", q.asked())
@@ -42,7 +45,7 @@ func (q *inquiry) queueing() {
 }
 
 func (q *inquiry) suggestLess() {
-	q.suggest("Smaller and shorter jobs start sooner. See what this one needs", q.command("sfit", "advise "+q.ID.Number.String()))
+	q.suggest("Smaller and shorter jobs start sooner. See what this one needs", q.command("sfit", "advise", q.ID.Number.String()))
 }
 
 // candidates returns the host list from which the job's nodes must come.
@@ -66,10 +69,10 @@ func (q *inquiry) sayRoom() {
 		q.say("Free now in %s: %s. Idle nodes: %s of %s.", p.Name, list(room.words(q.Entry)), units.FormatCount(room.idle), units.FormatCount(room.nodes))
 	}
 	q.sayNodesOut(q.candidates())
-	if r := q.reservationInTheWay(q.candidates(), q.Reason == "Priority"); r != nil {
+	if r := q.reservationInTheWay(q.candidates(), false); r != nil {
 		q.sayReservation(r)
 	}
-	if first := firstToEnd(q.Queue, func(e *Entry) bool { return e.Partition == p.Name }); first != nil && q.IsWhole && q.Reason == "Resources" {
+	if first := firstToEnd(q.Queue, func(e *Entry) bool { return e.Partition == p.Name }); first != nil && q.IsWhole {
 		q.say("The next job there to reach its time limit is %s, at %s.", first.ID, q.moment(first.End))
 	}
 }
@@ -82,13 +85,11 @@ type room struct {
 
 func (r *room) add(node *cluster.NodeStatus) {
 	r.nodes++
-	r.cpus, r.gpus, r.memory = r.cpus+node.CPUs.Or(0), r.gpus+node.GPUs.Or(0), r.memory+node.Memory.Or(0)
+	r.cpus += node.CPUs.Or(0)
 	if node.IsOutOfService() {
 		return
 	}
 	r.freeCPUs += node.CPUs.Or(0) - node.AllocatedCPUs.Or(0)
-	r.freeGPUs += node.GPUs.Or(0) - node.AllocatedGPUs.Or(0)
-	r.freeMemory += node.Memory.Or(0) - node.AllocatedMemory.Or(0)
 	if !node.IsBusy() {
 		r.idle++
 	}

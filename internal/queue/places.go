@@ -20,14 +20,14 @@ type Place struct {
 // Lines has each partition's jobs in the order in which the scheduler tries them.
 type Lines map[string][]*Entry
 
-// IsInLine reports whether the scheduler tries the job at all: it is not held, deferred or dependent.
+// IsInLine reports whether the job competes for nodes: it is not held, deferred, dependent, stuck or over a quota.
 func (e *Entry) IsInLine(now time.Time) bool {
 	if e.State != job.Pending || e.Priority.Or(0) == 0 || e.Eligible.IsZero() {
 		return false
 	}
 	family := e.Reason.Family()
 	// The controller's clock may be a little ahead of this host's.
-	return family != NeedsPerson && family != OwnCondition && e.Eligible.Before(now.Add(time.Minute))
+	return !e.Reason.IsStuck() && family != BudgetSpent && family != OwnCondition && e.Eligible.Before(now.Add(time.Minute))
 }
 
 // LinesOf orders the whole queue as Slurm does: jobs with a reservation, then by priority, then by age.
@@ -116,8 +116,8 @@ func (r *Row) group() int {
 	return 2
 }
 
-// Counts sums rows, each waiting task apart. Stuck jobs are among those that wait.
-type Counts struct{ Running, Waiting, Stuck int }
+// Counts sums rows, each waiting task apart. Jobs that are stuck or over a quota are among those that wait.
+type Counts struct{ Running, Waiting, Stuck, OverQuota int }
 
 // Count sums rows.
 func Count(rows []*Row) Counts {
@@ -129,6 +129,8 @@ func Count(rows []*Row) Counts {
 		}
 		if counts.Waiting += r.ID.Count(); r.Reason.IsStuck() {
 			counts.Stuck += r.ID.Count()
+		} else if r.Reason.Family() == BudgetSpent {
+			counts.OverQuota += r.ID.Count()
 		}
 	}
 	return counts

@@ -123,9 +123,9 @@ func (q *inquiry) behindOthers() {
 	default:
 		verb := map[bool]string{true: "is", false: "are"}[count == 1]
 		q.say("%s %s ahead of it in partition %s.", units.Plural(count, "job"), verb, q.partition().Name)
-		aside := CountJobs(slices.DeleteFunc(slices.Clone(ahead), func(e *Entry) bool { return e.Reason.Family() == Queueing }))
+		aside := CountJobs(slices.DeleteFunc(slices.Clone(ahead), func(e *Entry) bool { return e.Reason.Family() != LimitInUse }))
 		if aside > 0 {
-			q.say("Of those, %s cannot start now for other reasons, such as a limit.", units.FormatCount(aside))
+			q.say("A limit is holding back %s of them, so this one may pass.", units.FormatCount(aside))
 		}
 	}
 	if q.Standing = q.compare(); q.Standing == nil {
@@ -135,10 +135,10 @@ func (q *inquiry) behindOthers() {
 	if !leads {
 		return
 	}
-	q.say("The jobs ahead lead most in %s, by %s: %s.", gap.Factor, units.Plural(gap.Ahead.Or(0)-gap.Own, "point"), gapWords[gap.Factor])
+	q.say("Its priority trails theirs most in %s, by %s: %s.", gap.Factor, units.Plural(gap.Ahead.Or(0)-gap.Own, "point"), gapWords[gap.Factor])
 	switch {
 	case gap.Factor == Fairshare:
-		q.suggest("See why the fairshare is low, and when it recovers", q.command("sfit", "share -u "+shellWord(q.User)))
+		q.suggest("See why the fairshare is low, and when it recovers", q.command("sfit", "share", q.User))
 	case gap.Factor == NiceFactor && q.Nice > 0:
 		q.suggest("Undo its --nice", q.update("Nice", "0"))
 	}

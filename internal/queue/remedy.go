@@ -10,21 +10,21 @@ import (
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
-func (q *inquiry) suggest(what, command string) {
+func (q *inquiry) suggest(what string, command []string) {
 	q.Remedies = append(q.Remedies, Remedy{what, command})
 }
 
 // command aims a program at the job's cluster.
-func (q *inquiry) command(program, args string) string {
+func (q *inquiry) command(program string, args ...string) []string {
 	if q.Cluster != "" {
-		program += " -M " + shellWord(q.Cluster)
+		return append([]string{program, "-M", q.Cluster}, args...)
 	}
-	return program + " " + args
+	return append([]string{program}, args...)
 }
 
 // update returns the command that changes the waiting job.
-func (q *inquiry) update(setting, value string) string {
-	return q.command("scontrol", "update "+shellWord("JobId="+q.target())+" "+shellWord(setting+"="+value))
+func (q *inquiry) update(setting, value string) []string {
+	return q.command("scontrol", "update", "JobId="+q.target(), setting+"="+value)
 }
 
 // target names exactly the jobs that are explained. An array's number would also reach its running tasks, and a
@@ -54,21 +54,12 @@ func withoutStrides(tasks job.Tasks) string {
 	return strings.Join(parts, ",")
 }
 
-// shellWord quotes a word unless every shell would leave it alone.
-func shellWord(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
 func (q *inquiry) suggestCancel(what string) {
-	q.suggest(what, q.command("scancel", shellWord(q.target())))
+	q.suggest(what, q.command("scancel", q.target()))
 }
 
 func (q *inquiry) suggestRelease(what string) {
-	q.suggest(what, q.command("scontrol", "release "+shellWord(q.target())))
+	q.suggest(what, q.command("scontrol", "release", q.target()))
 }
 
 // suggestTime offers the longest time limit within a bound that also suits every other limit of the job.

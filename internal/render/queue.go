@@ -20,15 +20,15 @@ var QueueFields = field.Table[*queue.Row]{
 	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "the waiting tasks that the row stands for", Value: func(r *queue.Row) field.Value {
 		return field.Int(r.ID.Count())
 	}},
-	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Spare: 2, Value: func(r *queue.Row) field.Value { return field.Text(r.Name) }},
+	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Spare: 1, Value: func(r *queue.Row) field.Value { return field.Text(r.Name) }},
 	{Name: "user", Header: "USER", Help: "who submitted it", Value: func(r *queue.Row) field.Value { return field.Text(r.User) }},
-	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Spare: 5, Value: func(r *queue.Row) field.Value { return field.Text(r.Account) }},
-	{Name: "partition", Header: "PARTITION", Help: "where it runs, or may run", Shrinks: true, Spare: 3, Value: func(r *queue.Row) field.Value {
+	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Spare: 6, Value: func(r *queue.Row) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Header: "PARTITION", Help: "where it runs, or may run", Shrinks: true, Spare: 2, Value: func(r *queue.Row) field.Value {
 		return field.Text(r.Partition)
 	}},
 	{Name: "qos", Header: "QOS", Help: "its QOS", Value: func(r *queue.Row) field.Value { return field.Text(r.QOS) }},
 	{Name: "state", Header: "STATE", Help: "Slurm's word", Value: func(r *queue.Row) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
-	{Name: "submit", Header: "SUBMITTED", Help: "when it was submitted", Spare: 6, Value: func(r *queue.Row) field.Value { return field.Time(r.Submit) }},
+	{Name: "submit", Header: "SUBMITTED", Help: "when it was submitted", Spare: 7, Value: func(r *queue.Row) field.Value { return field.Time(r.Submit) }},
 	{Name: "wait_seconds", Short: "wait", Header: "WAITED", Help: "time in line, so far or until its start", Value: func(r *queue.Row) field.Value {
 		return roughDuration(r.Waited)
 	}},
@@ -39,14 +39,14 @@ var QueueFields = field.Table[*queue.Row]{
 	{Name: "estimated_start", Short: "estimate", Header: "ESTIMATE", Help: "Slurm's estimate of its start", Value: func(r *queue.Row) field.Value {
 		return timeIf(r.Start, r.State.IsWaiting() && !r.Reason.IsStuck() && r.Reason.Family() != queue.BudgetSpent)
 	}},
-	{Name: "cpus", Header: "CPUS", Help: "CPUs allocated or requested", Spare: 1, Value: func(r *queue.Row) field.Value { return field.Count(r.CPUs) }},
+	{Name: "cpus", Header: "CPUS", Help: "CPUs allocated or requested", Spare: 3, Value: func(r *queue.Row) field.Value { return field.Count(r.CPUs) }},
 	{Name: "gpus", Header: "GPUS", Help: "GPUs, likewise", Value: func(r *queue.Row) field.Value { return field.Count(r.GPUs) }},
 	{Name: "nodes", Header: "NODES", Help: "nodes, likewise", Value: func(r *queue.Row) field.Value { return field.Count(r.Nodes) }},
 	{Name: "memory_bytes", Short: "mem", Header: "MEMORY", Help: "total memory, likewise", Value: func(r *queue.Row) field.Value { return field.Size(r.Memory) }},
 	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "its time limit", Value: func(r *queue.Row) field.Value {
 		return field.Duration(r.TimeLimit)
 	}},
-	{Name: "priority", Header: "PRIORITY", Help: "higher goes first", Spare: 4, Value: func(r *queue.Row) field.Value { return field.Count(r.Priority) }},
+	{Name: "priority", Header: "PRIORITY", Help: "higher goes first", Spare: 5, Value: func(r *queue.Row) field.Value { return field.Count(r.Priority) }},
 	{Name: "place", Header: "PLACE", Help: "place in its partition's line; 1 is next", Value: func(r *queue.Row) field.Value {
 		return field.Count(units.NonZero(r.Place.Or(queue.Place{}).Position))
 	}},
@@ -82,6 +82,18 @@ func reasonValue(r *queue.Row) field.Value {
 	return field.Text(r.Why())
 }
 
+func reasonOrNodes(r *queue.Row) field.Value {
+	const longestList = 16
+	if r.State.IsWaiting() {
+		return reasonValue(r)
+	}
+	nodes := r.NodeList
+	if len(nodes) > longestList || nodes == "" {
+		nodes = units.Plural(r.Nodes.Or(1), "node")
+	}
+	return field.Text(stateWord(r.State) + " on " + nodes).Styled(screen.Faint)
+}
+
 func timeIf(t time.Time, applies bool) field.Value {
 	if !applies {
 		return field.Value{}
@@ -99,12 +111,13 @@ func roughDuration(d units.Maybe[time.Duration]) field.Value {
 // QueueColumns is what `sfit queue` shows unless it is told otherwise.
 func QueueColumns(rows []*queue.Row) field.Table[*queue.Row] {
 	columns := QueueFields.Only("id", "name", "user", "account", "partition", "state", "submit", "wait", "cpus", "priority", "place", "why")
+	user, state, why := &columns[2], &columns[5], &columns[len(columns)-1]
 	if !slices.ContainsFunc(rows, func(r *queue.Row) bool { return r.User != rows[0].User }) {
-		columns[2].Spare = len(columns) // the title says whose they are
+		user.Spare = len(columns) // the title says whose they are
 	}
-	if slices.ContainsFunc(rows, func(r *queue.Row) bool { return r.Reason.Family() == queue.Unknown }) {
-		columns[len(columns)-1].Shrinks = true // it may be free text
-	}
+	// The last column tells of running jobs too, so a narrow terminal can do without the state.
+	state.Spare, why.Value = 4, reasonOrNodes
+	why.Shrinks = slices.ContainsFunc(rows, func(r *queue.Row) bool { return r.State.IsWaiting() && r.Reason.Family() == queue.Unknown })
 	return columns
 }
 
@@ -121,10 +134,12 @@ func Queue(s *screen.Screen, title string, columns field.Table[*queue.Row], rows
 	counts := queue.Count(rows)
 	summary := screen.Textf("%s running, %s waiting", units.FormatCount(counts.Running), units.FormatCount(counts.Waiting))
 	if counts.Stuck > 0 {
-		summary += screen.Textf(", of which %s cannot start until somebody acts", units.FormatCount(counts.Stuck))
+		summary += screen.Textf("; %s cannot start until somebody acts", units.FormatCount(counts.Stuck))
 	}
-	if summary += "."; counts.Waiting > 0 {
-		summary += " " + s.Paint(screen.Command, "sfit why ID") + " tells more."
+	if counts.OverQuota > 0 {
+		summary += screen.Textf("; %s over a quota", units.FormatCount(counts.OverQuota))
 	}
-	s.Paragraph(summary)
+	if s.Paragraph(summary + "."); counts.Waiting > 0 {
+		s.Paragraph(s.Paint(screen.Command, "`sfit why ID`") + " explains a job, and says what would help.")
+	}
 }

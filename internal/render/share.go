@@ -102,7 +102,8 @@ func Fairshare(s *screen.Screen, title string, columns field.Table[*share.Row], 
 	if isFairTree {
 		legend = "ENTITLED and USED are parts of the account above the row."
 	}
-	s.Paragraph(screen.Plain("A higher fairshare is served sooner. "+legend+" ") + s.Paint(screen.Command, "sfit share -u USER") + " tells why.")
+	s.Paragraph(screen.Plain("A higher fairshare is served sooner. " + legend))
+	s.Paragraph(s.Paint(screen.Command, "`sfit share USER`") + " explains one, and how it recovers.")
 }
 
 // FairshareOfUser prints why one user's fairshare is what it is.

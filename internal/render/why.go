@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/quota"
 	"github.com/sfit-hpc/sfit/internal/screen"
+	"github.com/sfit-hpc/sfit/internal/slurm"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
@@ -48,8 +49,13 @@ func WhyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
 	}
 	for _, remedy := range x.Remedies {
 		s.Paragraph(screen.Plain(remedy.What + ":"))
-		s.Line("  ", s.Paint(screen.Command, remedy.Command))
+		s.Line("  ", s.Paint(screen.Command, RemedyLine(remedy)))
 	}
+}
+
+// RemedyLine returns a remedy's command, ready for a shell.
+func RemedyLine(remedy queue.Remedy) string {
+	return slurm.Command{Name: remedy.Command[0], Args: remedy.Command[1:]}.Line()
 }
 
 func outlookStyle(willStart units.Maybe[bool]) screen.Style {
@@ -156,11 +162,11 @@ func ofSimilar(value func(*queue.SimilarWaits) field.Value) func(queue.Explanati
 func remediesValue(x queue.Explanation) field.Value {
 	commands := make([]string, len(x.Remedies))
 	for i, remedy := range x.Remedies {
-		commands[i] = remedy.Command
+		commands[i] = RemedyLine(remedy)
 	}
 	// The commands are choices, so a CSV cell must not read as a script that runs them all.
 	return field.List(x.Remedies, func(r queue.Remedy) field.Value {
-		return field.Object(field.Named("what", field.Text(r.What)), field.Named("command", field.Text(r.Command)))
+		return field.Object(field.Named("what", field.Text(r.What)), field.Named("command", field.Text(RemedyLine(r))))
 	}).ShownAs(strings.Join(commands, " # or: "))
 }
 

@@ -96,6 +96,8 @@ func (e *Explanation) explainTree() {
 			r.among(), r.title(), r.Effective.Or(0), r.Entitled.Or(0)))
 	}
 	switch {
+	case e.Cause == nil && e.User.Factor.Or(0) == 1:
+		e.Reasons = append(e.Reasons, "No level has used more than its share, and nobody is ahead.")
 	case e.Cause == nil:
 		e.Reasons = append(e.Reasons, "No level has used more than its share. The factor is only a place in line: "+
 			"those ahead have used an even smaller part of theirs.")

@@ -2,22 +2,23 @@ package slurm
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
 // AccountParents returns the parent of each account; "root" has none, and is no key.
 // Under PrivateData, accounts that the caller may not see are missing.
 func (c *Client) AccountParents(ctx context.Context, cluster string) (map[string]string, error) {
-	command := listing("associations", "format=Account,ParentName")
+	var conditions []string
 	if cluster != "" {
-		command.Args = append(command.Args, "clusters="+cluster)
+		conditions = []string{"clusters=" + cluster}
 	}
-	answer, err := c.Ask(ctx, command)
+	rows, err := c.listing(ctx, "associations", []string{"Account", "ParentName"}, conditions...)
 	if err != nil {
 		return nil, err
 	}
 	parents := map[string]string{}
-	for _, cells := range rowsOf(answer.Stdout, 2) {
+	for _, cells := range rows {
 		if cells[1] != "" { // a user's row names no parent
 			parents[cells[0]] = cells[1]
 		}
@@ -35,17 +36,18 @@ type Sight struct {
 
 // SightOf returns what a user may see in spite of PrivateData.
 func (c *Client) SightOf(ctx context.Context, user string) (Sight, error) {
-	answer, err := c.Ask(ctx, listing("user", "names="+user, "withcoord", "format=AdminLevel,Coordinators"))
+	rows, err := c.listing(ctx, "user", []string{"AdminLevel", "Coordinators"}, "names="+user, "withcoord")
 	var sight Sight
-	for _, cells := range rowsOf(answer.Stdout, 2) {
+	for _, cells := range rows {
 		sight = Sight{cells[0] == "Operator" || cells[0] == "Administrator", strings.Split(cells[1], ",")}
 	}
 	return sight, err
 }
 
-// listing asks sacctmgr for a table.
-func listing(entity string, args ...string) Command {
-	return Command{Name: "sacctmgr", Args: append([]string{"--noheader", "--parsable2", "show", entity}, args...)}
+// listing returns the rows of sacctmgr's that have every one of the columns.
+func (c *Client) listing(ctx context.Context, entity string, columns []string, conditions ...string) ([][]string, error) {
+	rows, err := c.managerRows(ctx, slices.Concat([]string{entity}, conditions, []string{"format=" + strings.Join(columns, ",")})...)
+	return slices.DeleteFunc(rows, func(cells []string) bool { return len(cells) != len(columns) }), err
 }
 
 // rowsOf returns the lines that have so many cells between bars. Other lines, such as "CLUSTER: name", are no rows.

@@ -134,22 +134,22 @@ func readFigures(figures quota.Figures, kind quota.Kind, list string) {
 // CompleteLimits adds what only the accounting database tells: each QOS's flags, usage factor and limits per member,
 // and which QOS the users' associations may use.
 func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, cluster string, users []string) error {
-	var qos, allowed Answer
+	var qos, allowed [][]string
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		qos, err = c.Ask(ctx, listing("qos", "format=Name,Flags,UsageFactor,"+strings.Join(memberColumns, ",")))
+		qos, err = c.listing(ctx, "qos", append([]string{"Name", "Flags", "UsageFactor"}, memberColumns...))
 		return err
 	})
 	if len(users) > 0 {
 		group.Go(func() (err error) {
-			allowed, err = c.Ask(ctx, listing("associations", "format=Account,User,Partition,QOS", "users="+strings.Join(users, ","), "clusters="+cluster))
+			allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"}, "users="+strings.Join(users, ","), "clusters="+cluster)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, cells := range rowsOf(qos.Stdout, 3+len(memberColumns)) {
+	for _, cells := range qos {
 		if q := records.FindQOS(cells[0]); q != nil {
 			factor, err := strconv.ParseFloat(cells[2], 64)
 			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), units.KnownIf(factor, err == nil), quota.Figures{}
@@ -158,7 +158,7 @@ func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, clu
 			}
 		}
 	}
-	for _, cells := range rowsOf(allowed.Stdout, 4) {
+	for _, cells := range allowed {
 		for _, a := range records.OfUser(cells[1]) {
 			if a.Account == cells[0] && a.Partition == cells[2] && cells[3] != "" {
 				a.QOS = strings.Split(cells[3], ",")

@@ -43,6 +43,9 @@ func shareRow(cells []string) *share.Row {
 		Entitled: decimal[units.Ratio](cells[4]), Usage: decimal[units.Seconds](cells[5]), OfCluster: decimal[units.Ratio](cells[6]),
 		Effective: decimal[units.Ratio](cells[7]), Factor: decimal[float64](cells[8]), Level: decimal[float64](cells[9]),
 	}
+	if row.Account == "root" && row.User == "" {
+		row.Entitled = units.Maybe[units.Ratio]{} // it has no siblings, yet Fair Tree prints 0
+	}
 	// Until the next calculation, a new association has no NormUsage, and zeros that mean nothing.
 	if !row.OfCluster.IsKnown() && row.Level.Or(0) == 0 && row.Factor.Or(0) == 0 {
 		row.Effective, row.Factor, row.Level = units.Maybe[units.Ratio]{}, units.Maybe[float64]{}, units.Maybe[float64]{}
