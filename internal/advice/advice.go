@@ -91,6 +91,8 @@ type Advice struct {
 	MemoryPerNode Sizing[units.Bytes]
 	Time          Sizing[time.Duration]
 
+	// MemoryOption is the option that the user asks for memory with, where that is known.
+	MemoryOption string
 	// Options are the sbatch options to set, in the form that the user asked in. There are none if nothing changes.
 	Options []sbatch.Option
 	Notes   []Note

@@ -26,7 +26,7 @@ func (h *History) describe(p *plan) Advice {
 		},
 		MemoryPerNode: sizingOf(p.answers[memory], r.memoryPerNode, float64(units.Byte)),
 		Time:          sizingOf(p.answers[wallTime], r.timeLimit, float64(time.Second)),
-		Saving:        h.price(p),
+		Saving:        h.price(p), MemoryOption: r.declared.MemoryOption,
 	}
 	if a.Tasks, _ = p.tasks(); p.cpus.tasks > 0 {
 		a.Tasks = p.cpus.tasks

@@ -52,17 +52,16 @@ type run struct {
 func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 	usage := j.Usage()
 	elapsed := j.Elapsed.Or(0)
-	interval := facts.SampleInterval()
-	settling := interval.Or(cluster.DefaultSampleInterval).Seconds() / 2
+	interval := sampleInterval(j, facts)
 	n := &run{
 		request: r, id: j.ID, gpuType: j.Allocated.GPUType, submit: j.FirstSubmit(), end: endOf(j),
 		need:  [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
-		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + settling),
+		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + interval.Seconds()/2),
 	}
 	n.readSteps(j)
 
 	sampled := usage.FullestNode.IsKnown()
-	tooShort := elapsed < interval.Or(0) || !sampled && elapsed < cluster.DefaultSampleInterval
+	tooShort := elapsed < interval || !sampled && elapsed < cluster.DefaultSampleInterval
 	// Processes that reach other nodes without srun are not counted.
 	whole := r.nodes == 1 || n.tasks > 0
 	switch {
@@ -84,6 +83,16 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 		n.busyGPUs = units.KnownIf(float64(usage.GPUUse.Or(0))*float64(r.gpus), usage.GPUUse.IsKnown())
 	}
 	return n
+}
+
+// sampleInterval is the cluster's. A file does not tell it, so Slurm's default is taken, unless a shorter run has
+// a sample that saw work done.
+func sampleInterval(j *job.Job, facts *cluster.Facts) time.Duration {
+	sawWork := slices.ContainsFunc(j.Steps, func(s job.Step) bool { return s.SampledCPU.Or(0) > 0 })
+	if sawWork && j.Elapsed.Or(0) < cluster.DefaultSampleInterval {
+		return facts.SampleInterval().Or(time.Second)
+	}
+	return facts.SampleInterval().Or(cluster.DefaultSampleInterval)
 }
 
 // endOf never puts a job's end before its submission, as a missing End or the end of daylight saving would.

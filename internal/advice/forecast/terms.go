@@ -15,10 +15,12 @@ type Terms struct {
 const (
 	// A penalty of basePenalty keeps real histories within a risk of baseRisk, with room to spare.
 	baseRisk, basePenalty = 0.01, 10.0
+	// Beyond highestUsefulRisk, the second runs of killed jobs waste more than cheaper kills save.
+	highestUsefulRisk = 0.05
 	// riskSpread is how many times the risk one workload may be predicted to carry, since most carry far less.
 	riskSpread = 6.0
 	// The worth of a cut grows with this power of the stake, between these bounds.
-	stakeExponent, leastWorth, mostWorth = 0.4, 1.0 / 3, 2.0
+	stakeExponent, leastWorth, mostWorth = 0.4, 0.5, 2.0
 )
 
 // Record counts how earlier advice fared on one user's runs.
@@ -33,7 +35,7 @@ func (r Record) Terms(risk, stake float64) Terms {
 	caution := max((float64(r.Outgrown)+1)/(risk*float64(r.Runs)+1), 1)
 	worth := min(max(math.Pow(stake, stakeExponent), leastWorth), mostWorth)
 	return Terms{
-		Penalty: basePenalty * math.Sqrt(baseRisk/risk) * caution / worth,
+		Penalty: basePenalty * math.Sqrt(baseRisk/min(risk, highestUsefulRisk)) * caution / worth,
 		MaxRisk: riskSpread * risk / caution,
 	}
 }

@@ -81,7 +81,9 @@ func Identify(c Clues) ID {
 	if name == "" || name == "*" {
 		name = "unnamed"
 	}
-	if program := programOf(c.Command); program != "" {
+	if program := programOf(c.Command); program == name+".sh" {
+		return ID{Name: name}
+	} else if program != "" {
 		return ID{Name: name + ": " + program}
 	}
 	if c.WorkDir != "" {
