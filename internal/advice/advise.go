@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/advice/sbatch"
 	"github.com/sfit-hpc/sfit/internal/advice/workload"
@@ -32,6 +33,18 @@ func FromRuns(jobs []*job.Job, options Options) *Advice {
 // WorkloadOf returns the workload that a job belongs to.
 func WorkloadOf(j *job.Job) workload.ID { return requestOf(j).workload }
 
+// JobsNamed keeps the jobs whose name fits a pattern, or failing that those of the workload that it names.
+func JobsNamed(jobs []*job.Job, name string) []*job.Job {
+	glob, id := job.NewGlob(name), workload.Identify(workload.Clues{Name: name})
+	if named := slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool { return !glob.Matches(j.Name) }); len(named) > 0 {
+		return named
+	}
+	return slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool {
+		own := WorkloadOf(j)
+		return own != id && !glob.Matches(own.Name) && strings.TrimRight(own.Name, "*-_.") != name
+	})
+}
+
 // Rank puts the changes first, the largest saving at the top.
 func Rank(all []Advice) {
 	place := map[Verdict]int{AboutRight: 1, TooLittleEvidence: 2}
@@ -55,7 +68,7 @@ func (h *History) Named(name string) []Advice {
 	if len(found) > 0 {
 		return found
 	}
-	return h.adviseEach(func(t *track) bool { return t.latest.workload == id })
+	return h.adviseEach(func(t *track) bool { return t.latest.workload == id || strings.TrimRight(t.name(), "*-_.") == name })
 }
 
 func (h *History) adviseEach(wanted func(*track) bool) []Advice {

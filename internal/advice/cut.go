@@ -23,7 +23,7 @@ var typicalStake = [resources]float64{float64(64*units.GiB) * 3600, 100 * 3600}
 func leastShare(r resource, submissions int, risk units.Ratio) float64 {
 	const perSubmission, perRisk = -0.35, -0.2
 	first := [resources]float64{memory: 1.0 / 6, wallTime: 1.0 / 3}[r]
-	return first * math.Pow(float64(submissions), perSubmission) * math.Pow(float64(risk/DefaultRisk), perRisk)
+	return first * math.Pow(float64(submissions), perSubmission) * math.Pow(float64(min(risk, forecast.HighestUsefulRisk)/DefaultRisk), perRisk)
 }
 
 // cut returns a lower limit that is worth its risk, or zero, and the number of runs in the forecast.

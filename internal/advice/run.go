@@ -59,6 +59,9 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + interval.Seconds()/2),
 	}
 	n.readSteps(j)
+	for _, attempt := range j.Earlier {
+		n.need[memory] = max(n.need[memory], float64(attempt.Usage().FullestNode.Or(0)))
+	}
 
 	sampled := usage.FullestNode.IsKnown()
 	tooShort := elapsed < interval || !sampled && elapsed < cluster.DefaultSampleInterval

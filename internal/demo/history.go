@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,6 +87,8 @@ func history() []run {
 			}
 		}
 	}
+	runs = append(runs, scalingStudy()...)
+	slices.SortStableFunc(runs, func(a, b run) int { return a.submit.Compare(b.submit) })
 	return runs
 }
 

@@ -15,13 +15,14 @@ type Terms struct {
 const (
 	// A penalty of basePenalty keeps real histories within a risk of baseRisk, with room to spare.
 	baseRisk, basePenalty = 0.01, 10.0
-	// Beyond highestUsefulRisk, the second runs of killed jobs waste more than cheaper kills save.
-	highestUsefulRisk = 0.05
 	// riskSpread is how many times the risk one workload may be predicted to carry, since most carry far less.
 	riskSpread = 6.0
 	// The worth of a cut grows with this power of the stake, between these bounds.
 	stakeExponent, leastWorth, mostWorth = 0.4, 0.5, 2.0
 )
+
+// HighestUsefulRisk is where cutting stops. Beyond it, running killed jobs again wastes more than the cuts save.
+const HighestUsefulRisk = 0.05
 
 // Record counts how earlier advice fared on one user's runs.
 type Record struct{ Runs, Outgrown int }
@@ -33,9 +34,10 @@ type Record struct{ Runs, Outgrown int }
 // the terms tighten until the record is back within it.
 func (r Record) Terms(risk, stake float64) Terms {
 	caution := max((float64(r.Outgrown)+1)/(risk*float64(r.Runs)+1), 1)
+	risk = min(risk, HighestUsefulRisk)
 	worth := min(max(math.Pow(stake, stakeExponent), leastWorth), mostWorth)
 	return Terms{
-		Penalty: basePenalty * math.Sqrt(baseRisk/min(risk, highestUsefulRisk)) * caution / worth,
+		Penalty: basePenalty * math.Sqrt(baseRisk/risk) * caution / worth,
 		MaxRisk: riskSpread * risk / caution,
 	}
 }
