@@ -34,6 +34,9 @@ func buildVersion() string {
 	return version
 }
 
+// Commands returns the tree of commands, to make manuals from.
+func Commands() *cobra.Command { return newRoot(newApp(Process{})) }
+
 func newRoot(a *app) *cobra.Command {
 	root := newJobCommand(a)
 	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
@@ -87,6 +90,7 @@ func newRoot(a *app) *cobra.Command {
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(a))
 	}
+	addCompletion(a, root)
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
