@@ -146,6 +146,7 @@ func sumJobs(ctx context.Context, a *app, query history.Query, groups *review.Gr
 			running = append(running, j)
 		default:
 			groups.Add(j)
+			j.Recycle()
 		}
 	}
 	done()

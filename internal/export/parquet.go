@@ -32,7 +32,9 @@ func newParquet(out io.Writer, headings []heading) rowWriter {
 	for _, h := range headings {
 		group[h.name] = parquet.Optional(nodeOf(h.kind))
 	}
-	place := func(f parquet.Field) int { return slices.IndexFunc(headings, func(h heading) bool { return h.name == f.Name() }) }
+	place := func(f parquet.Field) int {
+		return slices.IndexFunc(headings, func(h heading) bool { return h.name == f.Name() })
+	}
 	fields := slices.SortedFunc(slices.Values(group.Fields()), func(a, b parquet.Field) int { return place(a) - place(b) })
 	writer := parquet.NewWriter(out, parquet.NewSchema("sfit", orderedGroup{group, fields}), parquet.Compression(&parquet.Snappy),
 		parquet.MaxRowsPerRowGroup(rowsPerGroup), parquet.KeyValueMetadata("sfit.schema", strconv.Itoa(field.Schema)))

@@ -36,7 +36,9 @@ func (w *csvWriter) close() error {
 
 type jsonlWriter struct{ out *bufio.Writer }
 
-func newJSONL(out io.Writer, _ []heading) rowWriter { return jsonlWriter{bufio.NewWriterSize(out, 64<<10)} }
+func newJSONL(out io.Writer, _ []heading) rowWriter {
+	return jsonlWriter{bufio.NewWriterSize(out, 64<<10)}
+}
 
 func (w jsonlWriter) write(row []field.Member) error {
 	_, err := w.out.Write(field.AppendJSONLine(w.out.AvailableBuffer(), row))

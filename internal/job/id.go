@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -38,12 +39,11 @@ var errID = errors.New("not a job id")
 
 // ParseID reads 123, 123_4, 123_[5-9%2] or 123+1.
 func ParseID(text string) (ID, error) {
-	end := 0
-	for end < len(text) && text[end] >= '0' && text[end] <= '9' {
-		end++
+	end, number := 0, uint64(0)
+	for ; end < len(text) && text[end] >= '0' && text[end] <= '9' && number <= math.MaxUint32; end++ {
+		number = number*10 + uint64(text[end]-'0')
 	}
-	number, err := strconv.ParseUint(text[:end], 10, 32)
-	if err != nil || number == 0 {
+	if number == 0 || number > math.MaxUint32 {
 		return ID{}, errID
 	}
 	id, rest := ID{Number: Number(number)}, text[end:]

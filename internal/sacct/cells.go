@@ -110,6 +110,10 @@ func parseRawID(cell string) (job.Number, error) {
 }
 
 func readState(p *parser, cell string) (err error) {
+	if cell == string(job.Completed) {
+		p.row.State = job.Completed
+		return nil
+	}
 	word, by, _ := strings.Cut(cell, " by ")
 	if prefix, isCut := strings.CutSuffix(word, "+"); isCut {
 		prefix, _, _ = strings.Cut(prefix, " ")

@@ -7,6 +7,8 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
+	"unsafe"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 )
@@ -16,7 +18,7 @@ const (
 	MaxLine = 4 << 20
 	// maxJobText bounds the rows of one job: several hundred thousand steps.
 	maxJobText = 256 << 20
-	chunkSize  = 512 << 10
+	chunkSize  = 256 << 10
 )
 
 func errLongLine(line int) error {
@@ -25,43 +27,64 @@ func errLongLine(line int) error {
 
 // chunk is text that holds whole jobs, each with all its steps.
 type chunk struct {
-	text string
-	line int
+	buffer *[]byte
+	line   int
 }
+
+var chunkBuffers = sync.Pool{New: func() any { return new(make([]byte, 0, chunkSize)) }}
+
+// newChunk starts a chunk with the text that the last one had left over.
+func newChunk(rest []byte, line int) chunk {
+	buffer, _ := chunkBuffers.Get().(*[]byte) //nolint:errcheck // the pool holds nothing else
+	*buffer = append((*buffer)[:0], rest...)
+	return chunk{buffer, line}
+}
+
+// text shares the buffer's memory, so it is valid only until release. Copying would add a tenth to the time.
+func (c chunk) text() string { return unsafe.String(unsafe.SliceData(*c.buffer), len(*c.buffer)) }
+
+func (c chunk) release() { chunkBuffers.Put(c.buffer) }
 
 func chunks(input io.Reader, t *table) iter.Seq2[chunk, error] {
 	return func(yield func(chunk, error) bool) {
 		probe := newParser(t)
-		buffer := make([]byte, 0, chunkSize)
-		line := t.firstLine
-		for {
-			var err error
-			if buffer, err = fill(buffer, input); errors.Is(err, io.EOF) {
-				yield(chunk{string(buffer), line}, nil)
+		for current := newChunk(nil, t.firstLine); ; {
+			end, err := current.fillToJobEnd(input, probe)
+			if errors.Is(err, io.EOF) {
+				yield(current, nil)
 				return
-			}
-			lastLine := bytes.LastIndexByte(buffer, '\n') + 1
-			if err == nil && len(buffer)-lastLine > MaxLine {
-				err = errLongLine(line + bytes.Count(buffer, []byte{'\n'}))
-			}
-			end := probe.lastJobStart(buffer[:lastLine])
-			if err == nil && end == 0 && len(buffer) >= maxJobText {
-				err = fmt.Errorf("the rows of one job, from line %d, pass sfit's limit of %d MiB", line, maxJobText>>20)
 			}
 			if err != nil {
 				yield(chunk{}, err)
 				return
 			}
-			if end == 0 {
-				buffer = slices.Grow(buffer, len(buffer))
-				continue
-			}
-			if !yield(chunk{string(buffer[:end]), line}, nil) {
+			text := *current.buffer
+			next := newChunk(text[end:], current.line+bytes.Count(text[:end], []byte{'\n'}))
+			if *current.buffer = text[:end]; !yield(current, nil) {
 				return
 			}
-			line += bytes.Count(buffer[:end], []byte{'\n'})
-			buffer = buffer[:copy(buffer, buffer[end:])]
+			current = next
 		}
+	}
+}
+
+// fillToJobEnd reads until the chunk holds at least one whole job, and returns where the last of them ends.
+func (c chunk) fillToJobEnd(input io.Reader, probe *parser) (end int, err error) {
+	for {
+		if *c.buffer, err = fill(*c.buffer, input); err != nil {
+			return 0, err
+		}
+		text := *c.buffer
+		lastLine := bytes.LastIndexByte(text, '\n') + 1
+		switch end = probe.lastJobStart(text[:lastLine]); {
+		case len(text)-lastLine > MaxLine:
+			return 0, errLongLine(c.line + bytes.Count(text, []byte{'\n'}))
+		case end > 0:
+			return end, nil
+		case len(text) >= maxJobText:
+			return 0, fmt.Errorf("the rows of one job, from line %d, pass sfit's limit of %d MiB", c.line, maxJobText>>20)
+		}
+		*c.buffer = slices.Grow(text, len(text))
 	}
 }
 

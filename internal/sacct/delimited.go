@@ -31,13 +31,7 @@ func (d *delimited) split(record string, cells []string) []string {
 	if len(d.separator) > 1 {
 		return slices.AppendSeq(cells, strings.SplitSeq(record, d.separator))
 	}
-	separator, start := d.separator[0], 0
-	for i := range len(record) {
-		if record[i] == separator {
-			cells, start = append(cells, record[start:i]), i+1
-		}
-	}
-	return append(cells, record[start:])
+	return splitAtByte(record, d.separator[0], cells)
 }
 
 // splitQuoted takes a quote as CSV's only where it closes as CSV's would; else it is part of a name.

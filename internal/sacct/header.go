@@ -22,6 +22,8 @@ type table struct {
 	// columns has nil for each column that sfit does not read; isText marks those that hold users' own text.
 	columns []*column
 	isText  []bool
+	// ofJobs and ofSteps are the places that are read in each kind of row.
+	ofJobs, ofSteps []int
 	// id is the place of JobID, or of JobIDRaw where that is the only one.
 	id        int
 	header    string
@@ -138,8 +140,14 @@ func newTable(l layout, names []string, header string, firstLine int) *table {
 			c = nil
 		}
 		t.columns, t.isText = append(t.columns, c), append(t.isText, isFreeText(name))
-		if c != nil && (c.name == "JobID" || c.name == "JobIDRaw" && t.id < 0) {
+		if c == nil {
+			continue
+		}
+		if c.name == "JobID" || c.name == "JobIDRaw" && t.id < 0 {
 			t.id = at
+		}
+		if t.ofJobs = append(t.ofJobs, at); !c.jobsOnly {
+			t.ofSteps = append(t.ofSteps, at)
 		}
 	}
 	if t.id < 0 {

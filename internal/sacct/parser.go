@@ -3,7 +3,6 @@ package sacct
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -21,12 +20,15 @@ type parser struct {
 	table *table
 	cells []string
 	row   row
-	words map[string]string
 	days  dayCache
+	words memo[struct{}]
+	lists memo[job.Resources]
 
 	batch batch
 	// current is the job that step rows now belong to.
 	current *job.Job
+	// draft is what current points to, until the job has all its steps.
+	draft job.Job
 	// interrupted says that an unreadable row has come since, which may have been another job's.
 	interrupted bool
 	// currentNamesOwner says that its row had a user or partition, which step rows never have.
@@ -41,25 +43,20 @@ type strayStep struct {
 	line  int
 }
 
-func newParser(t *table) *parser { return &parser{table: t, words: map[string]string{}} }
+func newParser(t *table) *parser { return &parser{table: t} }
 
-// keep copies text out of the chunk, so that a job does not hold the whole chunk in memory. Most values repeat.
+// keep copies text out of the chunk, whose memory is used again. Every text in a record must pass through it.
 func (p *parser) keep(text string) string {
-	const mostWords = 8192
-	kept, seen := p.words[text]
-	if !seen {
-		if len(p.words) >= mostWords {
-			clear(p.words)
-		}
-		kept = strings.Clone(text)
-		p.words[kept] = kept
+	slot := p.words.slot(text)
+	if slot.cell != text {
+		slot.cell = strings.Clone(text)
 	}
-	return kept
+	return slot.cell
 }
 
 func (p *parser) parse(c chunk) batch {
-	p.batch, p.current, p.steps, p.strays = batch{}, nil, p.steps[:0], nil
-	for text, number := c.text, c.line; text != ""; {
+	p.batch, p.current, p.steps, p.strays = batch{jobs: make([]*job.Job, 0, len(p.batch.jobs)*5/4)}, nil, p.steps[:0], nil
+	for text, number := c.text(), c.line; text != ""; {
 		end := lineEnd(text, 0)
 		if end > MaxLine {
 			p.batch.err = errLongLine(number)
@@ -103,11 +100,12 @@ func (p *parser) addRow(line int) error {
 	switch {
 	case !r.isStep:
 		p.finishJob()
-		p.current, p.currentNamesOwner, p.interrupted = r.toJob(), r.namesOwner(), false
+		p.draft = *r.toJob()
+		p.current, p.currentNamesOwner, p.interrupted = &p.draft, r.namesOwner(), false
 	case p.current != nil && p.current.ID == r.ID:
-		p.steps = append(p.steps, r.toStep(p))
+		p.steps = append(p.steps, *r.toStep(p))
 	default:
-		p.strays = append(p.strays, strayStep{r.ID, r.toStep(p), line})
+		p.strays = append(p.strays, strayStep{r.ID, *r.toStep(p), line})
 	}
 	return nil
 }
@@ -115,6 +113,9 @@ func (p *parser) addRow(line int) error {
 // resolveID mends the ids that were damaged after Slurm made them, where the row above leaves no doubt.
 func (p *parser) resolveID() error {
 	r := &p.row
+	if r.isStep {
+		return nil
+	}
 	looksLikeStep := p.current != nil && !p.interrupted && !r.namesOwner() && (p.currentNamesOwner || r.Name == job.BatchStep || r.Name == job.ExternStep)
 	switch {
 	case r.cutID != "" && looksLikeStep && strings.HasPrefix(p.current.ID.String()+".", r.cutID[:min(len(r.cutID), len(p.current.ID.String())+1)]):
@@ -124,7 +125,7 @@ func (p *parser) resolveID() error {
 		}
 	case r.cutID != "":
 		return fmt.Errorf("JobID %s is cut short: save with sacct -P, or widen it with JobID%%40", quote(r.cutID+"+"))
-	case !r.isStep && p.current != nil && p.current.ID == r.ID && (looksLikeStep || r.step.IsSampled() && len(p.current.Steps) == 0):
+	case p.current != nil && p.current.ID == r.ID && (looksLikeStep || r.step.IsSampled() && len(p.current.Steps) == 0):
 		r.isStep, r.stepID = true, "0" // a spreadsheet took 123.0 for the number 123
 	}
 	return nil
@@ -158,11 +159,9 @@ func (p *parser) finishJob() {
 	if p.current == nil {
 		return
 	}
-	if len(p.steps) > 0 {
-		p.current.Steps = slices.Clone(p.steps)
-	}
-	p.batch.jobs = append(p.batch.jobs, p.current)
-	p.batch.report.count(p.current)
+	whole := job.New(p.current, p.steps)
+	p.batch.jobs = append(p.batch.jobs, whole)
+	p.batch.report.count(whole)
 	p.current, p.steps = nil, p.steps[:0]
 }
 

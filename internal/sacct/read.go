@@ -13,7 +13,6 @@ import (
 	"io"
 	"iter"
 	"runtime"
-	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -127,7 +126,7 @@ func readTable(text *bufio.Reader, report *Report, yield func(*job.Job) bool) er
 // parseChunks starts a parser for each chunk, and queues their results in the input's order.
 func parseChunks(text io.Reader, table *table, results chan<- chan batch, stop <-chan struct{}) {
 	defer close(results)
-	var parsers sync.Pool
+	parsers := make(chan *parser, cap(results)+2)
 	for piece, err := range chunks(text, table) {
 		result := make(chan batch, 1)
 		select {
@@ -140,12 +139,16 @@ func parseChunks(text io.Reader, table *table, results chan<- chan batch, stop <
 			return
 		}
 		go func() {
-			p, reused := parsers.Get().(*parser)
-			if !reused {
+			var p *parser
+			select {
+			case p = <-parsers:
+			default:
 				p = newParser(table)
 			}
-			result <- p.parse(piece)
-			parsers.Put(p)
+			parsed := p.parse(piece)
+			piece.release()
+			parsers <- p
+			result <- parsed
 		}()
 	}
 }

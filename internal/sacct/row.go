@@ -44,9 +44,13 @@ func (p *parser) fill(cells []string) error {
 	if err := r.readID(cells[p.table.id]); err != nil {
 		return fmt.Errorf("JobID %s: %w", quote(cells[p.table.id]), blameSpreadsheet(cells[p.table.id], err))
 	}
-	for at, c := range p.table.columns {
-		cell := cells[at]
-		if c == nil || cell == "" || c.jobsOnly && r.isStep {
+	places := p.table.ofJobs
+	if r.isStep {
+		places = p.table.ofSteps
+	}
+	for _, at := range places {
+		c, cell := p.table.columns[at], cells[at]
+		if cell == "" {
 			continue
 		}
 		if last := cell[len(cell)-1]; last <= ' ' || cell[0] == ' ' {
@@ -94,7 +98,7 @@ func (r *row) readID(cell string) error {
 		r.cutID = cell
 		return nil
 	}
-	owner, step, isStep := strings.Cut(strings.TrimSpace(cell), ".")
+	owner, step, isStep := cutAt(strings.TrimSpace(cell), '.')
 	if isStep && !job.IsStepID(step) {
 		return errors.New("not a step id")
 	}
@@ -122,17 +126,17 @@ func (r *row) settle() {
 
 func (r *row) toJob() *job.Job {
 	r.settle()
-	j := r.Job
-	j.Requested.Memory, j.MemoryPerCPU = j.Requested.Memory.Else(r.reqMem.total(&j)), r.reqMem.perCPU
+	j := &r.Job
+	j.Requested.Memory, j.MemoryPerCPU = j.Requested.Memory.Else(r.reqMem.total(j)), r.reqMem.perCPU
 	if j.Raw == 0 && j.ID.Kind == job.Plain {
 		j.Raw = j.ID.Number
 	}
-	forgetFalseStart(&j, r.neverAssigned)
+	forgetFalseStart(j, r.neverAssigned)
 	if r.step.IsSampled() { // 20.11 and 21.08 fold a lone step into its job's row
 		r.stepID = "0"
-		j.Steps = []job.Step{r.asStep()}
+		j.Steps = []job.Step{*r.asStep()}
 	}
-	return &j
+	return j
 }
 
 // forgetFalseStart mends a job that was cancelled while pending, whose Start equals its End before 22.05.
@@ -143,14 +147,14 @@ func forgetFalseStart(j *job.Job, neverAssigned bool) {
 	}
 }
 
-func (r *row) toStep(p *parser) job.Step {
+func (r *row) toStep(p *parser) *job.Step {
 	r.settle()
 	r.stepID = p.keep(r.stepID)
 	return r.asStep()
 }
 
-func (r *row) asStep() job.Step {
-	s := r.step
+func (r *row) asStep() *job.Step {
+	s := &r.step
 	s.ID, s.Name, s.NodeList, s.State, s.Exit = r.stepID, r.Name, r.NodeList, r.State, r.Exit
 	s.Start, s.End, s.Elapsed, s.TotalCPU, s.Allocated = r.Start, r.End, r.Elapsed, r.TotalCPU, r.Allocated
 	s.Allocated.CPUs, s.Allocated.Nodes = r.CPUs(), r.Nodes()

@@ -31,7 +31,7 @@ func ReadSamples(input io.Reader) (map[job.Number][]job.Step, error) {
 		if err := t.layout.readLine(p, lines.Text()); err != nil {
 			return nil, fmt.Errorf("sstat printed a row that sfit cannot read: %w", err)
 		}
-		samples[p.row.ID.Number] = append(samples[p.row.ID.Number], p.row.toStep(p))
+		samples[p.row.ID.Number] = append(samples[p.row.ID.Number], *p.row.toStep(p))
 	}
 	return samples, lines.Err()
 }

@@ -22,9 +22,9 @@ const isoSeconds = "2006-01-02T15:04:05"
 // parseTime reads sacct's local times and epochs, and what spreadsheets make of them.
 func (days *dayCache) parseTime(cell string) (time.Time, error) {
 	if len(cell) == len(isoSeconds) && cell[4] == '-' && (cell[10] == 'T' || cell[10] == ' ') {
-		clock, err := units.ParseClock(cell[11:])
-		if start := days.start(cell[:10]); err == nil && start != 0 && clock < 86400 {
-			return time.Unix(start+int64(clock), 0), nil
+		hour, minute, second := twoDigits(cell, 11), twoDigits(cell, 14), twoDigits(cell, 17)
+		if start := days.start(cell[:10]); start != 0 && hour < 24 && minute < 60 && second < 60 && cell[13] == ':' && cell[16] == ':' {
+			return time.Unix(start+hour*3600+minute*60+second, 0), nil
 		}
 	}
 	if t := units.ParseEpoch(cell); len(cell) >= len("100000000") && !t.IsZero() {
@@ -34,6 +34,15 @@ func (days *dayCache) parseTime(cell string) (time.Time, error) {
 		return noTime, nil
 	}
 	return parseUnusualTime(cell)
+}
+
+// twoDigits is 100 or more where the text has something else.
+func twoDigits(text string, at int) int64 {
+	tens, ones := text[at]-'0', text[at+1]-'0'
+	if ones > 9 {
+		return 100
+	}
+	return int64(tens)*10 + int64(ones)
 }
 
 func (days *dayCache) start(date string) int64 {

@@ -28,11 +28,12 @@ const (
 var errSize = errors.New("not a size such as 512M or 1.50G")
 
 func unitOf(letter byte) Bytes {
-	at := strings.IndexByte(unitLetters, letter&^0x20)
-	if at < 0 {
-		return 0
+	for at := range len(unitLetters) {
+		if unitLetters[at] == letter&^0x20 {
+			return KiB << (10 * at)
+		}
 	}
-	return KiB << (10 * at)
+	return 0
 }
 
 // ParseBytes reads "8G", "1.50G" or "8GB". A number with no letter counts in the bare unit:
@@ -44,6 +45,9 @@ func ParseBytes(text string, bare Bytes) (Bytes, error) {
 	unit := bare
 	if n := len(text); n > 0 && text[n-1] > '9' {
 		unit, text = unitOf(text[n-1]), text[:n-1]
+	}
+	if whole, isWhole := parseDigits(text); isWhole && unit != 0 && whole < 1<<40 && unit <= MiB {
+		return Bytes(whole) * unit, nil
 	}
 	value, ok := parseDecimal(text)
 	value *= float64(unit)

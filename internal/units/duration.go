@@ -98,6 +98,12 @@ var errClock = errors.New("not a duration such as 1-02:03:04")
 
 // ParseClock reads the durations that Slurm prints: [D-]HH:MM:SS, M:SS and MM:SS.mmm.
 func ParseClock(text string) (Seconds, error) {
+	if len(text) == len("00:00:00") && text[2] == ':' && text[5] == ':' { // nearly every one in a dump
+		h, hh, m, mm, s, ss := text[0]-'0', text[1]-'0', text[3]-'0', text[4]-'0', text[6]-'0', text[7]-'0'
+		if max(h, hh, mm, ss) <= 9 && max(m, s) <= 5 {
+			return Seconds(int(h*10+hh)*3600 + int(m*10+mm)*60 + int(s*10+ss)), nil
+		}
+	}
 	var days, clock, part int64
 	colons, digits, hasDays := 0, 0, false
 	for i := range len(text) {
