@@ -105,12 +105,16 @@ func TestHistorySelectsSortsAndSums(t *testing.T) {
 	}
 	listed, _ := jobsIn(t, sample, "jobs")
 	for _, key := range []string{"name", "user", "account", "partition", "state", "day", "month"} {
-		var grouped struct{ Groups []truth.Job }
+		var grouped struct {
+			Groups []truth.Job
+			Totals truth.Job
+		}
 		clitest.Call{Stdin: sample}.Run("jobs", "--from", "-", "--json", "--group-by", key).Decode(t, &grouped)
 		jobs, allocated := 0, 0.0
 		for _, group := range grouped.Groups {
 			jobs, allocated = jobs+group.JobCount, allocated+truth.Value(group.CPUAllocated)
 		}
+		sameFigures(t, "totals by "+key, []truth.Job{grouped.Totals}, []truth.Job{listed.Totals})
 		if jobs != listed.Totals.JobCount || allocated != truth.Value(listed.Totals.CPUAllocated) {
 			t.Errorf("by %s: %d jobs and %v s, want %+v", key, jobs, allocated, listed.Totals)
 		}

@@ -68,7 +68,7 @@ func (o *jobsOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	if o.groupBy != "" {
-		return o.printGroups(ctx, a, history.Query{Filter: filter})
+		return o.printGroups(ctx, a, history.Query{Filter: filter, SumsOnly: true})
 	}
 	return o.printJobs(ctx, a, history.Query{Filter: filter})
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/cluster"
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -72,16 +70,19 @@ func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.S
 		}
 		defer input.Close() //nolint:errcheck // it was only read
 		var report sacct.Report
-		seen, repeats := recordSet{seed: maphash.MakeSeed(), hashes: map[uint64]struct{}{}}, 0
-		for record, err := range sacct.Read(input, &report) {
-			if err == nil && len(seen.hashes) == 0 {
+		seen, repeats, read := recordSet{}, 0, sacct.Read
+		if query.SumsOnly {
+			read = sacct.ReadForSums
+		}
+		for record, err := range read(input, &report) {
+			if err == nil && seen.count == 0 {
 				err = checkSelectable(&query.Filter, &report)
 			}
 			switch {
 			case err != nil:
 				yield(nil, f.explain(err))
 				return
-			case len(seen.hashes)%1024 == 0 && ctx.Err() != nil:
+			case seen.count%1024 == 0 && ctx.Err() != nil:
 				yield(nil, ctx.Err())
 				return
 			case !seen.add(record):
@@ -125,23 +126,6 @@ func (f *File) explain(err error) error {
 		return fmt.Errorf("%s is empty: save jobs with `%s`", f.Name(), saveCommand)
 	}
 	return fmt.Errorf("%s: %w", f.Name(), err)
-}
-
-// recordSet finds the records that overlapping dumps repeat, at eight bytes a record.
-type recordSet struct {
-	seed   maphash.Seed
-	hashes map[uint64]struct{}
-}
-
-func (s *recordSet) add(j *job.Job) (isNew bool) {
-	type content struct {
-		key     job.Key
-		state   job.State
-		elapsed time.Duration
-	}
-	before := len(s.hashes)
-	s.hashes[maphash.Comparable(s.seed, content{j.Key(), j.State, j.Elapsed.Or(0)})] = struct{}{}
-	return len(s.hashes) > before
 }
 
 // checkSelectable refuses to select by a column that the file lacks, which would silently select nothing, or all.

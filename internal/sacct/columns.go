@@ -75,7 +75,7 @@ func (c column) from(version cluster.Version) column {
 }
 
 var columns = []column{
-	{name: "JobID", askedAt: Allocations, readsCut: true, read: func(*parser, string) error { return nil }},
+	{name: "JobID", askedAt: Allocations},
 	{name: "JobIDRaw", askedAt: Allocations, jobsOnly: true, read: into(parseRawID, func(r *row) *job.Number { return &r.Raw })},
 	text("Cluster", true, func(r *row) *string { return &r.Cluster }),
 	text("JobName", false, func(r *row) *string { return &r.Name }),

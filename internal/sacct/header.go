@@ -146,6 +146,9 @@ func newTable(l layout, names []string, header string, firstLine int) *table {
 		if c.name == "JobID" || c.name == "JobIDRaw" && t.id < 0 {
 			t.id = at
 		}
+		if c.name == "JobID" {
+			continue // it is read first, to tell jobs from steps
+		}
 		if t.ofJobs = append(t.ofJobs, at); !c.jobsOnly {
 			t.ofSteps = append(t.ofSteps, at)
 		}
@@ -154,6 +157,15 @@ func newTable(l layout, names []string, header string, firstLine int) *table {
 		return nil
 	}
 	return t
+}
+
+// skipDetails stops reading the columns that no sum depends on.
+func (t *table) skipDetails() {
+	without := func(places []int, names ...string) []int {
+		return slices.DeleteFunc(places, func(at int) bool { return slices.Contains(names, t.columns[at].name) })
+	}
+	t.ofJobs = without(t.ofJobs, "Group", "Reservation", "ExitCode", "Priority", "WorkDir", "Comment", "SubmitLine", "StdOut")
+	t.ofSteps = without(t.ofSteps, "ExitCode", "NodeList", "NNodes", "AllocCPUS", "ReqNodes", "ReqCPUS", "AllocTRES")
 }
 
 func (t *table) names() []string {

@@ -24,14 +24,22 @@ import (
 // Rows that cannot be read are left out and counted in the report, which is complete when the sequence ends.
 // An error ends the sequence.
 func Read(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
+	return read(input, report, false)
+}
+
+// ReadForSums is a faster Read that may leave out what job.Totals and job.Filter do not use.
+func ReadForSums(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
+	return read(input, report, true)
+}
+
+func read(input io.Reader, report *Report, forSums bool) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		text, err := plainText(input)
-		if err == nil {
-			read := readTable
-			if isJSON(text) {
-				read = readJSON
-			}
-			err = read(text, report, func(j *job.Job) bool { return yield(j, nil) })
+		emit := func(j *job.Job) bool { return yield(j, nil) }
+		if err == nil && isJSON(text) {
+			err = readJSON(text, report, emit)
+		} else if err == nil {
+			err = readTable(text, report, forSums, emit)
 		}
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errors.New("the input is cut short: save or copy it again")
@@ -91,12 +99,15 @@ func (r returnsAsNewlines) Read(p []byte) (int, error) {
 }
 
 // readTable parses delimited or fixed-width text.
-func readTable(text *bufio.Reader, report *Report, yield func(*job.Job) bool) error {
+func readTable(text *bufio.Reader, report *Report, forSums bool, yield func(*job.Job) bool) error {
 	table, err := readHeader(text)
 	if err != nil {
 		return err
 	}
 	report.columns = table.names()
+	if forSums {
+		table.skipDetails()
+	}
 
 	// More workers gain little, and a login node's cores are shared.
 	const mostWorkers = 4

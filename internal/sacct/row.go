@@ -95,7 +95,7 @@ func (p *parser) clean(at int, cell string) string {
 
 func (r *row) readID(cell string) error {
 	if cell, isCut := strings.CutSuffix(cell, "+"+cutMark); isCut && cell != "" {
-		r.cutID = cell
+		r.cutID, r.cut = cell, append(r.cut, "JobID")
 		return nil
 	}
 	owner, step, isStep := cutAt(strings.TrimSpace(cell), '.')
