@@ -39,7 +39,7 @@ func (a *app) explainPending(ctx context.Context, report review.Report) {
 	for _, explanation := range explanations {
 		if report.Job == nil {
 			a.out.Line()
-			a.out.Line(a.out.Paint(screen.Strong, "Why "+render.QueueID(explanation.Entry)+" waits"))
+			a.out.Line(a.out.Paint(screen.Strong, "Why "+explanation.Label()+" waits"))
 		}
 		render.WhyDetails(a.out, explanation, false)
 	}

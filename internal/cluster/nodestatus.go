@@ -17,6 +17,9 @@ type NodeStatus struct {
 	Flags []string
 
 	CPUs, AllocatedCPUs units.Maybe[int]
+	// GPUs are known only where accounting counts them.
+	GPUs, AllocatedGPUs     units.Maybe[int]
+	Memory, AllocatedMemory units.Maybe[units.Bytes]
 	// Reason is an administrator's own text, or Slurm's.
 	Reason, SetBy string
 	Since         time.Time

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/hostlist"
+	"github.com/sfit-hpc/sfit/internal/units"
 )
 
 func init() {
@@ -34,10 +35,11 @@ func (c *Cluster) showNodes(_ call, out *strings.Builder) error {
 	jobs := c.Unfinished()
 	for _, p := range partitions {
 		for number := 1; number <= p.nodes; number++ {
-			name, busy := p.nodeList(number, 1), 0
+			name, busy, gpus, memory := p.nodeList(number, 1), 0, 0, units.Bytes(0)
 			for _, j := range jobs {
 				if hostlist.Contains(j.NodeList, name) {
 					busy = min(busy+j.CPUs().Or(0)/j.Nodes().Or(1), p.cpus)
+					gpus, memory = min(gpus+j.GPUs().Or(0), p.gpus), min(memory+j.MemoryPerNode().Or(0), p.memory)
 				}
 			}
 			state, reason := "MIXED", ""
@@ -49,7 +51,9 @@ func (c *Cluster) showNodes(_ call, out *strings.Builder) error {
 			if name == drainedNode {
 				state, reason = state+"+DRAIN", fmt.Sprintf("   Reason=memory errors in DIMM B2 [root@%s]\n", epoch(Start.Add(-4*minute)))
 			}
-			fmt.Fprintf(out, "NodeName=%s\n   CPUAlloc=%d CPUTot=%d\n   State=%s\n   Partitions=%s\n%s\n", name, busy, p.cpus, state, p.name, reason)
+			fmt.Fprintf(out, "NodeName=%s\n   CPUAlloc=%d CPUTot=%d\n   State=%s\n   Partitions=%s\n", name, busy, p.cpus, state, p.name)
+			fmt.Fprintf(out, "   CfgTRES=cpu=%d,mem=%s,gres/gpu=%d\n   AllocTRES=cpu=%d,mem=%s,gres/gpu=%d\n%s\n",
+				p.cpus, p.memory.Slurm(), p.gpus, busy, memory.Slurm(), gpus, reason)
 		}
 	}
 	return nil

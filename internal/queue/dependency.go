@@ -47,9 +47,7 @@ func (q *inquiry) dependent() {
 	if anyOne {
 		q.say("Any one of its %d dependencies is enough.", len(dependencies))
 	}
-	// The ones that cannot be met are the ones to tell of.
-	var dead, stuck, open []string
-	var kept []string
+	var dead, stuck, open, kept []string
 	var firstStuck job.ID
 	isSure := true
 	for _, d := range dependencies {
@@ -106,7 +104,10 @@ func (q *inquiry) follow(d Dependency) (sentence string, blocker job.ID, willSta
 			willStart = verdict
 		}
 	}
-	return sentence + ". " + q.standingOf(told, CountJobs(others)), told.ID, willStart
+	if blocker = told.ID; blocker.Kind == job.Remainder {
+		blocker = job.ID{Number: blocker.Number}
+	}
+	return sentence + ". " + q.standingOf(told, CountJobs(others)), blocker, willStart
 }
 
 // awaited words a dependency, and returns the jobs in the queue that it is on.
@@ -128,9 +129,9 @@ func (q *inquiry) awaited(d Dependency) (string, []*Entry) {
 }
 
 func (q *inquiry) standingOf(other *Entry, count int) string {
-	subject := "Job " + other.ID.String()
+	subject := "Job " + other.Label()
 	if count > other.ID.Count() {
-		subject = fmt.Sprintf("%s are left; job %s", units.Plural(count, "job"), other.ID)
+		subject = fmt.Sprintf("%s are left; job %s", units.Plural(count, "job"), other.Label())
 	}
 	switch {
 	case other.State.IsWaiting():

@@ -45,6 +45,15 @@ type Entry struct {
 	Dependency, Licenses, Features, RequiredNodes string
 }
 
+// Label writes the id for people. A long list of tasks becomes their count.
+func (e *Entry) Label() string {
+	const longestRange = 10
+	if len(e.ID.Range) > longestRange {
+		return e.ID.Number.String() + "_[" + units.Plural(e.ID.Count(), "task") + "]"
+	}
+	return e.ID.String()
+}
+
 // Partitions returns each partition that the job may run in.
 func (e *Entry) Partitions() []string { return strings.Split(e.Partition, ",") }
 

@@ -264,8 +264,10 @@ func (q *inquiry) suggestQOS() {
 		return
 	}
 	for _, name := range q.Limits.QOSOf(q.User, q.Account, q.partition().Name) {
-		if name != q.QOS && allows(q.partition(), "Qos", name) && !q.isBlockedIn(q.partition().Name, name) {
-			q.suggest("Run it in QOS "+name+", whose limits allow it, if it may be charged there", q.update("QOS", name))
+		// A QOS with a quota of its own is somebody's grant, which is not sfit's to offer.
+		isGrant := slices.ContainsFunc(q.limitsIn("", name), func(limit quota.Quota) bool { return limit.Scope == quota.OfQOS && limit.Kind.IsSpent() })
+		if name != q.QOS && !isGrant && allows(q.partition(), "Qos", name) && !q.isBlockedIn(q.partition().Name, name) {
+			q.suggest("Run it in QOS "+name+", whose limits allow it", q.update("QOS", name))
 			return
 		}
 	}

@@ -85,11 +85,13 @@ type room struct {
 
 func (r *room) add(node *cluster.NodeStatus) {
 	r.nodes++
-	r.cpus += node.CPUs.Or(0)
+	r.cpus, r.gpus, r.memory = r.cpus+node.CPUs.Or(0), r.gpus+node.GPUs.Or(0), r.memory+node.Memory.Or(0)
 	if node.IsOutOfService() {
 		return
 	}
 	r.freeCPUs += node.CPUs.Or(0) - node.AllocatedCPUs.Or(0)
+	r.freeGPUs += node.GPUs.Or(0) - node.AllocatedGPUs.Or(0)
+	r.freeMemory += node.Memory.Or(0) - node.AllocatedMemory.Or(0)
 	if !node.IsBusy() {
 		r.idle++
 	}
@@ -130,13 +132,12 @@ func (q *inquiry) sayNodesOut(nodes string) (count int) {
 
 func (q *inquiry) nodesAway() {
 	nodes := q.candidates()
-	if r := q.reservationInTheWay(nodes, true); r != nil && q.Reason.isMaintenance() {
-		q.sayReservation(r)
-		q.willStart(" after the maintenance")
-		return
-	}
 	if q.Reason.isMaintenance() {
-		q.say("Its nodes are reserved for maintenance, and it would not end before that begins.")
+		if r := q.reservationInTheWay(nodes, true); r != nil {
+			q.sayReservation(r)
+		} else {
+			q.say("Its nodes are reserved for maintenance, and it would not end before that begins.")
+		}
 		q.willStart(" after the maintenance")
 		return
 	}

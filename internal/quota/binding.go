@@ -108,7 +108,7 @@ func (r *Rules) ForJob(user, account, partition, qosName string) []Quota {
 	}
 	add(r.ofAccounts(r.lineage(account), map[*Association]bool{}))
 	for i := range quotas {
-		if q := &quotas[i]; own != nil && (q.Kind == GrpTRESMins && own.Has("UsageFactorSafe") || strings.Contains(string(q.Kind), "RunMins")) {
+		if q := &quotas[i]; own != nil && own.Has("UsageFactorSafe") && strings.Contains(string(q.Kind), "Mins") {
 			q.Factor = own.UsageFactor.Or(1)
 		}
 	}

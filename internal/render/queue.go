@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -63,16 +62,7 @@ var QueueFields = field.Table[*queue.Row]{
 
 func queueID(r *queue.Row) field.Value {
 	const indexes = 1 << 22
-	return field.Text(r.ID.String()).SortedAs(float64(r.ID.Number) + float64(r.ID.Index)/indexes).ShownAs(QueueID(r.Entry))
-}
-
-// QueueID writes an id for people. A long list of tasks becomes their count.
-func QueueID(e *queue.Entry) string {
-	const longestRange = 10
-	if len(e.ID.Range) > longestRange {
-		return fmt.Sprintf("%s_[%s]", e.ID.Number, units.Plural(e.ID.Count(), "task"))
-	}
-	return e.ID.String()
+	return field.Text(r.ID.String()).SortedAs(float64(r.ID.Number) + float64(r.ID.Index)/indexes).ShownAs(r.Label())
 }
 
 func reasonValue(r *queue.Row) field.Value {

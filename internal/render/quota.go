@@ -3,10 +3,8 @@ package render
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
-	"github.com/sfit-hpc/sfit/internal/field"
 	"github.com/sfit-hpc/sfit/internal/quota"
 	"github.com/sfit-hpc/sfit/internal/screen"
 	"github.com/sfit-hpc/sfit/internal/units"
@@ -26,7 +24,7 @@ func Quotas(s *screen.Screen, title string, quotas []*quota.Quota) {
 	}
 	if len(others) > 0 {
 		s.Line()
-		LimitColumns(others).Print(s, others)
+		printLimits(s, others)
 	}
 	if len(quotas) == 0 {
 		s.Line()
@@ -142,34 +140,6 @@ func quotaRules(q *quota.Quota) string {
 		rules = append(rules, "It does not hold jobs in QOS "+strings.Join(q.ExceptQOS, " or ")+".")
 	}
 	return strings.Join(rules, " ")
-}
-
-// LimitColumns is the table of the limits that are not spent.
-func LimitColumns(quotas []*quota.Quota) field.Table[*quota.Quota] {
-	amount := func(q *quota.Quota, amount units.Maybe[quota.Amount]) field.Value {
-		if !amount.IsKnown() {
-			return field.Value{}
-		}
-		shown := q.Format(amount.Or(0))
-		if !q.Kind.IsTime() && q.Resource != quota.Memory {
-			shown = "" // the title has the unit
-		}
-		return field.Int(int(amount.Or(0))).ShownAs(shown)
-	}
-	columns := field.Table[*quota.Quota]{
-		{Header: "OF", Shrinks: true, Value: func(q *quota.Quota) field.Value { return field.Text(q.Owner()) }},
-		{Header: "LIMIT ON", Shrinks: true, Value: func(q *quota.Quota) field.Value { return field.Text(q.Title()) }},
-		{Header: "LIMIT", Value: func(q *quota.Quota) field.Value { return amount(q, units.Known(q.Limit)) }},
-		{Header: "IN USE", Value: func(q *quota.Quota) field.Value { return amount(q, q.Used) }},
-		{Header: "LEFT", Value: func(q *quota.Quota) field.Value { return amount(q, q.Left()).Styled(QuotaStyle(q)) }},
-		{Header: "SETTING", Spare: 1, Value: func(q *quota.Quota) field.Value { return field.Text(q.Kind).Styled(screen.Faint) }},
-	}
-	if slices.ContainsFunc(quotas, func(q *quota.Quota) bool { return len(q.ExceptQOS) > 0 }) {
-		columns = append(columns, field.Field[*quota.Quota]{Header: "NOT IN QOS", Shrinks: true, Value: func(q *quota.Quota) field.Value {
-			return field.Text(strings.Join(q.ExceptQOS, ","))
-		}})
-	}
-	return columns
 }
 
 // printBurnDown draws what was left of a budget through its period, and with dots what will be at this pace.

@@ -24,7 +24,7 @@ func Why(s *screen.Screen, x queue.Explanation) {
 		since = screen.Plain("submitted " + units.FormatDuration(queue.Roughly(kept)) + " ago")
 	}
 	state := s.Paint(StateStyle(x.State), string(x.State))
-	s.Paragraph(screen.Join("  ", reportTitle(s, QueueID(x.Entry), x.Name), state, screen.Plain(Owner(x.Job())), since))
+	s.Paragraph(screen.Join("  ", reportTitle(s, x.Label(), x.Name), state, screen.Plain(Owner(x.Job())), since))
 	WhyDetails(s, x, true)
 }
 

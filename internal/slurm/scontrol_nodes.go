@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/cluster"
+	"github.com/sfit-hpc/sfit/internal/sacct"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
@@ -63,6 +64,14 @@ func readNodeSettings(node *cluster.NodeStatus, line string) {
 		node.Partitions = strings.Split(value, ",")
 	case key == "State" && node.Base == "":
 		node.Base, node.Flags = parseNodeState(value)
+	case key == "CfgTRES" && !node.Memory.IsKnown():
+		if all, err := sacct.ParseResources(value); err == nil {
+			node.Memory, node.GPUs = all.Memory, units.NonZero(all.GPUs.Or(0))
+		}
+	case key == "AllocTRES" && !node.AllocatedMemory.IsKnown():
+		if held, err := sacct.ParseResources(value); err == nil { // an idle node's list is empty
+			node.AllocatedMemory, node.AllocatedGPUs = units.Known(held.Memory.Or(0)), units.KnownIf(held.GPUs.Or(0), node.GPUs.IsKnown())
+		}
 	case key == "CPUAlloc" && !node.CPUs.IsKnown():
 		node.AllocatedCPUs = queueCount(value)
 		for _, pair := range pairs {
