@@ -71,6 +71,10 @@ linters:
           deny:
             - {pkg: github.com/sfit-hpc/sfit/internal/config, desc: wiring}
             - {pkg: github.com/sfit-hpc/sfit/internal/cli, desc: wiring}
+  exclusions:
+    rules:
+      # Its first result is the error that was found, not one to handle.
+      - {linters: [errcheck], source: 'errors\.AsType'}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -123,7 +123,9 @@ func TestHistorySelectsSortsAndSums(t *testing.T) {
 }
 
 func TestReportsFitATerminal(t *testing.T) {
-	for _, args := range [][]string{{"48120", "--steps"}, {"48050", "--tasks"}, {"48010", "48040", "48140"}, {"jobs", "-a"}, {"jobs", "-a", "--group-by", "name"}, {"doctor"}} {
+	for _, args := range [][]string{
+		{"48120", "--steps"}, {"48050", "--tasks"}, {"48010", "48040", "48140"}, {"jobs", "-a"}, {"jobs", "-a", "--group-by", "name"}, {"doctor"},
+	} {
 		for line := range strings.Lines(clitest.Call{Width: 80}.Run(append(args, "--demo")...).Stdout) {
 			if screen.Plain(strings.TrimSuffix(line, "\n")).Width() > 80 {
 				t.Errorf("%v: %s", args, line)

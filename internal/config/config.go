@@ -3,9 +3,7 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -57,11 +55,10 @@ func Load() (Settings, error) {
 }
 
 func (s *Settings) readFile(path string, mustExist bool) error {
-	data, err := os.ReadFile(path)
-	// After su, HOME may still name a directory that is closed to this user.
-	if _, statErr := os.Stat(path); !mustExist && (statErr != nil || errors.Is(err, fs.ErrNotExist)) {
+	if !mustExist && !isVisible(path) {
 		return nil
 	}
+	data, err := os.ReadFile(path)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
@@ -76,6 +73,12 @@ func (s *Settings) readFile(path string, mustExist bool) error {
 		return fmt.Errorf("%s: there is no setting %q: choose from %s", path, unknown[0].String(), strings.Join(keysBeside(unknown[0]), ", "))
 	}
 	return nil
+}
+
+// isVisible is false too where, after su, HOME still names a directory that is closed to this user.
+func isVisible(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // keysBeside lists the keys of the section in which a wrong one stands.

@@ -18,8 +18,9 @@ import (
 const (
 	// Label goes with everything that is shown from the demo.
 	Label = "This is the demo: the cluster, its people and all figures are made up."
-	// Name is the cluster's name, and User the login that the caller has on it.
+	// Name is the cluster's name.
 	Name = "demo"
+	// User is the login that the caller has on it.
 	User = "ana"
 )
 

@@ -6,10 +6,11 @@ var recycled = sync.Pool{New: func() any { return new(Job) }}
 
 // New copies a record, and its steps, into recycled memory where there is some.
 func New(record *Job, steps []Step) *Job {
-	j, _ := recycled.Get().(*Job) //nolint:errcheck // the pool holds nothing else
-	room := j.Steps[:0]
+	j, _ := recycled.Get().(*Job)
+	copied := j.Steps[:0]
+	copied = append(copied, steps...)
 	if *j = *record; len(steps) > 0 {
-		j.Steps = append(room, steps...)
+		j.Steps = copied
 	}
 	return j
 }

@@ -35,7 +35,7 @@ var chunkBuffers = sync.Pool{New: func() any { return new(make([]byte, 0, chunkS
 
 // newChunk starts a chunk with the text that the last one had left over.
 func newChunk(rest []byte, line int) chunk {
-	buffer, _ := chunkBuffers.Get().(*[]byte) //nolint:errcheck // the pool holds nothing else
+	buffer, _ := chunkBuffers.Get().(*[]byte)
 	*buffer = append((*buffer)[:0], rest...)
 	return chunk{buffer, line}
 }

@@ -2,6 +2,7 @@ package sacct
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -85,7 +86,7 @@ func tableOf(line string, text *bufio.Reader, number *int) (*table, error) {
 	}
 	rule := ""
 	for rule == "" {
-		if next, err := text.Peek(1); err != nil || !strings.Contains("- \r\n", string(next)) {
+		if next, err := text.Peek(1); err != nil || !bytes.ContainsAny(next, "- \r\n") {
 			break
 		}
 		*number++
@@ -124,7 +125,7 @@ func delimitedHeader(line string) (*delimited, []string) {
 		if d.separator == "" {
 			continue
 		}
-		d.quoted = strings.Contains(",;\t", d.separator) || strings.Contains(line, `"`+d.separator)
+		d.quoted = slices.Contains([]string{",", ";", "\t"}, d.separator) || strings.Contains(line, `"`+d.separator)
 		if names := d.split(line, nil); slices.ContainsFunc(names, isIDName) {
 			return d, names
 		}
