@@ -49,7 +49,8 @@ type section struct {
 	Findings   []findings.Finding
 	Facts      []render.Fact
 	// Paste has lines for a script or a shell.
-	Paste []string
+	Paste   []string
+	Remarks []string
 }
 
 type table struct {
@@ -88,7 +89,8 @@ func (l *letter) text() string {
 	if l.print != nil {
 		l.print(s)
 	} else {
-		s.Paragraph(screen.Join("  ", screen.Plain(l.Title), screen.Plain(l.Byline)))
+		s.Paragraph(screen.Plain(l.Title))
+		s.Paragraph(screen.Plain(l.Byline))
 		for _, section := range l.Sections {
 			section.printTo(s)
 		}
@@ -105,7 +107,7 @@ func (l *letter) text() string {
 func (part *section) printTo(s *screen.Screen) {
 	const labelWidth = 10
 	if s.Line(); part.Heading != "" {
-		s.Paragraph(screen.Plain(part.Heading + ":"))
+		s.Paragraph(screen.Plain("== " + part.Heading))
 	}
 	for _, paragraph := range part.Paragraphs {
 		s.Paragraph(screen.Plain(paragraph))
@@ -131,6 +133,9 @@ func (part *section) printTo(s *screen.Screen) {
 	}
 	for _, line := range part.Paste {
 		s.Line("  ", screen.Plain(line))
+	}
+	for _, remark := range part.Remarks {
+		s.Item("- ", screen.Plain(remark))
 	}
 }
 

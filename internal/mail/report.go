@@ -3,7 +3,6 @@ package mail
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/cluster"
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -35,7 +34,7 @@ func (s Site) End(event notify.Event, records notify.Records, facts *cluster.Fac
 	l.print = func(s *screen.Screen) {
 		render.Report(s, report, render.ReportOptions{})
 		if a := report.Array; a != nil && len(a.Rerun) > 0 {
-			(&section{Heading: "Failed tasks", Table: failedTasks(a)}).printTo(s)
+			(&section{Paragraphs: []string{"The failed tasks:"}, Table: failedTasks(a)}).printTo(s)
 		}
 	}
 	return s.content(l)
@@ -68,9 +67,6 @@ func (l *letter) addJob(heading string, r *review.Job) {
 	l.add(use)
 	l.addNext(r.ID, r.Next)
 	l.add(section{Facts: render.Facts(r)})
-}
-
-func (l *letter) addNext(id job.ID, next review.Next) {
 }
 
 func heterogeneousLetter(event notify.Event, whole *review.Heterogeneous) *letter {
@@ -164,6 +160,6 @@ func (l *letter) addRerun(a *review.Array, how string, tasks job.Tasks, list *ta
 	} else if len(option) > longestList {
 		return
 	}
-	l.add(section{Heading: strings.ToUpper(how[:1]) + how[1:] + " tasks", Table: list})
+	l.add(section{Heading: capitalized(how) + " tasks", Table: list})
 	l.add(section{Paragraphs: sentence("To run them again, submit the same script with:"), Paste: []string{"--array=" + option}})
 }

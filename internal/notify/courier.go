@@ -171,3 +171,15 @@ func (c *Courier) note(spoolErr error) {
 		c.Tally.report("the mail spool: " + spoolErr.Error())
 	}
 }
+
+// Send spools and tries one message, and tells what became of it: Sent, Spooled or NotSent.
+func (c *Courier) Send(ctx context.Context, recipient string, content Content) Status {
+	before := c.Tally
+	switch c.Deliver(ctx, c.Accept([]string{recipient}, content)); {
+	case c.Tally.Sent > before.Sent:
+		return Sent
+	case c.Tally.Waiting > before.Waiting:
+		return Spooled
+	}
+	return NotSent
+}

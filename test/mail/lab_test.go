@@ -92,9 +92,10 @@ func TestAsMailProg(t *testing.T) {
 	})
 	t.Run("not root, no variables and a bare subject", func(t *testing.T) { s.testBareCall(t, good) })
 	t.Run("timeout", func(t *testing.T) {
-		s.server.await(t, "Job "+slow+" ").expect(t, "timed out after", ana, "time limit")
+		s.server.await(t, "Job "+slow+" ").expect(t, "timed out after", ana, "time limit", "#SBATCH")
 	})
 	t.Run("doctor", s.testDoctor)
+	t.Run("digest", s.testDigest)
 	t.Run("burst", s.testBurst)
 }
 
@@ -142,6 +143,27 @@ func (s *site) testDoctor(t *testing.T) {
 	s.server.stop(t)
 	expect("root", "Mail ok; Mail figures ok; Mail delivery failed; Mail spool note")
 	s.server.start(t)
+}
+
+func (s *site) testDigest(t *testing.T) {
+	settings, err := os.ReadFile(s.smail + ".toml")
+	must(t, err)
+	own := writeFile(t, append(settings, "[digest]\nunused_core_hours = 0.0005\nadmins = ['hpc']\n"...))
+	for range 2 {
+		s.Output(t, "root", "env", "SFIT_CONFIG="+own, lab.Binary(t), "digest", "--send")
+	}
+	s.server.await(t, "Digest:").expect(t, "of 2 users", "hpc@example.org", "bruno")
+	var toAna int
+	for _, one := range s.server.all(t, "Your jobs left") {
+		if one.recipients() == "ana@example.org" {
+			toAna++
+			s.server.get(t, "message/"+one.ID, &one)
+			one.expect(t, "in the last 7 days", "ana@example.org", "QOS annual")
+		}
+	}
+	if toAna != 1 {
+		t.Errorf("ana got %d digests", toAna)
+	}
 }
 
 // testBurst ends 200 jobs. The server comes back in their midst, and nobody flushes the spool by hand.
