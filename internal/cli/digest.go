@@ -158,7 +158,7 @@ func (o *digestOptions) printMails(ctx context.Context, a *app, d *notify.Digest
 func (a *app) writeDigest(ctx context.Context, d *notify.Digest, u *notify.UserDigest) (notify.Content, error) {
 	defer a.working("Reading the history of " + u.User)()
 	facts := a.source(ctx).Facts(ctx)
-	if err := d.Advise(ctx, a.source(ctx), u, 90*units.Day, advice.Options{Facts: &facts}); err != nil {
+	if err := d.Advise(ctx, a.source(ctx), u, defaultAdviceWindow, advice.Options{Facts: &facts, Risk: units.Ratio(a.settings.Advice.Risk)}); err != nil {
 		return notify.Content{}, err
 	}
 	reader, err := a.scheduler(ctx)

@@ -52,6 +52,9 @@ func (a *app) startDigest(sends bool) (*digestRun, error) {
 }
 
 func (r *digestRun) send(ctx context.Context, d *notify.Digest, withSummary bool) error {
+	// Slurm adds its MailDomain to the recipients of job mail, so a site may have set only that.
+	facts, sender := r.source(ctx).Facts(ctx), &r.courier.Post.Sender
+	sender.Domain = cmp.Or(sender.Domain, facts.Setting("MailDomain"))
 	var firstErr error
 	for _, u := range d.Users {
 		if u.Status != notify.Due {

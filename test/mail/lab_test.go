@@ -61,6 +61,7 @@ func TestAsMailProg(t *testing.T) {
 	sweep := s.Submit(t, "ana", "./burn 50 0 1; test $((SLURM_ARRAY_TASK_ID % 3)) != 0", "-J", "sweep", "--array=1-6", atEnd)
 	hostile := s.Submit(t, "bruno", "true", "-J", hostileName, atEnd, "--mail-user=--help,bruno")
 	orphan := s.Submit(t, "ana", "true", "-J", "orphan", "--dependency=afterok:"+bad, "--mail-type=INVALID_DEPEND")
+	mixed := s.Submit(t, "ana", "true", "-J", "mixed", atEnd, "-n1", ":", "-n1", "-t", "10")
 	s.WaitState(t, slow, "RUNNING")
 	s.Output(t, "root", "scontrol", "update", "JobId="+slow, "EndTime=now+3") // the shortest --time is a minute
 
@@ -78,6 +79,9 @@ func TestAsMailProg(t *testing.T) {
 	})
 	t.Run("array", func(t *testing.T) {
 		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "--array=3,6", sweep+"_3")
+	})
+	t.Run("heterogeneous job", func(t *testing.T) {
+		s.server.await(t, "Job "+mixed+" ").expect(t, ": mixed", ana, mixed+"+0", mixed+"+1")
 	})
 	t.Run("hostile name and recipient", func(t *testing.T) {
 		got := s.server.await(t, "Job "+hostile+" ")
