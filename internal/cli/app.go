@@ -30,6 +30,7 @@ type app struct {
 	from, cluster string
 	timeout       config.Duration
 	color         config.Color
+	store         storeFlags
 
 	started bool
 	client  *slurm.Client

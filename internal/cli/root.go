@@ -80,6 +80,7 @@ func newRoot(a *app) *cobra.Command {
 	flags.StringVarP(&a.cluster, "cluster", "M", "", "ask the cluster of this `name`, not the local one")
 	flags.Var(&a.timeout, "timeout", "how long to wait for a silent Slurm (default 10s)")
 	flags.Var(&a.color, "color", "auto, always or never")
+	a.store.add(root)
 
 	root.AddGroup(
 		&cobra.Group{ID: groupJobs, Title: "Your jobs:"},

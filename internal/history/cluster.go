@@ -37,7 +37,7 @@ func (c *Cluster) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error
 		}
 		ids = append(ids, ref.ID)
 	}
-	records, err := collect(f.byID(ctx, ids))
+	records, err := collect(f.byID(ctx, ids, idsPerCall))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (c *Cluster) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error
 			arrays = append(arrays, job.ID{Number: ref.Number})
 		}
 	}
-	rest, err := collect(f.byID(ctx, arrays))
+	rest, err := collect(f.byID(ctx, arrays, idsPerCall))
 	// Calls overlap where one names a task and another its array.
 	seen := map[job.Key]bool{}
 	return slices.DeleteFunc(append(records, rest...), func(j *job.Job) bool {

@@ -67,7 +67,7 @@ func (f *fetch) again(ctx context.Context, records []*job.Job) iter.Seq2[*job.Jo
 				wanted[key]++
 			}
 		}
-		for record, err := range f.byID(ctx, ids) {
+		for record, err := range f.byID(ctx, ids, indexedIDs) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -147,13 +147,17 @@ func (c *Cluster) narrow(ctx context.Context, refused units.Window) bool {
 	return true
 }
 
-// idsPerCall keeps sacct's --jobs argument well under the kernel's 128 KiB.
-const idsPerCall = 4000
+const (
+	// idsPerCall keeps sacct's --jobs argument well under the kernel's 128 KiB.
+	idsPerCall = 4000
+	// indexedIDs stays under the 200 ids from which MariaDB may scan the whole table of jobs, in place of an index.
+	indexedIDs = 190
+)
 
-func (f *fetch) byID(ctx context.Context, ids []job.ID) iter.Seq2[*job.Job, error] {
+func (f *fetch) byID(ctx context.Context, ids []job.ID, perCall int) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		slices.SortFunc(ids, job.ID.Compare)
-		for batch := range slices.Chunk(slices.Compact(ids), idsPerCall) {
+		for batch := range slices.Chunk(slices.Compact(ids), perCall) {
 			for record, err := range f.ask(ctx, slurm.RecordQuery{IDs: batch, Detail: sacct.Use}) {
 				if !yield(record, err) || err != nil {
 					return

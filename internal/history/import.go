@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/store"
@@ -16,16 +17,11 @@ import (
 // ErrNoCluster is a dump that does not say which cluster its jobs ran on, where nothing else does.
 var ErrNoCluster = errors.New("the file has no Cluster column: name its cluster with --cluster NAME")
 
-// Imported is what an import has done.
-type Imported struct {
-	store.Changes
-	Clusters []string
-}
-
 // Import copies the ended jobs that a filter selects from a dump into a store. Those with no cluster go to the one
 // that is named on demand. Nothing tells whether a dump is complete, so no time counts as covered by it.
-func Import(ctx context.Context, into *store.Store, file *File, filter job.Filter, cluster func() string) (Imported, error) {
-	var result Imported
+func Import(ctx context.Context, into *store.Store, file *File, filter job.Filter, cluster func() string) (Outcome, error) {
+	var result Outcome
+	cluster = sync.OnceValue(cluster)
 	batches, unfinished, unplaced := map[string][]*job.Job{}, 0, 0
 	write := func(name string) error {
 		changes, err := into.Write(ctx, store.Batch{Cluster: name, Origin: store.Imported, Ended: batches[name]})
@@ -65,7 +61,11 @@ func Import(ctx context.Context, into *store.Store, file *File, filter job.Filte
 			return result, err
 		}
 	}
-	return result, noteLeftOut(file, unfinished, unplaced, len(batches) > 0)
+	if err := noteLeftOut(file, unfinished, unplaced, len(batches) > 0); err != nil {
+		return result, err
+	}
+	err := result.describe(ctx, into)
+	return result, err
 }
 
 func noteLeftOut(file *File, unfinished, unplaced int, keptAny bool) error {

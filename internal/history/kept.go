@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/cluster"
@@ -31,7 +32,12 @@ type Kept struct {
 
 	mutex  sync.Mutex
 	failed bool
+	// bypassed is set by a query that was not one for the store.
+	bypassed atomic.Bool
 }
+
+// WasBypassed reports whether Slurm had to answer a query alone, since its jobs have never been synced.
+func (k *Kept) WasBypassed() bool { return k.bypassed.Load() }
 
 // lockPatience is short, since Slurm can answer instead.
 const lockPatience = 3 * time.Second
@@ -169,6 +175,9 @@ func WithStore(ctx context.Context, source Source, query Query, use func(*Stored
 		}
 		if source.givesUp(err) {
 			return false, nil
+		}
+		if stored == nil {
+			source.bypassed.Store(true)
 		}
 		return stored != nil, err
 	}

@@ -36,6 +36,9 @@ type Order struct {
 	Again bool
 	// Prepare makes the summaries for reports as well.
 	Prepare bool
+
+	// keep records the order once Slurm has accepted it, so that a misspelt one is not tried for ever.
+	keep bool
 }
 
 // Synced is what a sync has done so far.

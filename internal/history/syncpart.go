@@ -72,6 +72,9 @@ func (p *syncPart) finish(ctx context.Context) error {
 		covered := units.Window{Since: window.Since, Until: earliest(window.Until, p.settled())}
 		p.batch.Covers = &store.Coverage{Scope: p.Scope, Window: covered, Viewer: p.viewer()}
 	}
+	if p.keep {
+		p.batch.Keeps, p.keep = &store.Coverage{Scope: p.Scope, Window: p.Window}, false
+	}
 	if err := p.write(ctx, p.batch); err != nil {
 		return err
 	}
@@ -107,7 +110,7 @@ func (r *syncRun) fetchPresent(ctx context.Context, since time.Time, state *stor
 		}
 	}
 	// By id, Slurm also gives the jobs that no window does: those that have never been eligible.
-	err = part.add(ctx, seen.firstOf(part.fetch.byID(ctx, ids), func(j *job.Job) bool {
+	err = part.add(ctx, seen.firstOf(part.fetch.byID(ctx, ids, indexedIDs), func(j *job.Job) bool {
 		return part.query.MatchesOwner(j) && !j.Eligible.IsZero() && !j.Eligible.After(r.Now())
 	}))
 	if err != nil {

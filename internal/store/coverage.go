@@ -164,9 +164,9 @@ func (s *State) Synced(scope Scope) time.Time {
 	return time.Time{}
 }
 
-// Kept returns what has been asked to be kept, leaving out what another scope includes. Each window is open.
-func (s *State) Kept(cluster string) []Coverage {
-	var kept []Coverage
+// Kept returns the scopes that are to be kept, leaving out those that another includes.
+func (s *State) Kept(cluster string) []Scope {
+	var kept []Scope
 	for _, row := range s.scopes {
 		isIncluded := slices.ContainsFunc(s.scopes, func(other scopeRow) bool {
 			return other != row && other.keptSince.Valid && other.includes(row.owner) && other.keptSince.Int64 <= row.keptSince.Int64
@@ -174,31 +174,47 @@ func (s *State) Kept(cluster string) []Coverage {
 		if !row.keptSince.Valid || isIncluded {
 			continue
 		}
-		c := Coverage{Scope: Scope{Cluster: cluster}, Window: units.Window{Since: time.Unix(row.keptSince.Int64, 0)}}
+		scope := Scope{Cluster: cluster}
 		if row.login != "" {
-			c.Scope.Users = []string{row.login}
+			scope.Users = []string{row.login}
 		}
 		if row.account != "" {
-			c.Scope.Accounts = []string{row.account}
+			scope.Accounts = []string{row.account}
 		}
-		kept = append(kept, c)
+		kept = append(kept, scope)
 	}
 	return kept
 }
 
-// Keep records that a scope is to be kept from a time on, or from the earlier time that is recorded already.
-func (s *Store) Keep(ctx context.Context, scope Scope, since time.Time) error {
-	return s.write(ctx, scope.Cluster, func(w *writer) error {
-		for _, o := range scope.owners() {
-			err := w.exec(ctx, `INSERT INTO sfit_scopes (cluster, login, account, kept_since) VALUES (?, ?, ?, ?)
-				ON CONFLICT (cluster, login, account) DO UPDATE SET kept_since = excluded.kept_since
-				WHERE sfit_scopes.kept_since IS NULL OR sfit_scopes.kept_since > excluded.kept_since`, w.cluster, o.login, o.account, since.Unix())
-			if err != nil {
-				return err
+// KeptSince returns the time from which all of a scope is to be kept, or the zero time.
+func (s *State) KeptSince(scope Scope) time.Time {
+	var since int64
+	for _, o := range scope.owners() {
+		earliest := int64(farFuture)
+		for _, row := range s.scopes {
+			if row.keptSince.Valid && row.includes(o) {
+				earliest = min(earliest, row.keptSince.Int64)
 			}
 		}
-		return nil
-	})
+		since = max(since, earliest)
+	}
+	if since == farFuture {
+		return time.Time{}
+	}
+	return time.Unix(since, 0)
+}
+
+// keep leaves an earlier start that is recorded already.
+func (w *writer) keep(ctx context.Context, c *Coverage) error {
+	for _, o := range c.Scope.owners() {
+		err := w.exec(ctx, `INSERT INTO sfit_scopes (cluster, login, account, kept_since) VALUES (?, ?, ?, ?)
+			ON CONFLICT (cluster, login, account) DO UPDATE SET kept_since = excluded.kept_since
+			WHERE sfit_scopes.kept_since IS NULL OR sfit_scopes.kept_since > excluded.kept_since`, w.cluster, o.login, o.account, c.Window.Since.Unix())
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Clusters returns the names of the clusters in the store.

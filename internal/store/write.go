@@ -16,6 +16,8 @@ type Batch struct {
 	Ended, Unfinished []*job.Job
 	// Covers, if it is set, is complete with this batch.
 	Covers *Coverage
+	// Keeps, if it is set, records that a scope is to be kept from the window's start on.
+	Keeps *Coverage
 	// Present, if it is set, says that Unfinished has all of a scope's unfinished records.
 	Present *Present
 }
@@ -102,6 +104,11 @@ func (s *Store) Write(ctx context.Context, batch Batch) (changes Changes, err er
 		}
 		if batch.Origin == Imported {
 			return w.exec(ctx, "UPDATE sfit_clusters SET imported = 1 WHERE cluster = ?", w.cluster)
+		}
+		if batch.Keeps != nil {
+			if err = w.keep(ctx, batch.Keeps); err != nil {
+				return err
+			}
 		}
 		if c := batch.Covers; c != nil && c.Window.Since.Unix() < c.Window.Until.Unix() {
 			return w.cover(ctx, c, batch.Origin)

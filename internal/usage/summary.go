@@ -138,11 +138,18 @@ func sorted(rows []*Row) []*Row {
 
 // Regroup adds rows up under fewer dimensions. Periods stay apart.
 func Regroup(rows []*Row, by Dimensions) []*Row {
-	coarser := New(Request{})
+	return Spread(rows, func(key Key) []Key { return []Key{key.Only(by)} })
+}
+
+// Spread adds each row to the rows of the keys that it is given, such as those of an account and its ancestors.
+func Spread(rows []*Row, keys func(Key) []Key) []*Row {
+	spread := New(Request{})
 	for _, row := range rows {
-		coarser.row(row.Only(by)).Add(&row.Sums)
+		for _, key := range keys(row.Key) {
+			spread.row(key).Add(&row.Sums)
+		}
 	}
-	return coarser.Rows()
+	return spread.Rows()
 }
 
 // Total adds up rows of one period.
@@ -157,4 +164,12 @@ func Total(rows []*Row) *Row {
 		total.Add(&row.Sums)
 	}
 	return &total
+}
+
+// Empty returns the row of a group that is known to have held nothing.
+func Empty(key Key) *Row {
+	row := &Row{Key: key}
+	row.add(cpuAllocated, 0)
+	row.add(gpuAllocated, 0)
+	return row
 }

@@ -73,6 +73,9 @@ func (s *Sums) seconds(m measure, scale float64) units.Maybe[units.Seconds] {
 // Jobs counts the jobs that ran. As in sreport, a requeued job counts once for each time that it ran.
 func (s *Sums) Jobs() int { return int(s.values[started] + s.values[carried]) }
 
+// Started counts those of the jobs that started in the span.
+func (s *Sums) Started() int { return int(s.values[started]) }
+
 // Failures counts the runs that ended in a failure.
 func (s *Sums) Failures() int { return int(s.values[failed]) }
 
