@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/field"
+	"github.com/sfit-hpc/sfit/internal/render"
+	"github.com/sfit-hpc/sfit/internal/report"
+	"github.com/sfit-hpc/sfit/internal/usage"
+)
+
+type sizesOptions struct {
+	reportOptions
+	unit string
+}
+
+func newSizesReport(a *app) *cobra.Command {
+	var options sizesOptions
+	cmd := &cobra.Command{
+		Use:   "sizes",
+		Short: "CPU time and jobs by the size of the jobs",
+		Long:  "Each account's CPU time and jobs, divided by how many CPUs the jobs had.",
+		Example: `  sfit report sizes --demo
+  sfit report sizes --grouping 5,9 --unit hours
+  sfit report sizes -A bio --by user`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context(), a) },
+	}
+	options.add(a, cmd, "rows by these `keys`: user, account, partition, qos, cluster; and by day, week or month")
+	options.addSizes(cmd)
+	cmd.Flags().StringVar(&options.unit, "unit", string(render.InPercent), "show CPU time in this `unit`: percent, hours or minutes")
+	return cmd
+}
+
+func (o *sizesOptions) run(ctx context.Context, a *app) error {
+	unit := render.SizeUnit(o.unit)
+	if unit != render.InPercent && unit != render.InHours && unit != render.InMinutes {
+		return usagef("--unit: there is no %q: choose from percent, hours, minutes", o.unit)
+	}
+	g, err := o.grouping(usage.Account)
+	if err != nil {
+		return err
+	}
+	filter, scope, err := o.filter(ctx, a)
+	if err != nil {
+		return err
+	}
+	caveats, done := a.askCaveats(ctx, filter.Window), a.summing(ctx, filter)
+	sizes, err := report.SizesOf(ctx, a.source(ctx), filter, g)
+	if done(err); err != nil {
+		return err
+	}
+	return o.print(a, printedReport{
+		csv:     func() error { return render.SizeFields(sizes.Grouping).WriteCSV(a.out, sizes.Cells()) },
+		json:    func() []field.Member { return render.SizesJSON(sizes) },
+		show:    func() { render.Sizes(a.out, "Job sizes "+scope, sizes, unit) },
+		filter:  filter,
+		remarks: slices.Concat(render.SizeRemarks(sizes), caveats().Purges(false)),
+	})
+}
