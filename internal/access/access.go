@@ -29,16 +29,19 @@ func (v Viewer) coordinates(account string) bool {
 	return account != "" && slices.Contains(v.Coordinates, account)
 }
 
+func (v Viewer) coordinatesAll(accounts []string) bool {
+	return !slices.ContainsFunc(accounts, func(account string) bool { return !v.coordinates(account) })
+}
+
 // Narrow returns a filter that selects only jobs that the viewer may see. What the filter leaves open is
 // filled in, so the result can be named to the viewer as the scope of the answer.
 func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
-	foreign := func(account string) bool { return !v.coordinates(account) }
 	switch {
 	case v.IsOperator:
 	case v.Login == "":
 		return job.Filter{}, ErrDenied
 	case slices.Equal(filter.Users, []string{v.Login}):
-	case len(filter.Accounts) > 0 && !slices.ContainsFunc(filter.Accounts, foreign):
+	case len(filter.Accounts) > 0 && v.coordinatesAll(filter.Accounts):
 	case len(filter.Accounts) == 0 && len(v.Coordinates) > 0:
 		filter.Accounts = v.Coordinates
 	case len(filter.Users) == 0:
@@ -49,14 +52,7 @@ func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
 	return filter, nil
 }
 
-// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see.
-func (v Viewer) SeesQuota(q *quota.Quota) bool {
-	user, account := q.User, q.Account
-	switch q.Scope {
-	case quota.OfUser:
-		user = q.Name
-	case quota.OfAccount:
-		account = q.Name
-	}
-	return v.Sees(user, account)
+// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see. Payers are a budget's accounts.
+func (v Viewer) SeesQuota(q *quota.Quota, payers []string) bool {
+	return v.Sees(q.User, q.Account) || len(payers) > 0 && v.coordinatesAll(payers)
 }

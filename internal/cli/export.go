@@ -33,12 +33,12 @@ func newExportCommand(a *app) *cobra.Command {
 		Short:   "Write jobs or steps as Parquet, CSV or JSON Lines",
 		Long: `Write jobs or steps as a typed table, for DuckDB, pandas or Spark: your jobs of
 the last 30 days, unless told otherwise. Each attempt of a job is one row.`,
-		Example: `  sfit export --demo --all -o jobs.parquet
-  sfit export --all -S 2026-01-01 --steps -o steps.parquet
+		Example: `  sfit export --demo --all --output jobs.parquet
+  sfit export --all -S 2026-01-01 --steps --output steps.parquet
   sfit export -A bio --anonymize --format jsonl | gzip > bio.jsonl.gz`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("`sfit export` takes no arguments: to name the file, write `sfit export -o %s`", args[0])
+				return usagef("`sfit export` takes no arguments: to name the file, write `sfit export --output %s`", args[0])
 			}
 			return nil
 		},
@@ -48,7 +48,7 @@ the last 30 days, unless told otherwise. Each attempt of a job is one row.`,
 	a.addFrom(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.format, "format", "", "the `kind`: parquet, csv or jsonl (default: by the file's name, else csv)")
-	flags.StringVarP(&options.output, "output", "o", "-", "write to this `file`")
+	flags.StringVar(&options.output, "output", "-", "write to this `file`")
 	flags.BoolVar(&options.steps, "steps", false, "write the steps, not the jobs")
 	flags.BoolVar(&options.anonymize, "anonymize", false, "replace every name with a pseudonym")
 	flags.StringVar(&options.key, "key", "", "a secret `file`, to get the same pseudonyms each time")
@@ -94,7 +94,7 @@ func (o *exportOptions) check(a *app) (options export.Options, err error) {
 	case named != "" && named != options.Format:
 		return options, usagef("%s would not hold %s: leave out --format, or name the file *.%s", o.output, named, options.Format)
 	case options.Format == export.Parquet && o.output == "-" && a.out.Width > 0:
-		return options, usagef("Parquet is not text: add `-o jobs.parquet`")
+		return options, usagef("Parquet is not text: add `--output jobs.parquet`")
 	case o.key != "" && !o.anonymize:
 		return options, usagef("--key is for pseudonyms: add --anonymize")
 	case o.key != "":

@@ -18,6 +18,7 @@ func init() { register(newJobCommand) }
 type jobOptions struct {
 	render.ReportOptions
 	format
+	html        htmlFile
 	wait, rerun bool
 }
 
@@ -43,6 +44,7 @@ a component (123+1), or an output file's name (slurm-123.out).`,
 	flags.BoolVar(&options.wait, "wait", false, "wait until the jobs have ended")
 	flags.BoolVar(&options.rerun, "rerun", false, "print only the failed tasks, for sbatch --array")
 	options.add(cmd)
+	options.html.add(a, cmd, "rerun")
 	a.addFrom(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rerun", "json", "csv")
 	return cmd
@@ -99,6 +101,8 @@ func (o *jobOptions) print(ctx context.Context, a *app, reports []review.Report)
 	switch {
 	case o.rerun:
 		return printRerun(a, reports[0])
+	case o.html.wanted():
+		return o.html.writeReports(a, reports)
 	case o.json:
 		return a.writeJSON(render.ReportJSON(reports, o.ReportOptions)...)
 	case o.csv:

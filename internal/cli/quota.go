@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/scheduler"
 	"github.com/sfit-hpc/sfit/internal/screen"
 	"github.com/sfit-hpc/sfit/internal/units"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 func init() { register(newQuotaCommand) }
@@ -25,6 +26,7 @@ type quotaOptions struct {
 	query  scheduler.QuotaQuery
 	warn   config.Ratio
 	format format
+	html   htmlFile
 }
 
 func newQuotaCommand(a *app) *cobra.Command {
@@ -60,6 +62,7 @@ exit code is 4 if there are any.`,
 	flags.StringSliceVarP(&options.query.QOSs, "qos", "q", nil, "the limits of these QOS `names`")
 	flags.Var(&options.warn, "warn", "exit with 4 if this much of a quota is used or booked, such as 80%")
 	options.format.add(cmd)
+	options.html.add(a, cmd)
 	return cmd
 }
 
@@ -76,6 +79,8 @@ func (o *quotaOptions) run(ctx context.Context, a *app) error {
 		a.notes.AddMissing("The use of a budget is unknown, so --warn could not check it.")
 	}
 	switch {
+	case o.html.wanted():
+		err = o.html.writeCards(a, o.title(a), view.Quotas(quotas))
 	case o.format.json:
 		err = a.writeJSON(field.Named("quotas", render.QuotaJSON(quotas)))
 	case o.format.csv:

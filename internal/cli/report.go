@@ -10,6 +10,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/report"
 	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/page"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 func init() { register(newReportCommand) }
@@ -30,8 +32,8 @@ otherwise, and counts the part of each job that lies in the window. After ` + "`
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	addWholeReport(a, cmd)
 	cmd.AddCommand(newUsersReport(a), newAccountsReport(a), newSizesReport(a), newUtilizationReport(a), newWasteReport(a))
 	return cmd
 }
@@ -132,6 +134,8 @@ func (o *consumersOptions) run(ctx context.Context, a *app) error {
 		csv:    func() error { return columns.WriteCSV(a.out, consumers.ByPeriod()) },
 		json:   func() []field.Member { return render.ConsumersJSON(consumers, columns) },
 		show:   func() { render.Consumers(a.out, "Hours "+scope, consumers, columns) },
+		title:  "Hours " + scope,
+		cards:  func() []page.Card { return view.Hours(consumers, columns) },
 		filter: filter,
 		remarks: slices.Concat(render.UsageRemarks(consumers.Total.Row, consumers.Untimed), caveats().Purges(true),
 			caveats().BesideSreport(consumers.Total.WasSuspended())),

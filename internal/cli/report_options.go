@@ -17,6 +17,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/report"
 	"github.com/sfit-hpc/sfit/internal/units"
 	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/page"
 )
 
 const defaultReportWindow = 30 * units.Day
@@ -25,6 +26,7 @@ const defaultReportWindow = 30 * units.Day
 type reportOptions struct {
 	selection selection
 	format    format
+	html      htmlFile
 	by        []string
 	sizes     []int
 
@@ -35,6 +37,7 @@ type reportOptions struct {
 func (o *reportOptions) add(a *app, cmd *cobra.Command, byHelp string) {
 	o.selection.add(cmd)
 	o.format.add(cmd)
+	o.html.add(a, cmd)
 	a.addFrom(cmd)
 	cmd.Flags().StringSliceVar(&o.by, "by", nil, byHelp)
 }
@@ -133,9 +136,12 @@ func (a *app) summing(ctx context.Context, filter job.Filter) (done func(error))
 
 // printedReport is a report in each of its formats.
 type printedReport struct {
-	csv     func() error
-	json    func() []field.Member
-	show    func()
+	csv  func() error
+	json func() []field.Member
+	show func()
+	// title and cards are for --html.
+	title   string
+	cards   func() []page.Card
 	filter  job.Filter
 	remarks []string
 }
@@ -143,6 +149,8 @@ type printedReport struct {
 // print writes a report in the format that was chosen. Its remarks go with it, except in CSV, where they are notes.
 func (o *reportOptions) print(a *app, r printedReport) error {
 	switch {
+	case o.html.wanted():
+		return o.html.writeCards(a, r.title, r.cards(), r.remarks...)
 	case o.format.csv:
 		for _, remark := range r.remarks {
 			a.notes.Add(remark)

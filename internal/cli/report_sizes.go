@@ -10,6 +10,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/report"
 	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/page"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 type sizesOptions struct {
@@ -57,6 +59,8 @@ func (o *sizesOptions) run(ctx context.Context, a *app) error {
 		csv:     func() error { return render.SizeFields(sizes.Grouping).WriteCSV(a.out, sizes.Cells()) },
 		json:    func() []field.Member { return render.SizesJSON(sizes) },
 		show:    func() { render.Sizes(a.out, "Job sizes "+scope, sizes, unit) },
+		title:   "Job sizes " + scope,
+		cards:   func() []page.Card { return view.Sizes(sizes, unit) },
 		filter:  filter,
 		remarks: slices.Concat(render.SizeRemarks(sizes), caveats().Purges(false)),
 	})

@@ -10,6 +10,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/report"
 	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/page"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 type utilizationOptions struct{ reportOptions }
@@ -29,6 +31,7 @@ func newUtilizationReport(a *app) *cobra.Command {
 	}
 	options.selection.addWindow(cmd)
 	options.format.add(cmd)
+	options.html.add(a, cmd)
 	cmd.Flags().StringSliceVar(&options.by, "by", nil, "also divide the jobs' time by these `keys`: user, account, partition, qos; or by day, week or month")
 	a.addFrom(cmd)
 	cmd.Flags().Lookup("from").Hidden = true // only to explain why it cannot be used
@@ -68,6 +71,8 @@ func (o *utilizationOptions) run(ctx context.Context, a *app) error {
 			return members
 		},
 		show:    func() { showUtilization(a, u) },
+		title:   "Utilization, " + u.Window.String(),
+		cards:   func() []page.Card { return view.Utilization(u) },
 		filter:  filter,
 		remarks: slices.Concat(render.UtilizationRemarks(u), caveats().Purges(true)),
 	})

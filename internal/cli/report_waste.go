@@ -12,6 +12,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/report"
 	"github.com/sfit-hpc/sfit/internal/units"
 	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/page"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 type wasteOptions struct {
@@ -67,6 +69,8 @@ func (o *wasteOptions) run(ctx context.Context, a *app) error {
 		csv:     func() error { return render.WastefulFields(waste).WriteCSV(a.out, waste.Workloads) },
 		json:    func() []field.Member { return render.WasteJSON(waste) },
 		show:    func() { render.Waste(a.out, "Unused hours "+scope, waste) },
+		title:   "Unused hours " + scope,
+		cards:   func() []page.Card { return view.Waste(waste, nil) },
 		filter:  filter,
 		remarks: slices.Concat(render.WasteRemarks(waste), caveats().Purges(true)),
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/scaling"
 	"github.com/sfit-hpc/sfit/internal/units"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 func init() { register(newScalingCommand) }
@@ -23,6 +24,7 @@ func init() { register(newScalingCommand) }
 type scalingOptions struct {
 	selection  selection
 	format     format
+	html       htmlFile
 	efficiency config.Ratio
 	plan       string
 	maxCPUs    int
@@ -51,6 +53,7 @@ CPU counts. From one count, it gives an estimate from CPU use.`,
 	options.selection.addOwners(cmd)
 	options.selection.addWindow(cmd)
 	options.format.add(cmd)
+	options.html.add(a, cmd, "plan")
 	a.addFrom(cmd)
 	cmd.MarkFlagsMutuallyExclusive("plan", "from")
 	return cmd
@@ -73,6 +76,8 @@ func (o *scalingOptions) run(ctx context.Context, a *app, args []string) error {
 	switch {
 	case err != nil:
 		return err
+	case o.html.wanted():
+		return o.html.writeCards(a, title, view.Scaling(&study))
 	case o.format.json:
 		return a.writeJSON(render.ScalingJSON(&study)...)
 	case o.format.csv:

@@ -11,6 +11,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/report"
 	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/page"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 func init() { register(newWaitCommand) }
@@ -90,9 +92,13 @@ func (o *waitOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	return o.print(a, printedReport{
-		csv:     func() error { return columns.WriteCSV(a.out, waits.Rows) },
-		json:    func() []field.Member { return render.WaitsJSON(waits, columns) },
-		show:    func() { render.Waits(a.out, "Waits "+scope, waits, columns) },
+		csv:   func() error { return columns.WriteCSV(a.out, waits.Rows) },
+		json:  func() []field.Member { return render.WaitsJSON(waits, columns) },
+		show:  func() { render.Waits(a.out, "Waits "+scope, waits, columns) },
+		title: "Waits " + scope,
+		cards: func() []page.Card {
+			return append([]page.Card{view.WaitHeadline(waits)}, view.Waits(waits, columns)...)
+		},
 		filter:  filter,
 		remarks: slices.Concat(render.WaitRemarks(waits), caveats().Purges(false)),
 	})
@@ -122,6 +128,8 @@ func (o *waitOptions) listJobs(ctx context.Context, a *app) error {
 		csv:    func() error { return columns.WriteCSV(a.out, waiters) },
 		json:   func() []field.Member { return []field.Member{field.Named("rows", columns.List(waiters))} },
 		show:   func() { render.Waiters(a.out, "Waits "+scope, waiters, columns) },
+		title:  "Waits " + scope,
+		cards:  func() []page.Card { return []page.Card{view.Waiters(waiters, columns)} },
 		filter: filter,
 	})
 }

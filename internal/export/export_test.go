@@ -86,7 +86,7 @@ func TestParquetHoldsWhatJSONLinesDo(t *testing.T) {
 	for _, table := range [][]string{nil, {"--steps"}} {
 		args := append([]string{"export", "--demo", "--all", "-S", "10d"}, table...)
 		path := filepath.Join(t.TempDir(), "out.parquet")
-		clitest.Run(append(args, "-o", path)...).Expect(t, 0, "Wrote", "made up")
+		clitest.Run(append(args, "--output", path)...).Expect(t, 0, "Wrote", "made up")
 		want := lines(t, clitest.Run(append(args, "--format", "jsonl")...).Stdout)
 		header, _, _ := strings.Cut(clitest.Run(args...).Stdout, "\n")
 		data, err := os.ReadFile(path)
@@ -174,14 +174,14 @@ func TestMistakesLoseNothing(t *testing.T) {
 	}{
 		{2, "parquet, csv or jsonl", []string{"--format", "xlsx"}},
 		{2, "is not text", []string{"--format", "parquet"}},
-		{2, "leave out --format", []string{"--format", "jsonl", "-o", old}},
-		{2, "also the input", []string{"--from", input, "-o", input}},
-		{2, "is a directory", []string{"-o", dir}},
+		{2, "leave out --format", []string{"--format", "jsonl", "--output", old}},
+		{2, "also the input", []string{"--from", input, "--output", input}},
+		{2, "is a directory", []string{"--output", dir}},
 		{2, "add --anonymize", []string{"--key", old}},
 		{2, "can be guessed", []string{"--anonymize", "--key", old}},
-		{2, "-o jobs.csv", []string{"jobs.csv"}},
-		{1, "cannot write", []string{"--demo", "-o", filepath.Join(dir, "missing", "x.csv")}},
-		{1, "cannot read", []string{"--from", filepath.Join(dir, "missing"), "-o", old}},
+		{2, "--output jobs.csv", []string{"jobs.csv"}},
+		{1, "cannot write", []string{"--demo", "--output", filepath.Join(dir, "missing", "x.csv")}},
+		{1, "cannot read", []string{"--from", filepath.Join(dir, "missing"), "--output", old}},
 	} {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			clitest.Call{Width: 200}.Run(append([]string{"export"}, mistake.args...)...).Expect(t, mistake.code, mistake.says)
@@ -192,7 +192,7 @@ func TestMistakesLoseNothing(t *testing.T) {
 	if err != nil || dirErr != nil || string(kept) != "precious" || len(files) != 2 {
 		t.Errorf("the old file holds %q, among %v (%v, %v)", kept, files, err, dirErr)
 	}
-	clitest.Run("export", "--from", input, "-o", old).Expect(t, 0, "Wrote 3 rows")
+	clitest.Run("export", "--from", input, "--output", old).Expect(t, 0, "Wrote 3 rows")
 	if info, err := os.Stat(old); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("a private file did not stay so: %v, %v", info, err)
 	}

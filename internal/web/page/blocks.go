@@ -73,6 +73,9 @@ type Fact struct {
 	Code             bool
 }
 
+// Choices are links of which one is current.
+type Choices []Link
+
 // Paste is text to copy.
 type Paste struct{ Label, Text string }
 
@@ -94,5 +97,6 @@ func (b Stats) drawing() (string, any)   { return "stats", b }
 func (b Meters) drawing() (string, any)  { return "meters", b }
 func (b Remarks) drawing() (string, any) { return "remarks", b }
 func (b Facts) drawing() (string, any)   { return "facts", b }
+func (b Choices) drawing() (string, any) { return "choices", b }
 func (b Paste) drawing() (string, any)   { return "paste", b }
 func (b Form) drawing() (string, any)    { return "form", b }

@@ -32,6 +32,8 @@ const (
 	Line   Shape = "line"
 	Dashes Shape = "dashes"
 	Dots   Shape = "dots"
+	// OnHover is not drawn, and only adds to a slot's values.
+	OnHover Shape = ""
 )
 
 // Color is a series' place in the palette.
@@ -65,7 +67,7 @@ type plot struct {
 
 type tick struct{ At, Text, Class string }
 
-type path struct{ Class, Data string }
+type path struct{ Name, Class, Data string }
 
 type hover struct{ At, Width, Text string }
 
@@ -80,7 +82,9 @@ func (c *Chart) drawing() (string, any) {
 	}
 	base := make([]float64, len(c.Slots))
 	for _, series := range c.Series {
-		p.Paths = append(p.Paths, path{string(series.Shape) + " " + string(series.Color), series.path(base, step*float64(steps))})
+		if series.Shape != OnHover {
+			p.Paths = append(p.Paths, path{series.Name, string(series.Shape) + " " + string(series.Color), series.path(base, step*float64(steps))})
+		}
 	}
 	width := 1 / float64(max(len(c.Slots), 1))
 	for i := range c.Slots {

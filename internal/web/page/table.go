@@ -1,6 +1,7 @@
 package page
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/field"
@@ -24,7 +25,7 @@ type Column struct {
 	// Order is "ascending" or "descending" on the column that the rows are sorted by.
 	Order string
 	// IsText lets the cells wrap, and IsSpare lets a phone drop them.
-	IsNumber, IsText, IsSpare bool
+	IsNumber, IsText, IsSpare, IsCode bool
 }
 
 // Class returns the column's classes.
@@ -46,6 +47,8 @@ func (c Column) Class() string {
 type Cell struct {
 	Text, URL, Bar string
 	Style          screen.Style
+	// Depth indents a row of a tree.
+	Depth int
 }
 
 // TableOf shows rows as the terminal would. The link function gives a cell's URL or "", and may be nil.
@@ -93,6 +96,7 @@ func cellOf(value field.Value) Cell {
 type placedCell struct {
 	Text            screen.Text
 	URL, Bar, Class string
+	Code            bool
 }
 
 type placedTable struct {
@@ -102,6 +106,7 @@ type placedTable struct {
 }
 
 func (t *Table) drawing() (string, any) {
+	const deepest = 4
 	classes := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		classes[i] = column.Class() + " "
@@ -109,7 +114,10 @@ func (t *Table) drawing() (string, any) {
 	place := func(row []Cell) []placedCell {
 		cells := make([]placedCell, len(row))
 		for i, cell := range row {
-			cells[i] = placedCell{screen.Plain(cell.Text), cell.URL, cell.Bar, classes[i] + tone(cell.Style)}
+			cells[i] = placedCell{screen.Plain(cell.Text), cell.URL, cell.Bar, classes[i] + tone(cell.Style), t.Columns[i].IsCode && cell.Style != screen.Faint}
+			if cell.Depth > 0 {
+				cells[i].Class += " depth" + strconv.Itoa(min(cell.Depth, deepest))
+			}
 		}
 		return cells
 	}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/advice"
+	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/render"
+	"github.com/sfit-hpc/sfit/internal/report"
+	"github.com/sfit-hpc/sfit/internal/units"
+	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/web/view"
+)
+
+// wholeOptions is `sfit report --html`, with no report named.
+type wholeOptions struct {
+	reportOptions
+	month string
+}
+
+func addWholeReport(a *app, cmd *cobra.Command) {
+	var o wholeOptions
+	cmd.Long += "\n\nWith --html and no report named, it writes them all on one page: last month's,\nunless told otherwise."
+	cmd.Example += "\n  sfit report --html march.html --month 2026-03 -A bio"
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !o.html.wanted() {
+			return cmd.Help()
+		}
+		return o.run(cmd.Context(), a)
+	}
+	o.selection.addOwners(cmd)
+	o.selection.addWindow(cmd)
+	a.addFrom(cmd)
+	o.html.add(a, cmd)
+	cmd.Flags().StringVar(&o.month, "month", "", "with --html, this `month`, such as 2026-03")
+	cmd.MarkFlagsMutuallyExclusive("month", "since")
+	cmd.MarkFlagsMutuallyExclusive("month", "until")
+}
+
+func (o *wholeOptions) run(ctx context.Context, a *app) error {
+	if err := o.chooseMonth(a); err != nil {
+		return err
+	}
+	filter, scope, err := o.filter(ctx, a)
+	if err != nil {
+		return err
+	}
+	caveats, done := a.askCaveats(ctx, filter.Window), a.summing(ctx, filter)
+	whole, err := o.read(ctx, a, filter)
+	if done(err); err != nil {
+		return err
+	}
+	p := view.Whole(whole)
+	p.Title, p.Subtitle = o.title(ctx, a, filter.Window), "Jobs "+scope
+	p.Notes = slices.Concat(p.Notes, caveats().Purges(true), caveats().BesideSreport(whole.OverTime.Total.WasSuspended()))
+	return o.html.write(a, p)
+}
+
+func (o *wholeOptions) chooseMonth(a *app) error {
+	within := usage.Month.Around(a.Now()).Since.Add(-time.Hour)
+	if o.month != "" {
+		first, err := time.ParseInLocation("2006-01", o.month, time.Local)
+		if within = first.Add(units.Day); err != nil || first.After(a.Now()) {
+			return usagef("--month: %q is not a month that has begun: write it like %s", o.month, a.Now().Format("2006-01"))
+		}
+	} else if o.selection.since != "" || o.selection.until != "" || a.from != "" {
+		return nil
+	}
+	const layout = "2006-01-02T15:04:05"
+	month := usage.Month.Around(within)
+	o.selection.since, o.selection.until = month.Since.Format(layout), month.Until.Format(layout)
+	return nil
+}
+
+func (o *wholeOptions) title(ctx context.Context, a *app, window units.Window) string {
+	title := "Usage report"
+	if names := slices.Concat(o.selection.accounts, o.selection.users); len(names) > 0 {
+		title += " for " + strings.Join(names, ", ")
+	} else if a.from == "" && a.slurm.Name(ctx) != "" {
+		title += " for " + a.slurm.Name(ctx)
+	}
+	if month := usage.Month.Around(window.Since); month.Since.Equal(window.Since) && month.Until.Equal(window.Until) {
+		if title += ", " + month.Since.Format("January 2006"); month.Until.After(a.Now()) {
+			title += " so far"
+		}
+	}
+	return title
+}
+
+func (o *wholeOptions) read(ctx context.Context, a *app, filter job.Filter) (*report.Whole, error) {
+	facts := a.source(ctx).Facts(ctx)
+	whole, source, err := report.WholeOf(ctx, a.source(ctx), filter, report.WholeOptions{
+		Parents: o.accountParents(ctx, a), Now: a.presentOfJobs(), Advice: advice.Options{Facts: &facts, Risk: units.Ratio(a.settings.Advice.Risk)},
+	})
+	hours := report.WholeHours(filter.Window, a.Now())
+	everyone := filter
+	everyone.Window = units.Window{}
+	if err != nil || a.from != "" || a.store.offline || render.Scope(everyone) != render.Scope(job.Filter{}) || !hours.Since.Before(hours.Until) {
+		return whole, err
+	}
+	if whole.Utilization, err = report.UtilizationOf(ctx, a.client, source, hours, report.Grouping{}); err != nil {
+		a.notes.Add("The cluster's idle and down time is left out: " + err.Error() + ".")
+	}
+	return whole, ctx.Err()
+}
