@@ -21,7 +21,7 @@ import (
 func init() { register(newAdviseCommand) }
 
 const (
-	defaultAdviceWindow = 90 * units.Day
+	defaultAdviceWindow             = 90 * units.Day
 	leastRisk, mostRisk units.Ratio = 0.0001, 0.5
 )
 

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -89,9 +90,8 @@ func (q *inquiry) compare() *Standing {
 	var standing Standing
 	for factor := range factorCount {
 		if own[factor] != 0 || sum[factor] != 0 {
-			standing.Factors = append(standing.Factors, FactorPoints{
-				factor, own[factor], units.KnownIf(first[factor], count > 0), units.KnownIf((sum[factor]+count/2)/max(count, 1), count > 0),
-			})
+			mean := int(math.Round(float64(sum[factor]) / float64(max(count, 1))))
+			standing.Factors = append(standing.Factors, FactorPoints{factor, own[factor], units.KnownIf(first[factor], count > 0), units.KnownIf(mean, count > 0)})
 		}
 	}
 	if len(standing.Factors) == 0 {

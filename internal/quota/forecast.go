@@ -18,6 +18,9 @@ const (
 	LevelsOff   Outlook = "levels_off"
 	ResetsFirst Outlook = "resets_first"
 	Lasts       Outlook = "lasts"
+	// These two are for a budget outside its period.
+	NotBegun Outlook = "not_begun"
+	Ended    Outlook = "ended"
 )
 
 // horizon is as far as a recent pace is carried forward.
@@ -37,10 +40,12 @@ func (q *Quota) Forecast(now time.Time) {
 	wait, reaches := q.timeToReach(used, full)
 	switch {
 	case !q.Used.IsKnown():
+	case q.Kind == Budget && now.Before(q.Period.Since):
+		q.Outlook = NotBegun
+	case q.Kind == Budget && !now.Before(q.Period.Until):
+		q.Outlook = Ended
 	case used >= full:
 		q.Outlook, q.RunsOut = Spent, now
-	case q.Kind == Budget && !now.Before(q.Period.Until):
-		q.Outlook = Lasts
 	case !q.Pace.IsKnown():
 	case pace == 0:
 		q.Outlook = Idle

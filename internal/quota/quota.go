@@ -65,9 +65,9 @@ func (q *Quota) Share() units.Maybe[units.Ratio] {
 }
 
 // Reaches reports whether a quota that is spent has that share used or committed. A limit of zero is a ban, not a
-// quota that is running low.
+// quota that is running low, and a budget that has ended is past helping.
 func (q *Quota) Reaches(share units.Ratio) bool {
-	return q.Kind.IsSpent() && q.Limit > 0 && q.Used.IsKnown() && q.Share().Or(0) >= share
+	return q.Kind.IsSpent() && q.Limit > 0 && q.Outlook != Ended && q.Used.IsKnown() && q.Share().Or(0) >= share
 }
 
 // IsEnforced reports whether Slurm holds jobs to the limit.
@@ -116,6 +116,8 @@ func (q *Quota) Summary() string {
 	switch q.Outlook {
 	case Spent:
 		summary += "; it has run out"
+	case Ended:
+		summary += "; its period has ended"
 	case RunningOut:
 		summary += "; runs out about " + FormatDay(q.RunsOut)
 	default:

@@ -100,6 +100,10 @@ func quotaOutlook(q *quota.Quota) string {
 			units.Plural(int(math.Ceil(float64(q.Period.Until.Sub(q.RunsOut))/float64(units.Day))), "day"))
 	case q.Outlook == quota.RunningOut:
 		return "until about " + quota.FormatDay(q.RunsOut) + " at this pace"
+	case q.Outlook == quota.NotBegun:
+		return "its period has not begun"
+	case q.Outlook == quota.Ended:
+		return "its period has ended"
 	case q.Outlook == quota.Idle:
 		return "nothing was charged in the last " + units.FormatDuration(q.PaceOver)
 	case q.Outlook == quota.LevelsOff:
