@@ -82,7 +82,7 @@ func printExplanations(s *screen.Screen, explanations []queue.Explanation) {
 }
 
 func (o *whyOptions) explainSelected(ctx context.Context, a *app) ([]queue.Explanation, error) {
-	const mostShown = 10
+	const mostShown, mostExplained = 10, 500
 	filter, err := a.queueFilter(ctx, &o.selection)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,11 @@ func (o *whyOptions) explainSelected(ctx context.Context, a *app) ([]queue.Expla
 		waiting = waiting[:min(len(waiting), mostShown)]
 		a.notes.Add(fmt.Sprintf("That is one job for each reason, %d of %s. `sfit queue` lists them all.", len(waiting), units.FormatCount(all)))
 	}
-	return reader.Why(ctx, situation, waiting), nil
+	if len(waiting) > mostExplained {
+		return nil, fmt.Errorf("%s are waiting, and sfit explains at most %d at once: select fewer, or use `sfit queue`",
+			units.Plural(len(waiting), "job"), mostExplained)
+	}
+	return reader.Why(ctx, situation, waiting), ctx.Err()
 }
 
 // explain says why the named jobs wait, or that they do not. Ids that name nothing are noted; if all do, that is the error.

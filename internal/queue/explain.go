@@ -109,6 +109,7 @@ func (s *Situation) inquire(e *Entry, visited map[job.Number]units.Maybe[bool]) 
 		q.notWaiting()
 	} else {
 		q.byFamily()
+		q.lookAhead()
 	}
 	visited[e.Raw] = q.WillStart
 	return q

@@ -66,7 +66,7 @@ func figure(limit, used quota.Amount) quota.Figure {
 }
 
 func limited(policy quota.Policy, qos *quota.QOS) *queue.Situation {
-	policy.IsEnforced, policy.CountsUse, qos.Name = true, true, "normal"
+	policy.IsEnforced, policy.CountsUse, qos.Name, qos.Flags = true, true, "normal", append(qos.Flags, "")
 	return &queue.Situation{Now: now, Limits: &quota.Rules{Policy: policy, Records: &quota.Records{QOS: []*quota.QOS{qos}}}}
 }
 
@@ -110,6 +110,23 @@ func TestTheTimeOnOfferFitsEveryLimit(t *testing.T) {
 	expect(t, offer(), "TimeLimit=05:00:00", "usage factor of 2")
 	qos.Figures[quota.Key{Kind: quota.MaxWallPJ, Resource: quota.Wall}] = figure(90, -1)
 	expect(t, offer(), "TimeLimit=01:30:00")
+}
+
+func TestUnknownFlagsGiveNoPromise(t *testing.T) {
+	qos := &quota.QOS{Figures: quota.Figures{{Kind: quota.GrpTRESMins, Resource: quota.CPU}: figure(20000, 19000)}}
+	s := limited(quota.Policy{IsSafe: true, HalfLife: units.Day}, qos)
+	qos.Flags = nil
+	expect(t, s.Explain(waiting(7, "QOSGrpCPUMinutesLimit")), "unsure: ", "NoDecay")
+}
+
+func TestALimitBehindAnotherReason(t *testing.T) {
+	s := limited(quota.Policy{IsSafe: true}, &quota.QOS{Figures: quota.Figures{
+		{Kind: quota.GrpTRESMins, Resource: quota.CPU}: figure(944, 1), {Kind: quota.GrpTRES, Resource: quota.CPU}: figure(8, 8),
+	}})
+	e := waiting(7, "Priority")
+	expect(t, s.Explain(e), "unsure: ", "there is another", "even when its turn comes", "TimeLimit=01:57:00")
+	e.TimeLimit = units.Known(time.Hour)
+	expect(t, s.Explain(e), "true: ", "!there is another")
 }
 
 func TestAGRESReasonFindsTheResourceThatBlocks(t *testing.T) {

@@ -29,7 +29,10 @@ func (q *inquiry) queueing() {
 		}
 		q.suggestLess()
 	case "Resources":
-		q.say("Its turn has come, but the nodes have no room for it yet. It needs %s.", q.asked())
+		if q.Place.Or(Place{}).Position == 1 {
+			q.say("It is first in line.")
+		}
+		q.say("The nodes have no room for it yet. It needs %s.", q.asked())
 		q.sayRoom()
 		q.Standing = q.compare()
 		q.suggestLess()

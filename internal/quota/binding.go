@@ -156,6 +156,7 @@ func (r *Rules) ofQOS(qos *QOS, user string, accounts []string) []Quota {
 	if qos.Has("NoDecay") {
 		owner.Policy.HalfLife = 0 // the periodic reset still applies, whatever the manual says
 	}
+	owner.Policy.MayNotDecay = qos.Flags == nil && owner.Policy.HalfLife > 0
 	quotas := limitsOf(owner, qos.Figures)
 	if len(accounts) == 0 {
 		accounts = []string{""}

@@ -16,7 +16,9 @@ type Policy struct {
 	CountsUse bool
 	// HalfLife is zero where use does not decay.
 	HalfLife time.Duration
-	Reset    ResetPeriod
+	// MayNotDecay says that a QOS's flags are unknown, so NoDecay may be among them.
+	MayNotDecay bool
+	Reset       ResetPeriod
 }
 
 // ResetPeriod is PriorityUsageResetPeriod, such as MONTHLY.

@@ -36,7 +36,8 @@ type Association struct {
 
 // QOS is a quality of service.
 type QOS struct {
-	Name    string
+	Name string
+	// Flags is nil where they are unknown.
 	Flags   []string
 	Figures Figures
 	// UsageFactor multiplies the time that is charged. It is 1 unless it is known.
@@ -89,11 +90,6 @@ func (r *Records) lineage(account string) []*Association {
 		line = append(line, a)
 	}
 	return line
-}
-
-// IsUnder reports whether an account is the ancestor, or below it.
-func (r *Records) IsUnder(account, ancestor string) bool {
-	return slices.ContainsFunc(r.lineage(account), func(a *Association) bool { return a.Account == ancestor })
 }
 
 // ofJob returns the association that a job is charged to, or nil.

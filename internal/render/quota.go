@@ -28,7 +28,7 @@ func Quotas(s *screen.Screen, title string, quotas []*quota.Quota) {
 	}
 	if len(quotas) == 0 {
 		s.Line()
-		s.Line("No limits are set.")
+		s.Paragraph("No limits are set. --user, --account and --qos show those of others.")
 	}
 }
 

@@ -39,7 +39,7 @@ func (r *Reader) Queue(ctx context.Context) (*queue.Situation, error) {
 // Why explains entries of the situation's queue. It asks only for what their reasons call for, and a source that
 // fails costs only its own figures.
 func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*queue.Entry) []queue.Explanation {
-	wants := wantsOf(s, entries)
+	wants := wantsOf(entries)
 	if wants.freshFacts { // a partition's state and limits change, and the cached ones may be an hour old
 		text, err := r.Client.Describe(ctx)
 		if r.note(ctx, "partitions", err); err == nil {
@@ -53,7 +53,7 @@ func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*queue.E
 		}
 	}
 	policy := quota.PolicyOf(&s.Facts)
-	ask(len(wants.limitsOf) > 0, "limits", func() (err error) { s.Limits, err = r.rules(ctx, &s.Facts, wants.limitsOf...); return err })
+	ask(len(wants.limitsOf) > 0 && policy.IsEnforced, "limits", func() (err error) { s.Limits, err = r.rules(ctx, &s.Facts, wants.limitsOf...); return err })
 	ask(len(wants.prioritiesIn) > 0 && policy.CountsUse, "priorities", func() (err error) {
 		s.Priorities, err = r.Client.Priorities(ctx, wants.prioritiesIn)
 		return err
@@ -84,21 +84,11 @@ type wants struct {
 	ended                                     []job.Ref
 }
 
-func wantsOf(s *queue.Situation, entries []*queue.Entry) wants {
+func wantsOf(entries []*queue.Entry) wants {
 	var w wants
 	for _, e := range entries {
 		if e.State.IsWaiting() {
 			w.add(e)
-		}
-	}
-	// Whether a dependent job starts turns on the jobs before it, which a limit may hold for good.
-	dependent := map[string]bool{}
-	for _, e := range entries {
-		dependent[e.User] = dependent[e.User] || e.Dependency != ""
-	}
-	for _, e := range s.Queue {
-		if dependent[e.User] && e.State.IsWaiting() && (e.Reason.Family() == queue.LimitInUse || e.Reason.Family() == queue.BudgetSpent) {
-			w.limitsOf = append(w.limitsOf, e.User)
 		}
 	}
 	for _, names := range []*[]string{&w.limitsOf, &w.prioritiesIn, &w.waitsIn} {
@@ -117,14 +107,13 @@ func (w *wants) add(e *queue.Entry) {
 	case queue.OwnCondition:
 		w.reservations = w.reservations || e.Reservation != ""
 	case queue.NeedsPerson:
-		if e.Reason.IsRefusal() {
-			w.freshFacts, w.limitsOf = true, append(w.limitsOf, e.User)
-		}
+		w.freshFacts = w.freshFacts || e.Reason.IsRefusal()
 	case queue.PartitionBar, queue.NodesAway:
-		w.freshFacts, w.nodes, w.reservations, w.limitsOf = true, true, true, append(w.limitsOf, e.User)
-	case queue.LimitInUse, queue.BudgetSpent, queue.OutOfBounds:
-		w.limitsOf = append(w.limitsOf, e.User)
+		w.freshFacts, w.nodes, w.reservations = true, true, true
 	default:
+	}
+	if family != queue.Unknown && (family != queue.NeedsPerson || e.Reason.IsRefusal()) {
+		w.limitsOf = append(w.limitsOf, e.User)
 	}
 	if family == queue.Queueing || family == queue.LimitInUse || family == queue.NodesAway || family == queue.OwnCondition {
 		w.waitsIn = append(w.waitsIn, e.Partitions()...)
