@@ -15,7 +15,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/history"
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/live"
-	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/review"
 	"github.com/sfit-hpc/sfit/internal/screen"
@@ -57,6 +56,7 @@ func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, bu
 	if a.isDemo {
 		options.Scope += " (made-up demo)"
 	}
+	defer a.keepQuiet()()
 	return tui.Run(ctx, a.Stdin, a.Stdout, options, func(ctx context.Context, publish func(*live.Snapshot)) {
 		facts := a.slurm.Facts(ctx)
 		countsPageCache.Store(facts.CountsPageCache().Or(false))
@@ -66,8 +66,22 @@ func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, bu
 	})
 }
 
-func (a *app) whyPage(_ context.Context, e *queue.Entry) (tui.Printer, error) {
-	return func(s *screen.Screen) { s.Paragraph(screen.Textf("%s waits: %s.", e.ID, e.Why())) }, nil
+// keepQuiet keeps progress lines off the screen. What was missing from a page on it does not decide the exit code.
+func (a *app) keepQuiet() (restore func()) {
+	stderr := a.Stderr
+	a.Stderr = io.Discard
+	return func() {
+		a.Stderr = stderr
+		notes, _ := a.notes.Take()
+		for _, note := range notes {
+			a.notes.Add(note)
+		}
+	}
+}
+
+func (a *app) whyPage(ctx context.Context, ref job.Ref) (tui.Printer, error) {
+	explanations, err := a.explain(ctx, []job.Ref{ref})
+	return func(s *screen.Screen) { printExplanations(s, explanations) }, err
 }
 
 // reportPage reviews a job that has left the queue, whose end may not have reached accounting yet.

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"errors"
 	"cmp"
 	"context"
 	"slices"
@@ -180,7 +181,10 @@ func (m *Monitor) Once(ctx context.Context, order Order) (*Snapshot, error) {
 		rows = sampled
 	}
 	m.Sample(ctx, rows, history.MostSampled, func() {})
-	return m.Snapshot(), ctx.Err()
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	}
+	return m.Snapshot(), nil // a deadline costs only the samples that were late
 }
 
 // sampledOf narrows rows, and the tasks of arrays, to those that have figures.

@@ -118,7 +118,7 @@ func (m *Model) ask() {
 	p.cancel = m.background(func(ctx context.Context) tea.Msg {
 		message := answered{into: p}
 		if p.kind == waiting {
-			message.answer, message.err = m.Why(ctx, row.Entry)
+			message.answer, message.err = m.Why(ctx, row.Ref())
 		} else {
 			message.answer, message.isFinal, message.err = m.Report(ctx, row.Ref())
 		}

@@ -31,8 +31,8 @@ type Options struct {
 	// Watch is told the rows in view.
 	Watch func([]*live.Row)
 	// Why explains a waiting job. Report tells of an ended one, and is not final while accounting lags.
-	Why    func(context.Context, *queue.Entry) (Printer, error)
-	Report func(context.Context, job.Ref) (print Printer, isFinal bool, err error)
+	Why    func(context.Context, job.Ref) (Printer, error)
+	Report func(context.Context, job.Ref) (report Printer, isFinal bool, err error)
 	Probe  func(context.Context, *queue.Entry) (live.Inside, error)
 }
 

@@ -1,0 +1,128 @@
+package now
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/advice"
+	"github.com/sfit-hpc/sfit/internal/field"
+	"github.com/sfit-hpc/sfit/internal/live"
+	"github.com/sfit-hpc/sfit/internal/quota"
+	"github.com/sfit-hpc/sfit/internal/render"
+	"github.com/sfit-hpc/sfit/internal/review"
+	"github.com/sfit-hpc/sfit/internal/screen"
+	"github.com/sfit-hpc/sfit/internal/units"
+)
+
+// The labels of the overview's panels.
+const (
+	QueueLabel  = "Queue"
+	EndedLabel  = "Ended"
+	QuotaLabel  = "Quota"
+	AdviceLabel = "Advice"
+)
+
+func printPanel(s *screen.Screen, label string, text screen.Text) {
+	s.Item(s.Paint(screen.Strong, label).Left(len(AdviceLabel)+2), text)
+}
+
+// PrintFailure stands in for a panel that could not be read.
+func PrintFailure(s *screen.Screen, label string, err error) {
+	printPanel(s, label, s.Tint(screen.Warning, screen.Textf("unknown: %v", err)))
+}
+
+// headed names a table by the header of its first column, which saves a line.
+func headed[T any](header string, columns field.Table[T]) field.Table[T] {
+	columns[0].Header = header
+	return columns
+}
+
+// PrintQueue prints the running and the waiting jobs in at most so many rows, those that need attention first.
+func PrintQueue(s *screen.Screen, rows []*live.Row, scope, me string, at time.Time, room int) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.State.HasEnded() })
+	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(screen.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), false)))
+	s.Line()
+	urgency := map[screen.Style]int{screen.Bad: 2, screen.Warning: 1}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(urgency[NoteStyle(b)], urgency[NoteStyle(a)]) })
+	running := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.State.IsWaiting() })
+	waiting := slices.DeleteFunc(rows, func(r row) bool { return !r.State.IsWaiting() })
+
+	columns := slices.DeleteFunc(jobColumns(running, me), func(f field.Field[row]) bool { return f.Name == "state" })
+	columns[len(columns)-1].Shrinks = false
+	columns[len(columns)-1].Value = func(r row) field.Value {
+		uncounted := *r
+		uncounted.Tasks = nil // the title has the counts
+		return field.Text(Note(&uncounted)).Styled(NoteStyle(r))
+	}
+	forRunning := min(len(running), max(room-len(waiting), (room+1)/2))
+	printSome(s, headed("RUNNING", columns), running, forRunning)
+	printSome(s, headed("WAITING", waitingColumns(at)), waiting, room-forRunning)
+}
+
+func waitingColumns(at time.Time) field.Table[row] {
+	return append(JobFields.Only("id", "name", "cpus"),
+		field.Field[row]{Header: "SUBMITTED", Spare: 1, Value: func(r row) field.Value {
+			return onlyIf(!r.Submit.IsZero(), field.Text(units.FormatDuration(max(at.Sub(r.Submit), 0))+" ago"))
+		}},
+		field.Field[row]{Header: "WHY", Shrinks: true, Value: func(r row) field.Value { return field.Text(Note(r)).Styled(NoteStyle(r)) }})
+}
+
+// printSome ends its table with an empty line, or with the number of rows left out.
+func printSome(s *screen.Screen, columns field.Table[row], rows []*live.Row, most int) {
+	if len(rows) == 0 {
+		return
+	}
+	columns.Print(s, rows[:min(len(rows), most)])
+	if len(rows) > most {
+		s.Line(s.Tint(screen.Faint, screen.Textf("  and %s more in `sfit top`", units.FormatCount(len(rows)-most))))
+	} else {
+		s.Line()
+	}
+}
+
+// PrintEnded prints the last jobs that ended within a time.
+func PrintEnded(s *screen.Screen, rows []*review.Row, within time.Duration) {
+	if len(rows) == 0 {
+		printPanel(s, EndedLabel, screen.Textf("none in the last %s", units.Plural(int(within/units.Day), "day")))
+		return
+	}
+	columns := render.JobFields.Only("id", "name", "state", "elapsed", "cpu_eff", "mem_eff", "findings")
+	columns[len(columns)-1].Spare, columns[3].Spare = 0, 1
+	headed("ENDED", columns).Print(s, rows)
+	s.Line()
+}
+
+// PrintQuotas prints what is left of each quota.
+func PrintQuotas(s *screen.Screen, quotas []quota.Quota) {
+	const low = 0.9
+	if len(quotas) == 0 {
+		printPanel(s, QuotaLabel, "no limit on your hours was found")
+	}
+	for i := range quotas {
+		style := screen.Normal
+		if quotas[i].Reaches(low) {
+			style = screen.Warning
+		}
+		printPanel(s, QuotaLabel, s.Paint(style, quotas[i].Summary()))
+	}
+}
+
+// PrintAdvice prints the change that would save most, if there is one.
+func PrintAdvice(s *screen.Screen, best *advice.Advice) {
+	if best == nil {
+		printPanel(s, AdviceLabel, "your recent jobs show nothing to change")
+		return
+	}
+	gain := "would shorten its wait"
+	switch month := best.Saving.PerMonth(); {
+	case best.Verdict() == advice.Raise:
+		gain = "needs more than it asks for"
+	case month.CPU >= 1 || month.GPU >= 1:
+		gain = "would save " + advice.Amount{CPU: month.CPU, GPU: month.GPU}.String() + " a month"
+	case month.Memory >= 1:
+		gain = "would free " + month.Memory.Of("GiB") + " of memory a month"
+	}
+	printPanel(s, AdviceLabel, screen.Textf("%s %s (`sfit advise`):", s.Paint(screen.Strong, best.Name), gain))
+	s.Line(screen.Spaces(len(AdviceLabel)+2), s.Paint(screen.Command, "#SBATCH "+best.Sbatch()))
+}
