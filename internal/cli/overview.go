@@ -112,7 +112,10 @@ func readOverview(ctx context.Context, a *app) (*overview, error) {
 
 // hoursLeft returns the user's quotas of time. Their pace needs past jobs, and is left out if those are slow to come.
 func (a *app) hoursLeft(ctx context.Context, me string, patience time.Duration) ([]quota.Quota, error) {
-	reader := a.scheduler(ctx)
+	reader, err := a.scheduler(ctx)
+	if err != nil {
+		return nil, err
+	}
 	quotas, err := live.Read(ctx, patience, func(ctx context.Context) ([]quota.Quota, error) {
 		return reader.Quotas(ctx, scheduler.QuotaQuery{User: me})
 	}).Wait()

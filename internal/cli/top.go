@@ -101,7 +101,10 @@ func (a *app) liveScope(monitor *live.Monitor) string {
 	for i, ref := range monitor.Refs {
 		ids[i] = ref.String()
 	}
-	return "Job " + strings.Join(ids, ", ")
+	if len(ids) == 1 {
+		return "Job " + ids[0]
+	}
+	return "Jobs " + strings.Join(ids, ", ")
 }
 
 func (o *topOptions) printOnce(ctx context.Context, a *app, monitor *live.Monitor, order live.Order) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
-func init() { programs["srun /bin/sh "+job.ProbeName] = (*Cluster).probe }
+func init() { programs["srun"] = (*Cluster).probe }
 
 // commandOf gives the command line of each of the demo user's programs.
 var commandOf = map[string]string{

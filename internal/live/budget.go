@@ -3,7 +3,7 @@ package live
 import (
 	"context"
 	"io"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,8 +41,8 @@ func NewBudget(runner slurm.Runner, now func() time.Time, interval time.Duration
 // Run implements slurm.Runner.
 func (b *Budget) Run(ctx context.Context, command slurm.Command, stdout io.Writer) (string, error) {
 	cost := requestsOf[command.Name]
-	if command.Name == "sstat" {
-		cost *= float64(1 + strings.Count(command.Args[len(command.Args)-1], ",")) // the jobs come last
+	if slices.Contains(command.Args, "--local") {
+		cost-- // it does not ask about a federation
 	}
 	b.spend(cost)
 	return b.runner.Run(ctx, command, stdout)

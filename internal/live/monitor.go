@@ -3,9 +3,9 @@
 package live
 
 import (
-	"errors"
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -72,7 +72,7 @@ func (m *Monitor) Refresh(ctx context.Context) error {
 	if m.opened.IsZero() {
 		m.opened = m.Now()
 	}
-	query := slurm.QueueQuery{Filter: m.Filter, Ended: true}
+	query := slurm.QueueQuery{Filter: m.Filter, Ended: true, Local: true}
 	query.Filter.States = nil // a job that ends must not just vanish
 	for _, ref := range m.Refs {
 		query.Numbers = append(query.Numbers, ref.Number)

@@ -90,7 +90,7 @@ const assemble, train, align, sweep, lattice = 48130, 48131, 48135, 48140, 48005
 func TestRowsTakeTurnsWithinTheBudget(t *testing.T) {
 	follow(t, everything, func(r *rig) {
 		snapshot := r.after(5*time.Minute-time.Second, nil)
-		requests := 3*(r.count("squeue", "")+r.count("sstat", "")+r.count("sinfo", "")) + r.count("scontrol", "")
+		requests := 2*r.count("squeue", "") + 3*(r.count("sstat", "")+r.count("sinfo", "")) + r.count("scontrol", "")
 		if requests > 300 || requests < 250 {
 			t.Errorf("%d requests in 300 s", requests)
 		}

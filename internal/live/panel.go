@@ -1,9 +1,9 @@
 package live
 
 import (
-	"errors"
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 

@@ -53,7 +53,7 @@ func (p *Prober) Look(ctx context.Context, e *queue.Entry) (Inside, error) {
 			MostNodes, len(nodes), e.ID))
 		nodes = nodes[:MostNodes]
 	}
-	views, err := p.visit(ctx, e.Raw, nodes)
+	views, err := p.visit(ctx, e, nodes)
 	var silent, empty []string
 	for _, node := range nodes {
 		switch view, answered := views[node]; {
@@ -108,7 +108,7 @@ func (p *Prober) nodesOf(e *queue.Entry) ([]string, error) {
 }
 
 // visit returns each node that answered, and the first failure.
-func (p *Prober) visit(ctx context.Context, raw job.Number, nodes []string) (map[string]slurm.NodeView, error) {
+func (p *Prober) visit(ctx context.Context, e *queue.Entry, nodes []string) (map[string]slurm.NodeView, error) {
 	const mostAtOnce = 16
 	var group errgroup.Group
 	var mutex sync.Mutex
@@ -126,15 +126,15 @@ func (p *Prober) visit(ctx context.Context, raw job.Number, nodes []string) (map
 	for _, node := range nodes {
 		switch {
 		case node == p.Host:
-			group.Go(func() error { return keep(p.Client.ProbeHere(ctx, raw, node)) })
+			group.Go(func() error { return keep(p.Client.ProbeHere(ctx, e.Raw, node)) })
 		case p.BySSH:
-			group.Go(func() error { return keep(p.Client.ProbeBySSH(ctx, raw, node)) })
+			group.Go(func() error { return keep(p.Client.ProbeBySSH(ctx, e.Raw, node)) })
 		default:
 			byStep = append(byStep, node)
 		}
 	}
 	if len(byStep) > 0 {
-		group.Go(func() error { return keep(p.Client.ProbeByStep(ctx, raw, byStep, p.Version)) })
+		group.Go(func() error { return keep(p.Client.ProbeByStep(ctx, e.ID, e.Raw, byStep, p.Version)) })
 	}
 	return byNode, group.Wait()
 }

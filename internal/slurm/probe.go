@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed" // for the probe's script
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,13 +12,21 @@ import (
 	"github.com/sfit-hpc/sfit/internal/job"
 )
 
-// probeScript goes to the node's shell on standard input, so the node needs neither sfit nor a shared file system.
+// probeScript is sent to the node's shell, so the node needs neither sfit nor a shared file system.
 //
 //go:embed probe.sh
 var probeScript string
 
-// probeShell is the command that runs the script. Its name in it lets one probe recognise another.
-var probeShell = []string{"/bin/sh", "-s", job.ProbeName}
+// These commands run the script. The name in them lets one probe recognise another. srun passes on no input until
+// every node has answered, so there the script travels in the environment, and a dead node holds up no other.
+var (
+	probeFromInput       = []string{"/bin/sh", "-s", job.ProbeName}
+	probeFromEnvironment = []string{"/bin/sh", "-c", `eval "$PROBE_SCRIPT"`, "sh", job.ProbeName}
+)
+
+func isProbe(commandLine string) bool {
+	return strings.HasPrefix(commandLine, strings.Join(probeFromInput, " ")) || strings.HasPrefix(commandLine, strings.Join(probeFromEnvironment, " "))
+}
 
 // NodeView is what a job is doing on one node.
 type NodeView struct {
@@ -31,18 +40,25 @@ type NodeView struct {
 
 // ProbeByStep looks at a job's nodes from one step inside its allocation. With an error, it still returns the
 // nodes that answered.
-func (c *Client) ProbeByStep(ctx context.Context, raw job.Number, nodes []string, version cluster.Version) ([]NodeView, error) {
+func (c *Client) ProbeByStep(ctx context.Context, id job.ID, raw job.Number, nodes []string, version cluster.Version) ([]NodeView, error) {
 	count := strconv.Itoa(len(nodes))
 	args := []string{
-		"--jobid=" + raw.String(), "--job-name=" + job.ProbeName, "--overlap", "--nodelist=" + strings.Join(nodes, ","),
+		"--job-name=" + job.ProbeName, "--overlap", "--nodelist=" + strings.Join(nodes, ","),
 		"--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--cpus-per-task=1", "--mem=0", "--cpu-bind=none", "--mpi=none",
-		"--chdir=/", "--export=ALL", "--input=all", "--label", "--quiet", "--kill-on-bad-exit=0", "--wait=0",
+		"--chdir=/", "--export=ALL", "--input=none", "--label", "--quiet", "--kill-on-bad-exit=0", "--wait=0",
+	}
+	// If srun is interrupted while a node is dead, only its time limit ends the step.
+	args = append(args, "--time="+strconv.Itoa(int(c.timeout().Minutes())+1))
+	if id.Kind == job.Component {
+		args = append(args, "--jobid="+id.Number.String(), "--het-group="+strconv.Itoa(int(id.Index)))
+	} else {
+		args = append(args, "--jobid="+raw.String())
 	}
 	const sharesGPUs = 2205 // earlier, --overlap shares only CPUs, and the step would wait for the job's GPUs
 	if version != 0 && version < sharesGPUs {
 		args = append(args, "--gres=none")
 	}
-	command := Command{Name: "srun", Args: append(append(args, probeShell...), raw.String())}
+	command := Command{Name: "srun", Args: slices.Concat(args, probeFromEnvironment, []string{raw.String()}), Env: []string{"PROBE_SCRIPT=" + probeScript}}
 	// Called from inside another job, srun would take that job's shape as its own request.
 	command.DropEnv = []string{"SLURM_", "SLURMD_", "SRUN_", "CUDA_VISIBLE_DEVICES="}
 	for _, name := range []string{"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT"} {
@@ -50,22 +66,22 @@ func (c *Client) ProbeByStep(ctx context.Context, raw job.Number, nodes []string
 			command.Env = append(command.Env, name+"="+value)
 		}
 	}
-	return c.probe(ctx, command, true)
+	answer, err := c.Ask(ctx, command)
+	return parseProbes(answer.Stdout, true), err
 }
 
 // ProbeBySSH looks at one node through ssh, which must need no password.
 func (c *Client) ProbeBySSH(ctx context.Context, raw job.Number, node string) ([]NodeView, error) {
-	args := append([]string{"-T", "-x", "-o", "BatchMode=yes", "--", node}, probeShell...)
-	return c.probe(ctx, Command{Name: "ssh", Args: append(args, raw.String(), node)}, false)
+	return c.probeThroughInput(ctx, []string{"ssh", "-T", "-x", "-o", "BatchMode=yes", "--", node}, raw, node)
 }
 
 // ProbeHere looks at the node on which sfit runs.
 func (c *Client) ProbeHere(ctx context.Context, raw job.Number, node string) ([]NodeView, error) {
-	return c.probe(ctx, Command{Name: probeShell[0], Args: []string{probeShell[1], probeShell[2], raw.String(), node}}, false)
+	return c.probeThroughInput(ctx, nil, raw, node)
 }
 
-func (c *Client) probe(ctx context.Context, command Command, labelled bool) ([]NodeView, error) {
-	command.Stdin = strings.NewReader(probeScript)
-	answer, err := c.Ask(ctx, command)
-	return parseProbes(answer.Stdout, labelled), err
+func (c *Client) probeThroughInput(ctx context.Context, launcher []string, raw job.Number, node string) ([]NodeView, error) {
+	words := slices.Concat(launcher, probeFromInput, []string{raw.String(), node})
+	answer, err := c.Ask(ctx, Command{Name: words[0], Args: words[1:], Stdin: strings.NewReader(probeScript)})
+	return parseProbes(answer.Stdout, false), err
 }

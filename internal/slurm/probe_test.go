@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/slurm"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
@@ -92,7 +93,7 @@ func TestProbeKeepsOnlyTheJobsWork(t *testing.T) {
 	text.WriteString(" 0: end\n")
 
 	client := slurm.Client{Runner: probeOutput(text.String())}
-	views, err := client.ProbeByStep(t.Context(), 7, []string{"n1", "n2"}, 0)
+	views, err := client.ProbeByStep(t.Context(), job.ID{Number: 7}, 7, []string{"n1", "n2"}, 0)
 	if err != nil || len(views) != 1 {
 		t.Fatalf("%+v, %v", views, err)
 	}

@@ -154,7 +154,7 @@ func (p *probeText) isWork(pid int) bool {
 		return false // what holds the step open, and the sshd that let the probe in
 	}
 	for range len(p.after) { // bounded, since a reused pid could close a loop
-		if pid == p.ownPID || strings.HasPrefix(p.commands[pid], strings.Join(probeShell, " ")) {
+		if pid == p.ownPID || isProbe(p.commands[pid]) {
 			return false
 		}
 		if pid = p.after[pid].parent; pid == 0 {

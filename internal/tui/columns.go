@@ -39,7 +39,7 @@ var columns = []column{
 	{header: "NAME", order: "name", width: 8, widest: 28, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.Name) }},
 	{header: "USER", order: "user", width: 5, widest: 10, spare: 2, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.User) }},
 	{header: "PARTITION", width: 9, widest: 12, spare: 10, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.Partition) }},
-	{header: "STATE", order: "state", width: 5, widest: 13, spare: 1, cell: (*Model).stateCell},
+	{header: "STATE", order: "state", width: 5, widest: 13, spare: 6, cell: (*Model).stateCell},
 	{header: "CPUS", width: 4, isNumber: true, spare: 3, cell: func(m *Model, r *live.Row) screen.Text { return m.figure(field.Count(r.CPUs)) }},
 	{header: "CPU", order: "cpu", width: 5, isNumber: true, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
 		return m.Look.Paint(m.useStyle(r, live.Idle), now.CPU(r.Use))

@@ -24,14 +24,14 @@ func openDemo(t *testing.T, width, height int, locale string, args ...string) *t
 func TestDemoAt80By24(t *testing.T) {
 	t.Parallel()
 	term := openDemo(t, 80, 24, "C.UTF-8", "--interval", "5s")
-	term.Expect(`made-up demo`, `^>48130 +assemble +run +16 +14\d\d% +8\d\.\dG .* 96G .*\ds mem!$`, `^ 48138 +notebook .* idle$`,
-		`^ 48131 +train .* 1x95%`, `^ 48140_\* ▸ sweep`, `!48140_5`, `^ 48022 +plot +wait +1 dependency can never be met$`,
+	term.Expect(`made-up demo`, `^>48130 +assemble +16 +14\d\d% +8\d\.\dG .* 96G .*\ds mem!$`, `^ 48138 +notebook .* idle$`,
+		`^ 48131 +train .* 1x95%`, `^ 48140_\* ▸ sweep`, `!48140_5`, `^ 48022 +plot +1 dependency can never be met$`,
 		`^Memory █.* of 96 GiB, peak .* ██`, `q quit\n\z`)
 
 	term.Press("Enter")
 	term.Expect(`^batch +batch +cn01 +1 `, `^cn01 +2 +1,?4\d\d%`, `^cn01 +batch +\d+ +R .* assembler --threads`)
 	term.Press("Left", "/", "sweep", "Enter", "Space")
-	term.Expect(`filter: sweep`, `^  48140_5 +sweep +run`, `^  48140_\[9-40%4\] +sweep +wait`, `!assemble`)
+	term.Expect(`filter: sweep`, `^  48140_5 +sweep +1 +~?\d+%`, `^  48140_\[9-40%4\] +sweep .*32 waiting`, `!assemble`)
 	term.Press("Space", "/", "C-u", "plot", "Enter", "Enter")
 	term.Expect(`48020`, `scancel 48022`)
 	term.Press("Left", "/", "x")

@@ -24,9 +24,10 @@ func TestDeadNodeCostsItsOwnJob(t *testing.T) {
 	restart := l.Stop(t, "slurmd-n2")
 	// Without the dead node's step, sstat's answer would read as a job that holds 10 MiB.
 	term.Expect(whole+`.* stale`, `These figures are .* old`, `other .* \ds( +idle)?$`)
-	if r := l.Sfit(t, "ana", "ps", spread, "--timeout", "3s"); r.Code == 0 || !strings.Contains(r.Stderr, "--node") {
-		t.Errorf("ps with a dead node: %+v", r)
-	}
+	lab.Eventually(t, "ps shows the node that answers, and names the other", func() bool {
+		r := l.Sfit(t, "ana", "ps", spread, "--timeout", "4s")
+		return r.Code == 3 && strings.Contains(r.Stdout, "burn 100") && strings.Contains(r.Stderr, "n2 did not answer")
+	})
 	restart()
 	term.Expect(whole, `!stale`)
 }

@@ -70,7 +70,8 @@ func TestOnTheLab(t *testing.T) {
 	t.Parallel()
 	l := lab.Start(t, lab.Options{})
 	for name, test := range map[string]func(*testing.T, *lab.Lab){
-		"ps": testPs, "ps without srun": testPsWithoutSrun, "busy": testBusy, "a job's life": testLife, "overview": testOverview,
+		"ps": testPs, "ps without srun": testPsWithoutSrun, "ps of components": testPsOfComponents,
+		"busy": testBusy, "a job's life": testLife, "overview": testOverview,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -135,6 +136,17 @@ func testPsWithoutSrun(t *testing.T, l *lab.Lab) {
 	}
 }
 
+func testPsOfComponents(t *testing.T, l *lab.Lab) {
+	id := startAndWait(t, l, "bruno", "srun ./burn 20 0 600 : ./burn 30 0 600", 20, "-p", "smt", ":", "-t", "10", "-p", "gpu")
+	lab.Eventually(t, "ps finds each component's process", func() bool {
+		r := l.Sfit(t, "bruno", "ps", id, "--csv", "-o", "job,node,command")
+		if r.Code != 0 {
+			t.Fatalf("%+v", r)
+		}
+		return regexp.MustCompile(`(?s)\+0,ht1,\S+/burn 20 .*\+1,g1,\S+/burn 30 `).MatchString(r.Stdout)
+	})
+}
+
 // testBusy compares with what the kernel gave the job, which is a whole core only if the machine has one free.
 func testBusy(t *testing.T, l *lab.Lab) {
 	id := startAndWait(t, l, "ana", "./burn 10 600", 10, "-p", "gpu", "-c2")
@@ -188,7 +200,7 @@ func testLife(t *testing.T, l *lab.Lab) {
 	l.Output(t, "ana", "scancel", id)
 	term.Expect(`^`+id+` .*CANCELLED`, `^Memory .* of 100 MiB`, `r ask again`, `!Asking Slurm`)
 	term.Press("Left")
-	term.Expect(`1 just ended`, `CANCELLED after \d+.*; Enter shows its report`)
+	term.Expect(`: 1 ended`, `CANCELLED after \d+.*; Enter shows its report`)
 	term.Press("q")
 	term.ExpectExit(0)
 }

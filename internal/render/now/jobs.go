@@ -144,7 +144,7 @@ func Tally(counts live.Counts, withEnded bool) string {
 	add(counts.Running, "running")
 	add(counts.Waiting, "waiting")
 	if withEnded {
-		add(counts.Ended, "just ended")
+		add(counts.Ended, "ended")
 	}
 	if len(parts) == 0 {
 		return "none in the queue"
