@@ -24,6 +24,9 @@ func TestTopInAPipe(t *testing.T) {
 	clitest.Run("top", "--demo", "--interval", "1s").Expect(t, 2, "5s or more")
 	clitest.Run("top", "--demo", "--sort", "size").Expect(t, 2, "choose from state, cpu, memory")
 	clitest.Run("top", "--demo", "-s", "failed").Expect(t, 2, "sfit jobs --state FAILED")
+	for _, args := range [][]string{{"top"}, {"ps", "7"}, {}} {
+		clitest.Run(append(args, "--offline")...).Expect(t, 2, "leave out --offline")
+	}
 	clitest.Run("top").Expect(t, 1, "squeue was not found")
 }
 

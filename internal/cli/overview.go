@@ -88,11 +88,11 @@ func readOverview(ctx context.Context, a *app) (*overview, error) {
 		return nil, err
 	}
 	patience, mine := time.Duration(cmp.Or(a.timeout, config.Duration(panelPatience))), job.Filter{Users: []string{me}}
-	a.slurm.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive the panel that first needs them
 	monitor, err := a.monitor(ctx, mine, nil)
 	if err != nil {
 		return nil, err
 	}
+	a.slurm.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive the panel that first needs them
 	source := sync.OnceValue(func() history.Source { return a.source(ctx) })
 	return &overview{
 		me:    me,

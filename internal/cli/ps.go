@@ -37,7 +37,7 @@ func newPsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "ps ID...", GroupID: groupQueue, Short: "The processes of a running job, on each of its nodes",
 		Long: "Show the processes of a running job, on each of its nodes.\n\n" +
-			"It gets there with `srun --overlap`, which takes one step number of the job. sfit leaves that step out of its figures.\n\n" +
+			"It gets there with `srun --overlap`, which takes one step number of the job.\nsfit leaves that step out of its figures.\n\n" +
 			"Columns:\n" + now.ProcessFields.Help(),
 		Example: "  sfit ps 4812\n  sfit ps 4812 --sort -rss --node cn03\n  sfit ps 4812 --probe ssh",
 		RunE:    func(cmd *cobra.Command, args []string) error { return options.run(cmd.Context(), a, args) },
@@ -73,6 +73,9 @@ func (a *app) prober(ctx context.Context, probe config.Probe) (*live.Prober, err
 func (o *psOptions) run(ctx context.Context, a *app, args []string) error {
 	if len(args) == 0 {
 		return usagef("name a job: `sfit top` lists those that run")
+	}
+	if a.store.offline {
+		return errLiveOffline
 	}
 	refs, err := parseRefs(args)
 	if err != nil {

@@ -36,8 +36,8 @@ func newTopCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "top [ID...]", GroupID: groupQueue, Short: "What your jobs are using now, on a full screen",
 		Long: "What your jobs are using now, on a full screen. Press ? there for the keys.\n\n" +
-			"With --once, --json or --csv, or in a pipe, it prints one snapshot. That has the mean CPU since each job\n" +
-			"started; add --interval to sample twice, and get the CPU now.",
+			"With --once, --json or --csv, or in a pipe, it prints one snapshot. That has the\n" +
+			"mean CPU since each job started; add --interval to also get the CPU now.",
 		Example: "  sfit top --demo\n  sfit top -A bio\n  sfit top 4812\n  sfit top --json --interval 20s",
 		RunE:    func(cmd *cobra.Command, args []string) error { return options.run(cmd.Context(), a, args) },
 	}
@@ -87,7 +87,12 @@ func (o *topOptions) run(ctx context.Context, a *app, args []string) error {
 	return o.show(ctx, a, monitor, budget, order, interval)
 }
 
+var errLiveOffline = usagef("the store cannot tell what jobs do now: leave out --offline, or use `sfit jobs --offline`")
+
 func (a *app) monitor(ctx context.Context, filter job.Filter, refs []job.Ref) (*live.Monitor, error) {
+	if a.store.offline {
+		return nil, errLiveOffline
+	}
 	me, err := a.me(ctx)
 	return &live.Monitor{Client: a.client, Accounting: a.slurm, Filter: filter, Refs: refs, User: me, Now: a.Now}, err
 }

@@ -47,8 +47,6 @@ func (c *Client) ProbeByStep(ctx context.Context, id job.ID, raw job.Number, nod
 		"--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--cpus-per-task=1", "--mem=0", "--cpu-bind=none", "--mpi=none",
 		"--chdir=/", "--export=ALL", "--input=none", "--label", "--quiet", "--kill-on-bad-exit=0", "--wait=0",
 	}
-	// If srun is interrupted while a node is dead, only its time limit ends the step.
-	args = append(args, "--time="+strconv.Itoa(int(c.timeout().Minutes())+1))
 	if id.Kind == job.Component {
 		args = append(args, "--jobid="+id.Number.String(), "--het-group="+strconv.Itoa(int(id.Index)))
 	} else {

@@ -18,12 +18,12 @@ func openDemo(t *testing.T, width, height int, locale string, args ...string) *t
 		command.Env = []string{"PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "TZ=UTC"}
 		return command
 	}
-	return terminal.Open(t, command, width, height, append([]string{"env", "LC_ALL=" + locale, lab.Binary(t), "top", "--demo"}, args...)...)
+	return terminal.Open(t, command, width, height, append([]string{"env", "LC_ALL=" + locale, lab.Binary(t), "--demo"}, args...)...)
 }
 
 func TestDemoAt80By24(t *testing.T) {
 	t.Parallel()
-	term := openDemo(t, 80, 24, "C.UTF-8", "--interval", "5s")
+	term := openDemo(t, 80, 24, "C.UTF-8", "top", "--interval", "5s")
 	term.Expect(`made-up demo`, `^>48130 +assemble +16 +14\d\d% +8\d\.\dG .* 96G .*\ds mem!$`, `^ 48138 +notebook .* idle$`,
 		`^ 48131 +train .* 1x95%`, `^ 48140_\* ▸ sweep`, `!48140_5`, `^ 48022 +plot +1 dependency can never be met$`,
 		`^Memory █.* of 96 GiB, peak .* ██`, `q quit\n\z`)
@@ -50,7 +50,7 @@ func TestDemoAt80By24(t *testing.T) {
 
 func TestDemoWideAndResized(t *testing.T) {
 	t.Parallel()
-	term := openDemo(t, 180, 40, "C.UTF-8", "--all")
+	term := openDemo(t, 180, 40, "C.UTF-8", "top", "--all")
 	term.Expect(`USER +PARTITION +STATE .* CPU TREND .* MEM TREND .* NODES`, `^>48130 +assemble +ana +cpu +RUNNING .* █+ .* near memory limit$`,
 		`^ 48005 +lattice +chloe .* - +- +256G .* owner only$`)
 	term.Resize(70, 10)
@@ -67,7 +67,7 @@ func TestDemoWideAndResized(t *testing.T) {
 
 func TestDemoWithoutUnicodeEndsOnASignal(t *testing.T) {
 	t.Parallel()
-	term := openDemo(t, 80, 24, "C")
+	term := openDemo(t, 80, 24, "C", "top")
 	if screen := term.Expect(`^Memory #+`, `48140_\* \+`); strings.ContainsFunc(screen, func(r rune) bool { return r > '~' }) {
 		t.Errorf("not all ASCII:\n%s", screen)
 	}
@@ -75,4 +75,11 @@ func TestDemoWithoutUnicodeEndsOnASignal(t *testing.T) {
 		t.Fatal(err)
 	}
 	term.ExpectExit(130)
+}
+
+func TestOverviewFitsOneScreen(t *testing.T) {
+	t.Parallel()
+	term := openDemo(t, 80, 24, "C.UTF-8", "--timeout", "5m")
+	term.ExpectExit(0)
+	term.Expect(`\AJobs of ana`, `^RUNNING `, `^WAITING `, `^ENDED `, `^Quota `, `#SBATCH`)
 }

@@ -53,7 +53,11 @@ func PrintQueue(s *screen.Screen, rows []*live.Row, scope, me string, at time.Ti
 	columns[len(columns)-1].Value = func(r row) field.Value {
 		uncounted := *r
 		uncounted.Tasks = nil // the title has the counts
-		return field.Text(Note(&uncounted)).Styled(NoteStyle(r))
+		note := Note(&uncounted)
+		if note == "" && r.Use.At.IsZero() {
+			note = "not sampled"
+		}
+		return field.Text(note).Styled(NoteStyle(r))
 	}
 	forRunning := min(len(running), max(room-len(waiting), (room+1)/2))
 	printSome(s, headed("RUNNING", columns), running, forRunning)

@@ -25,7 +25,7 @@ var ProcessFields = field.Table[Process]{
 	{Name: "pid", Header: "PID", Help: "its process id", Value: func(p Process) field.Value { return pid(p.PID) }},
 	{Name: "parent_pid", Short: "ppid", Header: "PPID", Help: "its parent's", Value: func(p Process) field.Value { return pid(p.Parent) }},
 	{
-		Name: "state", Header: "S", Help: "R runs, S sleeps, D waits for a disk, T is stopped", Spare: 2,
+		Name: "state", Header: "S", Help: "R runs, S sleeps, D waits for I/O", Spare: 2,
 		Value: func(p Process) field.Value { return field.Text(p.State) },
 	},
 	{
