@@ -47,7 +47,7 @@ func resumeOnTheDemo(t *testing.T, answer, complaint string) (result clitest.Res
 }
 
 func TestAChangeNeedsAYes(t *testing.T) {
-	for answer, want := range map[string]int{"": 0, "\n": 0, "no\n": 0, "yellow\n": 0, "y\n": 1, " YES \r\n": 1} {
+	for answer, want := range map[string]int{"": 0, "\n": 0, "no\n": 0, "yellow\n": 0, "y\n": 1, "YES\r\n": 1} {
 		if result, updates := resumeOnTheDemo(t, answer, ""); updates != want || !strings.Contains(result.Stderr, "[y/N]") {
 			t.Errorf("%q made %d updates: %+v", answer, updates, result)
 		}

@@ -24,12 +24,12 @@ func (s Site) End(event notify.Event, records notify.Records, facts *cluster.Fac
 	case report.Job != nil:
 		l = jobLetter(event, report.Job)
 	case report.Array != nil:
-		l = arrayLetter(event, report.Array)
+		l = arrayLetter(event, report.Array, records.IsFinal)
 	default:
 		l = heterogeneousLetter(event, report.Heterogeneous)
 	}
 	if !records.IsFinal {
-		l.Notice = fmt.Sprintf("Slurm's accounting was not complete when this was written, so some use is missing. Later, `sfit %s` has it all.", event.Ref)
+		l.Notice = fmt.Sprintf("Slurm's accounting was not complete when this was written, so some figures may be missing. Later, `sfit %s` has it all.", event.Ref)
 	}
 	l.print = func(s *screen.Screen) {
 		render.Report(s, report, render.ReportOptions{})
@@ -97,10 +97,12 @@ func groupCPU(totals *job.Totals) render.Meter {
 	return meter
 }
 
-func arrayLetter(event notify.Event, a *review.Array) *letter {
+func arrayLetter(event notify.Event, a *review.Array, isFinal bool) *letter {
 	first, tasks := a.Tasks[0], units.Plural(a.Totals.Jobs, "task")
 	outcome, tone := "ended with "+render.StateCounts(&a.Totals), screen.Warning
 	switch {
+	case !isFinal: // tasks may be missing, so no count is sure
+		outcome, tone = outcomeOf(event)
 	case len(a.Rerun) > 0:
 		outcome, tone = fmt.Sprintf("ended, %s of %s failed", units.FormatCount(a.Rerun.Count()), tasks), screen.Bad
 	case a.Totals.States[job.Completed] == a.Totals.Jobs:

@@ -36,7 +36,9 @@ type Event struct {
 	// Ref names the job, the task or, if IsArray, the whole array.
 	Ref     job.Ref
 	IsArray bool
-	Name    string
+	// Tasks is the size of an array.
+	Tasks units.Maybe[int]
+	Name  string
 
 	Cluster, User, Account, Partition, Nodes string
 
@@ -75,7 +77,10 @@ func ParseEvent(subject string, getenv func(string) string) Event {
 		event.addDetail(detail)
 	}
 	event.User, event.Account = getenv("SLURM_JOB_USER"), getenv("SLURM_JOB_ACCOUNT")
-	if !event.IsArray { // an array's variables are those of one task
+	if event.IsArray { // its other variables are those of one task
+		count, err := strconv.Atoi(getenv("SLURM_ARRAY_TASK_COUNT"))
+		event.Tasks = units.KnownIf(count, err == nil)
+	} else {
 		event.Partition, event.Nodes = getenv("SLURM_JOB_PARTITION"), getenv("SLURM_JOB_NODELIST")
 	}
 	return event

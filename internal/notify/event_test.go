@@ -99,6 +99,29 @@ func (a *accounting) Lookup(context.Context, []job.Ref) ([]*job.Job, error) {
 
 var start = time.Date(2026, 3, 18, 14, 0, 0, 0, time.UTC)
 
+// growingArray shows one more of its three tasks at each look.
+type growingArray struct {
+	history.Source
+	tasks []*job.Job
+}
+
+func (a *growingArray) Lookup(context.Context, []job.Ref) ([]*job.Job, error) {
+	if index := uint32(len(a.tasks)); index < 3 {
+		a.tasks = append(a.tasks, &job.Job{ID: job.ID{Number: 7, Kind: job.Task, Index: index}, Name: "a", State: job.Completed})
+	}
+	return a.tasks, nil
+}
+
+func TestWaitingForEveryTask(t *testing.T) {
+	for _, environment := range []map[string]string{nil, {"SLURM_ARRAY_TASK_COUNT": "3"}} {
+		event := ParseEvent("Slurm Array Summary Job_id=7_* (7) Name=a Ended", func(name string) string { return environment[name] })
+		waiter := Waiter{Source: &growingArray{}, Limit: DefaultWait, Now: time.Now, After: func(time.Duration) <-chan time.Time { return time.After(0) }}
+		if records := waiter.Wait(t.Context(), event); len(records.Jobs) != 3 || !records.IsFinal {
+			t.Errorf("with %v: %+v", environment, records)
+		}
+	}
+}
+
 func TestWaitingForAccounting(t *testing.T) {
 	record := func(user, name string, state, step job.State, ended time.Duration) *job.Job {
 		return &job.Job{
@@ -113,6 +136,7 @@ func TestWaitingForAccounting(t *testing.T) {
 		want   string
 	}{
 		"late":               {"ana", accounting{answers: []*job.Job{nil, record("ana", "", job.Running, job.Running, 0), stepRuns, final}}, "4 1 true true"},
+		"a stand-in first":   {"ana", accounting{answers: []*job.Job{record("ana", "allocation", job.Failed, job.Failed, 0), final}}, "2 1 true true"},
 		"bare subject":       {"", accounting{answers: []*job.Job{final}}, "1 1 true true"},
 		"a step never ends":  {"ana", accounting{answers: []*job.Job{stepRuns}}, "12 1 true false"},
 		"an earlier attempt": {"ana", accounting{answers: []*job.Job{record("ana", "", job.NodeFail, job.Cancelled, 0)}}, "12 1 false false"},

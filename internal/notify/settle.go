@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// DefaultWait outlasts KillWait, after which a cancelled job's steps report. LongestWait leaves time to deliver
-	// before Slurm kills MailProg, at 120 s.
+	// DefaultWait outlasts KillWait, after which a cancelled job's steps report.
 	DefaultWait = 60 * time.Second
+	// LongestWait leaves time to deliver before Slurm kills MailProg, at 120 s.
 	LongestWait = 90 * time.Second
 
 	firstPause = time.Second
@@ -58,7 +58,11 @@ func (w Waiter) Wait(ctx context.Context, event Event) Records {
 		}
 		found, err := history.Find(ctx, w.Source, []job.Ref{event.Ref})
 		if records.Err = err; err == nil && event.isAbout(found[0].Jobs, w.Now()) {
-			records = event.Records(found[0].Jobs)
+			before := len(records.Jobs)
+			// With no size to compare with, an array is whole when a second look finds no more tasks.
+			if records = event.Records(found[0].Jobs); event.IsArray && !event.Tasks.IsKnown() && len(records.Jobs) != before {
+				records.IsFinal = false
+			}
 		}
 		if records.IsFinal || isLasting(err) || w.Now().Add(laterPause).After(deadline) {
 			return records
@@ -89,15 +93,22 @@ func lettersOf(name string) string {
 	}, name)
 }
 
+// isStandIn knows the record that slurmdbd makes up when a job's steps or end reach it before the job itself does.
+// For a few seconds it has no limit or partition, and a task is not yet part of its array.
+func isStandIn(j *job.Job) bool { return j.Name == "allocation" && j.Partition == "" }
+
 // Records judges how far accounting has got with the event's jobs.
 func (e *Event) Records(jobs []*job.Job) Records {
 	records := Records{Jobs: jobs, HaveEnds: true, IsFinal: true}
+	count := 0
 	for _, j := range jobs {
+		count += j.ID.Count()
 		// The record of an attempt that was requeued has ended too, but the last one is still to come.
 		isEarlier := j.State == job.Requeued || j.State == job.Resizing || j.State.MayRunAgain() && e.State != "" && j.State != e.State
-		records.HaveEnds = records.HaveEnds && j.State.HasEnded() && !isEarlier
+		records.HaveEnds = records.HaveEnds && j.State.HasEnded() && !isEarlier && !isStandIn(j)
 		records.IsFinal = records.IsFinal && records.HaveEnds && j.IsSettled()
 	}
+	records.IsFinal = records.IsFinal && count >= e.Tasks.Or(0)
 	// Through 25.05, sacct prints an exit status of 137 as 9. The subject has the true one.
 	const signalBase = 128
 	if status := e.ExitStatus.Or(0); !e.IsArray && status >= signalBase && jobs[0].Exit == units.Known(job.Exit{Status: status - signalBase}) {

@@ -62,6 +62,9 @@ func TestAsMailProg(t *testing.T) {
 	hostile := s.Submit(t, "bruno", "true", "-J", hostileName, atEnd, "--mail-user=--help,bruno")
 	orphan := s.Submit(t, "ana", "true", "-J", "orphan", "--dependency=afterok:"+bad, "--mail-type=INVALID_DEPEND")
 	mixed := s.Submit(t, "ana", "true", "-J", "mixed", atEnd, "-n1", ":", "-n1", "-t", "10")
+	dropped := s.Submit(t, "ana", "true", "-J", "dropped", "--array=1-9", "--hold", atEnd)
+	s.Output(t, "ana", "scancel", dropped+"_[2-3]")
+	s.Output(t, "ana", "scancel", dropped)
 	s.WaitState(t, slow, "RUNNING")
 	s.Output(t, "root", "scontrol", "update", "JobId="+slow, "EndTime=now+3") // the shortest --time is a minute
 
@@ -79,6 +82,8 @@ func TestAsMailProg(t *testing.T) {
 	})
 	t.Run("array", func(t *testing.T) {
 		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "--array=3,6", sweep+"_3")
+		s.server.await(t, ": dropped").expect(t, "Array "+dropped+" ended", ana, "cancelled")
+		t.Log(s.server.await(t, ": dropped").Text)
 	})
 	t.Run("heterogeneous job", func(t *testing.T) {
 		s.server.await(t, "Job "+mixed+" ").expect(t, ": mixed", ana, mixed+"+0", mixed+"+1")
@@ -196,6 +201,9 @@ func (s *site) testBurst(t *testing.T) {
 	got, ids := s.server.all(t, ": burst"), map[string]bool{}
 	for _, one := range got {
 		ids[strings.Fields(one.Subject)[2]] = true
+		if s.server.get(t, "message/"+one.ID, &one); strings.Contains(one.Text, "no limit is recorded") {
+			t.Errorf("the mail was written from a record that was not complete:\n%s", one.Text)
+		}
 	}
 	if len(got) != jobs || len(ids) != jobs {
 		t.Errorf("%d messages came, about %d jobs", len(got), len(ids))

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,7 +35,7 @@ func startMailpit(t *testing.T, args ...string) *mailpit {
 	lab.Need(t, "mailpit")
 	port := lab.Ports(t)
 	m := &mailpit{smtp: fmt.Sprint("127.0.0.1:", port), web: fmt.Sprint("127.0.0.1:", port+1)}
-	m.args = append(args, "--smtp", m.smtp, "--listen", m.web, "--database", filepath.Join(t.TempDir(), "mail.db"), "--max", "0",
+	m.args = append(slices.Clone(args), "--smtp", m.smtp, "--listen", m.web, "--database", filepath.Join(t.TempDir(), "mail.db"), "--max", "0",
 		"--disable-version-check", "--smtp-disable-rdns")
 	t.Cleanup(func() { m.stop(t) })
 	m.start(t)
@@ -71,7 +72,7 @@ type message struct {
 // recipients includes those of the envelope alone, which Mailpit lists as Bcc.
 func (m message) recipients() string {
 	var addresses []string
-	for _, recipient := range append(append(m.To, m.Cc...), m.Bcc...) {
+	for _, recipient := range slices.Concat(m.To, m.Cc, m.Bcc) {
 		addresses = append(addresses, recipient.Address)
 	}
 	return strings.Join(addresses, ",")

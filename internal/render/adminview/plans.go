@@ -97,14 +97,16 @@ func MaxTime(s *screen.Screen, plan *admin.MaxTime) {
 		}
 	}
 	s.Line()
-	s.Item(s.Paint(screen.Warning, "Warning: "), screen.Textf("A change made here lasts only until %s. To make it stay, set this on the line PartitionName=%s of %s:",
+	s.Item(s.Paint(screen.Warning, "Warning: "), screen.Textf(
+		"A change made here lasts only until %s. To make it stay, set this on the line PartitionName=%s of %s:",
 		plan.Lasts, plan.Partition, cmp.Or(plan.ConfPath, "slurm.conf")))
 	s.Line("  ", s.Paint(screen.Command, plan.Setting))
 }
 
 // AddAdmin prints the effect of making an administrator.
 func AddAdmin(s *screen.Screen, plan *admin.AddAdmin) {
-	s.Paragraph(s.Tint(screen.Strong, screen.Textf("Make %s an administrator, with the default account %s on cluster %s.", plan.User, plan.Account, plan.Cluster)))
+	s.Paragraph(s.Tint(screen.Strong, screen.Textf("Make %s an administrator, with the default account %s on cluster %s.",
+		plan.User, plan.Account, plan.Cluster)))
 	if before := plan.Before; before.Exists {
 		s.Paragraph(screen.Textf("Now: level %s, default account %s, accounts %s.", before.Level,
 			field.Text(before.DefaultAccount), field.Text(strings.Join(before.Accounts, ", "))))
