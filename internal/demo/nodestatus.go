@@ -43,9 +43,10 @@ func (c *Cluster) showNodes(_ call, out *strings.Builder) error {
 				}
 			}
 			state, reason := "MIXED", ""
-			if busy == 0 {
+			switch busy {
+			case 0:
 				state = "IDLE"
-			} else if busy == p.cpus {
+			case p.cpus:
 				state = "ALLOCATED"
 			}
 			if name == drainedNode {

@@ -83,7 +83,6 @@ func TestAsMailProg(t *testing.T) {
 	t.Run("array", func(t *testing.T) {
 		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "--array=3,6", sweep+"_3")
 		s.server.await(t, ": dropped").expect(t, "Array "+dropped+" ended", ana, "cancelled")
-		t.Log(s.server.await(t, ": dropped").Text)
 	})
 	t.Run("heterogeneous job", func(t *testing.T) {
 		s.server.await(t, "Job "+mixed+" ").expect(t, ": mixed", ana, mixed+"+0", mixed+"+1")

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"html"
 	"net"
 	"net/http"
 	"os/exec"
@@ -118,7 +119,7 @@ func (m message) expect(t *testing.T, inSubject, to string, texts ...string) {
 		t.Errorf("%q went to %s; want %q to %s", m.Subject, m.recipients(), inSubject, to)
 	}
 	for _, text := range texts {
-		for _, body := range []string{m.Text, m.HTML} {
+		for _, body := range []string{m.Text, html.UnescapeString(m.HTML)} {
 			if !strings.Contains(strings.Join(strings.Fields(body), " "), text) {
 				t.Errorf("%q is not in:\n%s", text, body)
 			}
