@@ -21,7 +21,7 @@ var typicalStake = [resources]float64{float64(64*units.GiB) * 3600, 100 * 3600}
 // leastShare is how much of a request must be kept. One submission, however many runs it had, does not show how the
 // work changes from one to the next; each further one allows a deeper cut, and so does a higher risk.
 func leastShare(r resource, submissions int, risk units.Ratio) float64 {
-	const perSubmission, perRisk = -0.35, -0.2
+	const perSubmission, perRisk = -0.35, -0.08
 	first := [resources]float64{memory: 1.0 / 6, wallTime: 1.0 / 3}[r]
 	return first * math.Pow(float64(submissions), perSubmission) * math.Pow(float64(min(risk, forecast.HighestUsefulRisk)/DefaultRisk), perRisk)
 }

@@ -42,9 +42,10 @@ const (
 	batchExponent  = 0.35 // n runs submitted together weigh as n^(1-batchExponent) separate ones
 
 	// Widths, in natural logarithms.
-	bumpWidth     = 0.3
-	erraticSpread = 0.7 // twins that scatter this much keep the full width
-	steadyRuns    = 4.0 // the number of identical twins that halves it
+	bumpWidth    = 0.3
+	usualSpread  = 0.35 // twins that scatter this much keep that width
+	mostWidening = 2.0
+	steadyRuns   = 4.0 // the number of identical twins that halves it
 
 	slack      = 0.015 // share of the request that is added to every need: a trial run says little of the real one
 	growthHint = 0.33  // need is expected to grow with this power of a raised request
@@ -78,7 +79,7 @@ func (f *Forecast) Fit(request float64, observations []Observation) {
 		f.bumps = append(f.bumps, b)
 	}
 	f.total, f.past = priorWeight, 0
-	width := steadyWidth(weights[Twin], sum, squares)
+	width := twinWidth(weights[Twin], sum, squares)
 	// Other workloads stand in for a workload's own runs, and give way as soon as it has some.
 	others := othersWeight / (othersWeight + weights[Sibling] + weights[Stranger]) * math.Exp(-othersFade*(weights[Twin]+weights[Resized]))
 	for i, o := range observations {
@@ -115,13 +116,13 @@ func batchShare(size int) float64 {
 	return math.Pow(float64(size), -batchExponent)
 }
 
-// steadyWidth narrows the twins' bumps as far as the twins agree with each other.
-func steadyWidth(weight, sum, squares float64) float64 {
+// twinWidth narrows the twins' bumps where the twins agree, and widens them where they scatter.
+func twinWidth(weight, sum, squares float64) float64 {
 	if weight == 0 {
 		return bumpWidth
 	}
 	spread := math.Sqrt(max(squares/weight-sum*sum/(weight*weight), 0))
-	return bumpWidth * (steadyRuns + weight*min(spread/erraticSpread, 1)) / (steadyRuns + weight)
+	return bumpWidth * (steadyRuns + weight*min(spread/usualSpread, mostWidening)) / (steadyRuns + weight)
 }
 
 // tail is the chance that Student's t with two degrees of freedom exceeds x.

@@ -17,6 +17,8 @@ const (
 	baseRisk, basePenalty = 0.01, 10.0
 	// riskSpread is how many times the risk one workload may be predicted to carry, since most carry far less.
 	riskSpread = 6.0
+	// Each kill beyond the aim, which is a share of the risk, multiplies the price of the next.
+	aim, cautionPerKill, mostCaution = 0.5, 5.0, 30.0
 	// The worth of a cut grows with this power of the stake, between these bounds.
 	stakeExponent, leastWorth, mostWorth = 0.4, 0.5, 2.0
 )
@@ -30,10 +32,11 @@ type Record struct{ Runs, Outgrown int }
 // Terms turns the risk that a user accepts, over all their runs, into the terms for one of them.
 //
 // Stake is the size of the run beside a typical one. A kill is the same nuisance at any size, while a cut saves
-// in proportion, so small runs get wider margins. Where advice has been outgrown more often than the risk allows,
-// the terms tighten until the record is back within it.
+// in proportion, so small runs get wider margins. Where advice has been outgrown more often than aimed for,
+// the terms tighten until enough runs have passed to make up for it.
 func (r Record) Terms(risk, stake float64) Terms {
-	caution := max((float64(r.Outgrown)+1)/(risk*float64(r.Runs)+1), 1)
+	debt := float64(r.Outgrown) - aim*risk*float64(r.Runs)
+	caution := min(math.Pow(cautionPerKill, max(debt, 0)), mostCaution)
 	risk = min(risk, HighestUsefulRisk)
 	worth := min(max(math.Pow(stake, stakeExponent), leastWorth), mostWorth)
 	return Terms{

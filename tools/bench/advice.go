@@ -1,0 +1,73 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/units"
+	"github.com/sfit-hpc/sfit/test/lab"
+)
+
+func init() { scenarios["advice"] = benchAdvice }
+
+// benchAdvice times a backtest beside merely reading the same jobs. One user is the worst case, since users are
+// replayed side by side. SFIT_BENCH_HISTORY names a real history to score the advice on.
+func benchAdvice(b *bench) {
+	const jobs = 100_000
+	sfit, path := lab.Binary(b), filepath.Join(lab.TempDir(b), "history.txt")
+	b.check(writeOneUsersHistory(path, jobs))
+	times := b.sideBySide(3,
+		func() *exec.Cmd { return exec.Command(sfit, "jobs", "--from", path, "--group-by", "user") },
+		func() *exec.Cmd { return exec.Command(sfit, "advise", "--from", path, "--backtest", "--csv") })
+	b.note("%d jobs of one user: read in %v, replayed in %v (%.1f times that)", jobs, times[0], times[1], ratio(times[1], times[0]))
+	b.atMost("backtest of 100,000 jobs", times[1].Seconds(), 5, " s")
+	if history := os.Getenv("SFIT_BENCH_HISTORY"); history != "" {
+		scoreAdvice(b, sfit, history)
+	}
+}
+
+func scoreAdvice(b *bench, sfit, history string) {
+	var scored struct {
+		Backtest []struct {
+			Resource, Method string
+			Killed           float64 `json:"killed_share"`
+			Removed          float64 `json:"waste_removed_share"`
+		}
+	}
+	lab.Capture(b, exec.Command(sfit, "advise", "--from", history, "--backtest", "--json")).Decode(b, &scored)
+	for _, row := range scored.Backtest {
+		b.note("%s, %s: killed %.2f%%, waste removed %.1f%%", row.Resource, row.Method, 100*row.Killed, 100*row.Removed)
+		if row.Method == "sfit" {
+			b.atMost("jobs killed for "+row.Resource, 100*row.Killed, 1, "%")
+		}
+	}
+}
+
+// writeOneUsersHistory makes up a job a minute, of 26 workloads under three requests, so that no advice can be reused.
+func writeOneUsersHistory(path string, jobs int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
+	fmt.Fprintln(out, "JobID|JobName|User|State|Submit|Start|End|Elapsed|Timelimit|NNodes|AllocCPUS|ReqMem|TotalCPU|MaxRSS")
+	const layout = "2006-01-02T15:04:05"
+	for id := 1; id <= jobs; id++ {
+		kind, size := random.IntN(26), math.Exp(0.3*random.NormFloat64())
+		start := time.Date(2026, 1, 1, 0, id, 0, 0, time.UTC)
+		takes := time.Duration(size*float64(300*(kind+1))) * time.Second
+		ran := fmt.Sprintf("COMPLETED|%s|%[1]s|%s|%s", start.Format(layout), start.Add(takes).Format(layout), units.FormatClock(takes))
+		fmt.Fprintf(out, "%d|work%c_%[1]d|ana|%[3]s|1-00:00:00|1|4|%dG|%s|\n", id, 'a'+kind, ran, 32<<random.IntN(3), units.FormatClock(takes))
+		fmt.Fprintf(out, "%d.batch|batch||%s||1|4||%s|%.0fM\n", id, ran, units.FormatClock(takes), size*float64(200*(kind+1)))
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	return file.Close()
+}
