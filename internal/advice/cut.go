@@ -11,6 +11,8 @@ import (
 const (
 	// worthACut is the share of the request that a cut may leave at most.
 	worthACut = 0.9
+	// enoughOwn is the number of a workload's own runs beside which other workloads weigh nothing.
+	enoughOwn = 12
 	// unlimited stands in for a missing time limit, as a multiple of the longest run.
 	unlimited = 12
 )
@@ -83,7 +85,12 @@ func (h *History) observe(q question) (observations []forecast.Observation, mean
 		}
 	}
 	gather(forecast.Twin, q.track.twins(shape, r), mostTwins, func(*run) bool { return true })
-	gather(forecast.Resized, q.track.telling[r], mostOthers, func(n *run) bool { return n.shape != shape })
+	if len(observations) < mostTwins {
+		gather(forecast.Resized, q.track.telling[r], mostOthers, func(n *run) bool { return n.shape != shape })
+	}
+	if h.observations = observations; len(observations) >= enoughOwn {
+		return observations, meanSeconds
+	}
 	gather(forecast.Sibling, h.byShape[shape], mostOthers, func(n *run) bool { return n.track != q.track })
 	// One run stands for each other workload, so that only a habit seen in many of them carries weight.
 	var strangers []*run

@@ -109,8 +109,8 @@ func (q *question) needed(a *answer, recent []*run) float64 {
 	r, asked := q.resource, q.request.limit(q.resource)
 	var needed float64
 	telling := last(q.track.telling[r], 2*mostTwins)
-	for _, n := range telling {
-		if n.reading[r] == killed && n.limit(r) >= asked && n.nodes >= q.request.nodes {
+	for _, n := range last(q.track.kills[r], len(telling)) {
+		if !n.end.Before(telling[0].end) && n.limit(r) >= asked && n.nodes >= q.request.nodes {
 			a.killed++
 		}
 	}

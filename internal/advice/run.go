@@ -160,10 +160,10 @@ func mostAtOnce[T units.Number](j *job.Job, figure func(*job.Step) T) T {
 // worst case is assumed: that it used all its CPUs for a part of the time, and one or none for the rest.
 func (n *run) slowdownOn(cpus int) float64 {
 	const waiting = 0.9 // below this many busy CPUs, the run spent time on none
-	busy, had := n.busyCPUs.Or(float64(n.cpus)), float64(n.cpus)
 	if cpus == 0 || cpus >= n.cpus {
 		return 1
 	}
+	busy, had := n.busyCPUs.Or(float64(n.cpus)), float64(n.cpus)
 	parallel := max(busy-1, 0) / (had - 1)
 	if busy < waiting {
 		parallel = busy / had

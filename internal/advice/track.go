@@ -14,7 +14,8 @@ type track struct {
 	lastBatch *batch
 	manyNames bool
 
-	telling [resources][]*run
+	// telling are the runs that were measured or killed, and kills the latter.
+	telling, kills [resources][]*run
 	// bounds are the runs that needed at least their figure, without those that a later one has passed.
 	bounds [resources][]*run
 	// openKill is the largest run that hit its limit, while no run submitted after it has succeeded.
@@ -60,7 +61,7 @@ func (t *track) add(n *run) {
 			if open := t.openKill[r]; open == nil || n.need[r] >= open.need[r] {
 				t.openKill[r] = n
 			}
-			t.telling[r] = append(t.telling[r], n)
+			t.telling[r], t.kills[r] = append(t.telling[r], n), append(t.kills[r], n)
 			t.addBound(n, r)
 		case atLeast:
 			t.addBound(n, r)

@@ -66,9 +66,9 @@ func TestAdviseForWorkflowManagers(t *testing.T) {
 	}
 	call := clitest.Call{Stdin: saved}
 	call.Run("advise", "--from", "-", "--format", "snakemake").
-		Expect(t, 0, "set-threads:\n  sort: 1\nset-resources:\n  sort: # 20 runs", "    mem_mb: 8192\n    runtime: 180\n", "!QC_TRIM")
+		Expect(t, 0, "set-threads:\n  sort: 1\nset-resources:\n  sort: # 20 runs", "    mem_mb: 10240\n    runtime: 180\n", "!QC_TRIM")
 	call.Run("advise", "--from", "-", "--format", "nextflow").
-		Expect(t, 0, "withName: 'QC_TRIM|QC[:_]TRIM' {\n        cpus = 1\n        memory = { 8.GB * task.attempt }", "!sort")
+		Expect(t, 0, "withName: 'QC_TRIM|QC[:_]TRIM' {\n        cpus = 1\n        memory = { 10.GB * task.attempt }", "!sort")
 	call.Run("advise", "--from", "-", "--backtest", "--csv").Expect(t, 0, "job_id,memory_bytes,time_limit_seconds\n1,,\n2,,\n3,")
 	call.Run("advise", "--from", "-", "--backtest").Expect(t, 0, "Backtest of 40 jobs", "last run x1.3", "0.00%")
 }

@@ -25,6 +25,10 @@ type cluster struct{ *lab.Lab }
 
 func TestOnSlurm(t *testing.T) {
 	c := cluster{lab.Start(t, lab.Options{Conf: "JobAcctGatherParams=OverMemoryKill"})}
+	t.Run("study", func(t *testing.T) {
+		t.Parallel()
+		c.checkStudy(t)
+	})
 	t.Run("wasteful", func(t *testing.T) {
 		t.Parallel()
 		before, after := c.rewriteAndRerun(t, "ana", "wasteful.sh", "#SBATCH -c 4 --mem-per-cpu=2G\n#SBATCH -t 1-0 # to be safe\n./burn 600 1 4\n")
@@ -42,14 +46,10 @@ func TestOnSlurm(t *testing.T) {
 	})
 	t.Run("killed", func(t *testing.T) {
 		t.Parallel()
-		before, after := c.rewriteAndRerun(t, "chloe", "killed.sh", "#SBATCH -p gpu --mem=200 -t 5\n./burn 250 0 5\n")
+		before, after := c.rewriteAndRerun(t, "chloe", "killed.sh", "#SBATCH -p gpu --mem=200 -t 5\nsleep 2\n./burn 250 0 5\n")
 		if before.State == "COMPLETED" || after.Peak < 250*mib {
 			t.Errorf("%+v became %+v", before, after)
 		}
-	})
-	t.Run("study", func(t *testing.T) {
-		t.Parallel()
-		c.checkStudy(t)
 	})
 }
 

@@ -51,13 +51,14 @@ const (
 	growthHint = 0.33  // need is expected to grow with this power of a raised request
 )
 
-type bump struct{ centre, weight, width float64 }
+type bump struct{ centre, weight, sharpness float64 } // sharpness is 1 / width
 
 // Forecast is the predicted distribution of the next run's need. Its zero value is ready for Fit, which reuses its memory.
 type Forecast struct {
-	request     float64
-	bumps       []bump
-	total, past float64 // weights: of everything, and of what lies beyond the request
+	request            float64
+	growth, batchShare power
+	bumps              []bump
+	total, past        float64 // weights: of everything, and of what lies beyond the request
 }
 
 // Fit predicts the need of a run that asks for request. Observations come newest first.
@@ -67,9 +68,9 @@ func (f *Forecast) Fit(request float64, observations []Observation) {
 	var sum, squares float64
 	recent := [kinds]float64{1, 1, 1, strangerWeight}
 	for _, o := range observations {
-		b := bump{centre: math.Log(f.share(o) + slack), weight: recent[o.Kin] * o.Trust, width: bumpWidth}
+		b := bump{centre: math.Log(f.share(o) + slack), weight: recent[o.Kin] * o.Trust, sharpness: 1 / bumpWidth}
 		if o.Kin != Stranger {
-			b.weight *= batchShare(o.Batch)
+			b.weight *= f.batchShare.of(float64(max(o.Batch, 1)), -batchExponent)
 		}
 		recent[o.Kin] *= recency
 		weights[o.Kin] += b.weight
@@ -86,14 +87,14 @@ func (f *Forecast) Fit(request float64, observations []Observation) {
 		b := &f.bumps[i]
 		switch o.Kin {
 		case Twin:
-			b.width = width
+			b.sharpness = 1 / width
 		case Resized:
 			b.weight /= 1 + resizedFade*weights[Twin]
 		case Sibling, Stranger:
 			b.weight *= others
 		}
 		f.total += b.weight
-		f.past += b.weight * tail(-b.centre/b.width)
+		f.past += b.weight * tail(-b.centre*b.sharpness)
 	}
 }
 
@@ -104,16 +105,19 @@ func (f *Forecast) share(o Observation) float64 {
 		return min(need/o.Asked, 1)
 	}
 	if o.Asked > 0 && f.request > o.Asked {
-		need *= math.Pow(f.request/o.Asked, growthHint)
+		need *= f.growth.of(f.request/o.Asked, growthHint)
 	}
 	return min(need/f.request, 1)
 }
 
-func batchShare(size int) float64 {
-	if size <= 1 {
-		return 1
+// power remembers its last result: neighbouring runs mostly share their batch and their request.
+type power struct{ base, result float64 }
+
+func (p *power) of(base, exponent float64) float64 {
+	if base != p.base {
+		p.base, p.result = base, math.Exp(exponent*math.Log(base))
 	}
-	return math.Pow(float64(size), -batchExponent)
+	return p.result
 }
 
 // twinWidth narrows the twins' bumps where the twins agree, and widens them where they scatter.
@@ -133,7 +137,7 @@ func (f *Forecast) Risk(limit float64) float64 {
 	share := min(limit/f.request, 1)
 	at, beyond := math.Log(share), priorWeight*(1-share)-f.past
 	for _, b := range f.bumps {
-		beyond += b.weight * tail((at-b.centre)/b.width)
+		beyond += b.weight * tail((at-b.centre)*b.sharpness)
 	}
 	return max(beyond/f.total, 0)
 }
@@ -142,17 +146,16 @@ func (f *Forecast) Risk(limit float64) float64 {
 // none is better. Costs are in requests: a limit costs its size, and a kill costs a second run and the penalty.
 func (f *Forecast) Choose(candidates []float64, terms Terms) float64 {
 	best, leastCost := f.request, 1.0
-	for i := len(candidates) - 1; i >= 0 && candidates[i] >= terms.Floor; i-- {
-		limit := candidates[i]
-		if limit >= f.request {
+	for _, limit := range candidates {
+		share := limit / f.request
+		if share >= leastCost {
+			break // it would cost more even without any risk
+		}
+		if limit < terms.Floor {
 			continue
 		}
 		risk := f.Risk(limit)
-		harm := risk * (1 + terms.Penalty)
-		if risk > terms.MaxRisk || harm > leastCost {
-			break // risk only rises from here
-		}
-		if cost := limit/f.request + harm; cost < leastCost {
+		if cost := share + risk*(1+terms.Penalty); cost < leastCost && risk <= terms.MaxRisk {
 			best, leastCost = limit, cost
 		}
 	}
