@@ -47,6 +47,7 @@ func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, bu
 	if err != nil {
 		return err
 	}
+	a.source(ctx) // opened now, since pages may ask for it side by side
 	var countsPageCache atomic.Bool
 	options := tui.Options{
 		Look: a.out.Look, Scope: a.liveScope(monitor), User: monitor.User, CountsPageCache: countsPageCache.Load, Order: order,

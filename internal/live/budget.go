@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// requestsPerSecond stays under half of the two a second that a rate-limited site allows each user.
-	requestsPerSecond = 0.95
+	// requestsPerSecond keeps any minute under half of the two a second that a rate-limited site allows each user.
+	// The margin is for the refresh at that minute's end.
+	requestsPerSecond = 0.85
 	// sampleCost is what sstat asks of the controller for each job.
 	sampleCost = 3
 )
@@ -35,7 +36,8 @@ type Budget struct {
 // NewBudget starts with what the first interval earns, and never saves up much more.
 func NewBudget(runner slurm.Runner, now func() time.Time, interval time.Duration) *Budget {
 	earned := requestsPerSecond * interval.Seconds()
-	return &Budget{runner: runner, now: now, most: earned + sampleCost, balance: min(earned, requestsPerSecond*DefaultInterval.Seconds()), counted: now()}
+	first := min(earned, requestsPerSecond*DefaultInterval.Seconds())
+	return &Budget{runner: runner, now: now, most: earned + sampleCost, balance: first, counted: now()}
 }
 
 // Run implements slurm.Runner.

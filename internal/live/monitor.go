@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// DefaultInterval is the time between two readings of the queue. ShortestInterval spares the controller.
-	DefaultInterval  = 10 * time.Second
+	// DefaultInterval is the time between two readings of the queue.
+	DefaultInterval = 10 * time.Second
+	// ShortestInterval spares the controller.
 	ShortestInterval = 5 * time.Second
 	// shortestSpan is the least time over which whole seconds of CPU make a usable rate.
 	shortestSpan = 4 * time.Second

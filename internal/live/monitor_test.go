@@ -91,7 +91,7 @@ func TestRowsTakeTurnsWithinTheBudget(t *testing.T) {
 	follow(t, everything, func(r *rig) {
 		snapshot := r.after(5*time.Minute-time.Second, nil)
 		requests := 2*r.count("squeue", "") + 3*(r.count("sstat", "")+r.count("sinfo", "")) + r.count("scontrol", "")
-		if requests > 300 || requests < 250 {
+		if requests > 300 || requests < 225 {
 			t.Errorf("%d requests in 300 s", requests)
 		}
 		for _, row := range snapshot.Rows {

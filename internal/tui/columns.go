@@ -37,22 +37,34 @@ const (
 var columns = []column{
 	{header: "JOB", order: "id", width: 5, widest: 16, cell: (*Model).idCell},
 	{header: "NAME", order: "name", width: 8, widest: 28, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.Name) }},
-	{header: "USER", order: "user", width: 5, widest: 10, spare: 2, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.User) }},
-	{header: "PARTITION", width: 9, widest: 12, spare: 10, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.Partition) }},
+	{header: "USER", order: "user", width: 5, widest: 10, spare: 2, cell: func(_ *Model, r *live.Row) screen.Text {
+		return screen.Plain(r.User)
+	}},
+	{header: "PARTITION", width: 9, widest: 12, spare: 10, cell: func(_ *Model, r *live.Row) screen.Text {
+		return screen.Plain(r.Partition)
+	}},
 	{header: "STATE", order: "state", width: 5, widest: 13, spare: 6, cell: (*Model).stateCell},
-	{header: "CPUS", width: 4, isNumber: true, spare: 3, cell: func(m *Model, r *live.Row) screen.Text { return m.figure(field.Count(r.CPUs)) }},
+	{header: "CPUS", width: 4, isNumber: true, spare: 3, cell: func(m *Model, r *live.Row) screen.Text {
+		return m.figure(field.Count(r.CPUs))
+	}},
 	{header: "CPU", order: "cpu", width: 5, isNumber: true, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
 		return m.Look.Paint(m.useStyle(r, live.Idle), now.CPU(r.Use))
 	}},
-	{header: "CPU TREND", width: trendWidth, spare: 7, isUse: true, cell: func(m *Model, r *live.Row) screen.Text { return m.cpuTrend(r, trendWidth) }},
+	{header: "CPU TREND", width: trendWidth, spare: 7, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
+		return m.cpuTrend(r, trendWidth)
+	}},
 	{header: "MEM", order: "memory", width: 4, isNumber: true, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
 		return m.Look.Paint(m.useStyle(r, live.NearMemoryLimit), shortSize(r.Use.Memory))
 	}},
 	{header: "PEAK", width: 4, isNumber: true, spare: 4, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
 		return m.Look.Paint(m.useStyle(r, ""), shortSize(r.Use.Peak))
 	}},
-	{header: "LIMIT", width: 5, isNumber: true, isUse: true, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(shortSize(r.Memory)) }},
-	{header: "MEM TREND", width: trendWidth, spare: 8, isUse: true, cell: func(m *Model, r *live.Row) screen.Text { return m.memoryTrend(r, trendWidth) }},
+	{header: "LIMIT", width: 5, isNumber: true, isUse: true, cell: func(_ *Model, r *live.Row) screen.Text {
+		return screen.Plain(shortSize(r.Memory))
+	}},
+	{header: "MEM TREND", width: trendWidth, spare: 8, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
+		return m.memoryTrend(r, trendWidth)
+	}},
 	{header: "GPU", width: 3, isNumber: true, spare: 5, isUse: true, cell: (*Model).gpuCell},
 	{header: "LEFT", order: "left", width: 7, isNumber: true, isUse: true, cell: func(m *Model, r *live.Row) screen.Text {
 		return m.Look.Paint(flagStyle(r, live.NearTimeLimit), field.Duration(r.TimeLeft()).String())

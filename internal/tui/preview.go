@@ -17,7 +17,8 @@ import (
 func (m *Model) preview(row *live.Row) []screen.Text {
 	dash := string(m.Look.Glyph("─", "-"))
 	heading := m.heading(row)
-	rule := m.Look.Paint(screen.Faint, dash) + " " + heading + " " + m.Look.Paint(screen.Faint, strings.Repeat(dash, max(m.Look.Width-heading.Width()-3, 0)))
+	rule := m.Look.Paint(screen.Faint, dash) + " " + heading + " "
+	rule += m.Look.Paint(screen.Faint, strings.Repeat(dash, max(m.Look.Width-rule.Width(), 0)))
 	return append([]screen.Text{rule}, m.capture(func(s *screen.Screen) {
 		switch {
 		case row.State.IsWaiting():

@@ -19,9 +19,13 @@ type Process struct {
 
 // ProcessFields has every fact about a process.
 var ProcessFields = field.Table[Process]{
-	{Name: "job_id", Short: "job", Header: "JOB", Help: "the job or array task", Value: func(p Process) field.Value { return field.Text(p.Job.String()) }},
+	{Name: "job_id", Short: "job", Header: "JOB", Help: "the job or array task", Value: func(p Process) field.Value {
+		return field.Text(p.Job.String())
+	}},
 	{Name: "node", Header: "NODE", Help: "where it runs", Value: func(p Process) field.Value { return field.Text(p.Node) }},
-	{Name: "step", Header: "STEP", Help: "the step that it belongs to", Spare: 1, Value: func(p Process) field.Value { return field.Text(p.Step) }},
+	{Name: "step", Header: "STEP", Help: "the step that it belongs to", Spare: 1, Value: func(p Process) field.Value {
+		return field.Text(p.Step)
+	}},
 	{Name: "pid", Header: "PID", Help: "its process id", Value: func(p Process) field.Value { return pid(p.PID) }},
 	{Name: "parent_pid", Short: "ppid", Header: "PPID", Help: "its parent's", Value: func(p Process) field.Value { return pid(p.Parent) }},
 	{
@@ -32,8 +36,12 @@ var ProcessFields = field.Table[Process]{
 		Name: "cpu_percent", Short: "cpu", Header: "%CPU", Help: "over one second; 100 for each busy core",
 		Value: func(p Process) field.Value { return percent(p.CPU) },
 	},
-	{Name: "rss_bytes", Short: "rss", Header: "RSS", Help: "resident memory", Value: func(p Process) field.Value { return field.Size(units.Known(p.RSS)) }},
-	{Name: "threads", Header: "THREADS", Help: "how many threads it has", Value: func(p Process) field.Value { return field.Int(p.Threads) }},
+	{Name: "rss_bytes", Short: "rss", Header: "RSS", Help: "resident memory", Value: func(p Process) field.Value {
+		return field.Size(units.Known(p.RSS))
+	}},
+	{Name: "threads", Header: "THREADS", Help: "how many threads it has", Value: func(p Process) field.Value {
+		return field.Int(p.Threads)
+	}},
 	{
 		Name: "cpu_used_seconds", Short: "time", Header: "CPU TIME", Help: "CPU time so far", Spare: 3,
 		Value: func(p Process) field.Value { return field.Span(units.Known(p.CPUTime)) },
@@ -42,12 +50,16 @@ var ProcessFields = field.Table[Process]{
 		Name: "elapsed_seconds", Short: "elapsed", Header: "ELAPSED", Help: "time since it started",
 		Value: func(p Process) field.Value { return field.Duration(units.Known(p.Elapsed)) },
 	},
-	{Name: "gpu_utilization", Short: "gpu", Header: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value { return field.Ratio(p.GPUUse) }},
+	{Name: "gpu_utilization", Short: "gpu", Header: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value {
+		return field.Ratio(p.GPUUse)
+	}},
 	{
 		Name: "gpu_memory_bytes", Short: "gpu-memory", Header: "GPU MEM", Help: "GPU memory that it holds",
 		Value: func(p Process) field.Value { return field.Size(p.GPUMemory) },
 	},
-	{Name: "command", Header: "COMMAND", Help: "its command line", Shrinks: true, Value: func(p Process) field.Value { return field.Text(p.Command) }},
+	{Name: "command", Header: "COMMAND", Help: "its command line", Shrinks: true, Value: func(p Process) field.Value {
+		return field.Text(p.Command)
+	}},
 }
 
 // pid has no commas, so that it can be pasted.
@@ -102,7 +114,8 @@ func ProcessColumns(processes []Process) field.Table[Process] {
 
 // PrintTitle names a running job, and what it was given.
 func PrintTitle(s *screen.Screen, e *queue.Entry) {
-	s.Paragraph(screen.Textf("%s  %s on %s  running %s", s.Paint(screen.Strong, e.ID.String()+" "+e.Name), Request(e), e.NodeList, field.Duration(e.Elapsed)))
+	name := s.Paint(screen.Strong, e.ID.String()+" "+e.Name)
+	s.Paragraph(screen.Textf("%s  %s on %s  running %s", name, Request(e), e.NodeList, field.Duration(e.Elapsed)))
 }
 
 // Request lists what a job asks for, or was given.
