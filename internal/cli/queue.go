@@ -27,7 +27,7 @@ func newQueueCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "queue",
 		GroupID: groupQueue,
-		Short:   "Waiting and running jobs, with their place in line and why they wait",
+		Short:   "Waiting and running jobs, their place in line, and why they wait",
 		Long: `Waiting and running jobs, with their place in line and why they wait: yours,
 unless told otherwise.
 

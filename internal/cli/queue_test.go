@@ -85,7 +85,7 @@ func TestQuotaJSON(t *testing.T) {
 	}
 	clitest.Run("quota", "--demo", "--json").Decode(t, &answer)
 	grant, budget := answer.Quotas[0], answer.Quotas[1]
-	if grant.Scope != "qos" || grant.Name != "grant" || grant.Resource != "cpu" || *grant.Limit != 1200000*60 || *grant.Used != 1104000*60 || grant.RunsOut != nil {
+	if grant.Scope+" "+grant.Name+" "+grant.Resource != "qos grant cpu" || *grant.Limit != 1200000*60 || *grant.Used != 1104000*60 || grant.RunsOut != nil {
 		t.Errorf("%+v", grant)
 	}
 	if budget.Scope != "budget" || budget.RunsOut == nil || !strings.HasPrefix(*budget.RunsOut, "2026-0") {

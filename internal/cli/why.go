@@ -158,10 +158,3 @@ func (a *app) leftTheQueue(ctx context.Context, refs []job.Ref) (ended []*queue.
 	}
 	return ended, missing
 }
-
-// printWhy prints why the jobs that a reference names wait.
-func (a *app) printWhy(ctx context.Context, s *screen.Screen, ref job.Ref) error {
-	explanations, err := a.explain(ctx, []job.Ref{ref})
-	printExplanations(s, explanations)
-	return err
-}

@@ -65,7 +65,11 @@ func (s *Settings) readFile(path string, mustExist bool) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
+	// Decoding over a list would mix the fields of one file's budgets into another's.
+	earlier := s.Quota.Budgets
+	s.Quota.Budgets = nil
 	meta, err := toml.Decode(string(data), s)
+	s.Quota.Budgets = append(earlier, s.Quota.Budgets...)
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}

@@ -173,6 +173,11 @@ func TestDependencies(t *testing.T) {
 	}
 }
 
+func TestAComponentWaitsWithTheOthers(t *testing.T) {
+	first, second := withID(waiting(7, "PartitionDown"), "7+0"), withID(waiting(8, "None"), "7+1")
+	expect(t, (&queue.Situation{Now: now, Queue: []*queue.Entry{first, second}}).Explain(second), "false: ", "7+0 waits: partition is down")
+}
+
 func TestUnknownReasonIsShownAsGiven(t *testing.T) {
 	expect(t, (&queue.Situation{Now: now}).Explain(waiting(7, "FedJobLock, 2")), "unsure: ", `"FedJobLock, 2"`)
 }

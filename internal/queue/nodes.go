@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/cluster"
 	"github.com/sfit-hpc/sfit/internal/hostlist"
+	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
@@ -43,8 +44,22 @@ func (q *inquiry) queueing() {
 	case "Cleaning":
 		q.say("It was requeued, and its last run is still being cleaned up.")
 	default:
-		q.say("The scheduler has not looked at it yet. That usually takes less than a minute, or longer in a very long queue.")
+		q.withoutReason()
 	}
+}
+
+// withoutReason allows for a heterogeneous job, of which Slurm may give only one component a reason.
+func (q *inquiry) withoutReason() {
+	siblings := q.byNumber[q.ID.Number]
+	at := slices.IndexFunc(siblings, func(e *Entry) bool { return e.ID.Kind == job.Component && e.Reason.Words() != q.Reason.Words() })
+	if q.ID.Kind != job.Component || at < 0 {
+		q.say("The scheduler has not looked at it yet. That usually takes less than a minute, or longer in a very long queue.")
+		return
+	}
+	other := q.inquire(siblings[at], q.visited)
+	q.say("All the components of a heterogeneous job start together, and %s waits: %s.", other.ID, other.Why())
+	q.WillStart, q.Outlook = other.WillStart, other.Outlook
+	q.suggest("See what that component needs", q.command("sfit", "why", other.ID.String()))
 }
 
 func (q *inquiry) suggestLess() {
