@@ -64,7 +64,7 @@ func (a *app) start() (err error) {
 	}
 	a.out.Look = a.lookOf(a.Stdout)
 	a.client = &slurm.Client{Runner: a.Runner, Cluster: a.cluster, Timeout: time.Duration(a.timeout)}
-	a.slurm = &history.Cluster{Client: a.client, Notes: a.notes, CacheDir: config.CacheDir()}
+	a.slurm = &history.Cluster{Client: a.client, Notes: a.notes, CacheDir: config.CacheDir(), Now: a.Now}
 	if a.isDemo {
 		made := demo.New(a.Now)
 		a.client.Runner, a.client.Cluster, a.Now, a.slurm.CacheDir = made, "", made.Now, ""

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/slurm"
@@ -16,6 +17,8 @@ type Cluster struct {
 	Notes  *Notes
 	// CacheDir keeps the cluster's facts between runs. If it is empty they are asked for each time.
 	CacheDir string
+	// Now is the clock by which a window with no end is split. If it is nil, the real one.
+	Now func() time.Time
 
 	facts factsLoader
 	// widest is the longest window that Slurm is thought to take, once it has refused one.

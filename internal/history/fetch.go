@@ -110,21 +110,28 @@ func (f *fetch) inParts(ctx context.Context, query Query) iter.Seq2[recordIn, er
 	}
 }
 
+func (c *Cluster) now() time.Time {
+	if c.Now == nil {
+		return time.Now()
+	}
+	return c.Now()
+}
+
 // lengthOf measures a window as Slurm will, by the time that it has been asked.
-func lengthOf(w units.Window) time.Duration {
+func (c *Cluster) lengthOf(w units.Window) time.Duration {
 	const delay = 20 * time.Second
 	if w.Until.IsZero() {
-		return time.Since(w.Since) + delay
+		return c.now().Sub(w.Since) + delay
 	}
 	return w.Until.Sub(w.Since)
 }
 
 func (c *Cluster) firstPart(w units.Window) units.Window {
 	widest := time.Duration(c.widest.Load())
-	if widest > 0 && !w.Since.IsZero() && lengthOf(w) > widest {
+	if widest > 0 && !w.Since.IsZero() && c.lengthOf(w) > widest {
 		isOpen := w.Until.IsZero()
-		if w.Until = w.Since.Add(widest).Truncate(time.Second); isOpen && w.Until.After(time.Now()) {
-			w.Until = time.Now().Truncate(time.Second)
+		if w.Until = w.Since.Add(widest).Truncate(time.Second); isOpen && w.Until.After(c.now()) {
+			w.Until = c.now().Truncate(time.Second)
 		}
 	}
 	return w
@@ -133,7 +140,7 @@ func (c *Cluster) firstPart(w units.Window) units.Window {
 // narrow learns from a refused window, and reports whether a shorter one is worth a try.
 func (c *Cluster) narrow(ctx context.Context, refused units.Window) bool {
 	const shortest, mostParts = time.Minute, 10_000
-	length := lengthOf(refused)
+	length := c.lengthOf(refused)
 	widest := length / 2 // for a reply that was too large, or a limit that cannot be read
 	if accounting, err := c.Client.AccountingFacts(ctx); err == nil {
 		if limit, err := units.ParseTimeLimit(accounting.Setting("MaxQueryTimeRange")); err == nil && limit.Or(length) < length {

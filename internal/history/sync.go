@@ -161,11 +161,11 @@ func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
 	return nil
 }
 
-// adapt sizes the next part by the last one. sacct holds its whole reply in memory, at about 5 KB a job with its
+// adapt sizes the next part by the last one. sacct holds its whole reply in memory, at about 6 KB a job with its
 // steps; and each call has a fixed cost.
 func (r *syncRun) adapt(length time.Duration, records int) {
 	const growth, shortest = 3, time.Hour
-	target, longest := 25_000.0, 32*units.Day
+	target, longest := 20_000.0, 32*units.Day
 	if r.AllocationsOnly {
 		target *= 3
 	}

@@ -63,8 +63,8 @@ func TestStrictSite(t *testing.T) {
 		expect(t, l.Sfit(t, "chloe", "jobs", "-a", "-S", "1d"), 0, "No jobs", "PrivateData")
 		expect(t, l.Sfit(t, "chloe", "doctor"), 0, "PrivateData hides: jobs", "MaxQueryTimeRange")
 	})
-	t.Run("a refused window", func(t *testing.T) {
-		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "30d"), "--since")
+	t.Run("a refused window is asked for in parts", func(t *testing.T) {
+		expect(t, l.Sfit(t, "ana", "jobs", "-S", "5d", "--no-store"), 0, "COMPLETED")
 	})
 	t.Run("no home", func(t *testing.T) {
 		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
