@@ -126,7 +126,7 @@ func (h *History) advise(r *request) Advice {
 func (t *track) name() string {
 	switch id := t.latest.workload; {
 	case id.Vague:
-		return id.Name + " (" + t.latest.shape.String() + ")"
+		return id.Name + " (" + t.latest.size() + ")"
 	case !t.manyNames && id.Name == workload.Pattern(t.latest.name):
 		return t.latest.name
 	default:

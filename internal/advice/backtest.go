@@ -39,7 +39,7 @@ func (s *Score) judge(t *trial, r resource, advised float64) {
 	if !t.fits(r) {
 		return
 	}
-	need, asked, weight := t.run.need[r], t.run.limit(r), float64(t.run.granted)
+	need, asked, weight := t.run.need[r], t.run.asked[r], float64(t.run.granted)
 	if r == memory {
 		weight = t.run.need[wallTime] * float64(t.run.nodes)
 	}

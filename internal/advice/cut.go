@@ -75,7 +75,7 @@ func (h *History) observe(q question) (observations []forecast.Observation, mean
 		for _, n := range slices.Backward(last(runs, 4*most)) {
 			if int(count) < most && n.reading[r] == exactly && belongs(n) {
 				observations = append(observations, forecast.Observation{
-					Kin: kin, Need: q.need(n), Asked: n.limit(r), Batch: n.batch.size, Trust: n.trust,
+					Kin: kin, Need: q.need(n), Asked: n.asked[r], Batch: n.batch.size, Trust: n.trust,
 				})
 				count, seconds = count+1, seconds+n.need[wallTime]
 			}
@@ -95,7 +95,7 @@ func (h *History) observe(q question) (observations []forecast.Observation, mean
 	// One run stands for each other workload, so that only a habit seen in many of them carries weight.
 	var strangers []*run
 	for _, t := range h.lately {
-		if n := t.lastBatch.largest[r]; n != nil && t != q.track && n.shape != shape && n.limit(r) > 0 {
+		if n := t.lastBatch.largest[r]; n != nil && t != q.track && n.shape != shape && n.asked[r] > 0 {
 			strangers = append(strangers, n)
 		}
 	}

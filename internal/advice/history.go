@@ -41,7 +41,7 @@ type trial struct {
 
 // fits reports whether a run's need is known and was within its own request, so that advice can be judged on it.
 func (t *trial) fits(r resource) bool {
-	return t.job.State == job.Completed && t.run.reading[r] != killed && t.run.need[r] > 0 && t.run.need[r] <= t.run.limit(r)
+	return t.job.State == job.Completed && t.run.reading[r] != killed && t.run.need[r] > 0 && t.run.need[r] <= t.run.asked[r]
 }
 
 // observer is told of each job as it is submitted and as it ends.

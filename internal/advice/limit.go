@@ -110,7 +110,7 @@ func (q *question) needed(a *answer, recent []*run) float64 {
 	var needed float64
 	telling := last(q.track.telling[r], 2*mostTwins)
 	for _, n := range last(q.track.kills[r], len(telling)) {
-		if !n.end.Before(telling[0].end) && n.limit(r) >= asked && n.nodes >= q.request.nodes {
+		if !n.end.Before(telling[0].end) && n.asked[r] >= asked && n.nodes >= q.request.nodes {
 			a.killed++
 		}
 	}
@@ -122,7 +122,7 @@ func (q *question) needed(a *answer, recent []*run) float64 {
 	}
 	for _, n := range recent {
 		need := q.need(n)
-		filledByCache := q.cacheMayFill && need <= n.limit(r)*1.02 && need >= n.limit(r)*nearLimit
+		filledByCache := q.cacheMayFill && need <= n.asked[r]*1.02 && need >= n.asked[r]*nearLimit
 		if need > asked*nearLimit && !filledByCache && (n.shape == q.request.shape || n.shape == q.track.latest.shape && n.nodes >= q.request.nodes) {
 			needed = max(needed, need*headroom)
 		}

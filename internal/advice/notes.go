@@ -25,6 +25,9 @@ func (h *History) annotate(a *Advice, p *plan) {
 		} else if size.verdict == Raise && size.killed > 0 {
 			a.note("killed_for_"+name, fmt.Sprintf("%s ran out of %s, so the real need is unknown and may be higher still.",
 				units.Plural(size.killed, "run"), name))
+		} else if size.killed > 0 && size.peak >= size.limit {
+			a.note("killed_earlier", fmt.Sprintf("%s ran out of %s, but later ones completed, so the limit is kept. Raise it to repeat those.",
+				units.Plural(size.killed, "earlier run"), name))
 		}
 	}
 	h.annotateMemory(a, p)

@@ -71,8 +71,9 @@ func (h *History) sizeTime(p *plan) answer {
 	q := question{
 		resource: wallTime, request: r, track: p.track, unit: 1,
 		least: r.declared.TimeMin.Or(0).Seconds(), most: p.limits.time.Seconds(),
-		need: func(n *run) float64 { return n.need[wallTime] * n.slowdownOn(p.cpus.total) },
 	}
+	cpus := p.cpus.total
+	q.need = func(n *run) float64 { return n.need[wallTime] * n.slowdownOn(cpus) }
 	a := h.answer(q)
 	p.slowdown = 1
 	if p.cpus.total == r.cpus {

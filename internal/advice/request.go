@@ -20,7 +20,8 @@ type shape struct {
 	timeLimit         time.Duration
 }
 
-func (s shape) String() string {
+// size describes a request in a few words.
+func (s shape) size() string {
 	var parts []string
 	if s.cpus > 0 {
 		parts = append(parts, units.Plural(s.cpus, "CPU"))
@@ -148,11 +149,14 @@ type limits struct {
 func limitsOf(facts *cluster.Facts, names string) limits {
 	var l limits
 	for i := range facts.Partitions {
-		p := &facts.Partitions[i]
-		if names == "" && p.IsDefault || strings.Contains(","+names+",", ","+p.Name+",") {
+		if p := &facts.Partitions[i]; names == "" && p.IsDefault || strings.Contains(","+names+",", ","+p.Name+",") {
+			perNode, perCPU := p.MaxMemPerNode, p.MaxMemPerCPU
+			if !perNode.IsKnown() && !perCPU.IsKnown() {
+				perNode, perCPU = facts.Size("MaxMemPerNode"), facts.Size("MaxMemPerCPU")
+			}
 			l.time = tighter(l.time, p.MaxTime.Or(0))
-			l.memoryPerNode = tighter(l.memoryPerNode, tighter(p.MaxMemPerNode.Or(0), p.NodeMemory.Or(0)))
-			l.memoryPerCPU = tighter(l.memoryPerCPU, p.MaxMemPerCPU.Or(0))
+			l.memoryPerNode = tighter(l.memoryPerNode, tighter(perNode.Or(0), p.NodeMemory.Or(0)))
+			l.memoryPerCPU = tighter(l.memoryPerCPU, perCPU.Or(0))
 			l.threadsPerCore = max(l.threadsPerCore, p.ThreadsPerCore.Or(0))
 			l.billsMemory = l.billsMemory || strings.Contains(strings.ToLower(p.Settings["TRESBillingWeights"]), "mem=")
 		}

@@ -30,16 +30,18 @@ const (
 
 // run is what advice keeps of a job that has ended.
 type run struct {
+	// What every forecast reads comes first, so that it shares a cache line.
+	need, asked [resources]float64 // bytes on the fullest node, and seconds
+	trust       float64
+	batch       *batch
+	reading     [resources]reading
+	succeeded   bool
+
 	request
 	id           job.ID
 	submit, end  time.Time
 	track        *track
-	batch        *batch
-	need         [resources]float64 // bytes on the fullest node, and seconds
-	reading      [resources]reading
-	trust        float64
 	gpuType      string
-	succeeded    bool
 	largestTask  float64
 	stepsReserve units.Bytes // the memory that its steps asked srun for, at once
 
@@ -56,6 +58,7 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 	n := &run{
 		request: r, id: j.ID, gpuType: j.Allocated.GPUType, submit: j.FirstSubmit(), end: endOf(j),
 		need:  [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
+		asked: [resources]float64{r.limit(memory), r.limit(wallTime)},
 		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + interval.Seconds()/2),
 	}
 	n.readSteps(j)

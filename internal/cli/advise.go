@@ -43,7 +43,7 @@ func newAdviseCommand(a *app) *cobra.Command {
 		Long: `What to request next time, from your own jobs of the last 90 days.
 
 Alone, it ranks your workloads by what resizing would save. With a job id or a
-name, it explains one. With a batch script, it shows a diff of its #SBATCH lines.`,
+name, it explains one. With a batch script, it shows a diff of its requests.`,
 		Example: `  sfit advise --demo
   sfit advise align --demo
   sfit advise job.sh --write

@@ -36,6 +36,9 @@ type planner struct {
 func Plan(script sbatch.Request, facts *cluster.Facts, most int) ([]Trial, error) {
 	const leastStudy = 8
 	p := planner{script: script, partition: partitionOf(facts, script.Partition), perTask: script.CPUsPerTask.Or(1)}
+	if perNode := p.partition.Settings["DefMemPerNode"]; perNode == "" || perNode == "UNLIMITED" {
+		p.partition.DefMemPerCPU = p.partition.DefMemPerCPU.Else(facts.Size("DefMemPerCPU"))
+	}
 	p.tasks = script.Tasks.Or(script.Nodes.Or(1) * script.TasksPerNode.Or(1))
 	nodeCPUs, isLimited := p.partition.NodeCPUs.Get()
 	isLimited = isLimited && p.tasks == 1

@@ -98,7 +98,9 @@ func TestOneCountGivesAnEstimate(t *testing.T) {
 
 func TestPlan(t *testing.T) {
 	facts := &cluster.Facts{Partitions: []cluster.Partition{{IsDefault: true, NodeCPUs: units.Known(6), MaxTime: units.Known(3 * time.Hour)}}}
+	facts.Config = map[string]string{"defmempercpu": "600"}
 	for options, want := range map[string][]string{
+		"-c2": {"--cpus-per-task=1 --mem-per-cpu=1200M", "--cpus-per-task=2", "--cpus-per-task=4 --mem-per-cpu=300M", "--cpus-per-task=6 --mem-per-cpu=200M"},
 		"-c4 --mem-per-cpu=1500 -t60": {
 			"--cpus-per-task=1 --mem-per-cpu=6000M --time=03:00:00", "--cpus-per-task=2 --mem-per-cpu=3000M --time=02:00:00",
 			"--cpus-per-task=4", "--cpus-per-task=6 --mem-per-cpu=1000M",

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -51,11 +51,7 @@ func scoreAdvice(b *bench, sfit, history string) {
 
 // writeOneUsersHistory makes up a job a minute, of 26 workloads under three requests, so that no advice can be reused.
 func writeOneUsersHistory(path string, jobs int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
+	out, random := &bytes.Buffer{}, rand.New(rand.NewPCG(1, 1))
 	fmt.Fprintln(out, "JobID|JobName|User|State|Submit|Start|End|Elapsed|Timelimit|NNodes|AllocCPUS|ReqMem|TotalCPU|MaxRSS")
 	const layout = "2006-01-02T15:04:05"
 	for id := 1; id <= jobs; id++ {
@@ -66,8 +62,5 @@ func writeOneUsersHistory(path string, jobs int) error {
 		fmt.Fprintf(out, "%d|work%c_%[1]d|ana|%[3]s|1-00:00:00|1|4|%dG|%s|\n", id, 'a'+kind, ran, 32<<random.IntN(3), units.FormatClock(takes))
 		fmt.Fprintf(out, "%d.batch|batch||%s||1|4||%s|%.0fM\n", id, ran, units.FormatClock(takes), size*float64(200*(kind+1)))
 	}
-	if err := out.Flush(); err != nil {
-		return err
-	}
-	return file.Close()
+	return os.WriteFile(path, out.Bytes(), 0o600)
 }

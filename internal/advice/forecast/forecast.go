@@ -132,12 +132,14 @@ func twinWidth(weight, sum, squares float64) float64 {
 // tail is the chance that Student's t with two degrees of freedom exceeds x.
 func tail(x float64) float64 { return 0.5 - x/(2*math.Sqrt(2+x*x)) }
 
-// Risk returns the chance that the run fits its request but outgrows the limit.
-func (f *Forecast) Risk(limit float64) float64 {
-	share := min(limit/f.request, 1)
+// risk returns the chance that the run fits its request but outgrows a share of it. It stops adding once the chance
+// has passed the bearable.
+func (f *Forecast) risk(share, bearable float64) float64 {
 	at, beyond := math.Log(share), priorWeight*(1-share)-f.past
 	for _, b := range f.bumps {
-		beyond += b.weight * tail((at-b.centre)*b.sharpness)
+		if beyond += b.weight * tail((at-b.centre)*b.sharpness); beyond > bearable*f.total {
+			return 1
+		}
 	}
 	return max(beyond/f.total, 0)
 }
@@ -154,9 +156,9 @@ func (f *Forecast) Choose(candidates []float64, terms Terms) float64 {
 		if limit < terms.Floor {
 			continue
 		}
-		risk := f.Risk(limit)
-		if cost := share + risk*(1+terms.Penalty); cost < leastCost && risk <= terms.MaxRisk {
-			best, leastCost = limit, cost
+		bearable := min((leastCost-share)/(1+terms.Penalty), terms.MaxRisk)
+		if risk := f.risk(share, bearable); risk < bearable {
+			best, leastCost = limit, share+risk*(1+terms.Penalty)
 		}
 	}
 	return best
