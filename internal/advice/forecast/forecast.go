@@ -69,8 +69,8 @@ func (f *Forecast) Fit(request float64, observations []Observation) {
 	recent := [kinds]float64{1, 1, 1, strangerWeight}
 	for _, o := range observations {
 		b := bump{centre: math.Log(f.share(o) + slack), weight: recent[o.Kin] * o.Trust, sharpness: 1 / bumpWidth}
-		if o.Kin != Stranger {
-			b.weight *= f.batchShare.of(float64(max(o.Batch, 1)), -batchExponent)
+		if o.Batch > 1 && o.Kin != Stranger {
+			b.weight *= f.batchShare.of(float64(o.Batch), -batchExponent)
 		}
 		recent[o.Kin] *= recency
 		weights[o.Kin] += b.weight
