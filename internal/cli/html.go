@@ -63,7 +63,7 @@ func (h *htmlFile) write(a *app, p *page.Page) error {
 func (h *htmlFile) writeCards(a *app, title string, cards []page.Card, remarks ...string) error {
 	p := &page.Page{Notes: remarks}
 	p.Title, p.Subtitle, _ = strings.Cut(title, ", ")
-	p.Subtitle = view.Capital(p.Subtitle)
+	p.Subtitle = view.Capital(view.WithoutMidnight(p.Subtitle))
 	p.Add(cards...)
 	return h.write(a, p)
 }

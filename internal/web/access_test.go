@@ -36,7 +36,7 @@ func everyPath(t *testing.T) []string {
 var everyQuery = []string{
 	"", "user=ana&workload=align", "user=chloe&workload=lattice", "user=bruno&workload=blast&format=csv", "user=ana,chloe", "user=ana&user=chloe",
 	"account=physics&format=csv", "account=bio,physics", "user=chloe&account=bio", "user=,&account=,", "partition=gpu&period=7d", "name=l*&state=running",
-	"q=a", "q=48005", "q=lattice&period=90d",
+	"q=a", "q=48005", "q=lattice&period=12m",
 }
 
 // The strongest form of "cannot see": every answer is the same, byte for byte, whether or not the others' jobs exist.

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/browse"
@@ -53,6 +52,7 @@ func jobsPage(r *request) (*page.Page, error) {
 		inputs = slices.Insert(inputs, 1, input("user", "User", ""))
 	}
 	p := &page.Page{Title: "Jobs", Subtitle: scopeOf(asked.Filter)}
+	p.Notes = []string{"Here a job that overlaps the period counts whole. The overview and the reports count only its part within the period."}
 	p.Add(page.Card{Bare: true, Blocks: []page.Block{r.form("Filter", inputs...)}}, card)
 	return p, nil
 }
@@ -65,7 +65,7 @@ func scopeOf(filter job.Filter) string {
 	if more := len(filter.Accounts) - mostNamed; more > 1 {
 		filter.Accounts = append(filter.Accounts[:mostNamed:mostNamed], fmt.Sprint(more, " others"))
 	}
-	return "Jobs " + strings.ReplaceAll(render.Scope(filter), " 00:00", "")
+	return "Jobs " + view.WithoutMidnight(render.Scope(filter))
 }
 
 // jobsCard is a sortable list, with each array on one line.
@@ -80,6 +80,11 @@ func (r *request) jobsCard(asked browse.Listing) (page.Card, []*job.Job, error) 
 	if len(rows) > 0 {
 		columns := render.JobColumns(rows)
 		columns = columns[:len(columns)-1] // findings are on each job's own page
+		for i, column := range columns {
+			if !slices.Contains([]string{"id", "name", "state", "cpu_efficiency", "memory_efficiency"}, column.Name) {
+				columns[i].Spare = 1
+			}
+		}
 		table, err := listing[*review.Row]{label: "Jobs", fields: columns, rows: rows, link: r.links.JobLink, order: "-id"}.table(r)
 		if err != nil {
 			return card, nil, err

@@ -31,7 +31,7 @@ func check(t testing.TB, err error) {
 func demoNow() time.Time { return demo.Start }
 
 // historyStart keeps the tests quick.
-var historyStart = demo.Start.AddDate(0, 0, -100)
+var historyStart = demo.Start.AddDate(0, 0, -31)
 
 func demoCluster() *history.Cluster {
 	return &history.Cluster{Client: &slurm.Client{Runner: demo.New(demoNow)}}

@@ -42,8 +42,7 @@ func TestWalkFromTheOverviewToAJobOnTheDemo(t *testing.T) {
 	}
 
 	// The keyboard alone searches, and reads a chart.
-	b.do(chromedp.KeyEvent("/"), chromedp.KeyEvent("48050"))
-	b.load(chromedp.KeyEvent(kb.Enter))
+	b.search("48050")
 	b.expect("Array 48050 sweep", "1 to 50 of 60", "--array=")
 	b.do(chromedp.Focus(".chart"), chromedp.KeyEvent(kb.End))
 	if tip := b.text(".tip"); !strings.HasSuffix(tip, "to 3.2 GiB\nTasks: 1") {
@@ -61,6 +60,13 @@ func TestWalkFromTheOverviewToAJobOnTheDemo(t *testing.T) {
 	if tip := b.text(".tip"); !regexp.MustCompile(`^Sun 2026-02-01\nUsed: [\d,]+ core-hours`).MatchString(tip) {
 		t.Errorf("the pointer shows %q", tip)
 	}
+}
+
+// search types into the box that "/" leads to. chromedp, unlike a keyboard, types that key even though the page took it.
+func (b browser) search(text string) {
+	b.Helper()
+	b.do(chromedp.KeyEvent("/"), chromedp.KeyEvent(kb.Backspace), chromedp.KeyEvent(text))
+	b.load(chromedp.KeyEvent(kb.Enter))
 }
 
 func TestEveryPageFitsWideAndNarrow(t *testing.T) {
@@ -131,8 +137,7 @@ func TestANameWithHTMLStaysText(t *testing.T) {
 		b.follow(link)
 		b.expectMarkupAsText()
 	}
-	b.do(chromedp.KeyEvent("/"), chromedp.KeyEvent(markup))
-	b.load(chromedp.KeyEvent(kb.Enter))
+	b.search(markup)
 	b.expectMarkupAsText()
 	b.inspect("markup")
 

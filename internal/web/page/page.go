@@ -10,6 +10,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/screen"
@@ -94,6 +95,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		// Escaping keeps markup out; this also shows the control characters and direction overrides in a user's text.
 		"plain": screen.Plain,
 		"tone":  tone,
+		"words": func(text screen.Text) []string { return strings.Split(string(text), " ") },
+		"spans": spans,
 		"draw": func(block Block) (template.HTML, error) {
 			var drawn bytes.Buffer
 			name, data := block.drawing()
@@ -113,6 +116,26 @@ func (p *Page) Add(cards ...Card) {
 			p.Cards = append(p.Cards, card)
 		}
 	}
+}
+
+// span is a part of a sentence.
+type span struct {
+	Text   string
+	IsCode bool
+}
+
+// spans finds the commands that sfit's sentences put between backquotes.
+func spans(text string) []span {
+	var parts []span
+	for rest := string(screen.Plain(text)); rest != ""; {
+		before, quoted, _ := strings.Cut(rest, "`sfit ")
+		command, after, isClosed := strings.Cut(quoted, "`")
+		if !isClosed {
+			return append(parts, span{Text: rest})
+		}
+		parts, rest = append(parts, span{Text: before}, span{"sfit " + command, true}), after
+	}
+	return parts
 }
 
 // tone is the class that gives a page the terminal's colours.

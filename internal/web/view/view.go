@@ -101,6 +101,9 @@ func Capital(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
+// WithoutMidnight shortens the times in a title to dates, where they are the start of a day.
+func WithoutMidnight(title string) string { return strings.ReplaceAll(title, " 00:00", "") }
+
 // known makes a chart's value of a count.
 func known[T units.Number](value T) units.Maybe[float64] { return units.Known(float64(value)) }
 
