@@ -114,12 +114,13 @@ func TestSavedPagesStandAlone(t *testing.T) {
 	}
 }
 
-// markup is a job name that would run, or change the page, if it were not kept as text.
-const markup = `"'></title><script>alert()</script><img/src/onerror>&amp;`
+// These job names would run, or change the page, if they were not kept as text. Slurm's accounting alters a double quote.
+const markup = `"` + labMarkup
+const labMarkup = `'></title><script>alert()</script><img/src/onerror>&amp;`
 
 func (b browser) expectMarkupAsText() {
 	b.Helper()
-	b.expect(markup)
+	b.expect(labMarkup)
 	if count := value[int](b, `document.querySelectorAll("img, script").length`); count != 1 {
 		b.Errorf("%d scripts and images, where the page has one of its own", count)
 	}

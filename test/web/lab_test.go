@@ -21,14 +21,14 @@ func TestOnARealCluster(t *testing.T) {
 	l.Output(t, "root", "sacctmgr", "-i", "add", "user", "chloe", "account=genomes")
 	l.Output(t, "root", "sacctmgr", "-i", "add", "coordinator", "account=bio", "names=bruno")
 	jobs := map[string]string{
-		markup:          l.Submit(t, "ana", "./burn 100 2 1", "-J", markup, "-c", "2", "--mem", "1G"),
+		labMarkup:          l.Submit(t, "ana", "./burn 100 2 1", "-J", labMarkup, "-c", "2", "--mem", "1G"),
 		"quarks-chloe":  l.Submit(t, "chloe", "./burn 10 1 1", "-J", "quarks-chloe", "-A", "physics", "--mem", "100M"),
 		"genomes-chloe": l.Submit(t, "chloe", "./burn 10 1 1", "-J", "genomes-chloe", "-A", "genomes", "--mem", "100M"),
 	}
 	for _, id := range jobs {
 		l.WaitEnded(t, id)
 	}
-	t.Run("a user's own server", func(t *testing.T) { testOwnServer(t, l, jobs[markup]) })
+	t.Run("a user's own server", func(t *testing.T) { testOwnServer(t, l, jobs[labMarkup]) })
 	t.Run("behind a proxy", func(t *testing.T) { testProxy(t, l, jobs) })
 }
 
@@ -47,7 +47,7 @@ func testOwnServer(t *testing.T, l *lab.Lab, id string) {
 	b.open(site.Entry)
 	b.expect("Jobs of ana", "Synced", "have not been synced", "!chloe", "!made up")
 	b.inspect("lab-overview")
-	for _, link := range []string{markup, id} {
+	for _, link := range []string{labMarkup, id} {
 		b.follow(link)
 		b.expectMarkupAsText()
 	}
@@ -86,26 +86,26 @@ func testProxy(t *testing.T, l *lab.Lab, jobs map[string]string) {
 	sees := func(login, name string) bool {
 		status, _ := get(t, proxy, "http://localhost/jobs/"+jobs[name], "X-Remote-User", login)
 		_, list := get(t, proxy, "http://localhost/api/report/waste", "X-Remote-User", login)
-		if name != markup && status != http.StatusOK && strings.Contains(list, name) {
+		if name != labMarkup && status != http.StatusOK && strings.Contains(list, name) {
 			t.Errorf("%s finds %s in a report", login, name)
 		}
 		return status == http.StatusOK
 	}
 	lab.Eventually(t, "the jobs are synced", func() bool {
-		status, _ := get(t, proxy, "http://localhost/jobs/"+jobs[markup], "X-Remote-User", "root")
+		status, _ := get(t, proxy, "http://localhost/jobs/"+jobs[labMarkup], "X-Remote-User", "root")
 		return status == http.StatusOK
 	})
 	for login, want := range map[string][3]bool{
 		"root": {true, true, true}, "ana": {true, false, false}, "bruno": {true, true, false}, "chloe": {false, true, true}, "stranger": {},
 	} {
-		if got := [3]bool{sees(login, markup), sees(login, "genomes-chloe"), sees(login, "quarks-chloe")}; got != want {
+		if got := [3]bool{sees(login, labMarkup), sees(login, "genomes-chloe"), sees(login, "quarks-chloe")}; got != want {
 			t.Errorf("of a job in bio, one below it and one in physics, %s sees %v, want %v", login, got, want)
 		}
 	}
 	l.Output(t, "root", "sacctmgr", "-i", "remove", "coordinator", "account=bio", "names=bruno")
 	l.Output(t, "root", "sacctmgr", "-i", "modify", "user", "ana", "set", "AdminLevel=Operator")
 	lab.Eventually(t, "the new roles hold", func() bool {
-		former, _ := get(t, proxy, "http://localhost/jobs/"+jobs[markup], "X-Remote-User", "bruno")
+		former, _ := get(t, proxy, "http://localhost/jobs/"+jobs[labMarkup], "X-Remote-User", "bruno")
 		operator, _ := get(t, proxy, "http://localhost/jobs/"+jobs["quarks-chloe"], "X-Remote-User", "ana")
 		return former == http.StatusNotFound && operator == http.StatusOK
 	})
