@@ -19,9 +19,13 @@ func init() { register(newAdminCommand) }
 func newAdminCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "admin", GroupID: groupSite, Short: "Routine administration, safely",
-		Long: "Routine administration, safely.\n\nEvery change first shows its effect and the exact Slurm command, then asks, reads the result\n" +
-			"back, and prints how to undo it. sfit uses your own rights, and never calls sudo.",
-		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Long: `Routine administration, safely.
+
+Every change first shows its effect and the exact Slurm command, then asks,
+reads the result back, and prints how to undo it. sfit uses your own rights,
+and never calls sudo.`,
+		Example: "  sfit admin nodes --demo\n  sfit admin drain 'cn[01-02]' --reason 'bad disk' --demo",
+		Args:    cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newNodesCommand(a), newDrainCommand(a), newResumeCommand(a), newMaxTimeCommand(a), newAddAdminCommand(a), newLogCommand(a))
 	return cmd

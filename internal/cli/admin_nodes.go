@@ -24,7 +24,7 @@ func parseNodeNames(lists []string) ([]string, error) {
 func newNodesCommand(a *app) *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
-		Use: "nodes [NODES...]", Short: "The nodes' states, and who took which out of service, when and why",
+		Use: "nodes [NODES...]", Short: "The nodes' states and reasons, who set them, and when",
 		Example: "  sfit admin nodes\n  sfit admin nodes 'cn[001-004]' --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, err := parseNodeNames(args)
@@ -89,7 +89,7 @@ func newDrainCommand(a *app) *cobra.Command {
 		},
 	}
 	given.add(cmd)
-	cmd.Flags().StringVarP(&reason, "reason", "r", "", "why; everyone can read this `text`")
+	cmd.Flags().StringVar(&reason, "reason", "", "why; everyone can read this `text`")
 	cmd.Flags().BoolVar(&waits, "wait", false, "return only when the nodes are empty")
 	return cmd
 }

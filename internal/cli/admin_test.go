@@ -72,7 +72,7 @@ func TestAdminOnTheDemo(t *testing.T) {
 	admin("log", "--summary").Expect(t, 0, "7  error: Nodes cn# not responding")
 	admin("log").Expect(t, 0, "came before these")
 	for _, wrong := range [][]string{
-		{"drain", "cn01"}, {"drain", "cn01", "-r", "a\nb"}, {"drain", ",", "-r", "x"}, {"resume", ""}, {"resume", "cn[1-"}, {"undrain"},
+		{"drain", "cn01"}, {"drain", "cn01", "--reason", "a\nb"}, {"drain", ",", "--reason", "x"}, {"resume", ""}, {"resume", "cn[1-"}, {"undrain"},
 		{"max-time", "cpu", "0"}, {"max-time", "cpu", "soon"}, {"add-admin", "ana"}, {"add-admin", "ana,bruno", "-A", "bio"},
 		{"log", "--level", "bad"}, {"log", "--follow", "--summary"},
 	} {

@@ -34,10 +34,11 @@ func newDigestCommand(a *app) *cobra.Command {
 	var o digestOptions
 	cmd := &cobra.Command{
 		Use: "digest", GroupID: groupSite, Short: "A weekly mail to the users who left most unused", Args: cobra.NoArgs,
-		Long: `A weekly mail to each user whose unused hours pass a threshold, with their three
-best changes and their quota; and a summary for administrators.
+		Long: `A weekly mail to each user whose unused hours pass a threshold, with their
+three best changes and their quota; and a summary for administrators.
 
-Without --send, it only shows who would get mail. Nobody gets it twice in a period.`,
+Without --send, it only shows who would get mail. Nobody gets it twice in one
+period.`,
 		Example: `  sfit digest --demo
   sfit digest --demo --user ana
   sfit digest --send`,

@@ -99,7 +99,7 @@ func (s site) testDrainAndResume(t *testing.T) {
 	s.expect(t, "RUNNING", "squeue -h -o %T -j "+id)
 
 	// The job ends only after sfit has said that it waits.
-	waited := s.shell(t, "root", `sfit admin drain n1 -r x --yes --wait | while read -r line; do
+	waited := s.shell(t, "root", `sfit admin drain n1 --reason x --yes --wait | while read -r line; do
 		case $line in Waiting*) touch finish;; Empty:*) squeue -h -w n1; echo empty;; esac; done`)
 	if waited.Stdout != "empty\n" {
 		t.Errorf("--wait: %+v", waited)
