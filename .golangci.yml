@@ -1,6 +1,7 @@
 version: "2"
 run:
   timeout: 10m
+  build-tags: [packages]
 linters:
   default: standard
   enable: [depguard, errorlint, gocritic, lll, nilerr, nolintlint, revive, unconvert, unparam]

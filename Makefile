@@ -1,20 +1,27 @@
 export CGO_ENABLED = 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install test lint check fuzz bench
+.PHONY: build install dist test test-packages lint check fuzz bench
 
 build:
-	go build -o bin/sfit ./cmd/sfit
+	go build -ldflags "-X github.com/sfit-hpc/sfit/internal/cli.version=$$(tools/version)" -o bin/sfit ./cmd/sfit
 
 install: build
 	install -D bin/sfit $(DESTDIR)$(PREFIX)/bin/sfit
 
+dist:
+	tools/dist
+
 test:
 	tools/test
 
+# Installs the packages in dist/ on this machine, as root, and removes them again.
+test-packages:
+	go test -count=1 -tags packages ./test/packages
+
 lint:
 	golangci-lint run ./...
-	go vet ./...
+	go vet -tags packages ./...
 
 check: test lint
 

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -28,10 +30,11 @@ func register(constructors ...func(*app) *cobra.Command) {
 var version string
 
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
+	release := version
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		release = info.Main.Version
 	}
-	return version
+	return fmt.Sprintf("%s (%s, %s/%s)", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // Commands returns the tree of commands, to make manuals from.
@@ -43,7 +46,7 @@ func newRoot(a *app) *cobra.Command {
 	root.Short = "What your Slurm jobs really used, and what to request next time"
 	root.Long = root.Short + ".\n\nAlone, sfit shows how your jobs are doing. With job ids, it reports on each."
 	root.Example = `  sfit                  your jobs now
-  sfit 4812             what one job, or a whole array, used
+  sfit 48120            what one job, or a whole array, used
   sfit jobs -S 30d      your last month
   sfit --demo           try it on a made-up cluster`
 	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
@@ -92,6 +95,7 @@ func newRoot(a *app) *cobra.Command {
 		root.AddCommand(newCommand(a))
 	}
 	addCompletion(a, root)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)

@@ -3,9 +3,13 @@ package config_test
 import (
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/BurntSushi/toml"
 
 	"github.com/sfit-hpc/sfit/internal/config"
 )
@@ -24,6 +28,37 @@ func TestTheEnvironmentOverridesAFileSavedOnWindows(t *testing.T) {
 	got, err := load(t, "\ufefftimeout = \"30s\"\r\ncluster = \"alpha\"\r\n")
 	if err != nil || time.Duration(got.Timeout) != 2*time.Minute || got.Cluster != "alpha" {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestTheExampleHasEverySettingAndLoads(t *testing.T) {
+	example, err := os.ReadFile("../../packaging/config.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if settings, err := load(t, string(example)); err != nil || !reflect.DeepEqual(settings, config.Settings{}) {
+		t.Errorf("as shipped it gives %+v, %v", settings, err)
+	}
+	enabled := regexp.MustCompile(`(?m)^#(\S)`).ReplaceAllString(string(example), "$1")
+	if _, err := load(t, enabled); err != nil {
+		t.Error(err)
+	}
+	meta, err := toml.Decode(enabled, new(config.Settings))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for section := range reflect.TypeFor[config.Settings]().Fields() {
+		keys := [][]string{{section.Tag.Get("toml")}}
+		if section.Type.Kind() == reflect.Struct {
+			for setting := range section.Type.Fields() {
+				keys = append(keys, []string{section.Tag.Get("toml"), setting.Tag.Get("toml")})
+			}
+		}
+		for _, key := range keys {
+			if !meta.IsDefined(key...) {
+				t.Errorf("the example lacks %s", strings.Join(key, "."))
+			}
+		}
 	}
 }
 

@@ -108,13 +108,21 @@ func (t Table[T]) Sort(rows []T, names []string) error {
 // Help lists the fields, for a command's help.
 func (t Table[T]) Help() string {
 	var help strings.Builder
+	page := screen.New(&help, screen.Look{Width: 80})
 	for _, f := range t {
 		names := f.Name
 		if f.Short != "" {
 			names = f.Short + ", " + f.Name
 		}
-		fmt.Fprintf(&help, "  %-34s %s\n", names, f.Help)
+		const namesWidth = 34
+		label := screen.Plain(names)
+		if label.Width() > namesWidth {
+			page.Line("  ", label)
+			label = ""
+		}
+		page.Item("  "+label.Left(namesWidth+1), screen.Plain(f.Help))
 	}
+	_ = page.Flush() //nolint:errcheck // a strings.Builder takes everything
 	return strings.TrimSuffix(help.String(), "\n")
 }
 

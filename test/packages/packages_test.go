@@ -1,0 +1,109 @@
+//go:build packages
+
+// These tests install sfit on this machine, so only `make test-packages` runs them.
+package packages_test
+
+import (
+	"debug/elf"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sfit-hpc/sfit/test/lab"
+	"github.com/sfit-hpc/sfit/test/truth"
+)
+
+func run(t *testing.T, name string, args ...string) string {
+	t.Helper()
+	result := lab.Capture(t, exec.Command(name, args...))
+	if result.Code != 0 {
+		t.Fatalf("%s %q: exit code %d\n%s%s", name, args, result.Code, result.Stdout, result.Stderr)
+	}
+	return result.Stdout
+}
+
+func built(t *testing.T, pattern string) string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(lab.Root(), "dist", pattern))
+	if err != nil || len(paths) != 1 {
+		t.Fatalf("dist/%s: %v, %v", pattern, paths, err)
+	}
+	return paths[0]
+}
+
+func TestEachWayToInstall(t *testing.T) {
+	lab.Need(t, "dpkg", "git")
+	l := lab.Start(t, lab.Options{})
+	id := l.Submit(t, "ana", "./burn 100 1 3", "--mem=1G")
+	l.WaitEnded(t, id)
+	version := strings.TrimSpace(run(t, lab.Tool("version")))
+
+	works := func(t *testing.T, sfit string) {
+		t.Helper()
+		var report truth.Report
+		l.Run(t, "ana", sfit, id, "--json").Decode(t, &report)
+		truth.Expected{State: "COMPLETED", CPUs: 1, CPU: 1, Peak: 100, Memory: 1024}.Check(t, report.Jobs[0])
+		if told := l.Output(t, "ana", sfit, "--version"); !strings.Contains(told, version) {
+			t.Errorf("--version is %q, want %s", told, version)
+		}
+		binary, err := elf.Open(sfit)
+		if err != nil || binary.Section(".interp") != nil || binary.Close() != nil {
+			t.Errorf("%s is not a static binary: %v", sfit, err)
+		}
+	}
+
+	t.Run("deb", func(t *testing.T) {
+		run(t, "dpkg", "--install", built(t, "*_"+strings.TrimSpace(run(t, "dpkg", "--print-architecture"))+".deb"))
+		t.Cleanup(func() { run(t, "dpkg", "--purge", "sfit") })
+		works(t, "/usr/bin/sfit")
+		if seff := l.Output(t, "ana", "/usr/libexec/sfit/seff", id); !strings.HasPrefix(seff, "Job ID: "+id) {
+			t.Errorf("seff printed %q", seff)
+		}
+		files := run(t, "dpkg", "--listfiles", "sfit")
+		for _, want := range []string{"man1/sfit-jobs.1.gz", "completions/sfit\n", "/_sfit", "sfit.fish", "sfit-sync.timer", "/etc/sfit/config.toml"} {
+			if !strings.Contains(files, want) {
+				t.Errorf("the package lacks %s", want)
+			}
+		}
+		if clash := regexp.MustCompile(`bin/(seff|smail)`).FindString(files); clash != "" {
+			t.Errorf("%s clashes with Slurm's", clash)
+		}
+		if owner := run(t, "stat", "-c", "%U %a", "/var/spool/sfit"); owner != "slurm 700\n" {
+			t.Errorf("the spool is %s", owner)
+		}
+		checkUnits(t, l)
+	})
+	t.Run("tar", func(t *testing.T) {
+		dir := lab.TempDir(t)
+		run(t, "tar", "-C", dir, "--strip-components=1", "-xf", built(t, "*-"+strings.TrimSpace(run(t, "go", "env", "GOARCH"))+".tar.gz"))
+		works(t, filepath.Join(dir, "bin/sfit"))
+		l.Output(t, "ana", filepath.Join(dir, "libexec/sfit/seff"), id)
+	})
+	t.Run("clone", func(t *testing.T) {
+		clone, prefix := t.TempDir(), lab.TempDir(t)
+		run(t, "git", "clone", "--quiet", "file://"+lab.Root(), clone)
+		run(t, "make", "-C", clone, "install", "PREFIX="+prefix)
+		works(t, filepath.Join(prefix, "bin/sfit"))
+	})
+}
+
+// checkUnits checks that each service's command line is one that sfit takes.
+func checkUnits(t *testing.T, l *lab.Lab) {
+	units, err := filepath.Glob("/usr/lib/systemd/system/sfit-*.service")
+	if err != nil || len(units) != 4 {
+		t.Fatalf("services: %v, %v", units, err)
+	}
+	for _, unit := range units {
+		text, err := os.ReadFile(unit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		words := strings.Fields(string(regexp.MustCompile(`ExecStart=(.*)`).FindSubmatch(text)[1]))
+		if help := l.Output(t, "ana", words[0], append(words[1:], "--help")...); !strings.Contains(help, "Usage:\n  sfit "+words[1]) {
+			t.Errorf("%s: %s", unit, help)
+		}
+	}
+}
