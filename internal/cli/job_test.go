@@ -119,7 +119,7 @@ func TestHistorySelectsSortsAndSums(t *testing.T) {
 			t.Errorf("by %s: %d jobs and %v s, want %+v", key, jobs, allocated, listed.Totals)
 		}
 	}
-	clitest.Call{Stdin: sample}.Run("jobs", "--from", "-").Expect(t, 0, "3_* ", "1 failed, 5 completed", "Total", "!3_1")
+	clitest.Call{Stdin: sample}.Run("jobs", "--from", "-").Expect(t, 0, "3_* ", "1 of 6 failed", "Total", "!3_1")
 }
 
 func TestReportsFitATerminal(t *testing.T) {

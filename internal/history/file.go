@@ -63,7 +63,7 @@ func (f *File) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, err
 
 func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
-		input, err := f.open(willReadAgain)
+		input, err := f.open(ctx, willReadAgain)
 		if err != nil {
 			yield(nil, f.explain(err))
 			return
@@ -95,7 +95,7 @@ func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.S
 	}
 }
 
-func (f *File) open(willReadAgain bool) (io.ReadCloser, error) {
+func (f *File) open(ctx context.Context, willReadAgain bool) (io.ReadCloser, error) {
 	if f.piped != nil {
 		kept, err := f.piped.again()
 		return io.NopCloser(kept), err
@@ -111,7 +111,7 @@ func (f *File) open(willReadAgain bool) (io.ReadCloser, error) {
 		}
 		input = file
 	}
-	if !willReadAgain {
+	if input = interruptible(ctx, input); !willReadAgain {
 		return input, nil
 	}
 	f.piped = &replay{ReadCloser: input}

@@ -46,7 +46,7 @@ func printArray(s *screen.Screen, a *review.Array, options ReportOptions) {
 func printGroupCPU(s *screen.Screen, totals *job.Totals, remark string) {
 	detail := "use not recorded"
 	if totals.CPU.Ratio().IsKnown() {
-		detail = fmt.Sprintf("%s of CPU time used, of %s allocated", units.Seconds(totals.CPU.Part).InHours(), units.Seconds(totals.CPU.Whole).InHours())
+		detail = fmt.Sprintf("%s used of %s allocated", units.Seconds(totals.CPU.Part).InHours(), units.Seconds(totals.CPU.Whole).InHours())
 	}
 	printMeter(s, "CPU", totals.CPU.Ratio(), ShareStyle(totals.CPU.Ratio()), detail)
 	if remark != "" {

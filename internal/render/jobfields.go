@@ -7,7 +7,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/findings"
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/review"
-	"github.com/sfit-hpc/sfit/internal/screen"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
@@ -50,7 +49,7 @@ var JobFields = field.Table[*review.Row]{
 	{Name: "cluster", Header: "CLUSTER", Help: "the cluster", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Cluster) })},
 	{Name: "partition", Header: "PARTITION", Help: "the partition", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Partition) })},
 	{Name: "qos", Header: "QOS", Help: "the quality of service", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.QOS) })},
-	{Name: "state", Header: "STATE", Help: "Slurm's word for it", Shrinks: true, Value: stateValue},
+	{Name: "state", Header: "STATE", Help: "Slurm's word for it", Value: stateValue},
 	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "jobs or tasks, pending ones too", Value: summed(
 		func(r *review.Row) field.Value { return field.Int(r.Job.ID.Count()) },
 		func(t *job.Totals) field.Value { return field.Int(t.Jobs) })},
@@ -152,15 +151,20 @@ func stateValue(r *review.Row) field.Value {
 	case r.Job == nil:
 		return field.Value{}
 	}
-	// A narrow terminal cuts the end, so what needs attention comes first.
-	style, text := screen.Good, ""
-	for _, state := range r.Totals.StatesInOrder() {
-		text = strings.TrimSuffix(units.FormatCount(r.Totals.States[state])+" "+stateWord(state)+", "+text, ", ")
-		if style != screen.Bad {
-			style = StateStyle(state)
-		}
+	// One cell has room for the state that needs attention most.
+	states := r.Totals.StatesInOrder()
+	state := states[len(states)-1]
+	count := r.Totals.States[state]
+	if failures := r.Totals.Failures(); failures > 0 {
+		state, count = job.Failed, failures
+	} else if running := r.Totals.States[job.Running]; running > 0 {
+		state, count = job.Running, running
 	}
-	return field.Text(text).Styled(style)
+	text := units.FormatCount(count)
+	if count < r.Totals.Jobs {
+		text += " of " + units.FormatCount(r.Totals.Jobs)
+	}
+	return field.Text(text + " " + stateWord(state)).Styled(StateStyle(state))
 }
 
 func failedValue(r *review.Row) field.Value {

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 )
@@ -32,4 +33,16 @@ func (r *replay) again() (io.Reader, error) {
 		return nil, errReadTwice
 	}
 	return bytes.NewReader(r.kept), nil
+}
+
+// interruptible lets Ctrl-C end a read of the keyboard, or of a pipe that has stalled.
+func interruptible(ctx context.Context, input io.ReadCloser) io.ReadCloser {
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(writer, input)
+		writer.CloseWithError(errors.Join(err, input.Close()))
+	}()
+	return reader
 }
