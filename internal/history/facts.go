@@ -77,6 +77,9 @@ func (c *Cluster) refreshFacts(ctx context.Context, cached cachedFacts, path str
 	ctx, cancel := context.WithTimeout(ctx, factsPatience)
 	defer cancel()
 	text, err := c.Client.Describe(ctx)
+	if errors.Is(err, slurm.ErrUnknownName) { // sacct takes a misspelt cluster for one with no jobs
+		c.Notes.AddMissing(fmt.Sprintf("%s: %v.", c.Client.Cluster, err))
+	}
 	if err != nil {
 		return cached
 	}

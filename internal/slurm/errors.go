@@ -17,6 +17,7 @@ var (
 	ErrWindowTooWide   = errors.New("window refused")
 	ErrDenied          = errors.New("permission denied")
 	ErrUnknownJob      = errors.New("unknown job")
+	ErrUnknownName     = errors.New("unknown user, QOS or cluster")
 )
 
 // Error is a command that failed. Its message is one line that says what to do.
@@ -47,12 +48,24 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("%s did not answer in time: try again later, or allow longer with --timeout 60s", firstOf(daemon, e.Command))
 	case e.is(ErrWindowTooWide):
 		return "Slurm refused so long a window (the site limits queries): ask for less, such as --since 1d"
+	case e.is(ErrUnknownName):
+		return unknownName(e.Said)
 	case e.is(ErrDenied):
 		return fmt.Sprintf("Slurm does not allow you this (%s: %s): ask your administrator", e.Command, e.Said)
 	case e.Said != "":
 		return e.Command + " failed: " + e.Said
 	}
 	return fmt.Sprintf("%s failed: %v", e.Command, e.Kind)
+}
+
+func unknownName(said string) string {
+	if _, login, isUser := strings.Cut(said, "user id: "); isUser {
+		return "there is no user " + login + " on this host: check the spelling"
+	}
+	if strings.Contains(said, "qos") {
+		return "there is no such QOS: `sacctmgr show qos` lists them"
+	}
+	return "that cluster is unknown, or does not answer: `sacctmgr show clusters` lists them"
 }
 
 func (e *Error) is(kind error) bool { return errors.Is(e.Kind, kind) }
@@ -93,6 +106,9 @@ var symptoms = []struct {
 	{"failed to open persistent connection", ErrDown},
 	{"unable to connect to database", ErrDown},
 	{"permission denied", ErrDenied},
+	{"invalid user id: ", ErrUnknownName},
+	{"problem processing qos list", ErrUnknownName},
+	{"invalid entry for --cluster", ErrUnknownName},
 	{"invalid user id", ErrDenied},
 	{"invalid job id", ErrUnknownJob},
 }

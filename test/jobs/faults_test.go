@@ -66,6 +66,10 @@ func TestStrictSite(t *testing.T) {
 	t.Run("a refused window is asked for in parts", func(t *testing.T) {
 		expect(t, l.Sfit(t, "ana", "jobs", "-S", "5d", "--no-store"), 0, "COMPLETED")
 	})
+	t.Run("misspelt names", func(t *testing.T) {
+		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-u", "anna"), "no user anna")
+		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-q", "nope"), "no such QOS")
+	})
 	t.Run("no home", func(t *testing.T) {
 		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
 			command := l.Command("ana", lab.Binary(t), args...)
