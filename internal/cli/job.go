@@ -87,7 +87,7 @@ func (a *app) review(ctx context.Context, refs []job.Ref) ([]review.Report, erro
 	}
 	a.sample(ctx, all)
 	if a.from == "" && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
-		a.notes.Add("A step's use has not reached accounting yet. If the job has just ended, try again with --wait.")
+		a.notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
 	facts := a.source(ctx).Facts(ctx)
 	reports := make([]review.Report, len(found))

@@ -13,8 +13,9 @@ const (
 	shortestPoll = 5 * time.Second
 	longestPoll  = time.Minute
 	// A job takes a moment to appear in accounting, and a killed step's use up to KillWait (30 s) to arrive.
-	timeToAppear = 15 * time.Second
-	timeToSettle = 45 * time.Second
+	timeToAppear    = 15 * time.Second
+	timeToSettle    = 45 * time.Second
+	timeToJoinArray = 8 * time.Second
 	// longestOutage is how long a daemon may be away, as in a restart, before waiting is given up.
 	longestOutage = 30 * time.Minute
 )
@@ -65,7 +66,8 @@ func progressOf(found []Found) (missing, unfinished, unsettled bool) {
 		missing = missing || len(f.Jobs) == 0
 		for _, j := range f.Jobs {
 			unfinished = unfinished || !j.State.HasEnded() || j.State == job.Requeued || j.State == job.Resizing
-			unsettled = unsettled || !j.IsSettled()
+			// A short task can reach accounting outside its array at first, and the array then looks complete.
+			unsettled = unsettled || !j.IsSettled() || j.ID.InArray() && time.Since(j.End).Abs() < timeToJoinArray
 		}
 	}
 	return missing, unfinished, unsettled

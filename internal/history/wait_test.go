@@ -26,6 +26,8 @@ func (l *lifeOfAJob) Lookup(context.Context, []job.Ref) ([]*job.Job, error) {
 		return nil, nil
 	case "down":
 		return nil, slurm.ErrDown
+	case "stand-in":
+		j.State, j.Name = job.Completed, "allocation"
 	case "settling":
 		j.State, j.Steps = job.Cancelled, []job.Step{{State: job.Running}}
 	}
@@ -39,6 +41,7 @@ func TestWaitOutlastsGapsButNotForEver(t *testing.T) {
 		fails  bool
 	}{
 		{[]string{"missing", "PENDING", "RUNNING", "down", "REQUEUED", "RUNNING", "settling", "CANCELLED"}, 8, false},
+		{[]string{"stand-in", "COMPLETED"}, 2, false},
 		{[]string{"missing"}, 4, false},
 		{[]string{"settling"}, 10, false},
 		{[]string{"down"}, 1, true},

@@ -93,7 +93,13 @@ func (j *Job) IsSettled() bool {
 			return false
 		}
 	}
-	return j.State.HasEnded()
+	return j.State.HasEnded() && !j.IsStandIn()
+}
+
+// IsStandIn knows the record that slurmdbd makes up when a job's end reaches it before the job itself does.
+// It has no name, limit or place in an array, and is mended within seconds.
+func (j *Job) IsStandIn() bool {
+	return j.Name == "allocation" && j.Partition == "" && !j.TimeLimit.IsKnown()
 }
 
 // Wait returns the time from when the job could have started to when it did.

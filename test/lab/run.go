@@ -109,8 +109,8 @@ func (l *Lab) WaitEnded(t T, ids ...string) {
 			if l.Run(t, "root", "squeue", "-h", "-j", id).Stdout != "" {
 				return false
 			}
-			ends := l.Run(t, "root", "sacct", "-nP", "-o", "End", "-j", id).Stdout
-			return ends != "" && !strings.Contains(ends, "Unknown")
+			ends := l.Run(t, "root", "sacct", "-nP", "-o", "End,JobName,Partition", "-j", id).Stdout
+			return ends != "" && !strings.Contains(ends, "Unknown") && !strings.Contains(ends, "|allocation|\n") // see job.IsStandIn
 		})
 	}
 }
