@@ -23,8 +23,8 @@ const (
 	ShortestInterval = 5 * time.Second
 	// shortestSpan is the least time over which whole seconds of CPU make a usable rate.
 	shortestSpan = 4 * time.Second
-	// mostEnded is how many ended jobs stay in the list.
-	mostEnded = 100
+	// MostEnded is how many ended jobs stay in the list.
+	MostEnded = 100
 )
 
 // Monitor follows the jobs that a filter selects. Only Watch may be called while another of its methods runs.
@@ -156,7 +156,7 @@ func (m *Monitor) keepEnded(entries []*queue.Entry) {
 		}
 	}
 	slices.SortFunc(ended, func(a, b *queue.Entry) int { return cmp.Or(b.End.Compare(a.End), b.ID.Compare(a.ID)) })
-	m.ended = slices.Clone(ended[:min(len(ended), mostEnded)])
+	m.ended = slices.Clone(ended[:min(len(ended), MostEnded)])
 }
 
 // Snapshot returns the list as it is now.

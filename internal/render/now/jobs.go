@@ -143,7 +143,9 @@ func Tally(counts live.Counts, withEnded bool) string {
 	}
 	add(counts.Running, "running")
 	add(counts.Waiting, "waiting")
-	if withEnded {
+	if withEnded && counts.Ended >= live.MostEnded {
+		parts = append(parts, units.FormatCount(counts.Ended)+"+ ended")
+	} else if withEnded {
 		add(counts.Ended, "ended")
 	}
 	if len(parts) == 0 {
