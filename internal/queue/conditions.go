@@ -66,6 +66,9 @@ func (q *inquiry) needsPerson() {
 		q.say("Slurm put it on hold, because it was requeued too many times.")
 		q.suggest("See how its tries ended", q.command("sfit", q.ID.String()))
 		q.suggestRelease("Try again; this may need an administrator")
+	case requeuedHeld:
+		q.say("It was put back in the queue on hold: by `scontrol requeuehold`, or by an exit code that this cluster treats so.")
+		q.suggestRelease("Run it again")
 	case launchFailed:
 		q.say("A node failed to launch it, so Slurm put it back in the queue on hold. The fault is usually the node's.")
 		q.suggestRelease("Try again, and tell your administrator if it happens twice")
@@ -76,7 +79,7 @@ func (q *inquiry) needsPerson() {
 		q.sayLargestNode()
 		q.suggestCancel("Cancel it, and submit it again with another request")
 	case "ReservationDeleted":
-		q.say("The reservation that it was to run in has been deleted, so Slurm put it on hold.")
+		q.say("The reservation that it was to run in has ended or been deleted, so Slurm put it on hold.")
 		q.suggest("Take it out of the reservation", q.update("ReservationName", ""))
 		q.suggestRelease("Then release it")
 	default:
@@ -85,7 +88,10 @@ func (q *inquiry) needsPerson() {
 }
 
 func (q *inquiry) notAllowed() {
-	switch q.Reason {
+	switch q.Reason.key() {
+	case groupNotAllowed:
+		q.say("The group of %s is not allowed in %s%s.", q.User, q.where(), accessRule(q.partition(), "Groups"))
+		q.suggestPartition()
 	case "InvalidAccount":
 		q.say("%s may not use account %s any more, or the account has been removed.", q.User, q.Account)
 		q.suggestAccount()

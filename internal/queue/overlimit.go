@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/quota"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
@@ -19,8 +20,11 @@ func (q *inquiry) overLimit() {
 		return
 	}
 	q.Limit, q.Needed = limit, q.needs(limit)
-	q.say("Slurm last held it at this limit: %s (%s).", limit.Summary(), limit.Setting())
+	q.say("Slurm last held it at a limit of %s (%s), which has room for %s.", limit.Owner(), limit.Setting(), limit.Format(limit.Left().Or(limit.Limit)))
 	q.Outlook = "By these figures it fits. Slurm looks again within a minute or so, and may count more for it, such as whole cores or nodes."
+	if q.ID.Kind == job.Component {
+		q.Outlook = "This component fits alone, but Slurm counts all the components together."
+	}
 }
 
 // lookAhead warns of a lasting limit behind a passing reason, since Slurm shows only one. The verdict is then

@@ -30,6 +30,8 @@ const (
 	nodesNotAvailable Reason = "ReqNodeNotAvail"
 	nodesDown         Reason = "Nodes required for job are DOWN"
 	launchFailed      Reason = "launch failed requeued held"
+	requeuedHeld      Reason = "job requeued in"
+	groupNotAllowed   Reason = "User's group not permitted"
 )
 
 type meaning struct {
@@ -60,7 +62,9 @@ var meanings = map[Reason]meaning{
 	"InvalidQOS":               {NeedsPerson, "its QOS is not valid"},
 	"AccountNotAllowed":        {NeedsPerson, "partition refuses its account"},
 	"QOSNotAllowed":            {NeedsPerson, "partition refuses its QOS"},
-	"ReservationDeleted":       {NeedsPerson, "its reservation was deleted"},
+	"ReservationDeleted":       {NeedsPerson, "its reservation is gone"},
+	requeuedHeld:               {NeedsPerson, "requeued on hold"},
+	groupNotAllowed:            {NeedsPerson, "partition refuses its group"},
 	"PartitionTimeLimit":       {PartitionBar, "too long for the partition"},
 	"PartitionNodeLimit":       {PartitionBar, "node count refused by partition"},
 	"PartitionConfig":          {PartitionBar, "does not fit the partition"},
@@ -72,12 +76,19 @@ var meanings = map[Reason]meaning{
 	"NodeDown":                 {NodesAway, "a node is down"},
 }
 
-// key is the reason without the details that Slurm appends to some.
+// sentences has the start of each sentence that Slurm prints in the place of a reason's name.
+var sentences = [...]struct{ start, key Reason }{
+	{nodesNotAvailable, nodesNotAvailable}, {nodesDown, nodesDown}, {launchFailed, launchFailed}, {groupNotAllowed, groupNotAllowed},
+	{"Job's QOS not", "QOSNotAllowed"}, {"Job's account not", "AccountNotAllowed"}, {"Reservation ", "ReservationDeleted"},
+	{requeuedHeld, requeuedHeld},
+}
+
+// key is the reason's name, without the details that Slurm adds to some.
 func (r Reason) key() Reason {
 	text := strings.ReplaceAll(string(r), "_", " ") // scontrol joins the words
-	for _, start := range [...]Reason{nodesNotAvailable, nodesDown, launchFailed} {
-		if strings.HasPrefix(text, string(start)) {
-			return start
+	for _, sentence := range sentences {
+		if strings.HasPrefix(text, string(sentence.start)) {
+			return sentence.key
 		}
 	}
 	return r
@@ -110,9 +121,10 @@ func (r Reason) IsStuck() bool {
 	return family == NeedsPerson || family == OutOfBounds || family == PartitionBar
 }
 
-// IsRefusal reports whether the job's account or QOS is the trouble.
+// IsRefusal reports whether the job's account, QOS or group is the trouble.
 func (r Reason) IsRefusal() bool {
-	return r == "InvalidAccount" || r == "InvalidQOS" || r == "AccountNotAllowed" || r == "QOSNotAllowed"
+	key := r.key()
+	return key == "InvalidAccount" || key == "InvalidQOS" || key == "AccountNotAllowed" || key == "QOSNotAllowed" || key == groupNotAllowed
 }
 
 // namedLimit is the limit that a reason such as QOSGrpCPUMinutesLimit names.

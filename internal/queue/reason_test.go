@@ -12,7 +12,9 @@ var reasons = map[queue.Family]string{
 	queue.Queueing:     "Priority|Resources|None|Licenses|SchedDefer|Prolog|Cleaning",
 	queue.OwnCondition: "Dependency|BeginTime|JobArrayTaskLimit|Reservation",
 	queue.NeedsPerson: "JobHeldUser|JobHeldAdmin|JobHoldMaxRequeue|DependencyNeverSatisfied|BadConstraints|InvalidAccount|InvalidQOS|" +
-		"AccountNotAllowed|QOSNotAllowed|launch failed requeued held|launch_failed_requeued_held|ReservationDeleted",
+		"AccountNotAllowed|QOSNotAllowed|launch failed requeued held|launch_failed_requeued_held|ReservationDeleted|" +
+		"Job's QOS not permitted to use this partition (smt allows tight not normal)|Job's account not known, so it can't use this partition|" +
+		"User's group not permitted to use this partition|Reservation course was deleted|job requeued in held state",
 	queue.PartitionBar: "PartitionTimeLimit|PartitionNodeLimit|PartitionConfig|PartitionDown|PartitionInactive|MaxMemPerLimit",
 	queue.NodesAway: "ReqNodeNotAvail|ReqNodeNotAvail, Reserved for maintenance|ReqNodeNotAvail, UnavailableNodes:n[1-2],g1|" +
 		"ReqNodeNotAvail, May be reserved for other job|NodeDown|Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions",

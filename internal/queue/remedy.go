@@ -55,7 +55,11 @@ func withoutStrides(tasks job.Tasks) string {
 }
 
 func (q *inquiry) suggestCancel(what string) {
-	q.suggest(what, q.command("scancel", q.target()))
+	target := q.target()
+	if q.ID.Kind == job.Component {
+		target = q.ID.Number.String() // Slurm cancels a waiting heterogeneous job only whole
+	}
+	q.suggest(what, q.command("scancel", target))
 }
 
 func (q *inquiry) suggestRelease(what string) {

@@ -175,7 +175,12 @@ func (c cluster) testNodes(t *testing.T) {
 	off := c.Submit(t, "ana", "true", "-p", "smt")
 	c.apply(t, "ana", c.why(t, "ana", off, "PartitionDown", false, "smt is switched off"), "Partition=cpu")
 	c.await(t, off, "COMPLETED")
-	c.control(t, "update", "PartitionName=smt", "State=UP")
 	c.control(t, "delete", "ReservationName=course")
 	c.control(t, "delete", "ReservationName=upgrade")
+
+	// Slurm prints a sentence in the place of QOSNotAllowed.
+	refused := c.Submit(t, "ana", "true", "-p", "smt")
+	c.control(t, "update", "PartitionName=smt", "AllowQos=tight", "State=UP")
+	c.apply(t, "ana", c.why(t, "ana", refused, "Job's QOS not permitted", false, "which takes only tight"), "QOS=tight")
+	c.await(t, refused, "COMPLETED")
 }
