@@ -33,6 +33,8 @@ func TestOptionsToPaste(t *testing.T) {
 		{"only crashes", runs(5, made{state: job.Failed, busy: 1}), plain, "", ""},
 		{"timeout", runs(5, made{peak: 28 * gib}).then(1, timedOut), plain, "--time=1-12:00:00", "killed_for_time"},
 		{"out of memory, sampled far below the limit", runs(1, made{state: job.OutOfMemory}), plain, "--mem=48G", "killed_for_memory"},
+		{"an idle timeout", runs(1, made{state: job.Timeout, takes: units.Day, busy: 0.01}), plain, "", "idle_timeout"},
+		{"nodes that srun never reached", runs(3, made{nodes: 2, takes: 21 * hour}), plain, "", "first_node_only"},
 		{"a rare timeout is settled", runs(20, made{peak: 28 * gib}).then(1, timedOut).then(1, made{peak: 28 * gib}), plain, "", "killed_earlier"},
 		{"frequent timeouts outlive a success", runs(3, timedOut).then(3, made{peak: 28 * gib}), plain, "--time=1-12:00:00", ""},
 		{

@@ -75,7 +75,7 @@ func (h *History) adviseEach(wanted func(*track) bool) []Advice {
 	var all []Advice
 	for t := range maps.Values(h.tracks) {
 		if wanted(t) {
-			all = append(all, h.advise(&t.latest.request))
+			all = append(all, h.advise(&t.latest.request, t.latest.id))
 		}
 	}
 	Rank(all)
@@ -85,7 +85,7 @@ func (h *History) adviseEach(wanted func(*track) bool) []Advice {
 // ForJob advises on submitting a job again, whether or not it has ended.
 func (h *History) ForJob(j *job.Job) Advice {
 	r := requestOf(j)
-	return h.advise(&r)
+	return h.advise(&r, j.ID)
 }
 
 // ForScript advises on what a script's #SBATCH lines declare.
@@ -95,12 +95,12 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 	if t == nil {
 		t = h.trackSubmitting(declared.Command[0])
 	}
-	var past request
+	var past run
 	if t != nil {
-		past, id = t.latest.request, t.latest.workload
+		past, id = *t.latest, t.latest.workload
 	}
-	r := requestFrom(declared, id, past)
-	return h.advise(&r)
+	r := requestFrom(declared, id, past.request)
+	return h.advise(&r, past.id)
 }
 
 // trackSubmitting finds the workload that last ran a script, under a name given on the command line.
@@ -115,10 +115,11 @@ func (h *History) trackSubmitting(script string) *track {
 	return found
 }
 
-func (h *History) advise(r *request) Advice {
+// advise sizes a request. Where the job like it is an array's task, a split of that array is tried too.
+func (h *History) advise(r *request, like job.ID) Advice {
 	p := h.plan(r, h.trackOf(r), h.options.KeepCPUs)
 	a := h.describe(&p)
-	a.Split = h.split(&p)
+	a.Split = h.split(&p, like)
 	return a
 }
 

@@ -110,7 +110,7 @@ func (p *plan) busyGPUs() units.Maybe[float64] {
 	finished := false
 	most := highest(last(p.track.runs, mostTwins), func(n *run) units.Maybe[float64] {
 		measured := n.gpus == p.request.gpus && n.busyGPUs.IsKnown()
-		finished = finished || measured && n.reading[wallTime] == exactly
+		finished = finished || measured && (n.succeeded || n.hung)
 		return units.KnownIf(n.busyGPUs.Or(0), measured)
 	})
 	return units.KnownIf(most.Or(0), finished)
@@ -122,7 +122,8 @@ func (p *plan) fewerGPUs() int {
 	r := p.request
 	busy := p.busyGPUs().Or(0)
 	count := int(math.Ceil(busy))
-	if _, launched := p.tasks(); count == 0 || 2*count > r.gpus || busy < wantedLoad*float64(count) || r.nodes > 1 || r.declared.Tied || launched {
+	_, launched := p.tasks()
+	if count == 0 || 2*count > r.gpus || busy < wantedLoad*float64(count) || r.nodes > 1 || r.declared.Tied || launched {
 		return r.gpus
 	}
 	return count

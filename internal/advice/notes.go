@@ -8,6 +8,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
+// MemoryFormNote is the code of the note that --mem was assumed.
+const MemoryFormNote = "memory_form"
+
 // idle is the load below which CPUs or GPUs that are kept need a word of explanation.
 const idle = 0.5
 
@@ -30,13 +33,32 @@ func (h *History) annotate(a *Advice, p *plan) {
 				units.Plural(size.killed, "earlier run"), name))
 		}
 	}
+	annotateRuns(a, p)
 	h.annotateMemory(a, p)
 	annotateCPUs(a, p)
 	switch busy, known := a.Used.BusyGPUs.Get(); {
-	case known && busy == 0:
-		a.note("gpus_idle", "It never used a GPU. If that is as intended, request none, in a partition without GPUs.")
+	case known && busy < unused:
+		a.note("gpus_idle", "It hardly used a GPU. If that is as intended, request none, in a partition without GPUs.")
 	case known && !a.GPUs.Verdict.IsChange() && p.gpus > 1 && busy < idle*float64(p.gpus):
 		a.note("gpus_underused", "Its GPUs were lightly loaded. They are kept, since it may need their memory: try a run with fewer.")
+	}
+}
+
+// annotateRuns tells of what resizing cannot mend.
+func annotateRuns(a *Advice, p *plan) {
+	runs := last(p.track.runs, recentRuns)
+	if len(runs) == 0 {
+		return
+	}
+	latest := runs[len(runs)-1]
+	if latest.hung {
+		a.note("idle_timeout", "Its last run sat idle until the time limit, so more time is not advised.")
+	}
+	if latest.succeeded && latest.nodes > 1 && latest.tasks == 0 && p.request.nodes > 1 {
+		a.note("first_node_only", "Slurm saw work on its first node only. Start an MPI program with srun; for any other, ask for --nodes=1.")
+	}
+	if a.CPUs.Verdict == Lower && slices.ContainsFunc(runs, func(n *run) bool { return n.succeeded && n.cpus != p.request.cpus }) {
+		a.note("see_scaling", "The CPUs follow from how busy they were. It has also run on other counts, which `sfit scaling` compares.")
 	}
 }
 
@@ -46,12 +68,13 @@ func (s shape) exceeds(other shape) bool {
 
 func (h *History) annotateMemory(a *Advice, p *plan) {
 	r, size := p.request, p.answers[memory]
-	if !size.verdict.IsChange() && size.killed == 0 && size.limit > 0 && size.peak >= size.limit*nearLimit && h.options.Facts.CountsPageCache().Or(true) {
-		a.note("page_cache", "Its memory was full, but the figure may include cached files, which fill any limit. Raise it only if a run is killed.")
+	wasFull := size.limit > 0 && size.peak >= size.limit*nearLimit
+	if wasFull && !size.verdict.IsChange() && size.killed == 0 && h.options.Facts.CountsPageCache().Or(true) {
+		a.note("page_cache", "Its memory was full, but that may be cached files, which fill any limit. Raise it only if a run is killed.")
 	}
 	setsMem := slices.ContainsFunc(a.Options, func(o sbatch.Option) bool { return o.Name == sbatch.Mem })
 	if setsMem && r.declared.MemoryOption == "" && !r.declared.Complete {
-		a.note("memory_form", "--mem replaces any --mem-per-cpu or --mem-per-gpu line.")
+		a.note(MemoryFormNote, "--mem replaces any --mem-per-cpu or --mem-per-gpu line.")
 	}
 	if setsMem && r.nodes > 1 {
 		a.note("fullest_node", fmt.Sprintf("--mem is per node, and is sized for the fullest of %d: keep the tasks spread as they were.", r.nodes))

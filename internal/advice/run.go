@@ -36,6 +36,8 @@ type run struct {
 	batch       *batch
 	reading     [resources]reading
 	succeeded   bool
+	// hung says that it sat idle until its time limit, which more time would not mend.
+	hung bool
 
 	request
 	id           job.ID
@@ -73,6 +75,8 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 	switch {
 	case j.RanOutOfMemory():
 		n.reading[memory], n.need[memory] = killed, max(n.need[memory], r.limit(memory))
+	case j.State == job.Timeout && whole && wasIdle(&usage):
+		n.hung = true
 	case j.State == job.Timeout:
 		n.reading[wallTime], n.need[wallTime] = killed, cmp.Or(r.limit(wallTime), n.need[wallTime])
 	case j.State == job.Completed && !tooShort:
@@ -89,6 +93,15 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 		n.busyGPUs = units.KnownIf(float64(usage.GPUUse.Or(0))*float64(r.gpus), usage.GPUUse.IsKnown())
 	}
 	return n
+}
+
+// unused is the load below which a CPU or a GPU did no work.
+const unused = 0.05
+
+// wasIdle reports whether a run did next to nothing for an hour or more.
+func wasIdle(usage *job.Usage) bool {
+	busy := usage.BusyCPUs().Or(0)
+	return busy > 0 && busy < unused && usage.GPUUse.Or(0) < unused && usage.Elapsed.Or(0) >= time.Hour
 }
 
 // sampleInterval is the cluster's. A file does not tell it, so Slurm's default is taken, unless a shorter run has

@@ -24,13 +24,12 @@ const (
 	worthASplit = 0.6
 )
 
-// split sizes the workload's latest array again without its outliers.
-func (h *History) split(whole *plan) *Split {
-	latest := whole.track.latest
-	if latest == nil || latest.id.Kind != job.Task || latest.shape != whole.request.shape {
+// split sizes a task's array again without its outliers.
+func (h *History) split(whole *plan, task job.ID) *Split {
+	if task.Kind != job.Task {
 		return nil
 	}
-	tasks := slices.DeleteFunc(slices.Clone(whole.track.runs), func(n *run) bool { return n.id.Number != latest.id.Number })
+	tasks := slices.DeleteFunc(slices.Clone(whole.track.runs), func(n *run) bool { return n.id.Number != task.Number })
 	large := map[uint32]bool{}
 	for r := range resources {
 		for _, n := range outliers(tasks, r) {
@@ -48,8 +47,12 @@ func (h *History) split(whole *plan) *Split {
 			rest.add(&usual)
 		}
 	}
+	if rest.latest == nil {
+		return nil
+	}
 	p := earlier.plan(whole.request, rest, h.options.KeepCPUs)
-	if p.answers[memory].limit >= worthASplit*whole.answers[memory].limit && p.answers[wallTime].limit >= worthASplit*whole.answers[wallTime].limit {
+	saves := func(r resource) bool { return p.answers[r].limit < worthASplit*whole.answers[r].limit }
+	if !saves(memory) && !saves(wallTime) {
 		return nil
 	}
 	indices := map[bool][]uint32{}

@@ -47,7 +47,7 @@ func newTrack() *track { return &track{byShape: map[shape]*strand{}, batches: ma
 func (t *track) add(n *run) {
 	n.track, t.runs = t, append(t.runs, n)
 	t.manyNames = t.manyNames || n.name != t.runs[0].name
-	if last := t.latest; last == nil || n.isTelling() && !last.isTelling() || n.isTelling() == last.isTelling() && !n.submit.Before(last.submit) {
+	if t.latest == nil || n.supersedes(t.latest) {
 		t.latest = n
 	}
 	for r := range resources {
@@ -67,6 +67,13 @@ func (t *track) add(n *run) {
 			t.addBound(n, r)
 		}
 	}
+}
+
+func (n *run) supersedes(other *run) bool {
+	if n.isTelling() != other.isTelling() {
+		return n.isTelling()
+	}
+	return !n.submit.Before(other.submit)
 }
 
 func (t *track) addMeasured(n *run, r resource) {

@@ -28,6 +28,8 @@ func TestAdviseFormsAgree(t *testing.T) {
 	}
 	clitest.Run("advise", "--demo", "align").Expect(t, 0, "core-hours a month", "saves waiting, not quota", "48120")
 	clitest.Run("48120", "--demo").Expect(t, 0, "Next time (from this one run; `sfit advise 48120`", "--cpus-per-task=1")
+	clitest.Run("48050", "--demo").Expect(t, 0, "All tasks but 17,42 would fit --mem=")
+	clitest.Run("advise", "48050", "--demo", "-S", "27h", "-E", "3h").Expect(t, 0, "#SBATCH --array=17,42")
 	var got struct {
 		Advice []struct {
 			Workload, Sbatch string

@@ -1,8 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/advice"
+	"github.com/sfit-hpc/sfit/internal/advice/sbatch"
 	"github.com/sfit-hpc/sfit/internal/field"
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/review"
@@ -26,7 +30,15 @@ func printNext(s *screen.Screen, id job.ID, next review.Next) {
 	if lead := NextLead(id, next); lead != "" {
 		s.Line()
 		s.Paragraph(screen.Plain(lead))
-		printPaste(s, next)
+		// The report stays short: a split takes one line, and the note on --mem is left to `sfit advise`.
+		brief := *next
+		brief.Split = nil
+		brief.Notes = slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool { return note.Code == advice.MemoryFormNote })
+		if split := next.Split; split != nil {
+			text := fmt.Sprintf("All tasks but %s would fit %s.", split.Large, cmp.Or(sbatch.Join(split.Options), "the old request"))
+			brief.Notes = append(brief.Notes, advice.Note{Text: text})
+		}
+		printPaste(s, &brief)
 	}
 }
 

@@ -104,7 +104,8 @@ func (s *Study) beforeSlowdown(noise float64) []Count {
 	if slower <= max(doubt, usualNoise) || math.IsNaN(slower) {
 		return s.Counts
 	}
-	s.problem("slowdown", "More CPUs made it slower: %s on %d, but %s on %d. Amdahl's law does not cover that, so counts above %d are left out of the fit.",
+	s.problem("slowdown", "More CPUs made it slower: %s on %d, but %s on %d. "+
+		"Amdahl's law does not cover that, so counts above %d are left out of the fit.",
 		units.FormatDuration(best.Time), best.CPUs, units.FormatDuration(largest.Time), largest.CPUs, best.CPUs)
 	return s.Counts[:fastest+1]
 }
