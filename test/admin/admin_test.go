@@ -157,6 +157,6 @@ func (s site) testLog(t *testing.T) {
 	if followed.Stdout != "1\n" {
 		t.Errorf("--follow: %+v", followed)
 	}
-	s.admin(t, "root", "log --job 1", 0, "sched: Allocate JobId=1 NodeList=n1", "JobId=1 done", "!JobId=2")
+	s.admin(t, "root", "log --job 1", 0, "submit_batch_job: JobId=1 ", "JobId=1 done", "!JobId=2")
 	s.admin(t, "root", "log --job 1 --rotated=false", 0, "No line", "!JobId")
 }
