@@ -93,10 +93,6 @@ func lettersOf(name string) string {
 	}, name)
 }
 
-// isStandIn knows the record that slurmdbd makes up when a job's steps or end reach it before the job itself does.
-// For a few seconds it has no limit or partition, and a task is not yet part of its array.
-func isStandIn(j *job.Job) bool { return j.Name == "allocation" && j.Partition == "" }
-
 // Records judges how far accounting has got with the event's jobs.
 func (e *Event) Records(jobs []*job.Job) Records {
 	records := Records{Jobs: jobs, HaveEnds: true, IsFinal: true}
@@ -105,7 +101,7 @@ func (e *Event) Records(jobs []*job.Job) Records {
 		count += j.ID.Count()
 		// The record of an attempt that was requeued has ended too, but the last one is still to come.
 		isEarlier := j.State == job.Requeued || j.State == job.Resizing || j.State.MayRunAgain() && e.State != "" && j.State != e.State
-		records.HaveEnds = records.HaveEnds && j.State.HasEnded() && !isEarlier && !isStandIn(j)
+		records.HaveEnds = records.HaveEnds && j.State.HasEnded() && !isEarlier && !j.IsStandIn()
 		records.IsFinal = records.IsFinal && records.HaveEnds && j.IsSettled()
 	}
 	records.IsFinal = records.IsFinal && count >= e.Tasks.Or(0)
