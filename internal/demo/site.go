@@ -89,6 +89,7 @@ func init() {
 		return nil
 	}
 	programs["scontrol show config"] = printing(configText)
+	programs["sacctmgr show tres"] = printing("1\n2\n")
 	programs["sacctmgr show config"] = printing("MaxQueryTimeRange = UNLIMITED\nPrivateData = none\nSLURMDBD_VERSION = " + release + "\n")
 	programs["scontrol show partition"] = func(_ *Cluster, _ call, out *strings.Builder) error {
 		for i, p := range partitions {
