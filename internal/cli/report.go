@@ -20,9 +20,10 @@ func newReportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report",
 		GroupID: groupReports,
-		Short:   "Where the hours went: by user, account or size, and what was wasted",
-		Long: `Where the hours went. Each report covers everyone that you may see over the last 30 days, unless told
-otherwise, and counts the part of each job that lies in the window. After ` + "`sfit sync --all`" + `, they are instant.`,
+		Short:   "Hours by user, account or size, and what was wasted",
+		Long: `Where the hours went. Each report covers everyone that you may see over the
+last 30 days, unless told otherwise, and counts the part of each job that lies
+in the window. After ` + "`sfit sync --all`" + `, they are instant.`,
 		Example: `  sfit report users --demo
   sfit report accounts -S 2026-01-01 --by month
   sfit report waste -A bio`,
@@ -56,7 +57,7 @@ func newUsersReport(a *app) *cobra.Command {
 	return (&consumersOptions{}).command(a, &cobra.Command{
 		Use:   "users",
 		Short: "Who held the most, and how much of it they used",
-		Long:  "Who held the most, and how much of it they used. A user has a row for each account; --by user joins them.",
+		Long:  "Who held the most, and how much of it they used.\nA user has a row for each account; --by user joins them.",
 		Example: `  sfit report users --demo
   sfit report users -A bio --by week
   sfit report users -S 2026-01-01 -E 2026-04-01 --sort -gpu_hours --top 5`,
@@ -68,8 +69,8 @@ func newAccountsReport(a *app) *cobra.Command {
 	cmd := options.command(a, &cobra.Command{
 		Use:   "accounts",
 		Short: "What each account held and used, rolled up their tree",
-		Long: "What each account held and used, with the accounts under it. --by account,user adds their users.\n" +
-			"With --flat, --top or --sort, each account has only its own jobs.",
+		Long: "What each account held and used, with the accounts under it.\n" +
+			"--by account,user adds their users.\nWith --flat, --top or --sort, each account has only its own jobs.",
 		Example: `  sfit report accounts --demo
   sfit report accounts -S 1y --by month
   sfit report accounts --flat --csv`,

@@ -21,9 +21,9 @@ func newUtilizationReport(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "utilization",
 		Aliases: []string{"utilisation"},
-		Short:   "How much of the cluster was allocated, down or idle, and how much was really used",
-		Long: "The time of the cluster's CPUs and GPUs as sreport divides it, and the part that jobs really used.\n" +
-			"It counts whole hours that are over. --by adds who held the allocated time.",
+		Short:   "How much was allocated, down or idle, and how much really used",
+		Long: "The time of the cluster's CPUs and GPUs as sreport divides it, and the part\n" +
+			"that jobs really used. It counts whole hours that are over.\n--by adds who held the allocated time.",
 		Example: `  sfit report utilization --demo
   sfit report utilization -S 2026-02-01 -E 2026-03-01 --by account`,
 		Args: cobra.NoArgs,

@@ -27,7 +27,7 @@ func newWasteReport(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "waste",
 		Short: "Who holds what they do not use, and what to request instead",
-		Long:  "Users and workloads, ranked by the core-, memory- or GPU-hours that they held and did not use.\nEach workload has its advice.",
+		Long:  "Users and workloads, ranked by the core-, memory- or GPU-hours that they\nheld and did not use. Each workload has its advice.",
 		Example: `  sfit report waste --demo
   sfit report waste -A bio --rank memory
   sfit report waste --by account --top 0 --csv`,

@@ -32,12 +32,13 @@ func newSyncCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sync",
 		GroupID: groupReports,
-		Short:   "Keep history, so that reports are instant and outlive Slurm's purge",
-		Long: `Keep jobs and steps in a store, so that reports are instant and outlive Slurm's purge.
+		Short:   "Keep history, for instant reports that outlive Slurm's purge",
+		Long: `Keep jobs and steps in a store, so that reports are instant and outlive Slurm's
+purge. Other commands use it by themselves, and fetch only what it lacks.
 
-The first sync takes a year of your own jobs (root's takes everyone's). Later ones bring up to date
-all that has been synced before. A sync may be stopped at any moment, and goes on from there.
-Other commands use the store by themselves, and fetch only what it lacks.`,
+The first sync takes a year of your own jobs (root's takes everyone's). Later
+ones bring up to date all that has been synced before. A sync may be stopped at
+any moment, and goes on from there.`,
 		Example: `  sfit sync --all --since 90d
   sfit sync
   sfit sync --from 2019.txt.gz --cluster old

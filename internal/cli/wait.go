@@ -29,8 +29,8 @@ func newWaitCommand(a *app) *cobra.Command {
 		Use:     "wait",
 		GroupID: groupQueue,
 		Short:   "How long jobs wait before they start",
-		Long: `How long jobs waited before they started: everyone's of the last 30 days, by partition, unless told otherwise.
-Jobs that still wait are counted apart.
+		Long: `How long jobs waited before they started: everyone's of the last 30 days, by
+partition, unless told otherwise. Jobs that still wait are counted apart.
 
 Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 ` + render.WaitFigures.Help(),

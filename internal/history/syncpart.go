@@ -120,7 +120,7 @@ func (r *syncRun) fetchPresent(ctx context.Context, since time.Time, state *stor
 		switch {
 		case r.Store.IsShared() && r.viewer() != "" && j.User != r.Caller && !seen.numbers[j.ID.Number]: // hidden, perhaps
 			part.batch.Unfinished = append(part.batch.Unfinished, j)
-		case isStorable(j): // Slurm has purged it
+		case isStorable(j) && !j.IsStandIn(): // Slurm has purged it; a stand-in may have become a task of an array
 			part.batch.Ended = append(part.batch.Ended, j)
 		}
 	}

@@ -98,15 +98,15 @@ func neverRan(j *job.Job) bool {
 func (s *Summary) addPiece(sums *Sums, j *job.Job, r *run, from, to int64, opensRow bool) {
 	sums.addPart(r, from, to)
 	if from == r.start {
-		sums.add(started, 1)
+		sums.values[started]++
 		if wait, known := j.Wait().Get(); known && s.Waits {
 			sums.waits = append(sums.waits, uint32(min(wait/time.Second, math.MaxUint32)))
 		}
 	} else if opensRow {
-		sums.add(carried, 1)
+		sums.values[carried]++
 	}
 	if to == r.end && j.State.IsFailure() {
-		sums.add(failed, 1)
+		sums.values[failed]++
 	}
 }
 

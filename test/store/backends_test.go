@@ -63,6 +63,7 @@ func runSuite(t *testing.T, newStore backend) {
 		{"answers are the same with and without it", testSameAnswers},
 		{"it fetches only what it lacks", testIncremental},
 		{"records that arrive late", testLateRecords},
+		{"a stand-in is not kept beside its task", testStandIn},
 		{"it outlives a purge", testPurge},
 		{"imports", testImports},
 		{"several clusters", testClusters},

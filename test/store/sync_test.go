@@ -88,6 +88,19 @@ func testLateRecords(t *testing.T, newStore backend) {
 	}
 }
 
+// A very short task can first appear under its raw id, with no name or partition, until slurmdbd mends its record.
+func testStandIn(t *testing.T, newStore backend) {
+	s, location := newSite(), newStore()
+	task := attempt{number: 7, raw: 8, task: 1, user: "ana", partition: "cpu", name: "sweep", state: "COMPLETED", cpus: 1}
+	task.submit, task.start, task.end = s.now-3, s.now-2, s.now-1
+	standIn := task
+	standIn.number, standIn.task, standIn.name, standIn.partition = task.raw, -1, "allocation", ""
+	for _, s.attempts = range [][]attempt{{standIn}, {task}, {task}} {
+		s.expectSame(t, location, allJobs...)
+		s.now += hour
+	}
+}
+
 func testPurge(t *testing.T, newStore backend) {
 	s, location := busySite(3, 100), newStore()
 	s.now = slices.MaxFunc(s.attempts, func(a, b attempt) int { return int(a.end - b.end) }).end + 60 // one has only just ended

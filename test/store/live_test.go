@@ -1,0 +1,68 @@
+package store_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sfit-hpc/sfit/internal/cli/clitest"
+	"github.com/sfit-hpc/sfit/test/lab"
+)
+
+// An ordinary user's store, on a site that hides jobs, limits queries and purges.
+func TestOwnStoreOnStrictSite(t *testing.T) {
+	t.Parallel()
+	l := filled{Lab: lab.Start(t, lab.Options{AccountingConf: "PrivateData=jobs\nMaxQueryTimeRange=3-0\nPurgeJobAfter=12months"})}
+	sfit := func(args string) clitest.Result { return clitest.Result(l.Sfit(t, "ana", strings.Fields(args)...)) }
+	path := filepath.Join(l.Home("ana"), ".local/share/sfit/history.db")
+	release := filepath.Join(l.Work, "release")
+	script := "until [ -e " + release + " ]; do sleep 0.2; done"
+	requeued, array, other := l.Submit(t, "ana", script), l.Submit(t, "ana", script, "--array=1-3%1"), l.Submit(t, "chloe", "true")
+	l.WaitState(t, requeued, "RUNNING")
+
+	sfit("report users --all -S 1d").Expect(t, 0, "ana", "PrivateData", "!chloe")
+	if _, err := os.Stat(path); err == nil {
+		t.Error("a question about everyone made a store")
+	}
+	sfit("jobs").Expect(t, 0, "RUNNING")
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Fatalf("the store after `sfit jobs`: %v, %v", info, err)
+	}
+
+	l.Output(t, "root", "scontrol", "requeue", requeued)
+	l.WaitState(t, requeued, "PENDING")
+	check(t, os.WriteFile(release, nil, 0o644))
+	lab.Eventually(t, "the requeued job may start", func() bool {
+		return l.Run(t, "root", "scontrol", "update", "JobId="+requeued, "StartTime=now").Code == 0
+	})
+	l.WaitEnded(t, requeued, array, other)
+	lab.Eventually(t, "accounting has every name", func() bool {
+		return !strings.Contains(l.Output(t, "root", "sacct", "-anPX", "-o", "JobName"), "allocation")
+	})
+	want := sfit("jobs --csv --no-store")
+	expectEqual(t, sfit("jobs --csv"), want, nil)
+	sfit("jobs --csv --columns id,attempts").Expect(t, 0, "\n"+requeued+",2\n", array+"_3,1")
+
+	t.Run("a store that cannot be written", func(t *testing.T) {
+		check(t, os.Chmod(path, 0o400))
+		readOnly := sfit("jobs --csv")
+		readOnly.Expect(t, 0, want.Stdout, "it cannot be written")
+		sfit("jobs --csv --offline").Expect(t, 0, want.Stdout)
+		check(t, os.Chmod(path, 0o600))
+		full := clitest.Result(l.Run(t, "ana", "prlimit", "--fsize=1000", lab.Binary(t), "jobs", "--csv"))
+		full.Expect(t, 0, want.Stdout, "Slurm was asked instead", "quota")
+		expectEqual(t, sfit("jobs --csv"), want, nil)
+	})
+	t.Run("reservations and purges are told", func(t *testing.T) {
+		l.Output(t, "root", "scontrol", "create", "reservation", "start=now", "duration=60", "users=ana", "nodes=g1")
+		lab.Eventually(t, "the report tells of the reservation", func() bool { return strings.Contains(sfit("report users -S 1h").Stdout, "reservations") })
+		sfit("report sizes -S 400d -E 399d").Expect(t, 0, "Slurm forgets jobs after 12 months")
+	})
+	t.Run("it outlives a purge", func(t *testing.T) {
+		l.sql(t, "delete from lab_job_table; delete from lab_step_table")
+		sfit("jobs --no-store").Expect(t, 0, "No jobs")
+		expectEqual(t, sfit("jobs --csv"), want, nil)
+		sfit(requeued).Expect(t, 0, "COMPLETED")
+	})
+}
