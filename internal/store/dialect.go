@@ -27,6 +27,8 @@ type dialect struct {
 	// bind rewrites a statement's placeholders, and types those of a migration.
 	bind  func(query string) string
 	types []string
+	// from names a table, with the index to read it by where the planner needs telling.
+	from func(table, index string) string
 	// classify turns the driver's errors into this package's kinds, where one fits.
 	classify               func(error) error
 	tablesQuery, sizeQuery string
@@ -37,7 +39,8 @@ type dialect struct {
 var sqlite = dialect{
 	goose: goose.DialectSQLite3, connect: connectSQLite, classify: classifySQLite,
 	bind:        func(query string) string { return query },
-	types:       []string{"$ID", "INTEGER PRIMARY KEY", "$BYTES", "BLOB", "$THEN_ID", ""}, // every index ends in the row's id
+	from:        func(table, index string) string { return table + " INDEXED BY " + index }, // it has no statistics
+	types:       []string{"$ID", "INTEGER PRIMARY KEY", "$BYTES", "BLOB", "$THEN_ID", ""},   // every index ends in the row's id
 	tablesQuery: "SELECT name FROM sqlite_schema WHERE type = 'table'",
 	sizeQuery:   "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
 	snapshot:    &sql.TxOptions{ReadOnly: true},
@@ -46,6 +49,7 @@ var sqlite = dialect{
 var postgres = dialect{
 	goose: goose.DialectPostgres, connect: connectPostgres, classify: classifyPostgres,
 	bind:        numberPlaceholders,
+	from:        func(table, _ string) string { return table },
 	types:       []string{"$ID", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "$BYTES", "BYTEA", "$THEN_ID", ", id"},
 	tablesQuery: `SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename LIKE 'sfit\_%'`,
 	sizeQuery: `SELECT CAST(sum(pg_total_relation_size(quote_ident(tablename))) AS BIGINT) FROM pg_tables

@@ -68,12 +68,18 @@ func (s *Store) scan(ctx context.Context, scope Scope, window units.Window, newe
 // ended yields the ended records that overlap a window.
 func (s session) ended(ctx context.Context, scope Scope, window units.Window, newestFirst bool) iter.Seq2[*job.Job, error] {
 	where := scope.selection()
-	ranges := []timeRange{{where, window.Since.Unix(), farFuture}}
+	index, longIndex := "sfit_jobs_time", "sfit_jobs_long"
+	if len(scope.Users) > 0 {
+		index = "sfit_jobs_login"
+	} else if len(scope.Accounts) > 0 {
+		index = "sfit_jobs_account"
+	}
+	ranges := []timeRange{{where, index, window.Since.Unix(), farFuture}}
 	if !window.Until.IsZero() {
 		where.and("began < ?", window.Until.Unix())
 		long, soon := where, window.Until.Unix()+longJob
 		long.and(fmt.Sprintf("ended - began > %d", longJob))
-		ranges = []timeRange{{where, window.Since.Unix(), soon}, {long, soon, farFuture}}
+		ranges = []timeRange{{where, index, window.Since.Unix(), soon}, {long, longIndex, soon, farFuture}}
 	}
 	if newestFirst {
 		slices.Reverse(ranges)
@@ -94,6 +100,7 @@ const farFuture = 1 << 40
 // timeRange selects the rows that ended from one moment up to another.
 type timeRange struct {
 	where        selection
+	index        string
 	since, until int64
 }
 
@@ -114,7 +121,7 @@ func (s session) pages(ctx context.Context, cluster string, r timeRange, newestF
 			page.and(after, ended, began, id)
 			records := make([]*job.Job, 0, size)
 			var data sql.RawBytes
-			query := fmt.Sprintf("SELECT ended, began, id, record FROM sfit_jobs WHERE %s ORDER BY %s LIMIT %d", page.text, order, size)
+			query := fmt.Sprintf("SELECT ended, began, id, record FROM %s WHERE %s ORDER BY %s LIMIT %d", s.from("sfit_jobs", r.index), page.text, order, size)
 			err := s.each(ctx, query, page.args, []any{&ended, &began, &id, &data}, func() error {
 				j, _, err := decode(data, cluster)
 				records = append(records, j)

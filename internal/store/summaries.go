@@ -214,8 +214,8 @@ func (s session) extent(ctx context.Context, cluster string, window units.Window
 	}
 	first := firstEnd.Int64 - longJob
 	if window.Since.Unix() < first {
-		query := fmt.Sprintf("SELECT min(began) FROM sfit_jobs WHERE cluster = ? AND ended >= ? AND ended - began > %d", longJob)
-		if err := s.one(ctx, query, []any{name, first}, &firstLong); err != nil {
+		query := fmt.Sprintf("SELECT min(began) FROM %s WHERE cluster = ? AND ended - began > %d", s.from("sfit_jobs", "sfit_jobs_long"), longJob)
+		if err := s.one(ctx, query, []any{name}, &firstLong); err != nil {
 			return units.Window{}, err
 		}
 		if firstLong.Valid {

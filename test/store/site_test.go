@@ -221,7 +221,7 @@ func (r *record) cell(column string, now int64) string {
 	return map[string]string{
 		"JobID": r.id, "Cluster": r.cluster, "JobIDRaw": strconv.Itoa(r.raw), "JobName": r.name, "State": r.state, "User": r.user, "Account": r.account,
 		"Partition": r.partition, "QOS": "normal", "Submit": moment(r.submit), "Eligible": moment(r.submit), "Start": moment(r.start),
-		"End": moment(r.end), "Elapsed": elapsed.Clock(), "Timelimit": "8-00:00:00", "ReqTRES": resources, "AllocTRES": resources, "NTasks": "1",
+		"End": moment(r.end), "Elapsed": elapsed.Clock(), "Timelimit": map[bool]string{true: "8-00:00:00"}[r.partition != ""], "ReqTRES": resources, "AllocTRES": resources, "NTasks": "1",
 	}[column]
 }
 
