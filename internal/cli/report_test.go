@@ -57,7 +57,7 @@ func TestReportsOfTheDemoFitATerminal(t *testing.T) {
 		"wait --jobs -S 3h":                   {"PRIORITY", "> 20m"},
 		"report users -u nobody":              {"No job ran"},
 		"sync -S 3d --user ana,bruno --demo":  {"new jobs", "removed again"},
-		"report users -S 2026-03-01T10:20:00": {"rounds the window"},
+		"report users -S 2026-03-01T10:20:00": {"it rounds"},
 	} {
 		t.Run(args, func(t *testing.T) {
 			r := clitest.Call{Width: 80}.Run(append(strings.Fields(args), "--demo")...)

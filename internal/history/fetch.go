@@ -25,11 +25,17 @@ type fetch struct {
 // window yields the records of a query. A window also drops the steps outside it, which would shrink a job's use
 // while its run time stayed whole; so the jobs that cross an edge are fetched again by id.
 func (f *fetch) window(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
+	return f.mend(ctx, query, f.inParts(ctx, query), func(int) {})
+}
+
+// mend is window for records that have been asked for already. It tells listed their number before it fetches any again.
+func (f *fetch) mend(ctx context.Context, query Query, records iter.Seq2[recordIn, error], listed func(int)) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		var crossing []*job.Job
-		waiting := map[job.ID]bool{}
-		for found, err := range f.inParts(ctx, query) {
+		waiting, count := map[job.ID]bool{}, 0
+		for found, err := range records {
 			record := found.Job
+			count++
 			// Later attempts wait too, to stay in order.
 			if err == nil && !query.AllocationsOnly && (crosses(record, found.part) || waiting[record.ID]) {
 				crossing, waiting[record.ID] = append(crossing, record), true
@@ -37,6 +43,7 @@ func (f *fetch) window(ctx context.Context, query Query) iter.Seq2[*job.Job, err
 				return
 			}
 		}
+		listed(count)
 		f.again(ctx, crossing)(yield)
 	}
 }

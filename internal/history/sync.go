@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -147,18 +148,64 @@ func (r *syncRun) run(ctx context.Context) error {
 	return r.fetchPresent(ctx, recently, state)
 }
 
+// fetchGap asks for each part as soon as the one before has been listed, so that Slurm works while the store does.
 func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
-	for gap.Since.Before(gap.Until) {
-		part := r.newPart(ctx, units.Window{Since: latest(gap.Since, gap.Until.Add(-r.length)), Until: gap.Until}, r.origin)
-		if err := part.add(ctx, part.fetch.window(ctx, part.query)); err != nil {
+	ctx, cancel := context.WithCancel(ctx)
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	defer cancel()
+	var next *syncPart
+	var listing iter.Seq2[recordIn, error]
+	ask := func() {
+		if next = nil; gap.Since.Before(gap.Until) {
+			next = r.newPart(ctx, units.Window{Since: latest(gap.Since, gap.Until.Add(-r.length)), Until: gap.Until}, r.origin)
+			listing, gap.Until = readAhead(ctx, &asking, next.fetch.inParts(ctx, next.query)), next.query.Window.Since
+		}
+	}
+	for ask(); next != nil; {
+		part := next
+		err := part.add(ctx, part.fetch.mend(ctx, part.query, listing, func(records int) {
+			r.adapt(part.query.Window.Until.Sub(part.query.Window.Since), records)
+			ask()
+		}))
+		if err == nil {
+			err = part.finish(ctx)
+		}
+		if err != nil {
 			return err
 		}
-		if err := part.finish(ctx); err != nil {
-			return err
-		}
-		gap.Until = part.query.Window.Since
 	}
 	return nil
+}
+
+// readAhead starts to read records at once, and stays up to a batch ahead of their reader until the context ends.
+func readAhead(ctx context.Context, group *sync.WaitGroup, records iter.Seq2[recordIn, error]) iter.Seq2[recordIn, error] {
+	ready := make(chan recordIn, batchSize)
+	var failure error
+	group.Go(func() {
+		defer close(ready)
+		for record, err := range records {
+			if failure = err; err != nil {
+				return
+			}
+			select {
+			case ready <- record:
+			case <-ctx.Done():
+				failure = ctx.Err()
+				return
+			}
+		}
+	})
+	return func(yield func(recordIn, error) bool) {
+		for record := range ready {
+			if !yield(record, nil) {
+				return
+			}
+		}
+		if failure != nil {
+			yield(recordIn{}, failure)
+		}
+	}
 }
 
 // adapt sizes the next part by the last one. sacct holds its whole reply in memory, at about 6 KB a job with its

@@ -78,9 +78,7 @@ func (p *syncPart) finish(ctx context.Context) error {
 	if err := p.write(ctx, p.batch); err != nil {
 		return err
 	}
-	length := window.Until.Sub(window.Since)
-	p.adapt(length, p.records)
-	if p.Fetched = min(p.Fetched+length, p.Missing); p.Progress != nil {
+	if p.Fetched = min(p.Fetched+window.Until.Sub(window.Since), p.Missing); p.Progress != nil {
 		p.Progress(p.Synced)
 	}
 	if p.Prepare && p.records > 0 {
@@ -126,6 +124,7 @@ func (r *syncRun) fetchPresent(ctx context.Context, since time.Time, state *stor
 	}
 	part.batch.Present = &store.Present{Scope: r.Scope, At: r.now, Generation: state.Generation}
 	r.Unfinished = len(part.batch.Unfinished)
+	r.adapt(r.now.Sub(since), part.records)
 	return part.finish(ctx)
 }
 

@@ -1,5 +1,5 @@
 // Package store_test runs the same tests of the store on SQLite and on a real PostgreSQL, against a simulated
-// accounting whose clock can be moved by days. lab_test.go has those against real Slurm.
+// accounting whose clock can be moved by days. Package reports_test has those against real Slurm.
 package store_test
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -30,6 +31,9 @@ func TestUnusableFileIsLeftAlone(t *testing.T) {
 			check(t, err)
 			s.expectFallback(t, path, c.reason)
 			s.run("sync", "--store", path).Expect(t, 1, c.reason, "move it aside")
+			if r := s.run("doctor", "--store", path); !strings.Contains(r.Stdout, c.reason) {
+				t.Errorf("doctor does not tell:\n%s", r.Stdout)
+			}
 			if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {
 				t.Errorf("the file was changed (%v)", err)
 			}

@@ -1,12 +1,12 @@
 package store_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -112,7 +112,7 @@ func (s *site) sacct(options map[string]string) (string, error) {
 		return otherwise
 	}
 	among := func(option, value string) bool {
-		return options[option] == "" || slices.Contains(strings.Split(options[option], ","), value)
+		return options[option] == "" || strings.Contains(","+options[option]+",", ","+value+",")
 	}
 	since, until := moment("starttime", 0), moment("endtime", s.now+1)
 	if s.widest > 0 && options["jobs"] == "" && until-since > s.widest {
@@ -120,13 +120,13 @@ func (s *site) sacct(options map[string]string) (string, error) {
 	}
 	columns := strings.Split(options["format"], ",")
 	var out strings.Builder
-	row := func(cell func(string) string) {
+	row := func(cells map[string]string) {
 		for _, column := range columns {
-			out.WriteString(cell(column) + options["delimiter"])
+			out.WriteString(cells[column] + options["delimiter"])
 		}
 		out.WriteByte('\n')
 	}
-	row(func(column string) string { return column })
+	out.WriteString(strings.Join(columns, options["delimiter"]) + options["delimiter"] + "\n")
 	for _, r := range s.records() {
 		if r.submit >= until || r.end > 0 && r.end < since || !among("user", r.user) || !among("accounts", r.account) || !among("partition", r.partition) ||
 			!among("jobs", r.id) && !among("jobs", strconv.Itoa(r.number)) && !among("jobs", strconv.Itoa(r.raw)) {
@@ -135,11 +135,11 @@ func (s *site) sacct(options map[string]string) (string, error) {
 		s.mutex.Lock()
 		s.given++
 		s.mutex.Unlock()
-		row(func(column string) string { return r.cell(column, s.now) })
+		row(r.cells(s.now))
 		if _, allocations := options["allocations"]; !allocations {
 			for _, step := range r.steps {
 				if step.start < until && (step.end == 0 || step.end >= since) {
-					row(func(column string) string { return step.cell(column, s.now) })
+					row(step.cells(s.now))
 				}
 			}
 		}
@@ -199,30 +199,34 @@ func (a attempt) at(now int64) attempt {
 	return a
 }
 
-func (r *record) cell(column string, now int64) string {
+func (r *record) cells(now int64) map[string]string {
 	moment := func(at int64) string {
-		return map[bool]string{true: strconv.FormatInt(at, 10), false: "Unknown"}[at > 0]
+		if at == 0 {
+			return "Unknown"
+		}
+		return strconv.FormatInt(at, 10)
 	}
 	var elapsed units.Seconds
-	if r.end > 0 {
-		elapsed = units.Seconds(r.end - r.start)
-	} else if r.start > 0 {
-		elapsed = units.Seconds(now - r.start)
+	if r.start > 0 {
+		elapsed = units.Seconds(cmp.Or(r.end, now) - r.start)
 	}
 	resources := fmt.Sprintf("billing=%d,cpu=%d,mem=%dM,node=1", 2*r.cpus, r.cpus, 1000*r.cpus)
-	switch isMeasured := r.isStep && r.end > 0; {
-	case column == "TotalCPU" && isMeasured:
-		return (elapsed * units.Seconds(r.cpus) / units.Seconds(2+r.raw%5)).Clock()
-	case column == "MaxRSS" && isMeasured:
-		return strconv.FormatInt(int64(r.cpus)*(1e8+r.start%977*1024), 10)
-	case column == "AllocTRES" && r.start == 0:
-		return ""
+	cells := map[string]string{
+		"JobID": r.id, "Cluster": r.cluster, "JobIDRaw": strconv.Itoa(r.raw), "JobName": r.name, "State": r.state, "User": r.user,
+		"Account": r.account, "Partition": r.partition, "QOS": "normal", "Submit": moment(r.submit), "Eligible": moment(r.submit),
+		"Start": moment(r.start), "End": moment(r.end), "Elapsed": elapsed.Clock(), "ReqTRES": resources, "NTasks": "1",
 	}
-	return map[string]string{
-		"JobID": r.id, "Cluster": r.cluster, "JobIDRaw": strconv.Itoa(r.raw), "JobName": r.name, "State": r.state, "User": r.user, "Account": r.account,
-		"Partition": r.partition, "QOS": "normal", "Submit": moment(r.submit), "Eligible": moment(r.submit), "Start": moment(r.start),
-		"End": moment(r.end), "Elapsed": elapsed.Clock(), "Timelimit": map[bool]string{true: "8-00:00:00"}[r.partition != ""], "ReqTRES": resources, "AllocTRES": resources, "NTasks": "1",
-	}[column]
+	if r.partition != "" {
+		cells["Timelimit"] = "8-00:00:00"
+	}
+	if r.start > 0 {
+		cells["AllocTRES"] = resources
+	}
+	if r.isStep && r.end > 0 {
+		cells["TotalCPU"] = (elapsed * units.Seconds(r.cpus) / units.Seconds(2+r.raw%5)).Clock()
+		cells["MaxRSS"] = strconv.FormatInt(int64(r.cpus)*(1e8+r.start%977*1024), 10)
+	}
+	return cells
 }
 
 // dump returns what a user would have saved of the site's jobs.

@@ -110,7 +110,7 @@ func testReaders(t *testing.T, newStore backend) {
 }
 
 func testRecent(t *testing.T, newStore backend) {
-	s := busySite(10, 300)
+	s := busySite(10, 120)
 	syncer := s.syncer(open(t, newStore()))
 	_, err := syncer.Sync(t.Context(), everyone)
 	check(t, err)

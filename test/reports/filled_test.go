@@ -1,4 +1,5 @@
-package store_test
+// Package reports_test compares the reports with sreport and sacct, and tries the store, on real Slurm.
+package reports_test
 
 import (
 	"fmt"
@@ -16,6 +17,28 @@ import (
 	"github.com/sfit-hpc/sfit/internal/cli/clitest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
+
+const (
+	hour = 3600
+	day  = 24 * hour
+)
+
+func uts(at int64) string { return fmt.Sprint("uts", at) }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// expectSameAnswer checks that the store gave an answer, and that it is Slurm's.
+func expectSameAnswer(t *testing.T, got, want clitest.Result) {
+	t.Helper()
+	if got.Code != 0 || want.Code != 0 || strings.Contains(got.Stderr, "instead") || got.Stdout != want.Stdout {
+		t.Fatalf("with the store (exit code %d):\n%s%.3000s\nwithout (%d):\n%s%.3000s", got.Code, got.Stderr, got.Stdout, want.Code, want.Stderr, want.Stdout)
+	}
+}
 
 // filled is a lab with a made-up year, of which sreport has summed the days around a node's outage.
 type filled struct {
@@ -81,7 +104,10 @@ func (r row) number(name string) float64 {
 func (l filled) rows(t *testing.T, how, args string) []row {
 	t.Helper()
 	var report struct{ Rows []row }
-	l.Sfit(t, "root", append(strings.Fields(args), how, "--json", "-S", uts(l.since), "-E", uts(l.until))...).Decode(t, &report)
+	r := l.Sfit(t, "root", append(strings.Fields(args), how, "--json", "-S", uts(l.since), "-E", uts(l.until))...)
+	if r.Decode(t, &report); r.Stderr != "" {
+		t.Error(r.Stderr)
+	}
 	return report.Rows
 }
 
@@ -194,7 +220,7 @@ func (l filled) testKills(t *testing.T) {
 		check(t, both[0].Wait())
 		for i, args := range commands {
 			got := lab.Capture(t, sfit(append(args, "--store", path, "--offline")...))
-			expectEqual(t, clitest.Result(got), clitest.Result(wanted[i]), args)
+			expectSameAnswer(t, clitest.Result(got), clitest.Result(wanted[i]))
 		}
 	}
 	if jobs := strings.Count(wanted[0].Stdout, "\n"); jobs < 1000 {

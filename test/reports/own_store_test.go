@@ -1,4 +1,4 @@
-package store_test
+package reports_test
 
 import (
 	"os"
@@ -41,7 +41,7 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		return !strings.Contains(l.Output(t, "root", "sacct", "-anPX", "-o", "JobName"), "allocation")
 	})
 	want := sfit("jobs --csv --no-store")
-	expectEqual(t, sfit("jobs --csv"), want, nil)
+	expectSameAnswer(t, sfit("jobs --csv"), want)
 	sfit("jobs --csv --columns id,attempts").Expect(t, 0, "\n"+requeued+",2\n", array+"_3,1")
 
 	t.Run("a store that cannot be written", func(t *testing.T) {
@@ -52,7 +52,7 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		check(t, os.Chmod(path, 0o600))
 		full := clitest.Result(l.Run(t, "ana", "prlimit", "--fsize=1000", lab.Binary(t), "jobs", "--csv"))
 		full.Expect(t, 0, want.Stdout, "Slurm was asked instead", "quota")
-		expectEqual(t, sfit("jobs --csv"), want, nil)
+		expectSameAnswer(t, sfit("jobs --csv"), want)
 	})
 	t.Run("reservations and purges are told", func(t *testing.T) {
 		l.Output(t, "root", "scontrol", "create", "reservation", "start=now", "duration=60", "users=ana", "nodes=g1")
@@ -62,7 +62,7 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 	t.Run("it outlives a purge", func(t *testing.T) {
 		l.sql(t, "delete from lab_job_table; delete from lab_step_table")
 		sfit("jobs --no-store").Expect(t, 0, "No jobs")
-		expectEqual(t, sfit("jobs --csv"), want, nil)
+		expectSameAnswer(t, sfit("jobs --csv"), want)
 		sfit(requeued).Expect(t, 0, "COMPLETED")
 	})
 }
