@@ -201,7 +201,9 @@ func (l filled) testWaits(t *testing.T, how string) {
 // Half the kills come at a random moment, and half as soon as a write has begun. Each round ends with two syncs at once.
 func (l filled) testKills(t *testing.T) {
 	window := []string{"--all", "-S", uts(l.since - 45*day), "-E", uts(l.since + 45*day)}
-	sfit := func(args ...string) *exec.Cmd { return l.Command("root", lab.Binary(t), slices.Concat(args, window)...) }
+	sfit := func(args ...string) *exec.Cmd {
+		return l.Command("root", lab.Binary(t), slices.Concat(args, window)...)
+	}
 	commands := [][]string{{"jobs", "--csv"}, {"report", "users", "--by", "day", "--csv"}}
 	began := time.Now()
 	wanted := []lab.Result{lab.Capture(t, sfit(append(commands[0], "--no-store")...)), lab.Capture(t, sfit(append(commands[1], "--no-store")...))}

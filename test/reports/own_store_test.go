@@ -37,8 +37,8 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		return l.Run(t, "root", "scontrol", "update", "JobId="+requeued, "StartTime=now").Code == 0
 	})
 	l.WaitEnded(t, requeued, array, other)
-	lab.Eventually(t, "accounting has every name", func() bool {
-		return !strings.Contains(l.Output(t, "root", "sacct", "-anPX", "-o", "JobName"), "allocation")
+	lab.Eventually(t, "accounting has mended the records of the quickest jobs", func() bool {
+		return l.Output(t, "ana", "sacct", "-nPXD", "-S", "now-1days", "-o", "JobName") == strings.TrimSpace(strings.Repeat("wrap\n", 5))
 	})
 	want := sfit("jobs --csv --no-store")
 	expectSameAnswer(t, sfit("jobs --csv"), want)
