@@ -91,7 +91,8 @@ func withTrend(look screen.Look, c *report.Consumers, columns field.Table[*repor
 	for i := range columns {
 		columns[i].Spare += min(columns[i].Spare, 1)
 	}
-	return append(columns, consumerField{Name: "trend", Header: "BY " + strings.ToUpper(string(c.Period)), Spare: 1, Value: func(row *report.Consumer) field.Value {
+	header := "BY " + strings.ToUpper(string(c.Period))
+	return append(columns, consumerField{Name: "trend", Header: header, Spare: 1, Value: func(row *report.Consumer) field.Value {
 		if len(row.Series) == 0 {
 			return field.Value{}
 		}

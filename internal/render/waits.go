@@ -31,7 +31,8 @@ var WaitFigures = field.Table[*report.WaitRow]{
 	{Name: "waiting_count", Short: "waiting", Header: "WAITING", Help: "jobs that still wait", Value: func(r *report.WaitRow) field.Value {
 		return field.Int(r.Waiting)
 	}},
-	waitDuration("longest_waiting_seconds", "longest", "LONGEST", "their longest wait so far", 1, func(r *report.WaitRow) maybeDuration { return r.LongestWaiting }),
+	waitDuration("longest_waiting_seconds", "longest", "LONGEST", "their longest wait so far", 1,
+		func(r *report.WaitRow) maybeDuration { return r.LongestWaiting }),
 }
 
 func waitKey(r *report.WaitRow) *usage.Key { return &r.Key }

@@ -60,7 +60,8 @@ func Waste(s *screen.Screen, title string, w *report.Waste) {
 		if w.Rank.Unused(w.Total).IsKnown() {
 			s.Line("Nothing went unused.")
 		} else {
-			s.Paragraph(screen.Textf("No job's use of %s was measured.", map[report.Resource]string{report.CPU: "CPUs", report.GPU: "GPUs", report.Memory: "memory"}[w.Rank]))
+			names := map[report.Resource]string{report.CPU: "CPUs", report.GPU: "GPUs", report.Memory: "memory"}
+			s.Paragraph(screen.Textf("No job's use of %s was measured.", names[w.Rank]))
 		}
 		return
 	}
@@ -69,7 +70,8 @@ func Waste(s *screen.Screen, title string, w *report.Waste) {
 	printWithSums(s, all.Only(slices.Concat(keys, WasteFigures(w))...), w.Owners, []*usage.Row{w.Total}, "All")
 	s.Line()
 
-	fields := WastefulFields(w).Only(slices.Concat([]string{"user", "workload"}, slices.DeleteFunc(keys, func(k string) bool { return k == "user" }), WasteFigures(w))...)
+	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "user" })
+	fields := WastefulFields(w).Only(slices.Concat([]string{"user", "workload"}, keys, WasteFigures(w))...)
 	lines := s.TableLines(fields.Cells(s.Look, w.Workloads))
 	s.Line(lines[0])
 	for i, row := range w.Workloads {

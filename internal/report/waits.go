@@ -34,21 +34,29 @@ type WaitRow struct {
 func WaitsOf(ctx context.Context, source history.Source, filter job.Filter, g Grouping, now time.Time) (*Waits, error) {
 	request := g.request(g.Period)
 	request.Waits = true
-	summaries, err := history.Summarize(ctx, source, history.Query{Filter: filter, AllocationsOnly: true}, request, usage.Request{Waits: true})
+	requests, isGrouped := []usage.Request{request}, g.By != 0 || g.Period != ""
+	if isGrouped {
+		requests = append(requests, usage.Request{Waits: true})
+	}
+	summaries, err := history.Summarize(ctx, source, history.Query{Filter: filter, AllocationsOnly: true}, requests...)
 	if err != nil {
 		return nil, err
 	}
 	describe := func(row *usage.Row) *WaitRow {
 		return &WaitRow{row.Key, row.Waits(), row.Waiting, waitedSince(row.WaitingSince, now)}
 	}
-	total := usage.Empty(usage.Key{})
-	if rows := summaries[1].Rows(); len(rows) > 0 {
+	whole, total := summaries[len(summaries)-1], usage.Empty(usage.Key{})
+	if rows := whole.Rows(); len(rows) > 0 {
 		total = rows[0]
 	}
 	w := &Waits{Grouping: g, Total: describe(total)}
-	w.Unknown = total.Started() - w.Total.Count + summaries[1].Untimed
+	w.Unknown = total.Started() - w.Total.Count + whole.Untimed
 	for _, row := range summaries[0].Rows() {
-		if described := describe(row); described.Count > 0 || described.Waiting > 0 {
+		described := w.Total
+		if isGrouped {
+			described = describe(row)
+		}
+		if described.Count > 0 || described.Waiting > 0 {
 			w.Rows = append(w.Rows, described)
 		}
 	}

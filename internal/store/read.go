@@ -106,7 +106,11 @@ type timeRange struct {
 
 // pages reads a range in pages that grow, each starting after the last row of the one before.
 func (s session) pages(ctx context.Context, cluster string, r timeRange, newestFirst bool) iter.Seq2[*job.Job, error] {
-	const firstPage, largestPage = 128, 2048
+	const firstPage = 128
+	largestPage := 2048
+	if newestFirst {
+		largestPage = 256 // its readers stop early
+	}
 	return func(yield func(*job.Job, error) bool) {
 		where, after, order := r.where, "(ended, began, id) > (?, ?, ?)", "ended, began, id"
 		ended, began, id := r.since, int64(-farFuture), int64(0)

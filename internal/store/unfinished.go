@@ -20,7 +20,8 @@ func (s session) unfinished(ctx context.Context, scope Scope, window units.Windo
 	if !window.Until.IsZero() {
 		where.and("began < ?", window.Until.Unix())
 	}
-	records, err := s.records(ctx, scope.Cluster, "SELECT record FROM sfit_unfinished WHERE "+where.text+" ORDER BY submit, number, part, attempt DESC", where.args)
+	query := "SELECT record FROM sfit_unfinished WHERE " + where.text + " ORDER BY submit, number, part, attempt DESC"
+	records, err := s.records(ctx, scope.Cluster, query, where.args)
 	return slices.DeleteFunc(records, func(j *job.Job) bool { return !j.Overlaps(window) }), err
 }
 
