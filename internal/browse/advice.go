@@ -25,6 +25,8 @@ func (v *View) Advice(ctx context.Context, user string, until time.Time) (Advise
 	end := v.Now()
 	if !until.IsZero() && until.Before(end) {
 		end = until
+	} else {
+		until = time.Time{}
 	}
 	filter := job.Filter{Users: []string{user}, Window: units.Window{Since: units.Midnight(end.AddDate(0, 0, -days)), Until: until}}
 	return ask(ctx, v, "advice", filter, func(ctx context.Context, filter job.Filter) (Advised, error) {

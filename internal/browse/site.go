@@ -86,11 +86,16 @@ func (s *Site) Open(ctx context.Context) error {
 	return err
 }
 
-// Run keeps the site current until the context ends. A failure leaves the last figures in place, and is reported.
-func (s *Site) Run(ctx context.Context, report func(error)) {
+// Run keeps the site current until the context ends, and calls updated after each update.
+// A failure leaves the last figures in place, and is reported.
+func (s *Site) Run(ctx context.Context, updated func(context.Context), report func(error)) {
+	update := func(ctx context.Context) error {
+		defer updated(ctx)
+		return s.Update(ctx)
+	}
 	// Roles have their own loop, so that a long first sync neither delays a right nor prolongs one.
 	var loops sync.WaitGroup
-	for _, work := range []func(context.Context) error{s.ReadRoles, s.Update} {
+	for _, work := range []func(context.Context) error{s.ReadRoles, update} {
 		loops.Go(func() {
 			for ctx.Err() == nil {
 				if err := work(ctx); err != nil && ctx.Err() == nil {
@@ -170,6 +175,14 @@ func (s *Site) For(login string) *View {
 	})
 	viewer.IsOperator = viewer.IsOperator || slices.Contains(s.Admins, login)
 	return &View{viewer, s}
+}
+
+// Widest returns the view of whoever sees most, for preparing answers.
+func (s *Site) Widest() *View {
+	if s.Owner != nil {
+		return &View{*s.Owner, s}
+	}
+	return &View{access.Viewer{Role: cluster.Role{IsOperator: true}}, s}
 }
 
 // View is a site as one viewer may see it. Each of its questions narrows its filter first.

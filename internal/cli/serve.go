@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -80,6 +82,9 @@ func (o *serveOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	// A page makes much garbage beside a small heap, and the collector would run all the time.
+	const heapGrowth = 300
+	defer debug.SetGCPercent(debug.SetGCPercent(heapGrowth))
 	var printing sync.Mutex
 	report := func(err error) {
 		printing.Lock()
@@ -98,7 +103,7 @@ func (o *serveOptions) run(ctx context.Context, a *app) error {
 	var syncing sync.WaitGroup
 	defer syncing.Wait()
 	defer stop()
-	syncing.Go(func() { site.Run(ctx, report) })
+	syncing.Go(func() { site.Run(ctx, server.Prepare, report) })
 	return web.Serve(ctx, listener, server.Handler())
 }
 
@@ -109,11 +114,11 @@ func proxyGate(a *app, address web.Address, place string) (web.Gate, error) {
 	gate := web.ProxyGate{UserHeader: cmp.Or(settings.UserHeader, "X-Remote-User")}
 	switch {
 	case place == "":
-		return nil, fmt.Errorf("--proxy needs a fixed place to listen: add --listen unix:/run/sfit/web.sock")
+		return nil, errors.New("--proxy needs a fixed place to listen: add --listen unix:/run/sfit/web.sock")
 	case settings.SecretFile == "" && address.IsSocket():
 		return gate, nil
 	case settings.SecretFile == "":
-		return nil, fmt.Errorf("every user of this host can reach a port, and claim to be anyone: listen on unix:PATH, or set serve.secret_file")
+		return nil, errors.New("every user of this host can reach a port, and claim to be anyone: listen on unix:PATH, or set serve.secret_file")
 	}
 	secret, err := readSecret(settings.SecretFile)
 	if err != nil {

@@ -42,6 +42,7 @@ var everyQuery = []string{
 // The strongest form of "cannot see": every answer is the same, byte for byte, whether or not the others' jobs exist.
 func TestNoRouteDependsOnJobsThatTheViewerMayNotSee(t *testing.T) {
 	whole := newTestSite(t, inMemory(unchanged))
+	whole.Prepare(t.Context()) // everyone's answers are now in the server's memory
 	for login, sees := range map[string]func(*job.Job) bool{
 		"ana":      func(j *job.Job) bool { return j.User == "ana" },
 		"bruno":    func(j *job.Job) bool { return j.Account == "bio" },

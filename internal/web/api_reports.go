@@ -129,11 +129,10 @@ func utilizationDocument(r *request) (document, error) {
 	}, err
 }
 
-// mostWasteful bounds the workloads that one answer advises on.
-const mostWasteful = 50
+// An answer advises on usualTop workloads unless told otherwise, and on at most mostWasteful.
+const usualTop, mostWasteful = 10, 50
 
 func (r *request) waste() (*report.Waste, job.Filter, error) {
-	const usualTop = 10
 	filter, g, err := r.grouped(usage.User)
 	if err != nil {
 		return nil, filter, err

@@ -56,7 +56,8 @@ func TestWalkFromTheOverviewToAJobOnTheDemo(t *testing.T) {
 	b.expect("51 to 60 of 60", "!48050_42\t")
 
 	b.open(site.Base + "/?since=2026-02-01&until=2026-02-08")
-	b.do(chromedp.Click(".slot"))
+	at := value[[]float64](b, `(({x, y}) => [x + 5, y + 5])(document.querySelector(".slot").getBoundingClientRect())`)
+	b.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
 	if tip := b.text(".tip"); !regexp.MustCompile(`^Sun 2026-02-01\nUsed: [\d,]+ core-hours`).MatchString(tip) {
 		t.Errorf("the pointer shows %q", tip)
 	}
