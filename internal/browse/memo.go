@@ -83,7 +83,7 @@ func remember[T any](ctx context.Context, m *memo, key string, work func(context
 	if e.err != nil {
 		return none, e.err
 	}
-	return e.value.(T), nil //nolint:errcheck // a key starts with the name of its question, which has one type
+	return e.value.(T), nil // a key starts with the name of its question, which has one type
 }
 
 // keyOf names a question. It holds the whole filter, which is all that the answer depends on, whoever asks.

@@ -3,6 +3,7 @@ package export_test
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -23,11 +24,11 @@ func TestMain(m *testing.M) { clitest.Main(m) }
 
 // saved has a requeued job, a job whose use is unknown, and names that a spreadsheet or a terminal would obey.
 const saved = `JobID|JobName|User|Account|Partition|QOS|Cluster|State|Submit|Start|End|Elapsed|AllocCPUS|TotalCPU|NodeList|WorkDir
-7|secret-fold|smith|smithlab|smithpart|smithqos|smithville|REQUEUED|2026-03-01T10:00:00|2026-03-01T10:00:00|2026-03-01T11:00:00|01:00:00|2|01:00:00|smith1|/home/smith
-7.batch|batch||smithlab|||smithville|CANCELLED|2026-03-01T10:00:00|2026-03-01T10:00:00|2026-03-01T11:00:00|01:00:00|2|01:00:00|smith1|
-7|secret-fold|smith|smithlab|smithpart|smithqos|smithville|COMPLETED|2026-03-01T11:00:00|2026-03-01T11:05:00|2026-03-01T13:05:00|02:00:00|2|03:00:00|smith1|/home/smith
-7.0|secret-app||smithlab|||smithville|COMPLETED|2026-03-01T11:05:00|2026-03-01T11:05:00|2026-03-01T13:05:00|02:00:00|2|03:00:00|smith1|
-8|=SUM(1,"é")|jones|smithlab|smithpart|smithqos|smithville|FAILED|2026-03-02T10:00:00|2026-03-02T10:00:00|2026-03-02T10:30:00|00:30:00|4|00:00:00|smith2|/home/jones
+7|secret-fold|smith|smithlab|smithp|smithq|smithc|REQUEUED|2026-03-01T10:00:00|2026-03-01T10:00:00|2026-03-01T11:00:00|01:00:00|2|01:00:00|smith1|/smith
+7.batch|batch||smithlab|||smithc|CANCELLED|2026-03-01T10:00:00|2026-03-01T10:00:00|2026-03-01T11:00:00|01:00:00|2|01:00:00|smith1|
+7|secret-fold|smith|smithlab|smithp|smithq|smithc|COMPLETED|2026-03-01T11:00:00|2026-03-01T11:05:00|2026-03-01T13:05:00|02:00:00|2|03:00:00|smith1|/smith
+7.0|secret-app||smithlab|||smithc|COMPLETED|2026-03-01T11:05:00|2026-03-01T11:05:00|2026-03-01T13:05:00|02:00:00|2|03:00:00|smith1|
+8|=SUM(1,"é")|jones|smithlab|smithp|smithq|smithc|FAILED|2026-03-02T10:00:00|2026-03-02T10:00:00|2026-03-02T10:30:00|00:30:00|4|00:00:00|smith2|/jones
 `
 
 func export(t *testing.T, args ...string) string {
@@ -99,7 +100,7 @@ func TestParquetHoldsWhatJSONLinesDo(t *testing.T) {
 		}
 		for _, wanted := range want {
 			row := make([]parquet.Row, 1)
-			if n, err := reader.ReadRows(row); n != 1 || err != nil && err != io.EOF {
+			if n, err := reader.ReadRows(row); n != 1 || err != nil && !errors.Is(err, io.EOF) {
 				t.Fatal(n, err)
 			}
 			for i, name := range strings.Split(header, ",") {

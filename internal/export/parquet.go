@@ -14,7 +14,7 @@ import (
 const rowsPerGroup = 100_000
 
 type parquetWriter struct {
-	out      *parquet.Writer
+	out      *parquet.GenericWriter[any]
 	headings []heading
 	row      parquet.Row
 }
@@ -36,7 +36,7 @@ func newParquet(out io.Writer, headings []heading) rowWriter {
 		return slices.IndexFunc(headings, func(h heading) bool { return h.name == f.Name() })
 	}
 	fields := slices.SortedFunc(slices.Values(group.Fields()), func(a, b parquet.Field) int { return place(a) - place(b) })
-	writer := parquet.NewWriter(out, parquet.NewSchema("sfit", orderedGroup{group, fields}), parquet.Compression(&parquet.Snappy),
+	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("sfit", orderedGroup{group, fields}), parquet.Compression(&parquet.Snappy),
 		parquet.MaxRowsPerRowGroup(rowsPerGroup), parquet.KeyValueMetadata("sfit.schema", strconv.Itoa(field.Schema)))
 	return &parquetWriter{writer, headings, make(parquet.Row, len(headings))}
 }

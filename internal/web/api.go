@@ -126,7 +126,7 @@ func quotaDocument(r *request) (document, error) {
 	}, err
 }
 
-func statusDocument(r *request) (document, error) {
+func statusDocument(r *request) (document, error) { //nolint:unparam // every route has this form
 	status := r.server.Site.Status()
 	return document{json: func() []field.Member {
 		return []field.Member{

@@ -88,7 +88,7 @@ func TestListeningReplacesOnlyAnAbandonedSocket(t *testing.T) {
 	if _, err := (Address{"unix", "web.sock"}).Listen(); err == nil {
 		t.Error("a second server took the socket")
 	}
-	first.(*net.UnixListener).SetUnlinkOnClose(false) //nolint:errcheck // it is one
+	first.(*net.UnixListener).SetUnlinkOnClose(false)
 	check(t, first.Close())
 	second, err := Address{"unix", "web.sock"}.Listen()
 	check(t, err)

@@ -81,7 +81,8 @@ func (r *request) jobsCard(asked browse.Listing) (page.Card, []*job.Job, error) 
 		columns := render.JobColumns(rows)
 		columns = columns[:len(columns)-1] // findings are on each job's own page
 		for i, column := range columns {
-			if !slices.Contains([]string{"id", "name", "state", "cpu_efficiency", "memory_efficiency"}, column.Name) {
+			columns[i].Shrinks = column.Shrinks || column.Name == "state"
+			if !slices.Contains([]string{"id", "name", "state", "cpu_efficiency"}, column.Name) {
 				columns[i].Spare = 1
 			}
 		}

@@ -79,10 +79,9 @@ func sorted[T any](fields field.Table[T], rows []T, order string) ([]T, error) {
 }
 
 // downloads links to the same rows, all of them, under /api.
-func (r *request) downloads(path string, pairs ...string) []page.Link {
-	pairs = append(pairs, "before", "")
+func (r *request) downloads(path string) []page.Link {
 	return []page.Link{
-		{Text: "CSV", URL: r.changed("api/"+path, slices.Concat(pairs, []string{"format", "csv"})...)},
-		{Text: "JSON", URL: r.changed("api/"+path, pairs...)},
+		{Text: "CSV", URL: r.changed("api/"+path, "before", "", "format", "csv")},
+		{Text: "JSON", URL: r.changed("api/"+path, "before", "")},
 	}
 }

@@ -63,7 +63,7 @@ func overviewPage(r *request) (*page.Page, error) {
 		p.Title, p.Trail = map[bool]string{true: "User ", false: "Account "}[user != ""]+user+account, r.links.More("Overview", "")
 	}
 	if o.overTime.Total.Jobs() == 0 {
-		p.Add(page.Card{Links: r.more("Jobs that wait", "jobs"), Blocks: []page.Block{page.Text("No job ran in this period. Try a longer one.")}})
+		p.Add(page.Card{Title: "No job ran in this period", Links: r.more("Jobs that wait", "jobs"), Blocks: []page.Block{page.Text("Try a longer one.")}})
 		return p, nil
 	}
 	overTime := view.OverTime(o.overTime)

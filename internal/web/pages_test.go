@@ -28,7 +28,8 @@ func TestBadParametersAreExplained(t *testing.T) {
 		"/api/report/users?by=day&since=2020-01-01": "400 days", "/api/report/users?state=failed": "by name or state", "/quotas?user=ana": "your own",
 	} {
 		answer := site.as("root", address)
-		if answer.Code != http.StatusBadRequest || !strings.Contains(answer.Body.String(), says) || strings.HasPrefix(address, "/api") != json.Valid(answer.Body.Bytes()) {
+		if answer.Code != http.StatusBadRequest || !strings.Contains(answer.Body.String(), says) ||
+			strings.HasPrefix(address, "/api") != json.Valid(answer.Body.Bytes()) {
 			t.Errorf("%s: status %d, and no %q", address, answer.Code, says)
 		}
 	}

@@ -54,7 +54,8 @@ func (r *request) choices(name string, values ...string) page.Card {
 	var links page.Choices
 	for _, value := range values {
 		label := strings.NewReplacer("cpu", "CPUs", "gpu", "GPUs", "qos", "QOS").Replace(value)
-		links = append(links, page.Link{Text: view.Capital(label), URL: r.changed(r.here(), name, value, "sort", ""), IsCurrent: value == cmp.Or(r.query.Get(name), values[0])})
+		isCurrent := value == cmp.Or(r.query.Get(name), values[0])
+		links = append(links, page.Link{Text: view.Capital(label), URL: r.changed(r.here(), name, value, "sort", ""), IsCurrent: isCurrent})
 	}
 	return page.Card{Bare: true, Blocks: []page.Block{links}}
 }

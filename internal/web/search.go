@@ -42,7 +42,9 @@ func searchPage(r *request) (*page.Page, error) {
 	}{
 		{"Users", usage.User, []string{"user"}, func(c *report.Consumer) bool { return has(c.User) }},
 		{"Accounts", usage.Account, []string{"account"}, func(c *report.Consumer) bool { return has(c.Account) }},
-		{"Workloads", usage.User | usage.Workload, []string{"workload", "user"}, func(c *report.Consumer) bool { return has(c.Workload) || c.Workload == asWorkload }},
+		{"Workloads", usage.User | usage.Workload, []string{"workload", "user"}, func(c *report.Consumer) bool {
+			return has(c.Workload) || c.Workload == asWorkload
+		}},
 	} {
 		all, err := r.site.Consumers(r.Context(), filter, report.Grouping{By: kind.by}, false)
 		if err != nil {

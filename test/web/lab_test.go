@@ -21,7 +21,7 @@ func TestOnARealCluster(t *testing.T) {
 	l.Output(t, "root", "sacctmgr", "-i", "add", "user", "chloe", "account=genomes")
 	l.Output(t, "root", "sacctmgr", "-i", "add", "coordinator", "account=bio", "names=bruno")
 	jobs := map[string]string{
-		labMarkup:          l.Submit(t, "ana", "./burn 100 2 1", "-J", labMarkup, "-c", "2", "--mem", "1G"),
+		labMarkup:       l.Submit(t, "ana", "./burn 100 2 1", "-J", labMarkup, "-c", "2", "--mem", "1G"),
 		"quarks-chloe":  l.Submit(t, "chloe", "./burn 10 1 1", "-J", "quarks-chloe", "-A", "physics", "--mem", "100M"),
 		"genomes-chloe": l.Submit(t, "chloe", "./burn 10 1 1", "-J", "genomes-chloe", "-A", "genomes", "--mem", "100M"),
 	}

@@ -13,11 +13,11 @@ type Block interface {
 	drawing() (template string, data any)
 }
 
-// Text is a paragraph, and Aside a quieter one.
-type (
-	Text  string
-	Aside string
-)
+// Text is a paragraph.
+type Text string
+
+// Aside is a quieter paragraph.
+type Aside string
 
 // Stats are a page's headline figures.
 type Stats []Stat

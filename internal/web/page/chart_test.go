@@ -26,7 +26,8 @@ func TestAnAxisReachesItsValuesInRoundSteps(t *testing.T) {
 func TestBarsStackAndAnUnknownIsAGap(t *testing.T) {
 	values := []units.Maybe[float64]{units.Known(1.0), {}, units.Known(2.0), units.Known(4.0)}
 	base := []float64{1, 0, 0, 0}
-	if got := (&Series{Shape: Bars, Values: values}).path(base, 4); got != "M80.0 750.0V500.0h90.0V750.0zM580.0 1000.0V500.0h90.0V1000.0zM830.0 1000.0V0.0h90.0V1000.0z" {
+	const bars = "M80.0 750.0V500.0h90.0V750.0zM580.0 1000.0V500.0h90.0V1000.0zM830.0 1000.0V0.0h90.0V1000.0z"
+	if got := (&Series{Shape: Bars, Values: values}).path(base, 4); got != bars {
 		t.Errorf("bars: %s", got)
 	}
 	if got := (&Series{Shape: Line, Values: values}).path(base, 4); got != "M125.0 750.0M625.0 500.0L875.0 0.0" {

@@ -93,7 +93,10 @@ func Advice(a *advice.Advice) page.Card {
 		column("Used, at most", func(s sizing) string { return s.used }),
 		{Header: "Advice", Shrinks: true, Value: func(s sizing) field.Value { return field.Text(s.answer).Styled(s.style) }},
 	}, rows, nil)
-	card := page.Card{Title: "What to request for " + a.Name, Lead: strings.Replace(render.AdviceBasis(a), " (--risk)", "", 1), Half: true, Blocks: append([]page.Block{table}, toPaste(a)...)}
+	card := page.Card{
+		Title: "What to request for " + a.Name, Lead: strings.Replace(render.AdviceBasis(a), " (--risk)", "", 1), Half: true,
+		Blocks: append([]page.Block{table}, toPaste(a)...),
+	}
 	if price := render.AdvicePrice(a); price != "" {
 		card.Blocks = append(card.Blocks, page.Aside(price))
 	}

@@ -19,11 +19,11 @@ import (
 func Report(report review.Report, links *Links) *page.Page {
 	switch {
 	case report.Job != nil:
-		return jobPage(report.Job, links)
+		return jobPage(report.Job)
 	case report.Array != nil:
 		return arrayPage(report.Array, links)
 	default:
-		return heterogeneousPage(report.Heterogeneous, links)
+		return heterogeneousPage(report.Heterogeneous)
 	}
 }
 
@@ -40,7 +40,7 @@ func Join(title string, pages []*page.Page) *page.Page {
 	return whole
 }
 
-func jobPage(r *review.Job, links *Links) *page.Page {
+func jobPage(r *review.Job) *page.Page {
 	parts := []string{render.Owner(r.Job)}
 	if wait, known := r.Wait().Get(); known {
 		parts = append(parts, "waited "+units.FormatDuration(wait))
@@ -48,7 +48,8 @@ func jobPage(r *review.Job, links *Links) *page.Page {
 	if !r.Start.IsZero() {
 		parts = append(parts, "started "+units.FormatTime(r.Start))
 	}
-	p := &page.Page{Title: jobTitle("Job", r.ID.String(), r.Name), Subtitle: dotted(parts...), Badge: page.Badge{Text: string(r.State), Style: render.StateStyle(r.State)}}
+	p := &page.Page{Title: jobTitle("Job", r.ID.String(), r.Name), Subtitle: dotted(parts...)}
+	p.Badge = page.Badge{Text: string(r.State), Style: render.StateStyle(r.State)}
 	use := page.Card{Title: "What it used", Blocks: []page.Block{page.Text(render.NotStarted(r.Job))}}
 	if r.HasStarted() {
 		var meters page.Meters
@@ -101,7 +102,7 @@ func findingsCard(found []findings.Finding) page.Card {
 	return page.Card{Title: "Findings", Half: true, Blocks: []page.Block{remarks}}
 }
 
-func heterogeneousPage(whole *review.Heterogeneous, links *Links) *page.Page {
+func heterogeneousPage(whole *review.Heterogeneous) *page.Page {
 	meters := page.Meters{groupCPU(&whole.Totals)}
 	if share := units.Divide(whole.MemoryPeak, whole.MemoryAllocated); share.IsKnown() {
 		detail := fmt.Sprintf("%s of %s", whole.MemoryPeak.Or(0), whole.MemoryAllocated.Or(0))
@@ -109,7 +110,7 @@ func heterogeneousPage(whole *review.Heterogeneous, links *Links) *page.Page {
 	}
 	var parts []*page.Page
 	for _, component := range whole.Components {
-		parts = append(parts, jobPage(component, links))
+		parts = append(parts, jobPage(component))
 	}
 	first := whole.Components[0]
 	p := Join(jobTitle("Job", whole.Number.String(), first.Name), parts)

@@ -22,7 +22,8 @@ func SizeCharts(sizes *report.Sizes) []page.Card {
 	}
 	card := func(title, unit string, values []units.Maybe[float64]) page.Card {
 		series := []page.Series{{Name: Capital(unit), Shape: page.Bars, Color: page.Main, Values: values}}
-		return page.Card{Title: title, Half: true, Blocks: []page.Block{&page.Chart{Unit: unit, Across: "CPUs in a job", Slots: slots, Series: series, Counts: unit == "jobs"}}}
+		chart := &page.Chart{Unit: unit, Across: "CPUs in a job", Slots: slots, Series: series, Counts: unit == "jobs"}
+		return page.Card{Title: title, Half: true, Blocks: []page.Block{chart}}
 	}
 	return []page.Card{card("CPU time by job size", "core-hours", held), card("Jobs by size", "jobs", jobs)}
 }
@@ -38,6 +39,7 @@ func Sizes(sizes *report.Sizes, unit render.SizeUnit) []page.Card {
 		}
 		return field.Hours(row.CPUAllocated())
 	}
+	jobs := func(row *usage.Row) field.Value { return field.Int(row.Jobs()) }
 	card := func(title, sum string, amount func(*usage.Row) field.Value, share func(report.SizeCell) units.Maybe[units.Ratio]) page.Card {
 		fields := render.KeyFields(sizes.Grouping, func(row *report.SizeRow) *usage.Key { return &row.Key })
 		for i, cell := range sizes.Total.Cells {
@@ -59,5 +61,5 @@ func Sizes(sizes *report.Sizes, unit render.SizeUnit) []page.Card {
 	}[unit]
 	return append(SizeCharts(sizes),
 		card(titles[0], titles[1], cpuTime, func(c report.SizeCell) units.Maybe[units.Ratio] { return c.CPUShare }),
-		card(titles[2], "Jobs", func(row *usage.Row) field.Value { return field.Int(row.Jobs()) }, func(c report.SizeCell) units.Maybe[units.Ratio] { return c.JobShare }))
+		card(titles[2], "Jobs", jobs, func(c report.SizeCell) units.Maybe[units.Ratio] { return c.JobShare }))
 }

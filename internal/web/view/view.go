@@ -84,6 +84,8 @@ func Table[T any](label string, fields field.Table[T], rows []T, link func(row T
 	table := page.TableOf(label, fields, rows, link)
 	for i := range table.Columns {
 		header := &table.Columns[i].Header
+		// On a phone, the share beside it says the same.
+		table.Columns[i].IsSpare = table.Columns[i].IsSpare || *header == "USED-H"
 		if spelt, found := headers[*header]; found {
 			*header = spelt
 		} else {

@@ -41,9 +41,10 @@ func Waste(w *report.Waste, links *Links) []page.Card {
 	columns := slices.Concat(all[:len(all)-len(render.UsageFields)], all.Only(render.WasteFigures(w)...))
 	owners := firstRows("Owners", columns, w.Owners, func(row *usage.Row, name string) string { return links.KeyLink(&row.Key, name) })
 	owners.Total = Sum(columns, w.Total, "All")
+	who := cmp.Or(map[usage.Dimensions]string{usage.User: "Users", usage.Account: "Accounts"}[w.By], "Groups")
 	return []page.Card{
 		{Title: "Workloads with most unused", Blocks: []page.Block{workloads}},
-		{Title: cmp.Or(map[usage.Dimensions]string{usage.User: "Users", usage.Account: "Accounts"}[w.By], "Groups") + " with most unused", Blocks: []page.Block{owners}},
+		{Title: who + " with most unused", Blocks: []page.Block{owners}},
 	}
 }
 
