@@ -120,13 +120,23 @@ func (k *Kept) update(ctx context.Context, query Query) (*Stored, error) {
 	order := Order{Scope: scope, Window: query.Window, AllocationsOnly: query.AllocationsOnly}
 	_, err = k.Syncer.Sync(ctx, order)
 	// sacct cannot name a user whose login is gone, but everyone's jobs include theirs.
-	if order.Scope.Users = nil; errors.Is(err, slurm.ErrDenied) && state.Covers(order.Scope) {
+	if order.Scope.Users = nil; errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
 		_, err = k.Syncer.Sync(ctx, order)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return &Stored{Store: opened, Clusters: []string{scope.Cluster}}, nil
+}
+
+// hasEveryUser tells users who have left from a misspelt name.
+func hasEveryUser(ctx context.Context, in *store.Store, scope store.Scope) bool {
+	return !slices.ContainsFunc(scope.Users, func(user string) bool {
+		for _, err := range in.Newest(ctx, store.Scope{Cluster: scope.Cluster, Users: []string{user}}, units.Window{}) {
+			return err != nil
+		}
+		return true
+	})
 }
 
 // Records implements Source.

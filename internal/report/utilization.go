@@ -29,6 +29,8 @@ type ResourceTime struct {
 	// InJobs is the time that job records account for, Measured the part of that whose use is known, and Used
 	// the part of that which was used. For GPUs, Used is an upper bound.
 	InJobs, Measured, Used units.Maybe[units.Seconds]
+
+	efficiency units.Maybe[units.Ratio]
 }
 
 // Share returns an amount as a share of the reported time.
@@ -36,8 +38,8 @@ func (r *ResourceTime) Share(amount units.Maybe[units.Seconds]) units.Maybe[unit
 	return units.Divide(amount, units.Known(r.Reported))
 }
 
-// Efficiency is Used over Measured.
-func (r *ResourceTime) Efficiency() units.Maybe[units.Ratio] { return units.Divide(r.Used, r.Measured) }
+// Efficiency is the share of their measured time that the jobs used.
+func (r *ResourceTime) Efficiency() units.Maybe[units.Ratio] { return r.efficiency }
 
 // Unused is the rest of Measured.
 func (r *ResourceTime) Unused() units.Maybe[units.Seconds] {
@@ -99,5 +101,11 @@ func (r *ResourceTime) addJobs(consumers []*Consumer) {
 	}
 	if r.InJobs, r.Measured, r.Used = sums.CPUAllocated(), sums.CPUMeasured(), sums.CPUUsed(); r.Kind == GPU {
 		r.InJobs, r.Measured, r.Used = sums.GPUAllocated(), sums.GPUMeasured(), sums.GPUUsed()
+	}
+	r.efficiency = units.Divide(r.Used, r.Measured)
+	// Where sreport's sums lag behind the jobs, their use is no part of its allocated time.
+	const tolerance = 1.01
+	if r.Measured.Or(0) > tolerance*r.Allocated {
+		r.Measured, r.Used = units.Maybe[units.Seconds]{}, units.Maybe[units.Seconds]{}
 	}
 }

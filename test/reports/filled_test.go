@@ -64,6 +64,17 @@ func TestFilledLab(t *testing.T) {
 		t.Run("utilization matches sreport", func(t *testing.T) { l.testUtilization(t, how) })
 		t.Run("waits match sacct", func(t *testing.T) { l.testWaits(t, how) })
 	}
+	t.Run("a user whose login is gone is found in the store", func(t *testing.T) {
+		of := func(user string) clitest.Result {
+			return clitest.Result(l.Sfit(t, "root", "report", "users", "-u", user, "-S", uts(l.since), "-E", uts(l.until+day), "--store", "reports.db"))
+		}
+		of("user0").Expect(t, 0, "acct0")
+		of("usr0").Expect(t, 1, "check the spelling")
+	})
+	t.Run("use is not shown as a part of sums that lag", func(t *testing.T) {
+		r := l.Sfit(t, "root", "report", "utilization", "-S", uts(l.since), "-E", uts(l.until+20*day), "--no-store")
+		clitest.Result(r).Expect(t, 0, "and the job records", "Jobs used", "!really at work")
+	})
 	t.Run("a sync is killed fifty times", l.testKills)
 }
 
@@ -207,7 +218,7 @@ func (l filled) testKills(t *testing.T) {
 	commands := [][]string{{"jobs", "--csv"}, {"report", "users", "--by", "day", "--csv"}}
 	began := time.Now()
 	wanted := []lab.Result{lab.Capture(t, sfit(append(commands[0], "--no-store")...)), lab.Capture(t, sfit(append(commands[1], "--no-store")...))}
-	longestPause := time.Since(began) / 2
+	longestPause := time.Since(began) / 3
 	for kills, round := 0, 0; kills < 50; round++ {
 		path := filepath.Join(l.Work, fmt.Sprint("killed", round, ".db"))
 		for range min(25, 50-kills) {

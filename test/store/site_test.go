@@ -44,8 +44,8 @@ type site struct {
 	onlyUser string
 
 	mutex sync.Mutex
-	// given counts the records given.
-	given int
+	// given counts the records given, and stepsGiven their steps.
+	given, stepsGiven int
 }
 
 func newSite() *site { return &site{name: "sim", now: epoch + 30*day} }
@@ -118,6 +118,8 @@ func (s *site) sacct(options map[string]string) (string, error) {
 	if s.widest > 0 && options["jobs"] == "" && until-since > s.widest {
 		return "", errors.New("sacct: error: Too wide of a date range in query")
 	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	columns := strings.Split(options["format"], ",")
 	var out strings.Builder
 	row := func(cells map[string]string) {
@@ -132,14 +134,13 @@ func (s *site) sacct(options map[string]string) (string, error) {
 			!among("jobs", r.id) && !among("jobs", strconv.Itoa(r.number)) && !among("jobs", strconv.Itoa(r.raw)) {
 			continue
 		}
-		s.mutex.Lock()
 		s.given++
-		s.mutex.Unlock()
 		row(r.cells(s.now))
 		if _, allocations := options["allocations"]; !allocations {
 			for _, step := range r.steps {
 				if step.start < until && (step.end == 0 || step.end >= since) {
 					row(step.cells(s.now))
+					s.stepsGiven++
 				}
 			}
 		}

@@ -169,3 +169,14 @@ func testClusters(t *testing.T, newStore backend) {
 	sites[0].run(append(offline, "-M", "site9")...).Expect(t, 1, "it has site0, site1")
 	sites[0].run(append(offline, "-S", "3y")...).Expect(t, 3, "may lack jobs of site0")
 }
+
+func TestReportsOfAllocationsAskForNoSteps(t *testing.T) {
+	t.Parallel()
+	for args, needsSteps := range map[string]bool{"wait": false, "wait --jobs": false, "report sizes": false, "report users": true} {
+		s := busySite(14, 20)
+		s.run(append(strings.Fields(args), "--no-store")...).Expect(t, 0)
+		if s.given == 0 || s.stepsGiven > 0 != needsSteps {
+			t.Errorf("%s fetched %d records and %d steps", args, s.given, s.stepsGiven)
+		}
+	}
+}
