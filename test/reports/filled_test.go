@@ -68,8 +68,8 @@ func TestFilledLab(t *testing.T) {
 		of := func(user string) clitest.Result {
 			return clitest.Result(l.Sfit(t, "root", "report", "users", "-u", user, "-S", uts(l.since), "-E", uts(l.until+day), "--store", "reports.db"))
 		}
-		of("user0").Expect(t, 0, "acct0")
 		of("usr0").Expect(t, 1, "check the spelling")
+		of("user0").Expect(t, 0, "acct0")
 	})
 	t.Run("use is not shown as a part of sums that lag", func(t *testing.T) {
 		r := l.Sfit(t, "root", "report", "utilization", "-S", uts(l.since), "-E", uts(l.until+20*day), "--no-store")

@@ -63,6 +63,6 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		l.sql(t, "delete from lab_job_table; delete from lab_step_table")
 		sfit("jobs --no-store").Expect(t, 0, "No jobs")
 		expectSameAnswer(t, sfit("jobs --csv"), want)
-		sfit(requeued).Expect(t, 0, "COMPLETED")
+		sfit(requeued).Expect(t, 0, "REQUEUED")
 	})
 }
