@@ -34,7 +34,7 @@ linters:
             - &cluster github.com/sfit-hpc/sfit/internal/cluster
             - &hostlist github.com/sfit-hpc/sfit/internal/hostlist
         analysis:
-          files: ["**/internal/{findings,review,advice,scaling,queue,quota,share,usage}/**", "!$test"]
+          files: ["**/internal/{findings,review,advice,scaling,queue,quota,share,usage,access}/**", "!$test"]
           list-mode: lax
           deny: *pure
           allow:
@@ -57,6 +57,10 @@ linters:
             - {pkg: github.com/sfit-hpc/sfit/internal/live, desc: a use case}
             - {pkg: github.com/sfit-hpc/sfit/internal/admin, desc: a use case}
             - {pkg: github.com/sfit-hpc/sfit/internal/notify, desc: a use case}
+            - {pkg: github.com/sfit-hpc/sfit/internal/scheduler, desc: a use case}
+            - {pkg: github.com/sfit-hpc/sfit/internal/report, desc: a use case}
+            - {pkg: github.com/sfit-hpc/sfit/internal/browse, desc: a use case}
+            - {pkg: github.com/sfit-hpc/sfit/internal/doctor, desc: a use case}
         before-presentation:
           files: ["**/internal/**", "!**/internal/{screen,field,render,tui,web,mail,export,config,cli}/**", "!$test"]
           deny:
