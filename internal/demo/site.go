@@ -103,7 +103,7 @@ func init() {
 	}
 	programs["sinfo"] = func(_ *Cluster, _ call, out *strings.Builder) error {
 		for _, p := range partitions {
-			fmt.Fprintf(out, "%s|%d|%d|%d\n", p.name, p.cpus, p.memory/units.MiB, p.threads)
+			fmt.Fprintf(out, "%s|%d|%d|%d|2|%d\n", p.name, p.cpus, p.memory/units.MiB, p.threads, p.cpus/p.threads/2)
 		}
 		return nil
 	}

@@ -29,7 +29,7 @@ func samplingCheck(facts *cluster.Facts) Check {
 	case facts.HasFlag("AccountingStorageEnforce", "nosteps"):
 		return Check{"Sampling", Note, "steps are not stored (nosteps)", "CPU and memory use are unknown for every job that has ended."}
 	case interval == 0:
-		return Check{"Sampling", Note, "only as each task ends", "Memory peaks are unreliable."}
+		return Check{"Sampling", Note, "only as each task ends", "Memory peaks are unknown, unless Slurm keeps the kernel's own (cgroups, from 24.11)."}
 	case facts.Gatherer() == "cgroup" && facts.Version() >= 2411 && facts.CountsPageCache().Or(false):
 		return Check{"Sampling", OK, found, "Where the kernel keeps a job's peak, Slurm uses it, so short spikes are seen too."}
 	}
@@ -71,7 +71,7 @@ func threadsCheck(facts *cluster.Facts) Check {
 func gpuCheck(facts *cluster.Facts) Check {
 	switch {
 	case !facts.CountsGPUs():
-		return Check{"GPUs", Note, "not recorded: AccountingStorageTRES lacks gres/gpu", "Every job appears to have none."}
+		return Check{"GPUs", Note, "not recorded: AccountingStorageTRES lacks gres/gpu", "The number of a job's GPUs is unknown."}
 	case !facts.MayMeasureGPUs():
 		return Check{"GPUs", Note, "counted, but their use is not measured", "That needs Slurm 23.02 or later, with sampling and GPU accounting on."}
 	}

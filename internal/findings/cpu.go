@@ -69,9 +69,6 @@ func firstNodeOnly(s *subject) Finding {
 	var elsewhere units.Seconds
 	for i := range s.Steps {
 		if step := &s.Steps[i]; step != batch && !step.IsProbe() && (step.NodeList == "" || step.NodeList != batch.NodeList) {
-			if step.IsLaunched() && !step.CPUUsed().IsKnown() && 10*step.Elapsed.Or(0) > s.elapsed {
-				return Finding{}
-			}
 			elsewhere += step.CPUUsed().Or(0)
 		}
 	}

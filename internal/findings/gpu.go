@@ -2,7 +2,6 @@ package findings
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/units"
 )
@@ -15,8 +14,7 @@ const (
 
 func idleGPU(s *subject) Finding {
 	use, known := s.use.GPUUse.Get()
-	isSlice := strings.Contains(s.Allocated.GPUType, "g.") // a MIG slice, such as 1g.5gb, is never measured
-	if !known || use >= gpuIdleBelow || isSlice || !s.ranLongEnough() {
+	if !known || use >= gpuIdleBelow || !s.ranLongEnough() {
 		return Finding{}
 	}
 	gpus := s.GPUs().Or(1)

@@ -2,7 +2,6 @@ package findings
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/units"
@@ -26,10 +25,8 @@ func timeout(s *subject) Finding {
 	return Finding{Code: Timeout, Severity: Failure, Cost: s.use.CPUAllocated.Or(0), Evidence: evidence + ".", Action: action}
 }
 
-// staleRecord recognises a job whose end never reached accounting: it stays RUNNING, and its time grows for ever.
 func staleRecord(s *subject) Finding {
-	const grace = 12 * time.Hour
-	if limit, known := s.TimeLimit.Get(); !known || !s.State.IsActive() || !s.SampledAt.IsZero() || s.elapsed < limit+grace {
+	if !s.IsRunaway() {
 		return Finding{}
 	}
 	return Finding{

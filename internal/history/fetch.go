@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -185,7 +186,14 @@ func (f *fetch) ask(ctx context.Context, query slurm.RecordQuery) iter.Seq2[*job
 	return func(yield func(*job.Job, error) bool) {
 		query.Version = f.ClientVersion(ctx)
 		var report sacct.Report
-		f.Client.Records(ctx, query, &report)(yield)
+		// The facts are waited for only at the first record, since they are fetched beside the call.
+		spots := sync.OnceValue(func() blindSpots { return blindSpotsOf(new(f.Facts(ctx))) })
+		f.Client.Records(ctx, query, &report)(func(record *job.Job, err error) bool {
+			if err == nil {
+				spots().forget(record)
+			}
+			return yield(record, err)
+		})
 		f.Notes.AddProblems("sacct", &report)
 		f.unreadable += report.Unreadable.Count + report.Unclear.Count
 	}

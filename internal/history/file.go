@@ -87,7 +87,12 @@ func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.S
 				return
 			case !seen.add(record):
 				repeats++
-			case !yield(record, nil):
+				continue
+			case lostEarlySteps(record):
+				record.StepsLost = true
+				f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: save it with an earlier -S, or with -j.")
+			}
+			if !yield(record, nil) {
 				return
 			}
 		}

@@ -41,7 +41,8 @@ type Source interface {
 // Jobs yields each job that the query selects, with its attempts merged, in no fixed order. An error ends the sequence.
 func Jobs(ctx context.Context, source Source, query Query) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
-		emit := func(j *job.Job) bool { return !query.Matches(j) || yield(j, nil) }
+		// A federation leaves a REVOKED record on each cluster that did not get the job.
+		emit := func(j *job.Job) bool { return j.State == job.Revoked || !query.Matches(j) || yield(j, nil) }
 		// Only the few records that a later one may continue or replace are held back.
 		type identity struct {
 			cluster string

@@ -25,21 +25,34 @@ func (s *recordSet) add(j *job.Job) (isNew bool) {
 			}
 		}
 	}
-	// State and run time tell attempts apart in a file that has no times.
-	numbers := [...]int64{int64(j.ID.Number)<<8 | int64(j.ID.Kind), int64(j.ID.Index), j.Submit.Unix(), j.Start.Unix(), int64(j.Elapsed.Or(0))}
-	hash := maphash.Comparable(recordSeed, numbers) + 3*maphash.String(recordSeed, j.Cluster) + 5*maphash.String(recordSeed, string(j.State))
-	return s.insert(max(hash+7*maphash.String(recordSeed, j.ID.Range), 1))
+	numbers := [...]int64{int64(j.ID.Number)<<8 | int64(j.ID.Kind), int64(j.ID.Index), j.Submit.Unix()}
+	hash := maphash.Comparable(recordSeed, numbers) + 3*maphash.String(recordSeed, j.Cluster)
+	if j.Submit.IsZero() || j.ID.Kind == job.Remainder || !j.State.HasEnded() || j.State.MayRunAgain() {
+		if s.slots[s.place(max(hash, 1))] != 0 && !j.State.HasEnded() {
+			return false // an older dump's view of a job that has ended since
+		}
+		// Another record of this job may rightly follow.
+		hash += maphash.Comparable(recordSeed, [...]string{string(j.State), j.ID.Range}) +
+			maphash.Comparable(recordSeed, [...]int64{j.Start.Unix(), int64(j.Elapsed.Or(0))})
+	}
+	return s.insert(max(hash, 1))
+}
+
+// place returns the slot that has the hash, or the empty one where it belongs.
+func (s *recordSet) place(hash uint64) uint64 {
+	mask := uint64(len(s.slots) - 1)
+	at := hash & mask
+	for s.slots[at] != 0 && s.slots[at] != hash {
+		at = (at + 1) & mask
+	}
+	return at
 }
 
 func (s *recordSet) insert(hash uint64) (isNew bool) {
-	mask := uint64(len(s.slots) - 1)
-	at := hash & mask
-	for ; s.slots[at] != 0; at = (at + 1) & mask {
-		if s.slots[at] == hash {
-			return false
-		}
+	at := s.place(hash)
+	if isNew = s.slots[at] == 0; isNew {
+		s.slots[at] = hash
+		s.count++
 	}
-	s.slots[at] = hash
-	s.count++
-	return true
+	return isNew
 }

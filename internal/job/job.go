@@ -102,6 +102,13 @@ func (j *Job) IsStandIn() bool {
 	return j.Name == "allocation" && j.Partition == "" && !j.TimeLimit.IsKnown()
 }
 
+// IsRunaway recognises a job whose end never reached accounting: it stays RUNNING, and its time grows for ever.
+func (j *Job) IsRunaway() bool {
+	const grace = 12 * time.Hour
+	limit, known := j.TimeLimit.Get()
+	return known && j.Elapsed.Or(0) > limit+grace && j.State.IsActive() && j.SampledAt.IsZero()
+}
+
 // Wait returns the time from when the job could have started to when it did.
 func (j *Job) Wait() units.Maybe[time.Duration] { return between(j.WaitingSince(), j.Start) }
 

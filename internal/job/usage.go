@@ -1,6 +1,7 @@
 package job
 
 import (
+	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/units"
@@ -37,7 +38,8 @@ func (j *Job) Usage() Usage {
 	}
 	u.CPUUsed = j.cpuUsed()
 	u.MemoryPeak, u.FullestNode, u.MemoryBasis = j.memoryPeak()
-	if gpus := j.GPUs().Or(0); gpus > 0 {
+	// A MIG slice, such as 1g.5gb, is never measured, and shows a use of 0.
+	if gpus := j.GPUs().Or(0); gpus > 0 && !strings.Contains(j.Allocated.GPUType, "g.") {
 		use := highestSum(j.Steps, func(s *Step) units.Maybe[units.Ratio] { return s.GPUUse })
 		u.GPUUse = units.Divide(use, units.Known(units.Ratio(gpus)))
 		u.GPUMemory = highestSum(j.Steps, func(s *Step) units.Maybe[units.Bytes] { return s.GPUMemory })
@@ -57,7 +59,7 @@ func (j *Job) awaitsSteps() bool {
 
 func (j *Job) cpuUsed() units.Maybe[units.Seconds] {
 	var steps, probes units.Seconds
-	measured := false
+	measured, missed := false, false
 	for i := range j.Steps {
 		step := &j.Steps[i]
 		if step.IsProbe() {
@@ -65,8 +67,12 @@ func (j *Job) cpuUsed() units.Maybe[units.Seconds] {
 			continue
 		}
 		used, known := step.CPUUsed().Get()
-		steps += used
-		measured = measured || known && step.ID != ExternStep
+		if !known && step.IsLaunched() && step.Elapsed.Or(0) > max(j.Elapsed.Or(0)/10, time.Second) {
+			return units.Maybe[units.Seconds]{} // as when a node fails: the rest would read as an idle job
+		}
+		if steps += used; step.ID != ExternStep {
+			measured, missed = measured || known, missed || !known
+		}
 	}
 	// sacct cuts each row to milliseconds, so a little of the probes is left after subtracting them.
 	whole := j.TotalCPU.Or(0) - probes
@@ -74,7 +80,7 @@ func (j *Job) cpuUsed() units.Maybe[units.Seconds] {
 		whole = steps
 	}
 	used := max(steps, whole)
-	return units.KnownIf(used, used > 0 || measured)
+	return units.KnownIf(used, measured || used > 0 && !missed)
 }
 
 // CPUEfficiency is CPU time used over CPU time allocated.

@@ -93,9 +93,11 @@ func TestAPartIsNeverShownAsTheWhole(t *testing.T) {
 	running := ended(step("0", 0, 10, 5, 100), unreported)
 	running.State = job.Running
 	for name, j := range map[string]*job.Job{
-		"running, not sampled":   running,
-		"a step not yet settled": ended(step("0", 0, 10, 5, 100), unreported),
-		"only extern sampled":    ended(step(job.BatchStep, 0, 100, 0, 0), step(job.ExternStep, 0, 100, 0, 1)),
+		"running, not sampled":        running,
+		"a step not yet settled":      ended(step("0", 0, 10, 5, 100), unreported),
+		"a long step went unmeasured": ended(step(job.BatchStep, 0, 100, 1, 0), step("0", 0, 100, 0, 0)),
+		"only extern has CPU time":    ended(step(job.BatchStep, 0, 100, 0, 0), step(job.ExternStep, 0, 100, 0.002, 0)),
+		"only extern sampled":         ended(step(job.BatchStep, 0, 100, 0, 0), step(job.ExternStep, 0, 100, 0, 1)),
 	} {
 		if use := j.Usage(); use.CPUUsed.IsKnown() || use.MemoryPeak.IsKnown() {
 			t.Errorf("%s: got %+v", name, use)
@@ -113,6 +115,16 @@ func TestTotalsAreRatiosOfSumsOverWhatIsKnown(t *testing.T) {
 	for _, got := range []job.Totals{totals, merged} {
 		if got.CPU.Ratio().Or(0) != 0.75 || got.Memory.Ratio().Or(0) != 0.8 || got.CPUAllocated.Or(0) != 1000 || got.Unmeasured != 1 || got.Jobs != 3 {
 			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestACrashIsNotAKillForMemory(t *testing.T) {
+	for signal, want := range map[int]bool{9: true, 11: false} {
+		over := step("0", 0, 100, 1, 1100)
+		over.State, over.Exit = job.Failed, units.Known(job.Exit{Signal: signal})
+		if ended(over).RanOutOfMemory() != want {
+			t.Errorf("signal %d: want %v", signal, want)
 		}
 	}
 }

@@ -138,7 +138,7 @@ func (q *inquiry) asked() string {
 		parts = append(parts, memory.String())
 	}
 	node := "node"
-	if q.IsExclusive {
+	if q.IsExclusive && q.Facts.Version() < 2605 { // from then on, squeue says "NO" of every job
 		node = "whole node"
 	}
 	text := list(parts) + " on " + units.Plural(q.Nodes.Or(1), node)

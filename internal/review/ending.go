@@ -67,13 +67,18 @@ func cancellation(j *job.Job) string {
 	return words
 }
 
-// statusMeaning allows for a shell's 128 + signal, from which sacct subtracts the 128 through 25.05.
+// MayBeSignal reports whether an exit status may really be a shell's 128 + signal, from which sacct subtracts
+// the 128 through 25.05.
+func MayBeSignal(status int, version cluster.Version) bool {
+	return version <= 2505 && (status == 6 || status == 9 || status == 11 || status == 15)
+}
+
 func statusMeaning(status int, version cluster.Version) string {
 	const signalBase = 128
 	switch {
 	case status > signalBase && signalWords[status-signalBase] != "":
 		return signalWords[status-signalBase]
-	case version <= 2505 && (status == 6 || status == 9 || status == 11 || status == 15):
+	case MayBeSignal(status, version):
 		return fmt.Sprintf("or %d, which Slurm prints the same: %s", status+signalBase, signalWords[status])
 	}
 	return statusWords[status]

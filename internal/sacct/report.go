@@ -39,8 +39,8 @@ func (p *Problems) merge(other Problems) {
 
 // Report tells what an input held, and what in it could not be used.
 type Report struct {
-	// Started counts those of the Jobs that ran.
-	Jobs, Started, Steps int
+	// Started counts those of the Jobs that ran, and Runaways those that seem to run for ever.
+	Jobs, Started, Runaways, Steps int
 	// Unreadable rows were left out. Unclear values were left unknown in rows that were read.
 	Unreadable, Unclear Problems
 	// Moved counts steps that were not under their job's row.
@@ -59,6 +59,7 @@ func (r *Report) Has(columns ...string) bool {
 func (r *Report) add(other *Report) {
 	r.Jobs += other.Jobs
 	r.Started += other.Started
+	r.Runaways += other.Runaways
 	r.Steps += other.Steps
 	r.Moved += other.Moved
 	r.Unreadable.merge(other.Unreadable)
@@ -73,6 +74,9 @@ func (r *Report) count(j *job.Job) {
 	r.Steps += len(j.Steps)
 	if j.HasStarted() {
 		r.Started++
+	}
+	if j.IsRunaway() {
+		r.Runaways++
 	}
 }
 
