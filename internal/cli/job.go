@@ -2,15 +2,18 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/history"
 	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/review"
 	"github.com/sfit-hpc/sfit/internal/screen"
+	"github.com/sfit-hpc/sfit/internal/slurm"
 )
 
 func init() { register(newJobCommand) }
@@ -61,7 +64,10 @@ func (o *jobOptions) run(ctx context.Context, a *app, args []string) error {
 		return usagef("--rerun takes one array: give one id")
 	case o.wait && a.from != "":
 		return usagef("a saved file never changes: leave out --wait")
+	case o.wait && a.isDemo:
+		a.notes.Add("The demo's jobs run for hours, so --wait does not wait for them.")
 	case o.wait:
+		a.warnIfStuck(ctx, refs)
 		done := a.working("Waiting for the job to end")
 		err = history.Waiter{Source: a.source(ctx)}.Wait(ctx, refs)
 		if done(); err != nil {
@@ -73,6 +79,19 @@ func (o *jobOptions) run(ctx context.Context, a *app, args []string) error {
 		return err
 	}
 	return o.print(ctx, a, reports)
+}
+
+// warnIfStuck says before a wait that it may be endless. Somebody may still release the job, so the wait goes on.
+func (a *app) warnIfStuck(ctx context.Context, refs []job.Ref) {
+	var query slurm.QueueQuery
+	for _, ref := range refs {
+		query.Numbers = append(query.Numbers, ref.Number)
+	}
+	entries, err := a.client.Queue(ctx, query)
+	if at := slices.IndexFunc(entries, func(e *queue.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
+		stuck := entries[at]
+		a.printMessage("note: ", fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
+	}
 }
 
 // review looks the jobs up, samples those that run, and reviews what each reference names.

@@ -43,10 +43,13 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
   sfit jobs -A bio --group-by user --sort -unused
   sfit jobs --from saved.txt --columns id,name,peak,mem --csv`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			if len(args) == 0 {
+				return nil
+			}
+			if _, err := parseRefs(args); err == nil {
 				return usagef("`sfit jobs` takes no ids: write `sfit %s`", strings.Join(args, " "))
 			}
-			return nil
+			return usagef("`sfit jobs` takes only flags: write -u %s for a user, or --name %[1]s for a job's name", args[0])
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context(), a) },
 	}

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/sfit-hpc/sfit/internal/job"
 )
 
 // The headings under which help lists the commands.
@@ -50,17 +48,8 @@ func newRoot(a *app) *cobra.Command {
   sfit jobs -S 30d      your last month
   sfit --demo           try it on a made-up cluster`
 	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
-	root.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return nil
-		}
-		if _, err := job.ParseRef(args[0]); err != nil {
-			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return usagef("%q is neither a command nor a job id: did you mean `sfit %s`?", args[0], strings.Join(similar, "` or `sfit "))
-			}
-		}
-		return nil
-	}
+	root.Args = checkFirstWord
+	root.SetFlagErrorFunc(explainFlag)
 	reportJobs := root.RunE
 	root.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
@@ -72,7 +61,7 @@ func newRoot(a *app) *cobra.Command {
 		if err := cmd.ValidateRequiredFlags(); err != nil {
 			return err
 		}
-		if err := cmd.ValidateFlagGroups(); err != nil {
+		if err := checkFlagGroups(cmd); err != nil {
 			return err
 		}
 		return a.start()
@@ -95,6 +84,7 @@ func newRoot(a *app) *cobra.Command {
 		root.AddCommand(newCommand(a))
 	}
 	addCompletion(a, root)
+	acceptSynonyms(root)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)

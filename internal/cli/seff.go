@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/findings"
 	"github.com/sfit-hpc/sfit/internal/history"
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/render"
-	"github.com/sfit-hpc/sfit/internal/review"
 )
 
 func init() { register(newSeffCommand) }
@@ -109,7 +109,7 @@ func printSeff(ctx context.Context, a *app, j *job.Job, debug bool) {
 	}
 	facts := a.source(ctx).Facts(ctx)
 	render.Seff(a.out, j, facts.Version())
-	if status := j.Exit.Or(job.Exit{}).Status; review.MayBeSignal(status, facts.Version()) {
+	if status := j.Exit.Or(job.Exit{}).Status; findings.MayBeSignal(status, facts.Version()) {
 		a.notes.Add(fmt.Sprintf("The exit code may be %d: before Slurm 25.11, sacct prints that as %d too.", status+128, status))
 	}
 	if use := j.Usage(); j.State != job.Pending && (!use.CPUEfficiency().IsKnown() || !use.MemoryEfficiency().IsKnown()) {

@@ -83,6 +83,7 @@ func (s *selection) filter(ctx context.Context, a *app, otherwise defaults) (job
 	if filter.Window, err = s.window(a.Now(), otherwise.window); err != nil {
 		return filter, err
 	}
+	a.noteUnknownNames(ctx, filter)
 	if len(s.users) == 0 && len(s.accounts) == 0 && !s.all && !otherwise.everyone {
 		me, err := a.me(ctx)
 		filter.Users = []string{me}

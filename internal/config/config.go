@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/sfit-hpc/sfit/internal/units"
 )
 
 // Settings is every setting. The key `color` is also SFIT_COLOR, and `b` in section `a` is SFIT_A_B.
@@ -51,7 +53,20 @@ func Load() (Settings, error) {
 			return Settings{}, err
 		}
 	}
-	return settings, readEnvironment(reflect.ValueOf(&settings).Elem(), "SFIT_")
+	if err := readEnvironment(reflect.ValueOf(&settings).Elem(), "SFIT_"); err != nil {
+		return Settings{}, err
+	}
+	return settings, settings.checkDates("SFIT_SINCE or SFIT_ADVICE_SINCE")
+}
+
+// checkDates names where a wrong date came from, which the command that uses it no longer could.
+func (s *Settings) checkDates(source string) error {
+	for _, since := range []string{s.Since, s.Advice.Since} {
+		if _, err := units.ParseDate(since, time.Now()); since != "" && err != nil {
+			return fmt.Errorf("%s: since: %w", source, err)
+		}
+	}
+	return nil
 }
 
 func (s *Settings) readFile(path string, mustExist bool) error {
@@ -71,39 +86,18 @@ func (s *Settings) readFile(path string, mustExist bool) error {
 	meta, err := toml.Decode(string(data), s)
 	s.Quota.Budgets = append(earlier, s.Quota.Budgets...)
 	if err != nil {
-		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+		return fmt.Errorf("%s: %s", path, explain(err))
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		return fmt.Errorf("%s: there is no setting %q: choose from %s", path, unknown[0].String(), strings.Join(keysBeside(unknown[0]), ", "))
+		return fmt.Errorf("%s: %s", path, explainUnknown(unknown[0]))
 	}
-	return nil
+	return s.checkDates(path)
 }
 
 // isVisible is false too where, after su, HOME still names a directory that is closed to this user.
 func isVisible(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// keysBeside lists the keys of the section in which a wrong one stands.
-func keysBeside(key toml.Key) []string {
-	section := reflect.TypeFor[Settings]()
-	for _, part := range key {
-		for f := range section.Fields() {
-			inner := f.Type
-			if inner.Kind() == reflect.Slice {
-				inner = inner.Elem()
-			}
-			if f.Tag.Get("toml") == part && inner.Kind() == reflect.Struct {
-				section = inner
-			}
-		}
-	}
-	var keys []string
-	for f := range section.Fields() {
-		keys = append(keys, f.Tag.Get("toml"))
-	}
-	return keys
 }
 
 // CacheDir is where sfit keeps what it can fetch again, or "" if the user has no home.

@@ -64,10 +64,15 @@ func TestTheExampleHasEverySettingAndLoads(t *testing.T) {
 
 func TestAWrongSettingIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		`colour = "never"`: `no setting "colour": choose from cluster`,
-		`color = "blue"`:   "auto, always or never",
-		`timeout = 30`:     "like 30s",
-		`cluster = alpha`:  "line 1",
+		`colour = "never"`:        `no setting "colour": choose from cluster`,
+		`color = "blue"`:          "auto, always or never",
+		`timeout = 30`:            "like 30s",
+		`since = 2d`:              `since = "2d"`,
+		`since = 2026-03-10`:      "wrong kind; text, dates",
+		`since = "banana"`:        "not a date",
+		`risk = "5%"`:             "under a line [advice]",
+		"[live]\ncolor = 'never'": "above the first",
+		`cluster = alpha`:         "line 1",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "config.toml") {
 			t.Errorf("%s: %v", text, err)

@@ -18,6 +18,7 @@ type Code string
 // The codes; docs/figures.md gives each one's threshold.
 const (
 	OutOfMemory     Code = "out_of_memory"
+	Failed          Code = "failed"
 	Timeout         Code = "timeout"
 	IdleJob         Code = "idle_job"
 	FirstNodeOnly   Code = "first_node_only"
@@ -69,7 +70,7 @@ type subject struct {
 // A rule returns a finding, or one with no code.
 type rule func(*subject) Finding
 
-var rules = []rule{outOfMemory, timeout, staleRecord, cpuUse, unevenTasks, idleGPU, memoryUse, tooShort}
+var rules = []rule{outOfMemory, failed, timeout, staleRecord, cpuUse, unevenTasks, idleGPU, memoryUse, tooShort}
 
 // Of returns a job's findings, the costliest first.
 func Of(j *job.Job, facts *cluster.Facts) []Finding {
@@ -84,9 +85,15 @@ func Of(j *job.Job, facts *cluster.Facts) []Finding {
 			found = append(found, finding)
 		}
 	}
+	if j.State == job.Failed && j.Elapsed.Or(0) < shortestJudged { // a crash at the start says nothing of the work
+		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Severity != Failure })
+	}
 	rank(found)
 	return found
 }
+
+// shortestJudged is how long a job that failed, or still runs, must have run for its use to mean something.
+const shortestJudged = time.Minute
 
 // rank puts failures first, whatever they cost: the job has to be run again.
 func rank(found []Finding) {
@@ -95,7 +102,9 @@ func rank(found []Finding) {
 }
 
 // ranLongEnough says that start-up and the gaps between samples no longer dominate the figures.
-func (s *subject) ranLongEnough() bool { return s.elapsed >= 2*s.interval }
+func (s *subject) ranLongEnough() bool {
+	return s.elapsed >= 2*s.interval && (!s.State.IsActive() || s.elapsed >= shortestJudged)
+}
 
 // soFar marks the evidence of a job that still runs.
 func (s *subject) soFar() string {

@@ -92,6 +92,12 @@ func nearLimit(s *subject, what string) Finding {
 			Action:   "If the job reads or writes large files, it may need much less. Raise the request only if it runs out of memory.",
 		}
 	}
+	if s.Nodes().Or(1) == 1 && s.use.MemoryBasis != job.Estimate && s.use.MemoryEfficiency().Or(0) > overusedAbove {
+		return Finding{
+			Code: MemoryNearLimit, Severity: Risk, Evidence: "The job used more memory than it asked for: " + what + ".",
+			Action: "Ask for more, or it may be killed, or take memory from other jobs.",
+		}
+	}
 	action := "A slightly larger input could kill the job: ask for more."
 	if !known {
 		action = "Ask for more, unless this is page cache: some clusters count the files that a job reads or writes."

@@ -42,6 +42,9 @@ func Jobs(s *screen.Screen, title string, columns field.Table[*review.Row], rows
 	if totals.Unmeasured > 0 {
 		summary += fmt.Sprintf(" The use of %s is unknown, and left out of the percentages.", units.Plural(totals.Unmeasured, "job"))
 	}
+	if totals.States[job.Pending]+totals.States[job.Running] > 0 {
+		summary += " `sfit queue` also has the jobs that may not start yet."
+	}
 	s.Paragraph(screen.Plain(summary))
 }
 

@@ -88,7 +88,7 @@ func (a *Array) measure(tasks []*job.Job) {
 		a.Findings = append(a.Findings, findings.Finding{
 			Code: findings.UnevenTasks, Severity: findings.Remark,
 			Evidence: fmt.Sprintf("The tasks are uneven: %s needed up to %s, the median one %s.", units.Plural(len(outliers), "task"), a.Memory.Max, a.Memory.Median),
-			Action:   "Submit the large ones apart, and the others can ask for less.",
+			Action:   "Submit the large ones separately, and the others can ask for less.",
 		})
 	}
 }

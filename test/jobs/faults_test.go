@@ -31,7 +31,10 @@ func TestStrictSite(t *testing.T) {
 	killed := l.Submit(t, "ana", "./burn 300 0 60", "--mem=100M")
 	stepKilled := l.Submit(t, "ana", "srun --mem=100M ./burn 300 0 60; true", "--mem=1G")
 	neverRan := l.Submit(t, "ana", "true", "--hold")
-	l.Output(t, "ana", "scancel", neverRan)
+	t.Run("--wait warns of a job that is stuck", func(t *testing.T) {
+		expect(t, l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" --wait "+neverRan+
+			" 2>stuck & until [ -s stuck ]; do sleep 0.2; done; scancel "+neverRan+"; wait; cat stuck"), 0, "until somebody acts", "CANCELLED")
+	})
 
 	t.Run("--wait reports the end", func(t *testing.T) {
 		id := l.Submit(t, "ana", "./burn 50 1 3")

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/job"
 )
 
 // hidesJobs reports whether accounting silently leaves out other people's jobs for the caller. That is slurmdbd's
@@ -29,18 +32,45 @@ func (a *app) noteHiddenJobs(ctx context.Context, users []string) {
 	if me, err := a.me(ctx); err == nil && slices.Equal(users, []string{me}) {
 		return
 	}
-	// The question runs beside the command's own, so that a hung daemon is waited for only once.
-	answered := make(chan struct{})
-	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		defer close(answered)
+	a.beside(func() {
 		if a.hidesJobs(ctx) {
 			a.notes.Add("This cluster hides other people's jobs (PrivateData). Unless you are an operator, " +
 				"you see only your own and those of accounts that you coordinate.")
 		}
+	})
+}
+
+// noteUnknownNames warns of a name that Slurm does not list, and would answer with no jobs. It is no error,
+// since history can outlast an account or a partition.
+func (a *app) noteUnknownNames(ctx context.Context, filter job.Filter) {
+	if a.from != "" || a.store.offline {
+		return
+	}
+	check := func(kind string, names []string, list lister) {
+		if len(names) == 0 {
+			return
+		}
+		a.beside(func() {
+			known, err := list(ctx, a)
+			for _, name := range names {
+				if err == nil && len(known) > 0 && !slices.Contains(known, name) && name != "root" {
+					a.notes.Add(fmt.Sprintf("Slurm lists no %s %s to you: check the spelling.", kind, name))
+				}
+			}
+		})
+	}
+	check("account", filter.Accounts, listAccounts)
+	check("partition", filter.Partitions, listPartitions)
+}
+
+// beside runs a question beside the command's own, so that a hung daemon is waited for only once.
+func (a *app) beside(ask func()) {
+	answered := make(chan struct{})
+	go func() {
+		defer close(answered)
+		ask()
 	}()
 	a.closers = append(a.closers, closeFunc(func() error {
-		defer cancel()
 		<-answered
 		return nil
 	}))
