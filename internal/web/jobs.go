@@ -18,7 +18,7 @@ import (
 )
 
 // A list of jobs holds mostListed of them, found among mostSearched records. A link leads on to older ones.
-const mostListed, mostSearched = 2000, 10_000
+const mostListed, mostSearched = 2000, 5000
 
 func (r *request) listing() (browse.Listing, error) {
 	filter, err := r.jobFilter()

@@ -56,12 +56,12 @@ func benchServe(b *bench) {
 	}
 	site.stop()
 
-	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, "20000")
+	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, "50000")
 	fill.Env = append(os.Environ(), "NO_ROLLUP=1")
 	b.run(fill)
 	serve := sfit("serve", "--all")
 	serve.Env = append(serve.Env, "SFIT_SERVE_REFRESH=5s")
-	b.readDuring(b.startServer(serve), sfit("sync", "--all", "--refresh", "-S", "365d"))
+	b.readDuring(b.startServer(serve), sfit("sync", "--all", "--refresh", "-S", "30d"))
 }
 
 // timePage asks for periods of a week to a year. Each is a new one, so its sums never come from the server's memory.
@@ -97,7 +97,7 @@ func fillIn(page string, random *rand.Rand) string {
 		"ARRAY", strconv.Itoa(block), "JOB", strconv.Itoa(block+150)).Replace(page)
 }
 
-// readDuring has fifty readers ask for pages without a pause, while a sync writes to their store.
+// readDuring has fifty readers ask for pages without a pause, while another process syncs into their store.
 func (b *bench) readDuring(site *server, write *exec.Cmd) {
 	const readers = 50
 	var answers, failures atomic.Int64
