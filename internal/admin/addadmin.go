@@ -33,6 +33,7 @@ func CheckName(name string) error {
 // PlanAddAdmin plans to create or update a user, with a default account and the administrator level.
 func (a *Admin) PlanAddAdmin(ctx context.Context, user, account string) (*AddAdmin, error) {
 	plan := &AddAdmin{User: user, Account: strings.ToLower(account), Cluster: a.Facts.Name()}
+	plan.Already = "already an administrator, with this default account"
 	err := a.checkExistence(ctx, plan)
 	if err != nil {
 		return nil, err

@@ -32,6 +32,8 @@ func Open(ctx context.Context, client *slurm.Client) (*Admin, error) {
 type Change struct {
 	// Commands is empty where things are as wanted already.
 	Commands, Undo []slurm.Command
+	// Already says how things stand, for a change with no commands.
+	Already string
 	// Warnings are effects that are easily overlooked.
 	Warnings []string
 	// readBack says how things stand now, and whether that is as wanted.

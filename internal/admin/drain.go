@@ -50,6 +50,7 @@ func (a *Admin) PlanDrain(ctx context.Context, names []string, reason string) (*
 	isDone := func(n *cluster.NodeStatus) bool { return n.IsDrained() && n.Reason == reason }
 	changed := nodes.Where(func(n *cluster.NodeStatus) bool { return !isDone(n) })
 	if len(changed) == 0 {
+		plan.Already = "already drained, with this reason"
 		return plan, nil
 	}
 	plan.Commands = []slurm.Command{a.Client.Update("NodeName="+changed.List(), "State=DRAIN", "Reason="+keepingQuotes(reason))}

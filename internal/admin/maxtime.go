@@ -54,6 +54,7 @@ func (a *Admin) PlanMaxTime(ctx context.Context, name string, limit Limit) (*Max
 	}
 	partition := a.Facts.Partition(name)
 	plan := &MaxTime{
+		Change:    Change{Already: "the partition already has this limit"},
 		Partition: name, Old: partition.MaxTime, New: limit, Setting: "MaxTime=" + FormatLimit(limit), ConfPath: a.Facts.Setting("SLURM_CONF"),
 		Lasts: "slurmctld restarts, or `scontrol reconfigure` is run",
 	}
@@ -91,6 +92,9 @@ func (a *Admin) sortPending(ctx context.Context, plan *MaxTime) error {
 	slices.SortFunc(pending, func(a, b *queue.Entry) int { return a.ID.Compare(b.ID) })
 	for _, e := range pending {
 		asked, before, after := lengthOf(e.TimeLimit), lengthOf(plan.Old), lengthOf(plan.New)
+		if e.IsLimitOverAYear {
+			asked = 365*units.Day + time.Minute // the least that it can be
+		}
 		switch {
 		case !slices.Contains(e.Partitions(), plan.Partition), slices.Contains(exempt, e.QOS):
 		case asked == before && asked > after:

@@ -28,6 +28,7 @@ func (a *Admin) PlanResume(ctx context.Context, names []string) (*Resume, error)
 	// Slurm fails a RESUME that names a healthy node.
 	out := nodes.Where((*cluster.NodeStatus).IsOutOfService)
 	if len(out) == 0 {
+		plan.Already = "already in service"
 		return plan, nil
 	}
 	plan.Commands = []slurm.Command{a.Client.Update("NodeName="+out.List(), "State=RESUME")}

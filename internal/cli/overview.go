@@ -161,7 +161,7 @@ func (o *overview) print(a *app) error {
 	return errors.Join(
 		printPanel(a, now.QueueLabel, o.queue, func(snapshot *live.Snapshot) {
 			scope := "Jobs " + a.scope(job.Filter{Users: []string{o.me}})
-			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, ""), scope, o.me, snapshot.At, room)
+			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, ""), scope, snapshot.At, room)
 		}),
 		printPanel(a, now.EndedLabel, o.ended, func(rows []*review.Row) { now.PrintEnded(a.out, rows, defaultJobsWindow) }),
 		printPanel(a, now.QuotaLabel, o.quotas, func(quotas []quota.Quota) {

@@ -38,7 +38,7 @@ func newTopCommand(a *app) *cobra.Command {
 		Long: "What your jobs are using now, on a full screen. Press ? there for the keys.\n\n" +
 			"With --once, --json or --csv, or in a pipe, it prints one snapshot. That has the\n" +
 			"mean CPU since each job started; add --interval to also get the CPU now.",
-		Example: "  sfit top --demo\n  sfit top -A bio\n  sfit top 4812\n  sfit top --json --interval 20s",
+		Example: "  sfit top --demo\n  sfit top -A bio --sort -mem\n  sfit top 4812\n  sfit top --json --interval 20s",
 		RunE:    func(cmd *cobra.Command, args []string) error { return options.run(cmd.Context(), a, args) },
 	}
 	options.addOwners(cmd)
@@ -46,7 +46,7 @@ func newTopCommand(a *app) *cobra.Command {
 	options.format.add(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&options.once, "once", false, "print one snapshot, and exit")
-	flags.StringVar(&options.sort, "sort", "state", "the `order`: "+strings.Join(live.OrderNames(), ", "))
+	flags.StringVar(&options.sort, "sort", "state", "the `order`: "+strings.Join(live.OrderNames(), ", ")+"; -cpu puts the highest first")
 	flags.Var(&options.interval, "interval", "time between refreshes (default 10s, at least 5s)")
 	addProbeFlag(cmd, &options.probe)
 	return cmd
@@ -137,7 +137,8 @@ func (o *topOptions) printOnce(ctx context.Context, a *app, monitor *live.Monito
 	case o.csv:
 		return now.JobFields.WriteCSV(a.out, live.Unfold(rows))
 	}
-	now.PrintJobs(a.out, rows, a.liveScope(monitor), monitor.User, snapshot.At)
+	isShared := len(monitor.Refs) == 0 && !slices.Equal(monitor.Filter.Users, []string{monitor.User})
+	now.PrintJobs(a.out, rows, a.liveScope(monitor), isShared || now.HasOthers(rows, monitor.User), snapshot.At)
 	return nil
 }
 

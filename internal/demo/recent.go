@@ -16,6 +16,14 @@ func submitted(number job.Number, ago, wait time.Duration, asked request, did be
 	return run{id: job.ID{Number: number}, request: asked, behaviour: did, submit: Start.Add(-ago), wait: wait}
 }
 
+// sharedNode takes the small jobs that run now, since the large ones fill their nodes.
+const sharedNode = 1
+
+func (r run) on(node int) run {
+	r.node = node
+	return r
+}
+
 // recent returns the last three days, written to show each thing that sfit can tell.
 func recent() []run {
 	mpi := request{user: "ana", name: "fold", cpus: 64, nodes: 2, memory: 64 * gib, limit: 8 * hour}
@@ -34,7 +42,7 @@ func recent() []run {
 		submitted(48128, 5*hour, 12*minute, segment, behaviour{takes: 10 * hour, busy: 3.2, peak: 31 * gib, gpuUse: 0.64}),
 		submitted(48130, 4*hour, 18*minute, assemble, behaviour{takes: 5 * hour, busy: 14.4, peak: 95 * gib}),
 		submitted(48131, 3*hour, 25*minute, train, behaviour{takes: 5 * hour, busy: 6.3, peak: 22 * gib, gpuUse: 0.95}),
-		submitted(48135, 2*hour, 2*minute, align, behaviour{takes: 120 * minute, busy: 0.99, peak: 2300 * units.MiB}),
+		submitted(48135, 2*hour, 2*minute, align, behaviour{takes: 120 * minute, busy: 0.99, peak: 2300 * units.MiB}).on(sharedNode),
 		submitted(48138, 95*minute, 4*minute, notebook, behaviour{takes: 8*hour + 9*time.Second, busy: 0.01, peak: gib, ends: job.Timeout}),
 	}
 	runs = slices.Concat(runs, endedSweep(), runningSweep(), waiting())
@@ -60,6 +68,7 @@ func runningSweep() []run {
 	const started = 8
 	runs := sweepTasks(48140, 40*minute, started+1)[1:] // the waiting tasks keep the array's own raw id
 	for i := range runs {
+		runs[i].node = sharedNode
 		runs[i].id.Index, runs[i].wait = uint32(i+1), minute+time.Duration(i/4)*30*minute
 		runs[i].takes, runs[i].peak, runs[i].ends = min(max(runs[i].takes, 18*minute), 29*minute), max(runs[i].peak, 700*units.MiB), ""
 	}

@@ -39,6 +39,8 @@ type run struct {
 	wait   time.Duration
 	// reason is Slurm's, for a job that waits for ever.
 	reason string
+	// node places a job on a node that has room for it. Other jobs are spread by their id.
+	node int
 }
 
 func (r *run) start() time.Time { return r.submit.Add(r.wait) }
@@ -68,7 +70,7 @@ func (r *run) at(now time.Time) *job.Job {
 	}
 	p := partitionNamed(j.Partition)
 	nodes := max(r.nodes, 1)
-	first := 1 + int(j.Raw)%(p.nodes-nodes+1)
+	first := cmp.Or(r.node, 1+int(j.Raw)%(p.nodes-nodes+1))
 	j.Allocated, j.NodeList, j.Start, j.State = asked, p.nodeList(first, nodes), r.start(), job.Running
 	j.Elapsed = units.Known(min(now.Sub(j.Start), r.takes))
 	if r.gpus > 0 {

@@ -23,16 +23,22 @@ func (c *Cluster) sacct(call call, out *strings.Builder) error {
 	filter.Window = units.Window{Since: since, Until: units.ParseEpoch(strings.TrimPrefix(call.options["endtime"], "uts"))}
 	ids := call.list("jobs")
 	now := c.Now()
-	jobs := c.jobsWhere(func(r *run) bool {
+	wanted := func(r *run) bool {
 		if len(ids) > 0 {
 			return slices.Contains(ids, r.id.Number.String()) || slices.Contains(ids, r.raw.String()) || slices.Contains(ids, r.id.String())
 		}
 		return !r.hasEnded(now) || !r.end().Before(since)
-	})
+	}
 	table := printer{out, call.list("format"), call.options["delimiter"]}
 	table.header()
-	for _, j := range jobs {
-		if !filter.Matches(j) {
+	runs := allRuns()
+	for at := range runs {
+		if !wanted(&runs[at]) {
+			continue
+		}
+		j := runs[at].queuedAt(now).Job
+		// Only an id finds a job that has not been eligible.
+		if len(ids) == 0 && (j.Eligible.IsZero() || j.Eligible.After(now)) || !filter.Matches(j) {
 			continue
 		}
 		table.row(func(column string) string { return jobCell(j, column) })

@@ -28,23 +28,27 @@ func (c *Cluster) queued(ended time.Duration) []queued {
 		if r.hasEnded(now.Add(-ended)) {
 			continue
 		}
-		q := queued{r.at(now), cmp.Or(r.reason, "None"), conditions[r.id.Number]}
-		switch {
-		case q.reason == "JobHeldUser":
-			q.Eligible = time.Time{}
-		case q.dependency != "", q.reason == "JobArrayTaskLimit":
-			q.Eligible = time.Time{}
-		case q.begin > 0:
-			q.Eligible = Start.Add(q.begin)
-		}
-		if fairshare, age, size := q.points(now); q.reason == "JobHeldUser" {
-			q.Priority = units.Known(0)
-		} else if q.State.IsWaiting() {
-			q.Priority = units.Known(fairshare + age + size)
-		}
-		jobs = append(jobs, q)
+		jobs = append(jobs, r.queuedAt(now))
 	}
 	return jobs
+}
+
+// queuedAt adds what the controller decides to a job's record, so that squeue and sacct agree.
+func (r *run) queuedAt(now time.Time) queued {
+	q := queued{r.at(now), cmp.Or(r.reason, "None"), conditions[r.id.Number]}
+	switch {
+	case q.reason == "JobHeldUser", q.reason == "JobArrayTaskLimit", q.dependency != "":
+		q.Eligible = time.Time{}
+	case q.begin > 0:
+		q.Eligible = Start.Add(q.begin)
+	}
+	if q.reason == "JobHeldUser" {
+		q.Priority = units.Known(0)
+	} else if q.State.IsWaiting() {
+		fairshare, age, size := q.points(now)
+		q.Priority = units.Known(fairshare + age + size)
+	}
+	return q
 }
 
 func (c *Cluster) squeue(call call, out *strings.Builder) error {

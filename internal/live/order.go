@@ -42,7 +42,7 @@ func place[T units.Number](value units.Maybe[T]) float64 {
 	return float64(value.Or(0))
 }
 
-// OrderNames lists the orders. With "cpu" and "memory" the highest comes first.
+// OrderNames lists the orders.
 func OrderNames() []string {
 	names := make([]string, len(orderKeys))
 	for i, key := range orderKeys {
@@ -51,13 +51,19 @@ func OrderNames() []string {
 	return names
 }
 
-// ParseOrder reads one of OrderNames.
-func ParseOrder(name string) (Order, error) {
-	key := slices.Index(OrderNames(), strings.ToLower(name))
+// ParseOrder reads one of OrderNames, or "mem". As in every --sort, a "-" before it puts the highest first.
+func ParseOrder(text string) (Order, error) {
+	name, isHighestFirst := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "-")
+	if name == "mem" {
+		name = "memory"
+	}
+	key := slices.Index(OrderNames(), name)
 	if key < 0 {
 		return Order{}, fmt.Errorf("there is no order %q: choose from %s", name, strings.Join(OrderNames(), ", "))
 	}
-	return Order{key: key}, nil
+	// Unreversed, the orders by use have the highest first, which is what the screen's keys step through.
+	isByUse := name == "cpu" || name == "memory"
+	return Order{key: key, IsReversed: isHighestFirst != isByUse}, nil
 }
 
 func (o Order) String() string { return orderKeys[o.key].name }

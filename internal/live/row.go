@@ -103,6 +103,10 @@ func (r *Row) Flags() []Flag {
 	return flags
 }
 
+// IsOverMemory reports whether the job holds more than it was given, as it can where Slurm does not enforce memory.
+// It goes by the total, since the fullest node's figure is only a bound.
+func (r *Row) IsOverMemory() bool { return units.Divide(r.Use.Memory, r.Memory).Or(0) > 1 }
+
 // Counts is how many jobs and tasks are in each part of their life. Failed ones also count as Ended.
 type Counts struct{ Running, Waiting, Ended, Failed, Sampled int }
 

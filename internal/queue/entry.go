@@ -30,8 +30,9 @@ type Entry struct {
 	// While the job waits, Start and End are Slurm's estimates, if it has any. While it runs, End is when its
 	// time limit is reached. Eligible is unknown while it is held or depends on another job.
 	Submit, Eligible, Start, End time.Time
-	// TimeLimit is unknown where there is none.
+	// TimeLimit is unknown where there is none, and where it is over a year, which squeue does not print.
 	Elapsed, TimeLimit units.Maybe[time.Duration]
+	IsLimitOverAYear   bool
 
 	// Resources are those allocated, or else those requested; of one task, for an array.
 	job.Resources
@@ -63,6 +64,17 @@ func (e *Entry) Why() string {
 		return ""
 	}
 	return e.Reason.Words()
+}
+
+// LimitWords writes the time limit for people, or nothing for a job that has none.
+func (e *Entry) LimitWords() string {
+	switch limit, known := e.TimeLimit.Get(); {
+	case known:
+		return units.FormatDuration(limit)
+	case e.IsLimitOverAYear:
+		return "more than a year"
+	}
+	return ""
 }
 
 // TimeLeft returns how long a running job may still run.

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -76,7 +77,7 @@ func (q *inquiry) unseenLimit() {
 
 // request writes how a need for time comes about: "8 CPUs for 1d".
 func (q *inquiry) request(limit *quota.Quota) string {
-	text := units.FormatDuration(q.TimeLimit.Or(0))
+	text := cmp.Or(q.LimitWords(), "an unlimited time")
 	if limit.Resource != quota.Wall {
 		text = quota.Key{Resource: limit.Resource}.Format(q.holds(limit.Resource).Or(0)) + " for " + text
 	}

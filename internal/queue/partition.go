@@ -85,6 +85,8 @@ func (q *inquiry) tooLong(p cluster.Partition) {
 	case !known || q.TimeLimit.IsKnown() && limit <= most:
 		q.say("Its time limit was too long for partition %s, but fits now.", p.Name)
 		q.willStart(" once the scheduler has looked at it again")
+	case q.IsLimitOverAYear:
+		q.say("Its time limit is %s, but partition %s allows at most %s.", q.LimitWords(), p.Name, units.FormatDuration(most))
 	case !q.TimeLimit.IsKnown():
 		q.say("It has no time limit, but partition %s allows at most %s.", p.Name, units.FormatDuration(most))
 	default:

@@ -66,8 +66,8 @@ func (q *inquiry) sayReservation(r *Reservation) {
 		return
 	}
 	limit := "With no time limit"
-	if q.TimeLimit.IsKnown() {
-		limit = "With its time limit of " + units.FormatDuration(q.TimeLimit.Or(0))
+	if words := q.LimitWords(); words != "" {
+		limit = "With its time limit of " + words
 	}
 	q.say("Nodes %s are %s (%s) from %s until %s. %s, the job would not end before that begins.",
 		r.Nodes, purpose, r.Name, q.moment(r.Start), units.FormatTime(r.End), limit)

@@ -43,6 +43,9 @@ var QueueFields = field.Table[*queue.Row]{
 	{Name: "nodes", Header: "NODES", Help: "nodes, likewise", Value: func(r *queue.Row) field.Value { return field.Count(r.Nodes) }},
 	{Name: "memory_bytes", Short: "mem", Header: "MEMORY", Help: "total memory, likewise", Value: func(r *queue.Row) field.Value { return field.Size(r.Memory) }},
 	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "its time limit", Value: func(r *queue.Row) field.Value {
+		if r.IsLimitOverAYear {
+			return field.Value{}.ShownAs("over 1y")
+		}
 		return field.Duration(r.TimeLimit)
 	}},
 	{Name: "priority", Header: "PRIORITY", Help: "higher goes first", Spare: 5, Value: func(r *queue.Row) field.Value { return field.Count(r.Priority) }},

@@ -105,7 +105,7 @@ func quotaOutlook(q *quota.Quota) string {
 	case q.Outlook == quota.Ended:
 		return "its period has ended"
 	case q.Outlook == quota.Idle:
-		return "nothing was charged in the last " + units.FormatDuration(q.PaceOver)
+		return "at this pace it never runs out: nothing was charged in the last " + units.FormatDuration(q.PaceOver)
 	case q.Outlook == quota.LevelsOff:
 		return "at this pace it never runs out: use levels off near " + q.Format(q.Plateau())
 	case q.Outlook == quota.ResetsFirst:
@@ -141,7 +141,7 @@ func quotaRules(q *quota.Quota) string {
 		rules = append(rules, "When it runs out, running jobs are killed.")
 	}
 	if len(q.ExceptQOS) > 0 {
-		rules = append(rules, "It does not hold jobs in QOS "+strings.Join(q.ExceptQOS, " or ")+".")
+		rules = append(rules, "It does not apply to jobs in QOS "+strings.Join(q.ExceptQOS, " or ")+".")
 	}
 	return strings.Join(rules, " ")
 }

@@ -79,7 +79,11 @@ func WhyFacts(x queue.Explanation, withRequest bool) []Fact {
 		if x.QOS != "" {
 			where += ", QOS " + x.QOS
 		}
-		add("Request", "%s; %s", Asked(x.Job()), where)
+		asked := Asked(x.Job())
+		if x.IsLimitOverAYear {
+			asked += ", " + x.LimitWords()
+		}
+		add("Request", "%s; %s", asked, where)
 	}
 	if place, known := x.Place.Get(); known && x.WillStart.Or(true) {
 		add("Place", "%s of %s in %s, with priority %s", units.FormatCount(place.Position), units.FormatCount(place.Of), place.Partition,
@@ -92,7 +96,7 @@ func WhyFacts(x queue.Explanation, withRequest bool) []Fact {
 		add("Start", "Slurm has no estimate")
 	}
 	if similar := x.Similar; similar != nil {
-		add("Similar", "half started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, in the last %s)",
+		add("Waits", "half of similar jobs started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, in the last %s)",
 			units.FormatDuration(queue.Roughly(similar.Median)), units.FormatDuration(queue.Roughly(similar.P90)), units.Plural(similar.Count, "job"),
 			similar.LeastCPUs, similar.MostCPUs, x.Partition, units.FormatDuration(queue.SimilarOver))
 	}

@@ -88,7 +88,9 @@ var queueColumns = []struct {
 	{"StartTime", func(_ *queueParser, e *queue.Entry, cell string) { e.Start = units.ParseEpoch(cell) }},
 	{"EndTime", func(_ *queueParser, e *queue.Entry, cell string) { e.End = units.ParseEpoch(cell) }},
 	{"TimeUsed", func(_ *queueParser, e *queue.Entry, cell string) { e.Elapsed = queueClock(cell) }},
-	{"TimeLimit", func(_ *queueParser, e *queue.Entry, cell string) { e.TimeLimit = queueClock(cell) }},
+	{"TimeLimit", func(_ *queueParser, e *queue.Entry, cell string) {
+		e.TimeLimit, e.IsLimitOverAYear = queueClock(cell), cell == "INVALID"
+	}},
 	{"tres-alloc", (*queueParser).readResources},
 	{"NumCPUs", func(_ *queueParser, e *queue.Entry, cell string) { e.CPUs = queueCount(cell).Else(e.CPUs) }},
 	{"NumNodes", func(_ *queueParser, e *queue.Entry, cell string) { e.Nodes = queueCount(cell).Else(e.Nodes) }},

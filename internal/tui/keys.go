@@ -10,7 +10,7 @@ import (
 )
 
 // orderOfKey has htop's keys.
-var orderOfKey = map[string]string{"P": "cpu", "M": "memory", "T": "left", "N": "id"}
+var orderOfKey = map[string]string{"P": "-cpu", "M": "-memory", "T": "left", "N": "id"}
 
 func (m *Model) press(key tea.KeyPressMsg) tea.Cmd {
 	switch name := key.String(); {

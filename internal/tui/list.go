@@ -51,7 +51,7 @@ func (m *Model) whyEmpty() screen.Text {
 func (m *Model) layOut(rows []*live.Row) (shown []column, gap int) {
 	gap, noteWidth := 1, len("owner only")
 	if m.Look.Width >= roomy {
-		gap, noteWidth = 2, len(now.FlagWords[live.NearMemoryLimit])
+		gap, noteWidth = 2, len(now.OverMemory)
 	}
 	for _, c := range columns {
 		if c.header == "USER" && !m.hasOthers || c.header == "GPU" && !m.hasGPUs {
@@ -120,7 +120,8 @@ func (m *Model) rowLine(row *live.Row, shown []column, gap int) screen.Text {
 }
 
 var shorterNote = strings.NewReplacer(
-	now.FlagWords[live.NearMemoryLimit], "mem!", now.FlagWords[live.NearTimeLimit], "time!", " running", " run", " waiting", " wait", "; ", " ",
+	now.FlagWords[live.NearMemoryLimit], "mem!", now.OverMemory, "mem!", now.FlagWords[live.NearTimeLimit], "time!",
+	" running", " run", " waiting", " wait", "; ", " ",
 )
 
 func (m *Model) note(row *live.Row, room int) string {

@@ -42,7 +42,11 @@ func (m *Model) heading(row *live.Row) screen.Text {
 
 func (m *Model) printWaiting(s *screen.Screen, row *live.Row) {
 	s.Paragraph(screen.Textf("Waiting: %s (%s)", s.Paint(now.NoteStyle(row), row.Why()), row.Reason))
-	s.Paragraph(screen.Textf("Asks for %s, with a time limit of %s.", now.Request(row.Entry), field.Duration(row.TimeLimit)))
+	limit := "no time limit"
+	if words := row.LimitWords(); words != "" {
+		limit = "a time limit of " + words
+	}
+	s.Paragraph(screen.Textf("Asks for %s, with %s.", now.Request(row.Entry), limit))
 	if !row.Submit.IsZero() {
 		s.Paragraph(screen.Textf("Submitted %s ago.", units.FormatDuration(max(m.Now().Sub(row.Submit), 0))))
 	}
@@ -87,6 +91,8 @@ func (m *Model) printGauges(s *screen.Screen, row *live.Row) {
 	text := screen.Textf("%s, with no limit", field.Duration(row.Elapsed))
 	if row.TimeLimit.IsKnown() {
 		text = screen.Textf("%s of %s, %s left", field.Duration(row.Elapsed), field.Duration(row.TimeLimit), field.Duration(row.TimeLeft()))
+	} else if row.IsLimitOverAYear {
+		text = screen.Textf("%s of %s", field.Duration(row.Elapsed), row.LimitWords())
 	}
 	gauge("Time", units.Divide(row.Elapsed, row.TimeLimit), live.NearTimeLimit, text, "")
 }
@@ -111,6 +117,10 @@ func (m *Model) printRemarks(s *screen.Screen, row *live.Row) {
 	}
 	if slices.Contains(flags, live.NearMemoryLimit) {
 		switch {
+		case row.IsOverMemory() && m.CountsPageCache():
+			say(screen.Bad, "Memory is over the request. Here that counts cached files, which do no harm.")
+		case row.IsOverMemory():
+			say(screen.Bad, "It holds more memory than it asked for, which other jobs on its nodes may need.")
 		case m.CountsPageCache():
 			say(screen.Bad, "Memory is near the limit. Here that counts cached files, which do no harm.")
 		case row.Nodes.Or(1) > 1:

@@ -95,7 +95,7 @@ func (s site) testDrainAndResume(t *testing.T) {
 	s.undo(t, s.admin(t, "root", "resume 'n[1-2]' g1 --yes", 0, "NodeName='n[1-2]' State=RESUME", "!DOWN"))
 	s.expect(t, reason, "sinfo -h -n n1 -o %E -p cpu")
 	s.admin(t, "root", "resume 'n[1-2]' --yes", 0, "Done")
-	s.admin(t, "root", "resume 'n[1-2]' --yes", 0, "Nothing to change")
+	s.admin(t, "root", "resume 'n[1-2]' --yes", 0, "Nothing to change: already in service.")
 	s.expect(t, "RUNNING", "squeue -h -o %T -j "+id)
 
 	// The job ends only after sfit has said that it waits.

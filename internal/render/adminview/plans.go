@@ -22,7 +22,7 @@ var jobFields = field.Table[*queue.Entry]{
 	{Name: "state", Header: "STATE", Spare: 1, Value: func(e *queue.Entry) field.Value { return field.Text(e.State) }},
 	{Name: "left", Header: "TIME LEFT", Value: func(e *queue.Entry) field.Value { return field.Duration(e.TimeLeft()) }},
 	{Name: "partition", Header: "PARTITION", Shrinks: true, Value: func(e *queue.Entry) field.Value { return field.Text(e.Partition) }},
-	{Name: "limit", Header: "ASKS FOR", Value: func(e *queue.Entry) field.Value { return field.Text(limitInWords(e.TimeLimit)) }},
+	{Name: "limit", Header: "ASKS FOR", Value: func(e *queue.Entry) field.Value { return field.Text(cmp.Or(e.LimitWords(), "no limit")) }},
 }
 
 func limitInWords(limit admin.Limit) string {
@@ -67,7 +67,7 @@ func Drain(s *screen.Screen, plan *admin.Drain, now time.Time) {
 	case len(plan.Jobs) == 0:
 		s.Paragraph("No job is running there.")
 	case plan.EmptyBy.IsZero():
-		s.Paragraph("It is unknown when the last job ends: one has no time limit, or is suspended.")
+		s.Paragraph("It is unknown when the last job ends: one is suspended, or has no time limit within a year.")
 	default:
 		s.Paragraph(screen.Textf("Empty by %s (in %s), when the last time limit is reached.",
 			units.FormatTime(plan.EmptyBy), units.FormatDuration(max(plan.EmptyBy.Sub(now), 0))))
@@ -124,7 +124,7 @@ func Change(s *screen.Screen, change *admin.Change) {
 		s.Item(s.Paint(screen.Warning, "Warning: "), screen.Plain(warning))
 	}
 	if s.Line(); len(change.Commands) == 0 {
-		s.Line("Nothing to change: it is so already.")
+		s.Linef("Nothing to change: %s.", change.Already)
 		return
 	}
 	commands(s, "Slurm's command", change.Commands)

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/field"
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -21,20 +20,20 @@ type row = *live.Row
 var JobFields = field.Table[row]{
 	{Name: "id", Header: "JOB", Value: func(r row) field.Value { return field.Text(ID(r)) }},
 	{Name: "name", Header: "NAME", Shrinks: true, Value: func(r row) field.Value { return field.Text(r.Name) }},
-	{Name: "user", Header: "USER", Spare: 1, Value: func(r row) field.Value { return field.Text(r.User) }},
+	{Name: "user", Header: "USER", Value: func(r row) field.Value { return field.Text(r.User) }},
 	{Name: "account", Value: func(r row) field.Value { return field.Text(r.Account) }},
 	{Name: "partition", Value: func(r row) field.Value { return field.Text(r.Partition) }},
-	{Name: "state", Header: "STATE", Spare: 3, Value: func(r row) field.Value { return field.Text(State(r)) }},
+	{Name: "state", Header: "STATE", Spare: 4, Value: func(r row) field.Value { return field.Text(State(r)) }},
 	{Name: "reason", Value: func(r row) field.Value { return onlyIf(r.State.IsWaiting(), field.Text(r.Reason)) }},
 	{Name: "node_list", Value: func(r row) field.Value { return field.Text(r.NodeList) }},
-	{Name: "cpus", Header: "CPUS", Value: func(r row) field.Value { return field.Count(r.CPUs) }},
+	{Name: "cpus", Header: "CPUS", Spare: 2, Value: func(r row) field.Value { return field.Count(r.CPUs) }},
 	{Name: "cpu_percent", Value: func(r row) field.Value { return percent(r.Use.CPU) }},
 	{Name: "cpu_mean_percent", Value: func(r row) field.Value { return percent(r.Use.MeanCPU) }},
 	{Name: "memory_bytes", Header: "MEMORY", Value: func(r row) field.Value { return field.Size(r.Use.Memory) }},
-	{Name: "memory_peak_bytes", Header: "PEAK", Spare: 2, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
-	{Name: "memory_allocated_bytes", Header: "LIMIT", Value: func(r row) field.Value { return field.Size(r.Memory) }},
-	{Name: "gpus", Header: "GPUS", Spare: 5, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
-	{Name: "gpu_utilization", Header: "GPU", Spare: 4, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
+	{Name: "memory_peak_bytes", Header: "PEAK", Spare: 3, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
+	{Name: "memory_allocated_bytes", Header: "LIMIT", Spare: 1, Value: func(r row) field.Value { return field.Size(r.Memory) }},
+	{Name: "gpus", Header: "GPUS", Spare: 6, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
+	{Name: "gpu_utilization", Header: "GPU", Spare: 5, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
 	{Name: "gpu_memory_bytes", Value: func(r row) field.Value { return field.Size(r.Use.GPUMemory) }},
 	{Name: "elapsed_seconds", Value: func(r row) field.Value { return field.Duration(r.Elapsed) }},
 	{Name: "time_limit_seconds", Value: func(r row) field.Value { return field.Duration(r.TimeLimit) }},
@@ -94,6 +93,9 @@ func State(r *live.Row) job.State {
 // FlagWords names each flag.
 var FlagWords = map[live.Flag]string{live.NearMemoryLimit: "near memory limit", live.NearTimeLimit: "near time limit", live.Idle: "idle"}
 
+// OverMemory takes the place of NearMemoryLimit's words for a job that is past its request.
+const OverMemory = "over memory request"
+
 // Note says in a few words what the figures do not.
 func Note(r *live.Row) string {
 	var parts []string
@@ -108,7 +110,11 @@ func Note(r *live.Row) string {
 		parts = append(parts, strings.ToLower(string(r.State)))
 	}
 	for _, flag := range r.Flags() {
-		parts = append(parts, FlagWords[flag])
+		if flag == live.NearMemoryLimit && r.IsOverMemory() {
+			parts = append(parts, OverMemory)
+		} else {
+			parts = append(parts, FlagWords[flag])
+		}
 	}
 	if r.IsHidden && r.State == job.Running {
 		parts = append(parts, "owner only")
@@ -157,40 +163,6 @@ func Tally(counts live.Counts, withEnded bool) string {
 // HasOthers reports whether the rows belong to anybody but the caller.
 func HasOthers(rows []*live.Row, me string) bool {
 	return slices.ContainsFunc(rows, func(r row) bool { return r.User != me })
-}
-
-// jobColumns returns the columns for people, with those for users and GPUs only where they tell something.
-func jobColumns(rows []*live.Row, me string) field.Table[row] {
-	columns := JobFields.Only("id", "name")
-	if HasOthers(rows, me) {
-		columns = append(columns, JobFields.Only("user")...)
-	}
-	columns = slices.Concat(columns, JobFields.Only("state", "cpus"), field.Table[row]{cpuField},
-		JobFields.Only("memory_bytes", "memory_peak_bytes", "memory_allocated_bytes"))
-	if slices.ContainsFunc(rows, func(r row) bool { return r.GPUs.Or(0) > 0 }) {
-		columns = append(columns, JobFields.Only("gpus", "gpu_utilization")...)
-	}
-	return append(columns, JobFields.Only("time_left_seconds", "note")...)
-}
-
-// PrintJobs prints a plain snapshot. The scope says whose jobs they are.
-func PrintJobs(s *screen.Screen, rows []*live.Row, scope, me string, at time.Time) {
-	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(screen.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), true)))
-	if len(rows) > 0 {
-		s.Line()
-		jobColumns(rows, me).Print(s, rows)
-	}
-	var legend []screen.Text
-	if slices.ContainsFunc(rows, func(r row) bool { return r.Use.MeanCPU.IsKnown() && !r.Use.CPU.IsKnown() }) {
-		legend = append(legend, "CPU is 100% for each busy core; ~ marks the mean since the job started.")
-	}
-	if slices.ContainsFunc(rows, func(r row) bool { return r.IsArray() && !r.Use.At.IsZero() }) {
-		legend = append(legend, "An array's figures are per task: the mean CPU and the highest memory.")
-	}
-	if len(legend) > 0 {
-		s.Line()
-		s.Paragraph(s.Tint(screen.Faint, screen.Join(" ", legend...)))
-	}
 }
 
 // Outcome says how a job ended, as far as the controller knows.

@@ -3,6 +3,7 @@ package now
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/advice"
@@ -39,51 +40,57 @@ func headed[T any](header string, columns field.Table[T]) field.Table[T] {
 }
 
 // PrintQueue prints the running and the waiting jobs in at most so many rows, those that need attention first.
-func PrintQueue(s *screen.Screen, rows []*live.Row, scope, me string, at time.Time, room int) {
+func PrintQueue(s *screen.Screen, rows []*live.Row, scope string, at time.Time, room int) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.State.HasEnded() })
 	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(screen.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), false)))
 	s.Line()
 	urgency := map[screen.Style]int{screen.Bad: 2, screen.Warning: 1}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(urgency[NoteStyle(b)], urgency[NoteStyle(a)]) })
-	running := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.State.IsWaiting() })
-	waiting := slices.DeleteFunc(rows, func(r row) bool { return !r.State.IsWaiting() })
-
-	columns := slices.DeleteFunc(jobColumns(running, me), func(f field.Field[row]) bool { return f.Name == "state" })
-	columns[len(columns)-1].Shrinks = false
-	columns[len(columns)-1].Value = func(r row) field.Value {
-		uncounted := *r
-		uncounted.Tasks = nil // the title has the counts
-		note := Note(&uncounted)
-		if note == "" && r.Use.At.IsZero() {
-			note = "not sampled"
-		}
-		return field.Text(note).Styled(NoteStyle(r))
+	running, waiting := splitWaiting(rows)
+	if len(rows) > room {
+		room-- // for the line that counts the rest
 	}
 	forRunning := min(len(running), max(room-len(waiting), (room+1)/2))
-	printSome(s, headed("RUNNING", columns), running, forRunning)
-	printSome(s, headed("WAITING", waitingColumns(at)), waiting, room-forRunning)
-}
-
-func waitingColumns(at time.Time) field.Table[row] {
-	return append(JobFields.Only("id", "name", "cpus"),
-		field.Field[row]{Header: "SUBMITTED", Spare: 1, Value: func(r row) field.Value {
-			return onlyIf(!r.Submit.IsZero(), field.Text(units.FormatDuration(max(at.Sub(r.Submit), 0))+" ago"))
-		}},
-		field.Field[row]{Header: "WHY", Shrinks: true, Value: func(r row) field.Value { return field.Text(Note(r)).Styled(NoteStyle(r)) }})
-}
-
-// printSome ends its table with an empty line, or with the number of rows left out.
-func printSome(s *screen.Screen, columns field.Table[row], rows []*live.Row, most int) {
-	if len(rows) == 0 {
-		return
+	forWaiting := min(len(waiting), room-forRunning)
+	if shown := running[:forRunning]; len(shown) > 0 {
+		columns := append(JobFields.Only("id", "name", "cpus"), useColumns(shown)...)
+		headed("RUNNING", withNote(s, columns, shown, "NOTE", runningNote)).Print(s, shown)
+		if forWaiting > 0 {
+			s.Line()
+		}
 	}
-	columns.Print(s, rows[:min(len(rows), most)])
-	if len(rows) > most {
-		s.Line(s.Tint(screen.Faint, screen.Textf("  and %s more in `sfit top`", units.FormatCount(len(rows)-most))))
-	} else {
+	if shown := waiting[:forWaiting]; len(shown) > 0 {
+		columns := append(JobFields.Only("id", "name", "cpus"), submittedColumn(at))
+		headed("WAITING", withNote(s, columns, shown, "WHY", Note)).Print(s, shown)
+	}
+	if rest := slices.Concat(running[forRunning:], waiting[forWaiting:]); len(rest) > 0 {
+		s.Line(s.Tint(screen.Faint, screen.Textf("  and more in `sfit top`: %s", Tally(live.Count(rest...), false))))
+	}
+	if len(rows) > 0 {
 		s.Line()
 	}
 }
+
+func runningNote(r row) string {
+	uncounted := *r
+	uncounted.Tasks = nil // the title has the counts
+	note := Note(&uncounted)
+	if note == "" && r.Use.At.IsZero() {
+		return "not sampled"
+	}
+	return note
+}
+
+var codeInWords = strings.NewReplacer("_", " ", "cpu", "CPU", "gpu", "GPU")
+
+// firstFinding is the costliest.
+var firstFinding = field.Field[*review.Row]{Header: "FINDING", Value: func(r *review.Row) field.Value {
+	found := r.Findings()
+	if len(found) == 0 {
+		return field.Value{}
+	}
+	return field.Text(codeInWords.Replace(string(found[0].Code)))
+}}
 
 // PrintEnded prints the last jobs that ended within a time.
 func PrintEnded(s *screen.Screen, rows []*review.Row, within time.Duration) {
@@ -91,8 +98,8 @@ func PrintEnded(s *screen.Screen, rows []*review.Row, within time.Duration) {
 		printPanel(s, EndedLabel, screen.Textf("none in the last %s", units.Plural(int(within/units.Day), "day")))
 		return
 	}
-	columns := render.JobFields.Only("id", "name", "state", "elapsed", "cpu_eff", "mem_eff", "findings")
-	columns[len(columns)-1].Spare, columns[3].Spare = 0, 1
+	columns := append(render.JobFields.Only("id", "name", "state", "elapsed", "cpu_eff", "mem_eff"), firstFinding)
+	columns[3].Spare = 1
 	headed("ENDED", columns).Print(s, rows)
 	s.Line()
 }

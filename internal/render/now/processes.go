@@ -54,7 +54,7 @@ var ProcessFields = field.Table[Process]{
 		return field.Ratio(p.GPUUse)
 	}},
 	{
-		Name: "gpu_memory_bytes", Short: "gpu-memory", Header: "GPU MEM", Help: "GPU memory that it holds",
+		Name: "gpu_memory_bytes", Short: "gpu_mem", Header: "GPU MEM", Help: "GPU memory that it holds",
 		Value: func(p Process) field.Value { return field.Size(p.GPUMemory) },
 	},
 	{Name: "command", Header: "COMMAND", Help: "its command line", Shrinks: true, Value: func(p Process) field.Value {
@@ -107,7 +107,7 @@ func ProcessesOf(inside *live.Inside) []Process {
 func ProcessColumns(processes []Process) field.Table[Process] {
 	names := []string{"node", "step", "pid", "state", "cpu", "rss", "threads", "time"}
 	if slices.ContainsFunc(processes, func(p Process) bool { return p.GPUMemory.IsKnown() || p.GPUUse.IsKnown() }) {
-		names = append(names[:len(names)-1], "gpu", "gpu-memory")
+		names = append(names[:len(names)-1], "gpu", "gpu_mem")
 	}
 	return ProcessFields.Only(append(names, "command")...)
 }
