@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -91,6 +94,8 @@ func (o *exportOptions) check(a *app) (options export.Options, err error) {
 	switch {
 	case o.output == "":
 		return options, usagef("--output: name a file, or - for standard output")
+	case namesOtherFormat(o.output):
+		return options, usagef("%s names a format that sfit does not write: name the file *.parquet, *.csv or *.jsonl, and pipe to compress", o.output)
 	case named != "" && named != options.Format:
 		return options, usagef("%s would not hold %s: leave out --format, or name the file *.%s", o.output, named, options.Format)
 	case options.Format == export.Parquet && o.output == "-" && a.out.Width > 0:
@@ -105,6 +110,11 @@ func (o *exportOptions) check(a *app) (options export.Options, err error) {
 		options.Disguise = export.RandomDisguise()
 	}
 	return options, a.checkOutput(o.output)
+}
+
+func namesOtherFormat(path string) bool {
+	others := []string{".xlsx", ".xls", ".ods", ".tsv", ".json", ".html", ".db", ".sqlite", ".feather", ".arrow", ".gz", ".zst", ".bz2", ".xz", ".zip"}
+	return slices.Contains(others, strings.ToLower(filepath.Ext(path)))
 }
 
 func readDisguise(path string) (*export.Disguise, error) {

@@ -57,7 +57,11 @@ func (h *htmlFile) write(a *app, p *page.Page) error {
 		}
 	}
 	p.Footer = "Made by sfit at " + a.Now().Local().Format("2006-01-02 15:04 MST") + "."
-	return a.writeFile(string(*h), p.Write)
+	err := a.writeFile(string(*h), p.Write)
+	if err == nil && *h != "-" {
+		a.notes.Add("Wrote " + string(*h) + ": " + strings.TrimSuffix(p.Title+". "+p.Subtitle, ". ") + ".")
+	}
+	return err
 }
 
 func (h *htmlFile) writeCards(a *app, title string, cards []page.Card, remarks ...string) error {

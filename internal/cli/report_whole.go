@@ -56,7 +56,8 @@ func (o *wholeOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	p := view.Whole(whole)
-	p.Title, p.Subtitle = o.title(ctx, a, filter.Window), "Jobs "+view.WithoutMidnight(scope)
+	p.Title = o.title(ctx, a, filter.Window)
+	p.Subtitle = units.Plural(whole.Users.Total.Jobs(), "job") + " " + view.WithoutMidnight(scope)
 	p.Notes = slices.Concat(p.Notes, caveats().Purges(true), caveats().BesideSreport(whole.OverTime.Total.WasSuspended()))
 	return o.html.write(a, p)
 }

@@ -174,6 +174,7 @@ func TestMistakesLoseNothing(t *testing.T) {
 		args []string
 	}{
 		{2, "parquet, csv or jsonl", []string{"--format", "xlsx"}},
+		{2, "does not write", []string{"--output", filepath.Join(dir, "jobs.XLSX")}},
 		{2, "is not text", []string{"--format", "parquet"}},
 		{2, "leave out --format", []string{"--format", "jsonl", "--output", old}},
 		{2, "also the input", []string{"--from", input, "--output", input}},

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -134,10 +135,11 @@ func (b *bench) startServer(command *exec.Cmd) *server {
 	b.check(err)
 	command.Stderr = os.Stderr
 	b.check(command.Start())
-	site := &server{stop: sync.OnceFunc(func() {
-		b.check(command.Process.Signal(syscall.SIGTERM))
-		b.check(command.Wait())
-	})}
+	site := &server{stop: func() {
+		if command.ProcessState == nil {
+			b.check(errors.Join(command.Process.Signal(syscall.SIGTERM), command.Wait()))
+		}
+	}}
 	b.Cleanup(site.stop)
 	site.process, err = procfs.NewProc(command.Process.Pid)
 	b.check(err)
