@@ -32,10 +32,13 @@ func Sync(s *screen.Screen, outcome *history.Outcome) {
 		add(outcome.Kept, "that the store had already")
 	}
 	s.Line()
-	printFact(s, "History", screen.Plain(strings.Join(counts, ", ")))
 	if outcome.Unfinished > 0 {
-		printFact(s, "Now", screen.Textf("%s waiting, running or just ended; the next sync looks again", units.Plural(outcome.Unfinished, "job")))
+		if outcome.Added+outcome.Replaced == 0 {
+			counts = nil
+		}
+		counts = append(counts, units.Plural(outcome.Unfinished, "job")+" waiting, running or just ended (the next sync looks at those again)")
 	}
+	printFact(s, "Saved", screen.Plain(strings.Join(counts, ", ")))
 	printFact(s, "Store", screen.Textf("%s (%s)", outcome.Store, outcome.Size))
 }
 

@@ -99,7 +99,8 @@ func WasteRemarks(w *report.Waste) []string {
 		remarks = append(remarks, "The use of "+w.Total.GPUAllocated().Or(0).Of("GPU")+" was not recorded.")
 	}
 	if len(w.Workloads) > 0 {
-		remarks = append(remarks, fmt.Sprintf("Advice is from a workload's last %d runs; `sfit advise -u USER NAME` explains it, from all.", report.AdviceRuns))
+		remarks = append(remarks, fmt.Sprintf("This advice is from each workload's last runs in the window, at most %d. "+
+			"`sfit advise -u USER NAME` learns from a longer history, so it may differ.", report.AdviceRuns))
 	}
 	return remarks
 }

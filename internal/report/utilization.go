@@ -76,7 +76,7 @@ func UtilizationOf(ctx context.Context, client *slurm.Client, source history.Sou
 		}
 	}
 	if len(u.Rows) == 0 {
-		return nil, fmt.Errorf("sreport has no figures %s: it adds each hour a little after its end, so try an earlier --since", window)
+		return nil, fmt.Errorf("sreport has no figures %s: it adds each hour only after its end, so on a new cluster try after the next full hour", window)
 	}
 	g.By |= usage.Cluster
 	consumers, err := ConsumersOf(ctx, source, job.Filter{Window: window}, g, nil)

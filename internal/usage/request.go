@@ -8,6 +8,7 @@ package usage
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -104,11 +105,13 @@ func (k *Key) Compare(o *Key) int {
 	if k.Start != o.Start {
 		return cmp.Compare(k.Start, o.Start)
 	}
-	return cmp.Or(
-		cmp.Compare(k.Cluster, o.Cluster), cmp.Compare(k.User, o.User), cmp.Compare(k.Account, o.Account),
-		cmp.Compare(k.Partition, o.Partition), cmp.Compare(k.QOS, o.QOS), cmp.Compare(k.Workload, o.Workload),
-		cmp.Compare(k.CPUs.Or(-1), o.CPUs.Or(-1)),
-	)
+	others := o.names()
+	for i, name := range k.names() {
+		if order := strings.Compare(*name, *others[i]); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(k.CPUs.Or(-1), o.CPUs.Or(-1))
 }
 
 // names lists the key's texts in the order of their dimensions.
