@@ -58,6 +58,8 @@ type Sizing[T units.Number] struct {
 	Asked, Advised units.Maybe[T]
 	// Runs is the number of measured runs behind it, and Killed that of recent runs that hit their limit.
 	Runs, Killed int
+	// Borrowed says that none of those runs is the workload's own.
+	Borrowed bool
 }
 
 // Use is the most that the recent runs were seen to use.
@@ -115,6 +117,12 @@ func (a *Advice) Verdict() Verdict {
 		return TooLittleEvidence
 	}
 	return AboutRight
+}
+
+// IsAllBorrowed reports whether every change rests on other workloads, and none on this one's runs.
+func (a *Advice) IsAllBorrowed() bool {
+	return a.Borrowed && !a.CPUs.Verdict.IsChange() && !a.GPUs.Verdict.IsChange() &&
+		a.MemoryPerNode.Verdict.IsChange() == a.MemoryPerNode.Borrowed && a.Time.Verdict.IsChange() == a.Time.Borrowed
 }
 
 // Memory returns the advised memory over all nodes.

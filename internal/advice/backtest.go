@@ -104,7 +104,7 @@ func Backtest(jobs []*job.Job, options Options) Replay {
 	running.Wait()
 
 	result := Replay{Risk: options.withDefaults().Risk, Users: len(users)}
-	for r, name := range [resources]string{"memory", "time"} {
+	for r, name := range resourceNames {
 		for method, methodName := range methodNames(resource(r)) {
 			total := Result{Resource: name, Method: methodName}
 			for i := range scorers {

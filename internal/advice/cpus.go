@@ -90,8 +90,13 @@ func (p *plan) fewerCPUs() []cpuPlan {
 	// A second thread on a core adds little, so each busy thread should have a core of its own.
 	threads := max(p.limits.threadsPerCore, 1)
 	wanted := int(math.Ceil(busy/wantedLoad)) * max(threads*r.cpus/r.granted, 1)
-	if busy <= serial {
+	switch {
+	case busy <= serial:
 		wanted = 1
+	case p.efficient.isFirm && p.efficient.most >= r.cpus:
+		return nil
+	case p.efficient.isFirm:
+		wanted = p.efficient.perTask(tasks) // measured run times say more than CPU use does
 	}
 	var plans []cpuPlan
 	for perTask := 1; ; perTask = nextCPUCount(perTask) {

@@ -33,6 +33,9 @@ func (h *History) cut(q question, own []*run, floor float64) (limit float64, run
 	r := q.resource
 	asked, scale := q.request.limit(r), q.request.limit(r)
 	switch {
+	case len(own) == 0 && q.track.onlyCrashed():
+		// Other workloads do not stand in for one that has only crashed, which is no ground for a cut.
+		return 0, 0
 	case asked == 0 && (r == memory || len(own) == 0):
 		return 0, 0
 	case asked == 0:

@@ -22,7 +22,7 @@ func (h *History) describe(p *plan) Advice {
 		Runs: len(p.track.runs), Borrowed: p.answers[memory].borrowed || p.answers[wallTime].borrowed, Nodes: r.nodes,
 		Used: Use{
 			BusyCPUs: p.busyCPUs(), BusyGPUs: p.busyGPUs(),
-			MemoryPerNode: units.NonZero(units.Bytes(p.answers[memory].peak)), Time: units.NonZero(p.longestRun()),
+			MemoryPerNode: units.NonZero(units.Bytes(p.mostUsed(memory))), Time: units.NonZero(units.Seconds(p.mostUsed(wallTime)).Duration()),
 		},
 		MemoryPerNode: sizingOf(p.answers[memory], r.memoryPerNode, float64(units.Byte)),
 		Time:          sizingOf(p.answers[wallTime], r.timeLimit, float64(time.Second)),
@@ -47,14 +47,36 @@ func (h *History) describe(p *plan) Advice {
 	return a
 }
 
-// longestRun is the longest of the recent runs as it really ran, without the allowance for fewer CPUs.
-func (p *plan) longestRun() time.Duration {
-	q := question{resource: wallTime, request: p.request, track: p.track, need: func(n *run) float64 { return n.need[wallTime] }}
-	return units.Seconds(q.peak(q.ownRuns())).Duration()
+// peak is the most that the runs which advice must cover really needed, without the allowance for fewer CPUs.
+func (p *plan) peak(r resource) float64 {
+	if r == memory {
+		return p.answers[memory].peak
+	}
+	q := question{resource: r, request: p.request, track: p.track, need: func(n *run) float64 { return n.need[r] }}
+	return q.peak(q.ownRuns())
+}
+
+// largestRecent returns the recent measured run that needed most, under any request, or nil.
+func (p *plan) largestRecent(r resource) *run {
+	var largest *run
+	for _, n := range last(p.track.telling[r], recentRuns) {
+		if n.reading[r] == exactly && (largest == nil || n.need[r] > largest.need[r]) {
+			largest = n
+		}
+	}
+	return largest
+}
+
+// mostUsed includes the recent runs under other requests, since the forecast weighs them too.
+func (p *plan) mostUsed(r resource) float64 {
+	if n := p.largestRecent(r); n != nil {
+		return max(p.peak(r), n.need[r])
+	}
+	return p.peak(r)
 }
 
 func sizingOf[T units.Number](a answer, asked T, unit float64) Sizing[T] {
-	return Sizing[T]{a.verdict, units.NonZero(asked), units.NonZero(T(math.Round(a.limit * unit))), a.runs, a.killed}
+	return Sizing[T]{a.verdict, units.NonZero(asked), units.NonZero(T(math.Round(a.limit * unit))), a.runs, a.killed, a.borrowed}
 }
 
 func countSizing(asked, advised int, busy units.Maybe[float64]) Sizing[int] {
@@ -149,6 +171,8 @@ func (a *Advice) Summary() string {
 		return a.Changes() + "; it ran out of memory"
 	case a.Time.Verdict == Raise && a.Time.Killed > 0:
 		return a.Changes() + "; it ran out of time"
+	case a.IsAllBorrowed():
+		return a.Changes() + "; going by other jobs, not by its own runs"
 	case month != "":
 		return a.Changes() + "; frees " + month + " a month"
 	case verdict == Lower:

@@ -11,18 +11,29 @@ import (
 // MemoryFormNote is the code of the note that --mem was assumed.
 const MemoryFormNote = "memory_form"
 
-// idle is the load below which CPUs or GPUs that are kept need a word of explanation.
-const idle = 0.5
+const (
+	// idle is the load below which CPUs or GPUs that are kept need a word of explanation.
+	idle = 0.5
+	// unused is the load below which a GPU did no work.
+	unused = 0.05
+)
 
 // annotate adds what a user must know to act on the advice.
 func (h *History) annotate(a *Advice, p *plan) {
+	var borrowed []string
+	for r, name := range resourceNames {
+		if p.answers[r].borrowed {
+			borrowed = append(borrowed, name)
+		}
+	}
 	if a.Borrowed {
-		a.note("borrowed", "It has no measured run of its own. The advice rests on how much of their requests your other jobs use.")
+		a.note("borrowed", fmt.Sprintf("No run of it shows its full need of %s. That advice rests on how much of their requests "+
+			"the same user's other jobs use.", list(borrowed)))
 	}
 	if latest := p.track.latest; latest != nil && p.request.exceeds(latest.shape) {
 		a.note("request_changed", "It asks for more than its last run did. sfit takes that to mean a larger input, and leaves more room.")
 	}
-	for r, name := range [resources]string{"memory", "time"} {
+	for r, name := range resourceNames {
 		if size := p.answers[r]; size.capped {
 			a.note("partition_limit", fmt.Sprintf("It needs more %s than its partition allows: use another partition, or divide the work.", name))
 		} else if size.verdict == Raise && size.killed > 0 {
@@ -34,6 +45,8 @@ func (h *History) annotate(a *Advice, p *plan) {
 		}
 	}
 	annotateRuns(a, p)
+	annotateOtherRequests(a, p)
+	annotateScaling(a, p)
 	h.annotateMemory(a, p)
 	annotateCPUs(a, p)
 	switch busy, known := a.Used.BusyGPUs.Get(); {
@@ -57,8 +70,17 @@ func annotateRuns(a *Advice, p *plan) {
 	if latest.succeeded && latest.nodes > 1 && latest.tasks == 0 && p.request.nodes > 1 {
 		a.note("first_node_only", "Slurm saw work on its first node only. Start an MPI program with srun; for any other, ask for --nodes=1.")
 	}
-	if a.CPUs.Verdict == Lower && slices.ContainsFunc(runs, func(n *run) bool { return n.succeeded && n.cpus != p.request.cpus }) {
-		a.note("see_scaling", "The CPUs follow from how busy they were. It has also run on other counts, which `sfit scaling` compares.")
+}
+
+// annotateOtherRequests tells where the most that was used is from a run with another request.
+func annotateOtherRequests(a *Advice, p *plan) {
+	if own, n := p.peak(memory), p.largestRecent(memory); n != nil && n.shape != p.request.shape && n.need[memory] > own*headroom {
+		a.note("other_request_memory", fmt.Sprintf("The run with most memory had another request (%s). With this one it used at most %s.",
+			n.size(), units.Bytes(own)))
+	}
+	if own, n := p.peak(wallTime), p.largestRecent(wallTime); n != nil && n.shape != p.request.shape && n.need[wallTime] > own*headroom {
+		a.note("other_request_time", fmt.Sprintf("The longest run had another request (%s). With this one it took at most %s.",
+			n.size(), units.FormatDuration(units.Seconds(own).Duration())))
 	}
 }
 

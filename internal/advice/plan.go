@@ -14,7 +14,9 @@ type plan struct {
 	limits  limits
 	cpus    cpuPlan
 	gpus    int
-	answers [resources]answer
+	// efficient is left empty where the CPUs are to be kept.
+	efficient efficientCPUs
+	answers   [resources]answer
 	// memoryUnit is how many times the value of the memory option a node will be given.
 	memoryUnit float64
 	// slowdown bounds how much longer a run takes on the new CPUs.
@@ -25,7 +27,7 @@ type plan struct {
 func (h *History) plan(r *request, t *track, keepCPUs bool) plan {
 	p := plan{request: r, track: t, limits: limitsOf(h.options.Facts, r.partition), gpus: r.gpus}
 	if !keepCPUs {
-		p.gpus = p.fewerGPUs()
+		p.gpus, p.efficient = p.fewerGPUs(), t.efficientCPUs()
 		for _, p.cpus = range p.fewerCPUs() {
 			if h.size(&p); p.isAllowed() {
 				return p

@@ -19,6 +19,8 @@ const (
 	resources
 )
 
+var resourceNames = [resources]string{"memory", "time"}
+
 // reading tells what a run's figure says of its need.
 type reading uint8
 
@@ -40,6 +42,7 @@ type run struct {
 	hung bool
 
 	request
+	job          *job.Job
 	id           job.ID
 	submit, end  time.Time
 	track        *track
@@ -58,7 +61,7 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 	elapsed := j.Elapsed.Or(0)
 	interval := sampleInterval(j, facts)
 	n := &run{
-		request: r, id: j.ID, gpuType: j.Allocated.GPUType, submit: j.FirstSubmit(), end: endOf(j),
+		request: r, job: j, id: j.ID, gpuType: j.Allocated.GPUType, submit: j.FirstSubmit(), end: endOf(j),
 		need:  [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
 		asked: [resources]float64{r.limit(memory), r.limit(wallTime)},
 		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + interval.Seconds()/2),
@@ -75,7 +78,7 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 	switch {
 	case j.RanOutOfMemory():
 		n.reading[memory], n.need[memory] = killed, max(n.need[memory], r.limit(memory))
-	case j.State == job.Timeout && whole && wasIdle(&usage):
+	case j.Hung():
 		n.hung = true
 	case j.State == job.Timeout:
 		n.reading[wallTime], n.need[wallTime] = killed, cmp.Or(r.limit(wallTime), n.need[wallTime])
@@ -93,15 +96,6 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 		n.busyGPUs = units.KnownIf(float64(usage.GPUUse.Or(0))*float64(r.gpus), usage.GPUUse.IsKnown())
 	}
 	return n
-}
-
-// unused is the load below which a CPU or a GPU did no work.
-const unused = 0.05
-
-// wasIdle reports whether a run did next to nothing for an hour or more.
-func wasIdle(usage *job.Usage) bool {
-	busy := usage.BusyCPUs().Or(0)
-	return busy > 0 && busy < unused && usage.GPUUse.Or(0) < unused && usage.Elapsed.Or(0) >= time.Hour
 }
 
 // sampleInterval is the cluster's. A file does not tell it, so Slurm's default is taken, unless a shorter run has
@@ -126,17 +120,15 @@ func endOf(j *job.Job) time.Time {
 func (n *run) isTelling() bool { return n.succeeded || n.reading != [resources]reading{} }
 
 func (n *run) readSteps(j *job.Job) {
-	n.tasks = mostAtOnce(j, func(s *job.Step) int { return s.Tasks.Or(1) })
+	n.tasks = job.HighestSum(j.Steps, func(s *job.Step) units.Maybe[int] { return units.KnownIf(s.Tasks.Or(1), s.IsLaunched()) }).Or(0)
 	perCPU := j.Memory().Or(0) / units.Bytes(max(j.CPUs().Or(1), 1))
-	n.stepsReserve = mostAtOnce(j, func(s *job.Step) units.Bytes {
+	n.stepsReserve = job.HighestSum(j.Steps, func(s *job.Step) units.Maybe[units.Bytes] {
 		// A step that was given neither all the memory nor its CPUs' share named its own amount.
 		nodes := units.Bytes(max(s.Allocated.Nodes.Or(1), 1))
 		size := s.Allocated.Memory.Or(0)
-		if size/nodes >= n.memoryPerNode || size == perCPU*units.Bytes(s.Allocated.CPUs.Or(0)) {
-			return 0
-		}
-		return size / nodes
-	})
+		isOwn := size/nodes < n.memoryPerNode && size != perCPU*units.Bytes(s.Allocated.CPUs.Or(0))
+		return units.KnownIf(size/nodes, isOwn && s.IsLaunched())
+	}).Or(0)
 	for i := range j.Steps {
 		if step := &j.Steps[i]; step.IsLaunched() {
 			n.largestTask = max(n.largestTask, float64(step.MaxRSS.Or(0)))
@@ -145,31 +137,6 @@ func (n *run) readSteps(j *job.Job) {
 	if main := j.MainStep(); main != nil && main.Elapsed.Or(0) > 0 {
 		n.busiestTask = units.KnownIf(float64(main.BusiestTaskCPU.Or(0))/main.Elapsed.Or(0).Seconds(), main.BusiestTaskCPU.IsKnown())
 	}
-}
-
-// mostAtOnce returns the highest sum of a figure over the steps that srun ran at the same moment.
-func mostAtOnce[T units.Number](j *job.Job, figure func(*job.Step) T) T {
-	type change struct {
-		at time.Time
-		by T
-	}
-	var changes []change
-	var most, sum T
-	for i := range j.Steps {
-		if step := &j.Steps[i]; step.IsLaunched() {
-			value := figure(step)
-			most = max(most, value)
-			if step.End.After(step.Start) {
-				changes = append(changes, change{step.Start, value}, change{step.End, -value})
-			}
-		}
-	}
-	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.by, b.by)) })
-	for _, c := range changes {
-		sum += c.by
-		most = max(most, sum)
-	}
-	return most
 }
 
 // slowdownOn bounds how much longer the run would have taken on fewer CPUs. Only its mean use is known, so the

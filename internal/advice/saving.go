@@ -41,6 +41,25 @@ func (s Saving) Worth() units.Seconds {
 	return month.CPU + 10*month.GPU + month.Memory/4 + s.limitPerRun*units.Seconds(s.RunsPerMonth)/100
 }
 
+// leastNotable is the least saving in a month that is worth telling someone who has not asked: an hour.
+const leastNotable units.Seconds = 3600
+
+// Matters reports whether the advice is worth telling unasked: it prevents kills, or is worth a core-hour a month
+// on the evidence of the workload's own runs.
+func (a *Advice) Matters() bool {
+	return len(a.Options) > 0 && (a.Verdict() == Raise || a.Saving.Worth() >= leastNotable && !a.IsAllBorrowed())
+}
+
+// Notable leaves out the parts that are too small to name in a headline.
+func (a Amount) Notable() Amount {
+	for _, part := range []*units.Seconds{&a.CPU, &a.GPU, &a.Memory} {
+		if *part < leastNotable {
+			*part = 0
+		}
+	}
+	return a
+}
+
 // String lists what is saved, such as "120 core-hours and 900 GiB-hours". It is empty where nothing is.
 func (a Amount) String() string {
 	var parts []string

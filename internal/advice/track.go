@@ -2,6 +2,8 @@ package advice
 
 import (
 	"time"
+
+	"github.com/sfit-hpc/sfit/internal/job"
 )
 
 // track is one workload's runs, in the order that they ended.
@@ -13,6 +15,8 @@ type track struct {
 	latest    *run
 	lastBatch *batch
 	manyNames bool
+	// crashes counts the runs that failed without hitting a limit.
+	crashes int
 
 	// telling are the runs that were measured or killed, and kills the latter.
 	telling, kills [resources][]*run
@@ -47,6 +51,9 @@ func newTrack() *track { return &track{byShape: map[shape]*strand{}, batches: ma
 func (t *track) add(n *run) {
 	n.track, t.runs = t, append(t.runs, n)
 	t.manyNames = t.manyNames || n.name != t.runs[0].name
+	if n.job.State == job.Failed && !n.isTelling() {
+		t.crashes++
+	}
 	if t.latest == nil || n.supersedes(t.latest) {
 		t.latest = n
 	}
@@ -68,6 +75,8 @@ func (t *track) add(n *run) {
 		}
 	}
 }
+
+func (t *track) onlyCrashed() bool { return t.crashes > 0 && t.crashes == len(t.runs) }
 
 func (n *run) supersedes(other *run) bool {
 	if n.isTelling() != other.isTelling() {

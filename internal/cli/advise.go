@@ -77,7 +77,7 @@ name, it explains one. With a batch script, it shows a diff of its requests.`,
 	return cmd
 }
 
-func (o *adviseOptions) check(args []string) error {
+func (o *adviseOptions) check(a *app, args []string) error {
 	switch risk := units.Ratio(o.risk); {
 	case risk < leastRisk || risk > mostRisk:
 		return usagef("a risk of %s is out of range: give one from %s to %s", render.ExactShare(risk), render.ExactShare(leastRisk), mostRisk)
@@ -87,12 +87,14 @@ func (o *adviseOptions) check(args []string) error {
 		return usagef("--backtest replays the whole history: leave out %q, or select jobs with --name", args[0])
 	case o.write && len(args) == 0:
 		return usagef("--write edits a script: write `sfit advise job.sh --write`")
+	case o.write && a.isDemo:
+		return usagef("the demo's jobs are made up, so it edits no script: leave out --demo, or --write")
 	}
 	return nil
 }
 
 func (o *adviseOptions) run(ctx context.Context, a *app, args []string) error {
-	if err := o.check(args); err != nil {
+	if err := o.check(a, args); err != nil {
 		return err
 	}
 	if o.selection.since == "" && o.selection.until == "" && a.from == "" {
@@ -112,7 +114,7 @@ func (o *adviseOptions) run(ctx context.Context, a *app, args []string) error {
 	if o.isForPrograms() {
 		return o.export(a, past, all)
 	}
-	render.Workloads(a.out, "Advice for the jobs "+a.scope(past.filter), all)
+	past.list(a, all)
 	return nil
 }
 
@@ -121,6 +123,12 @@ type pastJobs struct {
 	filter  job.Filter
 	jobs    []*job.Job
 	options advice.Options
+	// reader is who runs the command, and empty where that is unknown.
+	reader string
+}
+
+func (p pastJobs) list(a *app, all []advice.Advice) {
+	render.Workloads(a.out, "Advice for the jobs "+a.scope(p.filter), p.reader, all)
 }
 
 func (o *adviseOptions) read(ctx context.Context, a *app) (pastJobs, error) {
@@ -134,7 +142,8 @@ func (o *adviseOptions) read(ctx context.Context, a *app) (pastJobs, error) {
 		return pastJobs{}, err
 	}
 	facts := a.source(ctx).Facts(ctx)
-	return pastJobs{filter, jobs, advice.Options{Risk: units.Ratio(o.risk), Facts: &facts, KeepCPUs: o.keepCPUs}}, nil
+	reader, _ := a.me(ctx) // without it, every row names its user
+	return pastJobs{filter, jobs, advice.Options{Risk: units.Ratio(o.risk), Facts: &facts, KeepCPUs: o.keepCPUs}, reader}, nil
 }
 
 func (o *adviseOptions) isForPrograms() bool { return o.format.json || o.format.csv || o.manager != "" }

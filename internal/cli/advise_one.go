@@ -86,7 +86,7 @@ func (o *adviseOptions) explain(a *app, past pastJobs, all []advice.Advice) erro
 	case o.isForPrograms():
 		return o.export(a, past, all)
 	case len(all) > mostExplained:
-		render.Workloads(a.out, "Advice for the jobs "+a.scope(past.filter), all)
+		past.list(a, all)
 		return nil
 	}
 	for i := range all {
@@ -128,6 +128,8 @@ func (o *adviseOptions) adviseOnScript(ctx context.Context, a *app, text *script
 		a.out.Paragraph(screen.Textf("Wrote %s. The old one is %s.", text.Path, backup))
 	case edit.IsEmpty():
 		a.out.Paragraph(screen.Textf("Nothing to change in %s, from the jobs %s.", filepath.Base(text.Path), a.scope(past.filter)))
+	case a.isDemo:
+		a.out.Paragraph("This is from made-up jobs. Without --demo, --write applies the advice from your own.")
 	default:
 		a.out.Paragraph("Add --write to apply this; the old script is kept as a backup.")
 	}

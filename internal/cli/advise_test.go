@@ -48,11 +48,21 @@ func TestAdviseFormsAgree(t *testing.T) {
 
 func TestAdviseOnAScript(t *testing.T) {
 	path := alignScript(t)
-	const diff = "-#SBATCH --mem-per-cpu=8G -t 1-0\n+#SBATCH --mem-per-cpu=6G -t 05:00:00\n"
-	clitest.Run("advise", "--demo", path).Expect(t, 0, diff, "Add --write")
-	clitest.Run("advise", "--demo", path, "--write").Expect(t, 0, diff, "my job.sh.bak")
-	clitest.Run("advise", "--demo", path, "--write").Expect(t, 0, "Nothing to change", "!.bak")
-	if text, err := os.ReadFile(path); err != nil || string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=6G -t 05:00:00\n./align\n" {
+	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=6G -t 05:00:00\n", "made-up jobs", "!Add --write")
+	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "edits no script")
+
+	saved := "JobID|JobName|User|State|Submit|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS\n"
+	for i := 1; i <= 20; i++ {
+		times := fmt.Sprintf("2026-02-%02dT09:00:00|2026-02-%02[1]dT10:00:00|01:00:00", i)
+		saved += fmt.Sprintf("%d|align|ana|COMPLETED|%s|1-00:00:00|4|32G|01:00:00|\n%[1]d.batch|batch||COMPLETED|%[2]s||4||01:00:00|4G\n", i, times)
+	}
+	call := clitest.Call{Stdin: saved}
+	const diff = "-#SBATCH --mem-per-cpu=8G -t 1-0\n+#SBATCH --mem-per-cpu=8G -t 03:00:00\n"
+	call.Run("advise", "--from", "-", path).Expect(t, 0, diff, "Add --write")
+	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, diff, "my job.sh.bak.")
+	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, "Nothing to change", "!.bak")
+	call.Run("advise", "--from", "-", "align", "--write").Expect(t, 1, "cannot use the script")
+	if text, err := os.ReadFile(path); err != nil || string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=8G -t 03:00:00\n./align\n" {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
@@ -85,7 +95,7 @@ func TestAdviseAndScalingRefuseClearly(t *testing.T) {
 		{"advise --risk 5", 2, "like 80%"},
 		{"advise --format make", 2, "snakemake or nextflow"},
 		{"advise --write", 2, "job.sh --write"},
-		{"advise align --write", 1, "cannot use the script"},
+		{"advise align --write", 2, "made up"},
 		{"advise align --backtest", 2, "--name"},
 		{"advise a b", 2, "one id, name or script"},
 		{"advise nothing", 1, "lists the workloads"},
@@ -101,14 +111,24 @@ func TestAdviseAndScalingRefuseClearly(t *testing.T) {
 
 func TestRiskSetting(t *testing.T) {
 	t.Setenv("SFIT_ADVICE_RISK", "0.5%")
-	clitest.Run("advise", "--demo").Expect(t, 0, "Up to 0.5% of your runs")
-	clitest.Run("advise", "--demo", "--risk", "5%").Expect(t, 0, "Up to 5% of your runs")
+	clitest.Run("advise", "--demo").Expect(t, 0, "Up to 0.5% of all runs")
+	clitest.Run("advise", "--demo", "--risk", "5%").Expect(t, 0, "Up to 5% of all runs")
 }
 
 func TestScaling(t *testing.T) {
-	clitest.Run("scaling", "solver", "--demo").Expect(t, 0, "Use up to 9 CPUs", "Serial fraction 5.0% (95% interval", "20 times")
+	clitest.Run("scaling", "solver", "--demo").Expect(t, 0, "Use up to 9 CPUs", "Serial fraction 5.0% (95% interval", "20 times", "PREDICTED")
 	clitest.Run("scaling", "47001", "47003,47005", "--demo", "--efficiency", "90%", "--json").Expect(t, 0, `"recommended_cpus": 3`)
-	clitest.Run("scaling", "48120", "--demo").Expect(t, 0, "Estimate from CPU use, not measured")
+	clitest.Run("scaling", "48120", "--demo").Expect(t, 0, "Estimate from CPU use, not measured", "more CPUs will not help", "!times as fast")
+}
+
+func TestAdviseAgreesWithScaling(t *testing.T) {
+	clitest.Run("advise", "solver", "--demo").Expect(t, 0, "--cpus-per-task=8 ", "up to 9 CPUs", "8h 4m",
+		"The longest run had another request (1 CPU", "at most 37m 29s")
+}
+
+func TestAdviseNamesOtherUsers(t *testing.T) {
+	clitest.Run("advise", "--demo", "-u", "bruno").Expect(t, 0, "USER", "blast (bruno):", "!your")
+	clitest.Run("advise", "--demo").Expect(t, 0, "may start sooner", "!USER")
 }
 
 func TestAPlanIsSubmittedOnlyWhenAsked(t *testing.T) {

@@ -125,7 +125,7 @@ func (a *app) hoursLeft(ctx context.Context, me string, patience time.Duration) 
 	return slices.DeleteFunc(quotas, func(q quota.Quota) bool { return !q.Reaches(0) }), err
 }
 
-// bestAdvice returns the first change that `sfit advise` would list, or nil.
+// bestAdvice returns the first change that `sfit advise` would list, preferring one that matters, or nil.
 func (a *app) bestAdvice(ctx context.Context, source history.Source) (*advice.Advice, error) {
 	filter, err := (&selection{since: a.settings.Advice.Since}).filter(ctx, a, defaults{window: defaultAdviceWindow})
 	if err != nil {
@@ -140,7 +140,7 @@ func (a *app) bestAdvice(ctx context.Context, source history.Source) (*advice.Ad
 	if len(all) == 0 || len(all[0].Options) == 0 {
 		return nil, nil
 	}
-	return &all[0], nil
+	return &all[max(slices.IndexFunc(all, func(given advice.Advice) bool { return given.Matters() }), 0)], nil
 }
 
 // failures waits for every panel, and names those that could not be read.

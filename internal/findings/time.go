@@ -17,7 +17,7 @@ func timeout(s *subject) Finding {
 	}
 	action := "Ask for more with --time, or save checkpoints to continue from."
 	switch longest, known := s.partition.MaxTime.Get(); {
-	case s.use.BusyCPUs().Or(1) < idleBelow && s.use.GPUUse.Or(0) < gpuIdleBelow:
+	case s.Hung():
 		action = "More time is unlikely to help, since it was idle."
 	case known && s.TimeLimit.Or(0) >= longest:
 		action = "That is the most that the partition allows: save checkpoints to continue from, or use another partition."

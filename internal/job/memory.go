@@ -10,7 +10,7 @@ import (
 
 // memoryPeak returns the job's total, the bound on its fullest node, and how far the total can be trusted.
 func (j *Job) memoryPeak() (total, fullestNode units.Maybe[units.Bytes], basis Basis) {
-	total = highestSum(j.Steps, func(s *Step) units.Maybe[units.Bytes] {
+	total = HighestSum(j.Steps, func(s *Step) units.Maybe[units.Bytes] {
 		peak, _ := s.MemoryPeak()
 		return peak
 	})
@@ -21,7 +21,7 @@ func (j *Job) memoryPeak() (total, fullestNode units.Maybe[units.Bytes], basis B
 	if j.Nodes().Or(1) <= 1 {
 		return total, total, basis
 	}
-	return total, highestSum(j.Steps, j.fullestNodeOf), basis
+	return total, HighestSum(j.Steps, j.fullestNodeOf), basis
 }
 
 func (j *Job) memoryBasis(total units.Bytes) (basis Basis, measured bool) {
@@ -90,9 +90,9 @@ func (s *Step) interval() (start, end int64, known bool) {
 	return start, end, end > start
 }
 
-// highestSum returns the highest sum of a figure over steps that ran at the same moment, and never less than
+// HighestSum returns the highest sum of a figure over steps that ran at the same moment, and never less than
 // the largest step. The largest step alone understates parallel steps; adding them all overstates serial ones.
-func highestSum[T units.Number](steps []Step, figure func(*Step) units.Maybe[T]) units.Maybe[T] {
+func HighestSum[T units.Number](steps []Step, figure func(*Step) units.Maybe[T]) units.Maybe[T] {
 	type change struct {
 		at int64
 		by T

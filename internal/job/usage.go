@@ -40,9 +40,9 @@ func (j *Job) Usage() Usage {
 	u.MemoryPeak, u.FullestNode, u.MemoryBasis = j.memoryPeak()
 	// A MIG slice, such as 1g.5gb, is never measured, and shows a use of 0.
 	if gpus := j.GPUs().Or(0); gpus > 0 && !strings.Contains(j.Allocated.GPUType, "g.") {
-		use := highestSum(j.Steps, func(s *Step) units.Maybe[units.Ratio] { return s.GPUUse })
+		use := HighestSum(j.Steps, func(s *Step) units.Maybe[units.Ratio] { return s.GPUUse })
 		u.GPUUse = units.Divide(use, units.Known(units.Ratio(gpus)))
-		u.GPUMemory = highestSum(j.Steps, func(s *Step) units.Maybe[units.Bytes] { return s.GPUMemory })
+		u.GPUMemory = HighestSum(j.Steps, func(s *Step) units.Maybe[units.Bytes] { return s.GPUMemory })
 	}
 	return u
 }

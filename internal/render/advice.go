@@ -34,25 +34,33 @@ func sizingCell[T units.Number](look screen.Look, size advice.Sizing[T], format 
 	if !size.Verdict.IsChange() {
 		return asked
 	}
-	return asked + look.Glyph(" → ", " > ") + look.Paint(verdictStyle(size.Verdict), showKnown(size.Advised, format))
+	cell := asked + look.Glyph(" → ", " > ") + look.Paint(verdictStyle(size.Verdict), showKnown(size.Advised, format))
+	if size.Borrowed {
+		cell += "*"
+	}
+	return cell
 }
 
 // Workloads lists ranked advice, and then the lines to paste for the first few that change.
-func Workloads(s *screen.Screen, title string, all []advice.Advice) {
+// It names the users unless every workload is the reader's own.
+func Workloads(s *screen.Screen, title, reader string, all []advice.Advice) {
 	s.Paragraph(s.Paint(screen.Strong, title))
 	s.Line()
 	if len(all) == 0 {
 		s.Paragraph("No job has ended, so there is nothing to learn from. Try an earlier --since.")
 		return
 	}
-	manyUsers := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.User != all[0].User })
-	printWorkloadTable(s, all, manyUsers)
+	namesUsers := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.User != reader && a.User != "" })
+	printWorkloadTable(s, all, namesUsers)
+	if slices.ContainsFunc(all, func(a advice.Advice) bool { return a.Borrowed }) {
+		s.Paragraph("* From the same user's other jobs, not from this workload's own runs: none shows its full need.")
+	}
 	s.Line()
 	const mostPasted = 5
 	changes := slices.DeleteFunc(slices.Clone(all), func(a advice.Advice) bool { return len(a.Options) == 0 })
 	for _, a := range changes[:min(len(changes), mostPasted)] {
 		name := a.Name
-		if manyUsers {
+		if namesUsers {
 			name += " (" + a.User + ")"
 		}
 		s.Paragraph(screen.Plain(name + ":"))
@@ -64,7 +72,7 @@ func Workloads(s *screen.Screen, title string, all []advice.Advice) {
 	s.Paragraph(s.Paint(screen.Faint, "`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script. "+riskSentence(all[0].Risk)))
 }
 
-func printWorkloadTable(s *screen.Screen, all []advice.Advice, manyUsers bool) {
+func printWorkloadTable(s *screen.Screen, all []advice.Advice, namesUsers bool) {
 	columns := []screen.Column{
 		{Header: "USER"}, {Header: "WORKLOAD", Shrinks: true}, {Header: "RUNS", Right: true, Spare: 1},
 		{Header: "CPUS"}, {Header: "GPUS", Spare: 2}, {Header: "MEMORY"}, {Header: "TIME"}, {Header: "SAVES A MONTH", Shrinks: true},
@@ -77,18 +85,18 @@ func printWorkloadTable(s *screen.Screen, all []advice.Advice, manyUsers bool) {
 			screen.Plain(a.User), screen.Plain(a.Name), screen.Plain(units.FormatCount(a.Runs)),
 			sizingCell(s.Look, a.CPUs, strconv.Itoa), sizingCell(s.Look, a.GPUs, strconv.Itoa),
 			sizingCell(s.Look, a.MemoryPerNode, units.Bytes.Slurm), sizingCell(s.Look, a.Time, units.FormatDuration), savingCell(s.Look, a),
-		}, manyUsers, hasGPUs)
+		}, namesUsers, hasGPUs)
 	}
-	s.Table(workloadColumns(columns, manyUsers, hasGPUs), rows)
+	s.Table(workloadColumns(columns, namesUsers, hasGPUs), rows)
 }
 
 // workloadColumns drops the user and the GPUs where they would say nothing.
-func workloadColumns[T any](cells []T, manyUsers, hasGPUs bool) []T {
+func workloadColumns[T any](cells []T, namesUsers, hasGPUs bool) []T {
 	const user, gpus = 0, 4
 	if !hasGPUs {
 		cells = slices.Delete(cells, gpus, gpus+1)
 	}
-	if !manyUsers {
+	if !namesUsers {
 		cells = slices.Delete(cells, user, user+1)
 	}
 	return cells
@@ -110,12 +118,12 @@ func savingCell(look screen.Look, a *advice.Advice) screen.Text {
 	case month.Memory >= 1:
 		return screen.Plain(month.Memory.Of("GiB"))
 	default:
-		return "waiting only"
+		return "may start sooner"
 	}
 }
 
 func riskSentence(risk units.Ratio) string {
-	return "Up to " + ExactShare(risk) + " of your runs may outgrow each limit (--risk)."
+	return "Up to " + ExactShare(risk) + " of all runs may outgrow each limit (--risk)."
 }
 
 // Advice explains one workload's advice, and ends with the lines to paste.
@@ -188,7 +196,11 @@ func AdviceBasis(a *advice.Advice) string {
 	const mostNamed = 3
 	basis := "No run of it has ended."
 	if a.Runs > 0 {
-		basis = "From " + units.Plural(a.Runs, "run") + " (" + joinIDs(a.Latest[:min(len(a.Latest), mostNamed)], ", ")
+		basis = "From "
+		if a.IsAllBorrowed() {
+			basis += "the same user's other jobs, not from its own "
+		}
+		basis += units.Plural(a.Runs, "run") + " (" + joinIDs(a.Latest[:min(len(a.Latest), mostNamed)], ", ")
 		if a.Runs > mostNamed {
 			basis += " and earlier"
 		}

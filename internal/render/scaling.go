@@ -16,7 +16,7 @@ var ScalingFields = field.Table[scaling.Count]{
 	{Name: "cpus", Header: "CPUS", Value: func(c scaling.Count) field.Value { return field.Int(c.CPUs) }},
 	{Name: "runs", Header: "RUNS", Spare: 2, Value: func(c scaling.Count) field.Value { return field.Int(len(c.Runs)) }},
 	{Name: "elapsed_seconds", Header: "TIME", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Time)) }},
-	{Name: "predicted_seconds", Header: "BY THE LAW", Spare: 1, Value: func(c scaling.Count) field.Value { return field.Duration(c.Predicted) }},
+	{Name: "predicted_seconds", Header: "PREDICTED", Spare: 1, Value: func(c scaling.Count) field.Value { return field.Duration(c.Predicted) }},
 	{Name: "cpu_allocated_seconds", Header: "CORE-HOURS", Value: func(c scaling.Count) field.Value { return field.Hours(units.Known(c.Cost())) }},
 	{Name: "speedup", Header: "SPEED-UP", Value: func(c scaling.Count) field.Value {
 		return field.Number(units.Known(c.Speedup)).ShownAs(fmt.Sprintf("%.1fx", c.Speedup))
@@ -84,10 +84,15 @@ func ScalingLaw(study *scaling.Study) string {
 	default:
 		text += " (two runs give no interval)"
 	}
-	if ceiling, hasCeiling := study.Ceiling().Get(); hasCeiling {
-		return fmt.Sprintf("%s, so no number of CPUs is over %s times as fast as one.", text, units.FormatNumber(ceiling))
+	const leastSpeedup = 1.1
+	switch ceiling, hasCeiling := study.Ceiling().Get(); {
+	case !hasCeiling:
+		return text + ", so these runs show no ceiling on speed-up."
+	case ceiling < leastSpeedup:
+		return text + ", so more CPUs will not help."
+	default:
+		return fmt.Sprintf("%s, so it can run at most %s times as fast as on one CPU.", text, units.FormatNumber(ceiling))
 	}
-	return text + ", so these runs show no ceiling on speed-up."
 }
 
 // Scaling prints a study: its verdict, the figures by count, and a plot of the speed-up.
@@ -103,7 +108,7 @@ func Scaling(s *screen.Screen, title string, study *scaling.Study) {
 		ScalingFields.Only("cpus", "runs", "elapsed_seconds", "cpu_allocated_seconds").Print(s, study.Counts)
 		s.Line()
 		s.Paragraph("Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel. " +
-			"To measure it: `sfit scaling --plan job.sh`.")
+			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs.")
 	} else {
 		slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Header == "" }).Print(s, study.Counts)
 		s.Line()

@@ -119,14 +119,17 @@ func PrintQuotas(s *screen.Screen, quotas []quota.Quota) {
 	}
 }
 
-// PrintAdvice prints the change that would save most, if there is one.
+// PrintAdvice prints the change that would save most, if there is one. One too small to matter gets no line.
 func PrintAdvice(s *screen.Screen, best *advice.Advice) {
 	if best == nil {
 		printPanel(s, AdviceLabel, "your recent jobs show nothing to change")
 		return
 	}
+	if !best.Matters() {
+		return
+	}
 	gain := "would shorten its wait"
-	switch month := best.Saving.PerMonth(); {
+	switch month := best.Saving.PerMonth().Notable(); {
 	case best.Verdict() == advice.Raise:
 		gain = "needs more than it asks for"
 	case month.CPU >= 1 || month.GPU >= 1:
