@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/config"
@@ -24,6 +25,9 @@ type app struct {
 	out *screen.Screen
 	// notes are printed on standard error after the answer.
 	notes *history.Notes
+	// scopeNotes tell what an answer may have left out, so they are dropped where there is no answer.
+	scopeNotes  history.Notes
+	askingScope sync.WaitGroup
 
 	// These flags say where the data comes from.
 	isDemo        bool

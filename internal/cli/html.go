@@ -49,6 +49,7 @@ func (h *htmlFile) wanted() bool { return *h != "" }
 
 // write saves a page. The notes go into it as well as to standard error, since its reader never sees those.
 func (h *htmlFile) write(a *app, p *page.Page) error {
+	a.addScopeNotes()
 	for _, note := range a.notes.Peek() {
 		if note == demo.Label {
 			p.Banner = note

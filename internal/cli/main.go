@@ -61,8 +61,11 @@ func Run(ctx context.Context, process Process) int {
 	if flushErr := a.close(); err == nil {
 		err = flushErr
 	}
-	partial := a.printNotes()
 	code, message := outcome(ctx, err, command.CommandPath())
+	if a.askingScope.Wait(); message == "" {
+		a.addScopeNotes()
+	}
+	partial := a.printNotes()
 	if message != "" {
 		a.printMessage("sfit: ", message)
 	}

@@ -32,9 +32,9 @@ func (a *app) noteHiddenJobs(ctx context.Context, users []string) {
 	if me, err := a.me(ctx); err == nil && slices.Equal(users, []string{me}) {
 		return
 	}
-	a.beside(func() {
+	a.askingScope.Go(func() {
 		if a.hidesJobs(ctx) {
-			a.notes.Add("This cluster hides other people's jobs (PrivateData). Unless you are an operator, " +
+			a.scopeNotes.Add("This cluster hides other people's jobs (PrivateData). Unless you are an operator, " +
 				"you see only your own and those of accounts that you coordinate.")
 		}
 	})
@@ -50,11 +50,11 @@ func (a *app) noteUnknownNames(ctx context.Context, filter job.Filter) {
 		if len(names) == 0 {
 			return
 		}
-		a.beside(func() {
+		a.askingScope.Go(func() {
 			known, err := list(ctx, a)
 			for _, name := range names {
 				if err == nil && len(known) > 0 && !slices.Contains(known, name) && name != "root" {
-					a.notes.Add(fmt.Sprintf("Slurm lists no %s %s to you: check the spelling.", kind, name))
+					a.scopeNotes.Add(fmt.Sprintf("Slurm lists no %s %s to you: check the spelling.", kind, name))
 				}
 			}
 		})
@@ -63,17 +63,13 @@ func (a *app) noteUnknownNames(ctx context.Context, filter job.Filter) {
 	check("partition", filter.Partitions, listPartitions)
 }
 
-// beside runs a question beside the command's own, so that a hung daemon is waited for only once.
-func (a *app) beside(ask func()) {
-	answered := make(chan struct{})
-	go func() {
-		defer close(answered)
-		ask()
-	}()
-	a.closers = append(a.closers, closeFunc(func() error {
-		<-answered
-		return nil
-	}))
+// addScopeNotes waits for the questions that ran beside the command's own, so that a hung daemon was waited for only once.
+func (a *app) addScopeNotes() {
+	a.askingScope.Wait()
+	notes, _ := a.scopeNotes.Take()
+	for _, note := range notes {
+		a.notes.Add(note)
+	}
 }
 
 type closeFunc func() error

@@ -71,7 +71,7 @@ func TestStrictSite(t *testing.T) {
 	})
 	t.Run("misspelt names", func(t *testing.T) {
 		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-u", "anna"), "no user anna")
-		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-q", "nope"), "no such QOS")
+		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-q", "nope", "--no-store"), "no such QOS")
 	})
 	t.Run("no home", func(t *testing.T) {
 		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
