@@ -100,11 +100,20 @@ func (o *serveOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
-	var syncing sync.WaitGroup
-	defer syncing.Wait()
-	defer stop()
-	syncing.Go(func() { site.Run(ctx, server.Prepare, report) })
-	return web.Serve(ctx, listener, server.Handler())
+	synced := make(chan struct{})
+	go func() {
+		defer close(synced)
+		site.Run(ctx, server.Prepare, report)
+	}()
+	err = web.Serve(ctx, listener, server.Handler())
+	stop()
+	// A sync may be cut at any moment, so pages that are still being prepared need not hold up the exit.
+	const timeToStopSyncing = 2 * time.Second
+	select {
+	case <-synced:
+	case <-time.After(timeToStopSyncing):
+	}
+	return err
 }
 
 // proxyGate refuses a set-up in which anyone on this host could claim any login.
