@@ -52,8 +52,9 @@ func Main() int {
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, process Process) int {
 	a := newApp(process)
-	root := newRoot(a)
-	root.SetArgs(commandLine(process.Args[0], process.Args[1:]))
+	args := commandLine(process.Args[0], process.Args[1:])
+	root := newRoot(a, commandsFor(args))
+	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if !a.started && err != nil {
 		err = usageError{err}

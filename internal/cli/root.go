@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/job"
 )
 
 // The headings under which help lists the commands.
@@ -35,10 +38,21 @@ func buildVersion() string {
 	return fmt.Sprintf("%s (%s, %s/%s)", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-// Commands returns the tree of commands, to make manuals from.
-func Commands() *cobra.Command { return newRoot(newApp(Process{})) }
+// commandsFor returns the commands that a command line can reach. A job's report needs none of them, and making
+// them all would be a tenth of its time.
+func commandsFor(args []string) []func(*app) *cobra.Command {
+	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
+		if _, err := job.ParseID(args[0]); err == nil {
+			return nil
+		}
+	}
+	return commands
+}
 
-func newRoot(a *app) *cobra.Command {
+// Commands returns the tree of commands, to make manuals from.
+func Commands() *cobra.Command { return newRoot(newApp(Process{}), commands) }
+
+func newRoot(a *app, subcommands []func(*app) *cobra.Command) *cobra.Command {
 	root := newJobCommand(a)
 	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
 	root.Short = "What your Slurm jobs really used, and what to request next time"
@@ -80,7 +94,7 @@ func newRoot(a *app) *cobra.Command {
 		&cobra.Group{ID: groupReports, Title: "Where the hours went:"},
 		&cobra.Group{ID: groupSite, Title: "For the site:"},
 	)
-	for _, newCommand := range commands {
+	for _, newCommand := range subcommands {
 		root.AddCommand(newCommand(a))
 	}
 	addCompletion(a, root)

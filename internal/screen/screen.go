@@ -65,7 +65,7 @@ type Screen struct {
 }
 
 // New returns a screen that writes to out.
-func New(out io.Writer, look Look) *Screen { return &Screen{look, bufio.NewWriterSize(out, 64<<10)} }
+func New(out io.Writer, look Look) *Screen { return &Screen{look, bufio.NewWriterSize(out, 16<<10)} }
 
 // Write passes data for programs, such as JSON, through unchanged.
 func (s *Screen) Write(data []byte) (int, error) { return s.out.Write(data) }
