@@ -142,7 +142,7 @@ func (o *adviseOptions) read(ctx context.Context, a *app) (pastJobs, error) {
 		return pastJobs{}, err
 	}
 	facts := a.source(ctx).Facts(ctx)
-	reader, _ := a.me(ctx) // without it, every row names its user
+	reader, _ := a.me(ctx) //nolint:errcheck // without it, every row names its user
 	return pastJobs{filter, jobs, advice.Options{Risk: units.Ratio(o.risk), Facts: &facts, KeepCPUs: o.keepCPUs}, reader}, nil
 }
 
