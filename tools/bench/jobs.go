@@ -15,7 +15,10 @@ import (
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 
-func init() { scenarios["jobs"] = benchJobs }
+func init() {
+	scenarios["job"] = benchJob
+	scenarios["dump"] = benchDump
+}
 
 const (
 	monthOfJobs = 84_000
@@ -23,17 +26,17 @@ const (
 		"Timelimit,NNodes,NodeList,AllocCPUS,NTasks,ReqMem,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot"
 )
 
-// benchJobs times one job's report beside bare sacct, and reading a dump beside mawk.
-func benchJobs(b *bench) {
-	lab.Need(b, "mawk")
-	l := lab.Start(b, lab.Options{Env: []string{"DB_MEMORY=1G"}})
-	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, strconv.Itoa(monthOfJobs))
-	fill.Env = append(os.Environ(), "NO_ROLLUP=1")
-	b.run(fill)
-
+// benchJob times one job's report beside bare sacct.
+func benchJob(b *bench) {
+	l := filledLab(b)
 	compareWithSacct(b, l, "one job", 1000150)
 	compareWithSacct(b, l, "a 100-task array", 1000001)
+}
 
+// benchDump times reading a month's dump beside mawk.
+func benchDump(b *bench) {
+	lab.Need(b, "mawk")
+	l := labFilledWith(b, monthOfJobs)
 	month := filepath.Join(l.Work, "month.txt")
 	file, err := os.Create(month)
 	b.check(err)

@@ -39,8 +39,12 @@ func filledLab(b *bench) *lab.Lab {
 	if dir := os.Getenv("SFIT_BENCH_LAB"); dir != "" {
 		return lab.Attach(dir)
 	}
+	return labFilledWith(b, historySize(b))
+}
+
+func labFilledWith(b *bench, jobs int) *lab.Lab {
 	l := lab.Start(b, lab.Options{Env: []string{"DB_MEMORY=3G"}})
-	fill := l.Command("root", lab.Tool("slurm-lab-fill"), l.Dir, strconv.Itoa(historySize(b)))
+	fill := l.Command("root", lab.Tool("slurm-lab-fill"), l.Dir, strconv.Itoa(jobs))
 	fill.Env = append(fill.Env, "NO_ROLLUP=1")
 	b.run(fill)
 	return l
