@@ -56,6 +56,13 @@ func TestEachWayToInstall(t *testing.T) {
 	}
 
 	t.Run("deb", func(t *testing.T) {
+		// The package leaves a spool that exists as it is, so this machine's own is set aside.
+		const spool, aside = "/var/spool/sfit", "/var/spool/sfit.before-test"
+		if _, err := os.Stat(spool); err == nil {
+			run(t, "mv", "-T", spool, aside)
+			t.Cleanup(func() { run(t, "mv", "-T", aside, spool) })
+		}
+		t.Cleanup(func() { run(t, "rm", "-rf", spool) })
 		run(t, "dpkg", "--install", built(t, "*_"+strings.TrimSpace(run(t, "dpkg", "--print-architecture"))+".deb"))
 		t.Cleanup(func() { run(t, "dpkg", "--purge", "sfit") })
 		works(t, "/usr/bin/sfit")
@@ -71,7 +78,7 @@ func TestEachWayToInstall(t *testing.T) {
 		if clash := regexp.MustCompile(`bin/(seff|smail)`).FindString(files); clash != "" {
 			t.Errorf("%s clashes with Slurm's", clash)
 		}
-		if owner := run(t, "stat", "-c", "%U %a", "/var/spool/sfit"); owner != "slurm 700\n" {
+		if owner := run(t, "stat", "-c", "%U %a", spool); owner != "slurm 700\n" {
 			t.Errorf("the spool is %s", owner)
 		}
 		checkUnits(t, l)
