@@ -19,8 +19,10 @@ test:
 test-packages:
 	go test -count=1 -tags packages ./test/packages
 
+# Each checkout has its own cache: one that is shared replays findings under another checkout's paths, where the
+# //nolint comments cannot be read.
 lint:
-	golangci-lint run ./...
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/.lint-cache golangci-lint run ./...
 	go vet -tags packages ./...
 
 check: test lint
