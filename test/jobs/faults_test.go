@@ -15,7 +15,7 @@ import (
 
 func expectOneLine(t *testing.T, r lab.Result, text string) {
 	t.Helper()
-	if expect(t, r, 1, text); r.Stdout != "" || strings.Count(r.Stderr, "\n") != 1 {
+	if r.Expect(t, 1, text); r.Stdout != "" || strings.Count(r.Stderr, "\n") != 1 {
 		t.Errorf("want one line on stderr, got:\n%s%s", r.Stdout, r.Stderr)
 	}
 }
@@ -32,8 +32,8 @@ func TestStrictSite(t *testing.T) {
 	stepKilled := l.Submit(t, "ana", "srun --mem=100M ./burn 300 0 60; true", "--mem=1G")
 	neverRan := l.Submit(t, "ana", "true", "--hold")
 	t.Run("--wait warns of a job that is stuck", func(t *testing.T) {
-		expect(t, l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" --wait "+neverRan+
-			" 2>stuck & until [ -s stuck ]; do sleep 0.2; done; scancel "+neverRan+"; wait; cat stuck"), 0, "until somebody acts", "CANCELLED")
+		l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" --wait "+neverRan+
+			" 2>stuck & until [ -s stuck ]; do sleep 0.2; done; scancel "+neverRan+"; wait; cat stuck").Expect(t, 0, "until somebody acts", "CANCELLED")
 	})
 
 	t.Run("--wait reports the end", func(t *testing.T) {
@@ -50,7 +50,7 @@ func TestStrictSite(t *testing.T) {
 		}
 	})
 	t.Run("a job cancelled in the queue never started", func(t *testing.T) {
-		expect(t, l.Sfit(t, "ana", neverRan), 0, "never started", "!%")
+		l.Sfit(t, "ana", neverRan).Expect(t, 0, "never started", "!%")
 	})
 	t.Run("a name is only text", func(t *testing.T) {
 		jobs := report(t, l, "ana", "jobs", "-S", "1d").Jobs
@@ -58,16 +58,16 @@ func TestStrictSite(t *testing.T) {
 		if at < 0 || !strings.Contains(jobs[at].Name, "\n99|99|forged|root") || slices.ContainsFunc(jobs, func(j truth.Job) bool { return j.User != "ana" }) {
 			t.Errorf("got %+v", jobs)
 		}
-		expect(t, l.Sfit(t, "ana", named), 0, `\x1b[2J`, "!\x1b")
-		expect(t, l.Sfit(t, "ana", named, "--csv"), 0, ",'=1+1|x", "!\x1b")
+		l.Sfit(t, "ana", named).Expect(t, 0, `\x1b[2J`, "!\x1b")
+		l.Sfit(t, "ana", named, "--csv").Expect(t, 0, ",'=1+1|x", "!\x1b")
 	})
 	t.Run("hidden jobs", func(t *testing.T) {
 		expectOneLine(t, l.Sfit(t, "chloe", named), "PrivateData")
-		expect(t, l.Sfit(t, "chloe", "jobs", "-a", "-S", "1d"), 0, "No jobs", "PrivateData")
-		expect(t, l.Sfit(t, "chloe", "doctor"), 0, "PrivateData hides: jobs", "MaxQueryTimeRange")
+		l.Sfit(t, "chloe", "jobs", "-a", "-S", "1d").Expect(t, 0, "No jobs", "PrivateData")
+		l.Sfit(t, "chloe", "doctor").Expect(t, 0, "PrivateData hides: jobs", "MaxQueryTimeRange")
 	})
 	t.Run("a refused window is asked for in parts", func(t *testing.T) {
-		expect(t, l.Sfit(t, "ana", "jobs", "-S", "5d", "--no-store"), 0, "COMPLETED")
+		l.Sfit(t, "ana", "jobs", "-S", "5d", "--no-store").Expect(t, 0, "COMPLETED")
 	})
 	t.Run("misspelt names", func(t *testing.T) {
 		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-u", "anna"), "no user anna")
@@ -77,21 +77,21 @@ func TestStrictSite(t *testing.T) {
 		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
 			command := l.Command("ana", lab.Binary(t), args...)
 			command.Env = slices.DeleteFunc(command.Env, func(setting string) bool { return strings.HasPrefix(setting, "HOME=") })
-			expect(t, lab.Capture(t, command), 0, "COMPLETED")
+			lab.Capture(t, command).Expect(t, 0, "COMPLETED")
 		}
 	})
 	t.Run("a closed pipe", func(t *testing.T) {
-		expect(t, l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" jobs --demo -a -S 90d 2>&1 | head -n 1"), 0, "Jobs of all users", "!pipe")
+		l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" jobs --demo -a -S 90d 2>&1 | head -n 1").Expect(t, 0, "Jobs of all users", "!pipe")
 	})
 	t.Run("the controller hangs or stops, and ended jobs are still reported", func(t *testing.T) {
 		own := l.Submit(t, "bruno", "true")
 		l.WaitEnded(t, own)
 		resume := l.Hang(t, "slurmctld")
-		expect(t, l.Sfit(t, "bruno", own), 0, "COMPLETED")
-		expect(t, l.Sfit(t, "bruno", "doctor", "--timeout", "2s"), 1, "(slurmctld) did not answer")
+		l.Sfit(t, "bruno", own).Expect(t, 0, "COMPLETED")
+		l.Sfit(t, "bruno", "doctor", "--timeout", "2s").Expect(t, 1, "(slurmctld) did not answer")
 		resume()
 		restart := l.Stop(t, "slurmctld")
-		expect(t, l.Sfit(t, "bruno", own), 0, "COMPLETED")
+		l.Sfit(t, "bruno", own).Expect(t, 0, "COMPLETED")
 		restart()
 	})
 	t.Run("accounting hangs", func(t *testing.T) {
@@ -140,7 +140,7 @@ func TestSiteThatMeasuresNothing(t *testing.T) {
 	if j := report(t, l, "ana", id).Jobs[0]; j.MemoryPeak != nil || j.CPUUsed != nil || len(j.Findings) > 0 {
 		t.Errorf("got %+v", j)
 	}
-	expect(t, l.Sfit(t, "ana", "doctor"), 0, "JobAcctGatherType is not set")
+	l.Sfit(t, "ana", "doctor").Expect(t, 0, "JobAcctGatherType is not set")
 
 	withConfig := func(path string) lab.Result {
 		command := l.Command("ana", lab.Binary(t), id)

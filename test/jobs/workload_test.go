@@ -19,24 +19,11 @@ func report(t *testing.T, l *lab.Lab, user string, args ...string) truth.Report 
 	return r
 }
 
-func expect(t *testing.T, r lab.Result, code int, texts ...string) {
-	t.Helper()
-	all := r.Stdout + r.Stderr
-	if r.Code != code {
-		t.Errorf("exit code %d, want %d:\n%s", r.Code, code, all)
-	}
-	for _, text := range texts {
-		if text, absent := strings.CutPrefix(text, "!"); strings.Contains(all, text) == absent {
-			t.Errorf("%q: present is %v, want %v, in:\n%s", text, absent, !absent, all)
-		}
-	}
-}
-
 func TestWorkload(t *testing.T) {
 	t.Parallel()
 	l := lab.Start(t, lab.Options{})
 	submitted := lab.Capture(t, exec.Command(lab.Tool("slurm-lab-workload"), l.Dir))
-	expect(t, submitted, 0)
+	submitted.Expect(t, 0)
 	id := map[string]string{}
 	var ending []string
 	for line := range strings.Lines(submitted.Stdout) {
@@ -81,15 +68,15 @@ func TestWorkload(t *testing.T) {
 		}
 	})
 	t.Run("jobs that have not run say so", func(t *testing.T) {
-		expect(t, l.Sfit(t, "ana", id["later"], id["over-quota"]), 0, "has not started", "!0.00%", "!NaN")
-		expect(t, l.Sfit(t, "ana", id["instant"]), 0, "COMPLETED", "!NaN", "!Inf")
+		l.Sfit(t, "ana", id["later"], id["over-quota"]).Expect(t, 0, "has not started", "!0.00%", "!NaN")
+		l.Sfit(t, "ana", id["instant"]).Expect(t, 0, "COMPLETED", "!NaN", "!Inf")
 		if held := report(t, l, "chloe", id["held"]).Arrays[0]; held.JobCount != 16 || held.States["PENDING"] != 16 {
 			t.Errorf("got %+v", held)
 		}
 		if task := report(t, l, "chloe", id["held"]+"_7").Jobs; len(task) != 1 || task[0].State != "PENDING" {
 			t.Errorf("got %+v", task)
 		}
-		expect(t, l.Sfit(t, "chloe", id["held"]+"_8"), 1, "not found")
+		l.Sfit(t, "chloe", id["held"]+"_8").Expect(t, 1, "not found")
 	})
 	t.Run("the running job has live figures for its owner only", func(t *testing.T) {
 		lab.Eventually(t, "live has used its 6 s and 500 MiB", func() bool {
@@ -97,7 +84,7 @@ func TestWorkload(t *testing.T) {
 			peak := truth.Value(j.MemoryPeak) / truth.MiB
 			return j.SoFar && peak >= 500 && peak <= 530 && truth.Value(j.CPUUsed) >= 4
 		})
-		expect(t, l.Sfit(t, "bruno", id["live"]), 0, "so far")
+		l.Sfit(t, "bruno", id["live"]).Expect(t, 0, "so far")
 		if j := report(t, l, "ana", id["live"]).Jobs[0]; j.CPUUsed != nil || j.MemoryPeak != nil {
 			t.Errorf("another user got figures: %+v", j)
 		}
@@ -136,11 +123,11 @@ func TestWorkload(t *testing.T) {
 	t.Run("seff", func(t *testing.T) {
 		link := l.Work + "/seff"
 		l.Output(t, "ana", "ln", "-s", lab.Binary(t), link)
-		expect(t, l.Run(t, "ana", link, id["fails"]), 0, "Cluster: lab\nUser/Group: ana/ana\nState: FAILED (exit code 3)\nCores: 1\n")
-		expect(t, l.Run(t, "ana", link, "9999"), 2, "Job not found.\n")
-		expect(t, l.Run(t, "ana", link, id["held"]), 3, "Badly formatted array jobid")
+		l.Run(t, "ana", link, id["fails"]).Expect(t, 0, "Cluster: lab\nUser/Group: ana/ana\nState: FAILED (exit code 3)\nCores: 1\n")
+		l.Run(t, "ana", link, "9999").Expect(t, 2, "Job not found.\n")
+		l.Run(t, "ana", link, id["held"]).Expect(t, 3, "Badly formatted array jobid")
 	})
 	t.Run("doctor", func(t *testing.T) {
-		expect(t, l.Sfit(t, "ana", "doctor"), 0, "slurmdbd answers", "every 1s", "hardware threads in: smt", "does not include page cache")
+		l.Sfit(t, "ana", "doctor").Expect(t, 0, "slurmdbd answers", "every 1s", "hardware threads in: smt", "does not include page cache")
 	})
 }

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -11,21 +10,12 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/sfit-hpc/sfit/test/outcome"
 )
 
 // Result is what a command printed, and its exit code.
-type Result struct {
-	Stdout, Stderr string
-	Code           int
-}
-
-// Decode parses the output as JSON.
-func (r Result) Decode(t T, into any) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(r.Stdout), into); err != nil {
-		t.Fatalf("%v (exit code %d)\nstdout: %s\nstderr: %s", err, r.Code, r.Stdout, r.Stderr)
-	}
-}
+type Result = outcome.Result
 
 // Home returns the user's home directory on the lab, which starts empty.
 func (l *Lab) Home(login string) string { return filepath.Join(l.Dir, "home-"+login) }
@@ -61,7 +51,7 @@ func Capture(t T, command *exec.Cmd) Result {
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		check(t, err)
 	}
-	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: command.ProcessState.ExitCode()}
 }
 
 // Run runs a command as a user.

@@ -3,7 +3,6 @@ package clitest
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/cli"
 	"github.com/sfit-hpc/sfit/internal/demo"
 	"github.com/sfit-hpc/sfit/internal/slurm"
+	"github.com/sfit-hpc/sfit/test/outcome"
 )
 
 // Main is a TestMain that shuts out the developer's settings, home and time zone.
@@ -47,10 +47,7 @@ type Call struct {
 }
 
 // Result is what a run printed, and its exit code.
-type Result struct {
-	Stdout, Stderr string
-	Code           int
-}
+type Result = outcome.Result
 
 // Run runs sfit with the zero Call.
 func Run(args ...string) Result { return Call{}.Run(args...) }
@@ -65,7 +62,7 @@ func (c Call) Run(args ...string) Result {
 		Args: append([]string{c.Program}, args...), Stdin: strings.NewReader(c.Stdin), Stdout: stdout, Stderr: stderr,
 		Runner: c.Runner, Now: func() time.Time { return demo.Start },
 	})
-	return Result{stdout.String(), stderr.String(), code}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: code}
 }
 
 // RunnerFunc stands in for Slurm.
@@ -82,25 +79,3 @@ type terminal struct {
 }
 
 func (t *terminal) TerminalWidth() int { return t.width }
-
-// Decode parses the output as JSON.
-func (r Result) Decode(t testing.TB, into any) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(r.Stdout), into); err != nil {
-		t.Fatalf("%v (exit code %d)\nstdout: %s\nstderr: %s", err, r.Code, r.Stdout, r.Stderr)
-	}
-}
-
-// Expect checks the exit code, and that each text is on standard output or error. One that starts with "!" must not be.
-func (r Result) Expect(t testing.TB, code int, texts ...string) {
-	t.Helper()
-	all := r.Stdout + r.Stderr
-	if r.Code != code {
-		t.Errorf("exit code %d, want %d:\n%s", r.Code, code, all)
-	}
-	for _, text := range texts {
-		if text, absent := strings.CutPrefix(text, "!"); strings.Contains(all, text) == absent {
-			t.Errorf("%q: present is %v, want %v, in:\n%s", text, absent, !absent, all)
-		}
-	}
-}
