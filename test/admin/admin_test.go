@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sfit-hpc/sfit/internal/cli/clitest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 
@@ -17,7 +16,7 @@ type site struct{ *lab.Lab }
 func (s site) admin(t *testing.T, login, line string, code int, texts ...string) lab.Result {
 	t.Helper()
 	result := s.shell(t, login, "sfit admin "+line)
-	clitest.Result(result).Expect(t, code, texts...)
+	result.Expect(t, code, texts...)
 	return result
 }
 

@@ -66,14 +66,14 @@ func TestFilledLab(t *testing.T) {
 	}
 	t.Run("a user whose login is gone is found in the store", func(t *testing.T) {
 		of := func(user string) clitest.Result {
-			return clitest.Result(l.Sfit(t, "root", "report", "users", "-u", user, "-S", uts(l.since), "-E", uts(l.until+day), "--store", "reports.db"))
+			return l.Sfit(t, "root", "report", "users", "-u", user, "-S", uts(l.since), "-E", uts(l.until+day), "--store", "reports.db")
 		}
 		of("usr0").Expect(t, 1, "check the spelling")
 		of("user0").Expect(t, 0, "acct0")
 	})
 	t.Run("use is not shown as a part of sums that lag", func(t *testing.T) {
 		r := l.Sfit(t, "root", "report", "utilization", "-S", uts(l.since), "-E", uts(l.until+20*day), "--no-store")
-		clitest.Result(r).Expect(t, 0, "and the job records", "Jobs used", "!really at work")
+		r.Expect(t, 0, "and the job records", "Jobs used", "!really at work")
 	})
 	t.Run("a sync is killed fifty times", l.testKills)
 }
@@ -233,7 +233,7 @@ func (l filled) testKills(t *testing.T) {
 		check(t, both[0].Wait())
 		for i, args := range commands {
 			got := lab.Capture(t, sfit(append(args, "--store", path, "--offline")...))
-			expectSameAnswer(t, clitest.Result(got), clitest.Result(wanted[i]))
+			expectSameAnswer(t, got, wanted[i])
 		}
 	}
 	if jobs := strings.Count(wanted[0].Stdout, "\n"); jobs < 1000 {

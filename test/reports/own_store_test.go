@@ -14,7 +14,7 @@ import (
 func TestOwnStoreOnStrictSite(t *testing.T) {
 	t.Parallel()
 	l := filled{Lab: lab.Start(t, lab.Options{AccountingConf: "PrivateData=jobs\nMaxQueryTimeRange=3-0\nPurgeJobAfter=12months"})}
-	sfit := func(args string) clitest.Result { return clitest.Result(l.Sfit(t, "ana", strings.Fields(args)...)) }
+	sfit := func(args string) clitest.Result { return l.Sfit(t, "ana", strings.Fields(args)...) }
 	path := filepath.Join(l.Home("ana"), ".local/share/sfit/history.db")
 	release := filepath.Join(l.Work, "release")
 	script := "until [ -e " + release + " ]; do sleep 0.2; done"
@@ -50,7 +50,7 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		readOnly.Expect(t, 0, want.Stdout, "it cannot be written")
 		sfit("jobs --csv --offline").Expect(t, 0, want.Stdout)
 		check(t, os.Chmod(path, 0o600))
-		full := clitest.Result(l.Run(t, "ana", "prlimit", "--fsize=1000", lab.Binary(t), "jobs", "--csv"))
+		full := l.Run(t, "ana", "prlimit", "--fsize=1000", lab.Binary(t), "jobs", "--csv")
 		full.Expect(t, 0, want.Stdout, "Slurm was asked instead", "quota")
 		expectSameAnswer(t, sfit("jobs --csv"), want)
 	})
