@@ -33,7 +33,7 @@ func newLogCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.files, "file", nil, "read this `file`, plain or packed (- for standard input); may be repeated")
-	flags.BoolVar(&o.rotated, "rotated", false, "read the rotated copies too (the default with --job or --since, unless --file is given)")
+	flags.BoolVar(&o.rotated, "rotated", false, "read the rotated copies too (the default with --job, --since or --month, unless --file is given)")
 	flags.StringArrayVarP(&o.jobs, "job", "j", nil, "only lines about these `ids`")
 	flags.StringArrayVarP(&o.nodes, "node", "w", nil, "only lines about these `nodes`, such as 'cn[001-004]'")
 	flags.StringVar(&o.level, "level", "", "only this `level` and above: debug, info, warning, error, fatal")
@@ -43,7 +43,7 @@ func newLogCommand(a *app) *cobra.Command {
 	flags.BoolVar(&o.summary, "summary", false, "count repeated warnings and errors")
 	o.output.add(cmd)
 	cmd.MarkFlagsMutuallyExclusive("summary", "lines")
-	for _, ending := range []string{"summary", "json", "csv", "until"} {
+	for _, ending := range []string{"summary", "json", "csv", "until", "month"} {
 		cmd.MarkFlagsMutuallyExclusive("follow", ending)
 	}
 	return cmd
@@ -112,7 +112,7 @@ func (o *logOptions) run(cmd *cobra.Command, a *app) error {
 func (o *logOptions) usualLast(a *app) int {
 	const beforeFollowing, onATerminal = 10, 40
 	switch {
-	case o.when.since != "" || o.when.until != "" || len(o.jobs) > 0:
+	case o.when.hasWindow() || len(o.jobs) > 0:
 		return 0
 	case o.follow && (len(o.files) == 0 || o.files[len(o.files)-1] != "-"):
 		return beforeFollowing

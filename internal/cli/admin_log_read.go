@@ -54,7 +54,7 @@ func (o *logOptions) open(cmd *cobra.Command, a *app, query ctldlog.Query) (*log
 		if err != nil {
 			return nil, err
 		}
-		files, rotated = []string{path}, rotated || !cmd.Flags().Changed("rotated") && (len(o.jobs) > 0 || o.when.since != "")
+		files, rotated = []string{path}, rotated || !cmd.Flags().Changed("rotated") && (len(o.jobs) > 0 || !query.Window.Since.IsZero())
 	}
 	for _, path := range files {
 		if path != "-" {

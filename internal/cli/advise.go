@@ -97,7 +97,7 @@ func (o *adviseOptions) run(ctx context.Context, a *app, args []string) error {
 	if err := o.check(a, args); err != nil {
 		return err
 	}
-	if o.selection.since == "" && o.selection.until == "" && a.from == "" {
+	if !o.selection.hasWindow() && a.from == "" {
 		o.selection.since = a.settings.Advice.Since
 	}
 	if len(args) > 0 {

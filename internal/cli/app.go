@@ -109,6 +109,10 @@ func (a *app) close() error {
 	return err
 }
 
+type closeFunc func() error
+
+func (f closeFunc) Close() error { return f() }
+
 // printNotes prints the notes so far, and reports whether the answer is only a part.
 func (a *app) printNotes() (partial bool) {
 	notes, partial := a.notes.Take()

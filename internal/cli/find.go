@@ -68,10 +68,10 @@ func (a *app) notFound(ctx context.Context, ids []string) string {
 		return fmt.Sprintf("%s not found in the file: `sfit jobs --from %s` lists what it has", what, a.from)
 	case a.isDemo:
 		return what + " not found: `sfit jobs --demo` lists the demo's jobs"
-	case a.cluster != "" && !a.hidesJobs(ctx):
-		return fmt.Sprintf("%s not found on cluster %s: check the id, and the name with `sacctmgr show clusters`", what, a.cluster)
 	case a.hidesJobs(ctx):
 		return what + " not found, and this cluster hides other people's jobs (PrivateData): check the id with `sfit jobs`, or ask its owner"
+	case a.cluster != "":
+		return fmt.Sprintf("%s not found on cluster %s: check the id, and the name with `sacctmgr show clusters`", what, a.cluster)
 	}
 	return what + " not found: check the id with `sfit jobs`, or try --cluster NAME; a new job takes a few seconds to appear"
 }

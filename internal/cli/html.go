@@ -77,6 +77,7 @@ func (h *htmlFile) writeReports(a *app, reports []review.Report) error {
 	pages := make([]*page.Page, len(reports))
 	for i, report := range reports {
 		pages[i] = view.Report(report, nil)
+		pages[i].Add(view.Why(report.Why)...)
 	}
 	return h.write(a, view.Join("Jobs", pages))
 }

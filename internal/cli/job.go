@@ -2,18 +2,15 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/history"
 	"github.com/sfit-hpc/sfit/internal/job"
-	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/review"
 	"github.com/sfit-hpc/sfit/internal/screen"
-	"github.com/sfit-hpc/sfit/internal/slurm"
 )
 
 func init() { register(newJobCommand) }
@@ -78,20 +75,12 @@ func (o *jobOptions) run(ctx context.Context, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
+	if !o.rerun && !o.csv {
+		for i := range reports {
+			reports[i].Why = a.whyWaiting(ctx, reports[i])
+		}
+	}
 	return o.print(ctx, a, reports)
-}
-
-// warnIfStuck says before a wait that it may be endless. Somebody may still release the job, so the wait goes on.
-func (a *app) warnIfStuck(ctx context.Context, refs []job.Ref) {
-	var query slurm.QueueQuery
-	for _, ref := range refs {
-		query.Numbers = append(query.Numbers, ref.Number)
-	}
-	entries, err := a.client.Queue(ctx, query)
-	if at := slices.IndexFunc(entries, func(e *queue.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
-		stuck := entries[at]
-		a.printMessage("note: ", fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
-	}
 }
 
 // review looks the jobs up, samples those that run, and reviews what each reference names.
@@ -140,7 +129,6 @@ func (o *jobOptions) print(ctx context.Context, a *app, reports []review.Report)
 			a.out.Line()
 		}
 		render.Report(a.out, report, o.ReportOptions)
-		a.explainPending(ctx, report)
 	}
 	return nil
 }

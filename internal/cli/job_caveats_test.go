@@ -15,9 +15,17 @@ import (
 
 // demoWith is the demo's Slurm, with some of the text that describes it replaced.
 func demoWith(t *testing.T, oldAndNew ...string) clitest.Call {
-	made := demo.New(time.Now)
+	describes := func(command slurm.Command) bool {
+		return command.Name == "sinfo" || slices.Contains(command.Args, "config")
+	}
+	return editedDemo(t, describes, oldAndNew...)
+}
+
+// editedDemo is the demo's Slurm, with text replaced in the answers to some commands.
+func editedDemo(t *testing.T, isEdited func(slurm.Command) bool, oldAndNew ...string) clitest.Call {
+	made := demo.New(func() time.Time { return demo.Start })
 	return clitest.Call{Runner: clitest.RunnerFunc(func(command slurm.Command, stdout io.Writer) (string, error) {
-		if command.Name != "sinfo" && !slices.Contains(command.Args, "config") {
+		if !isEdited(command) {
 			return made.Run(t.Context(), command, stdout)
 		}
 		var text strings.Builder

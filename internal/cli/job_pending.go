@@ -2,29 +2,28 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/queue"
-	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/review"
-	"github.com/sfit-hpc/sfit/internal/screen"
+	"github.com/sfit-hpc/sfit/internal/slurm"
 )
 
-// explainPending follows the report of a job that waits with why it does. The report stands without it.
-func (a *app) explainPending(ctx context.Context, report review.Report) {
-	waiting := slices.DeleteFunc(slices.Clone(report.Jobs()), func(j *job.Job) bool { return !j.State.IsWaiting() })
+// whyWaiting explains the jobs of a report that wait, one for each reason. The report stands without it.
+func (a *app) whyWaiting(ctx context.Context, report review.Report) []queue.Explanation {
+	waiting := report.Waiting()
 	if a.from != "" || len(waiting) == 0 {
-		return
+		return nil
 	}
-	done := a.working("Reading the queue")
-	defer done()
+	defer a.working("Reading the queue")()
 	reader := a.schedulerWithoutBudgets(ctx)
 	if a.queue == nil {
 		situation, err := reader.Queue(ctx)
 		if err != nil {
 			a.notes.Add("Why the job waits is unknown: " + err.Error())
-			return
+			return nil
 		}
 		a.queue = situation
 	}
@@ -34,13 +33,18 @@ func (a *app) explainPending(ctx context.Context, report review.Report) {
 		entries = append(entries, queue.Named(own, job.Ref{ID: j.ID})...)
 	}
 	entries = queue.Distinct(slices.DeleteFunc(entries, func(e *queue.Entry) bool { return !e.State.IsWaiting() }))
-	explanations := reader.Why(ctx, a.queue, entries)
-	done()
-	for _, explanation := range explanations {
-		if report.Job == nil {
-			a.out.Line()
-			a.out.Line(a.out.Paint(screen.Strong, "Why "+explanation.Label()+" waits"))
-		}
-		render.WhyDetails(a.out, explanation, false)
+	return reader.Why(ctx, a.queue, entries)
+}
+
+// warnIfStuck says before a wait that it may be endless. Somebody may still release the job, so the wait goes on.
+func (a *app) warnIfStuck(ctx context.Context, refs []job.Ref) {
+	var query slurm.QueueQuery
+	for _, ref := range refs {
+		query.Numbers = append(query.Numbers, ref.Number)
+	}
+	entries, err := a.client.Queue(ctx, query)
+	if at := slices.IndexFunc(entries, func(e *queue.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
+		stuck := entries[at]
+		a.printMessage("note: ", fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
 	}
 }

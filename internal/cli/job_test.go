@@ -112,7 +112,7 @@ func TestHistorySelectsSortsAndSums(t *testing.T) {
 		}
 	}
 	listed, _ := jobsIn(t, sample, "jobs")
-	for _, key := range []string{"name", "user", "account", "partition", "state", "day", "month"} {
+	for _, key := range []string{"name", "user", "account", "partition", "qos", "cluster", "state", "day", "week", "month"} {
 		var grouped struct {
 			Groups []truth.Job
 			Totals truth.Job

@@ -57,13 +57,13 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 	options.layout.add(cmd)
 	options.format.add(cmd)
 	a.addFrom(cmd)
-	cmd.Flags().StringVar(&options.groupBy, "group-by", "", "sum by a `key`: "+strings.Join(review.GroupingNames(), "|"))
+	cmd.Flags().StringVar(&options.groupBy, "group-by", "", "sum by a `key`: "+strings.Join(review.GroupingNames(), ", "))
 	cmd.Flags().BoolVar(&options.tasks, "tasks", false, "list each task of an array, as JSON and CSV do")
 	return cmd
 }
 
 func (o *jobsOptions) run(ctx context.Context, a *app) error {
-	if o.selection.since == "" && o.selection.until == "" && a.from == "" {
+	if !o.selection.hasWindow() && a.from == "" {
 		o.selection.since = a.settings.Since
 	}
 	filter, err := o.selection.filter(ctx, a, defaults{window: defaultJobsWindow})

@@ -1,39 +1,23 @@
 package cli_test
 
 import (
-	"context"
-	"io"
 	"regexp"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/cli/clitest"
-	"github.com/sfit-hpc/sfit/internal/demo"
 	"github.com/sfit-hpc/sfit/internal/slurm"
 )
 
 // demoSaying is the demo with some of squeue's words replaced.
-func demoSaying(oldAndNew ...string) clitest.Call {
-	cluster := demo.New(func() time.Time { return demo.Start })
-	return clitest.Call{Runner: clitest.RunnerFunc(func(command slurm.Command, stdout io.Writer) (string, error) {
-		if command.Name != "squeue" {
-			return cluster.Run(context.Background(), command, stdout)
-		}
-		var text strings.Builder
-		if message, err := cluster.Run(context.Background(), command, &text); err != nil {
-			return message, err
-		}
-		_, err := strings.NewReplacer(oldAndNew...).WriteString(stdout, text.String())
-		return "", err
-	})}
+func demoSaying(t *testing.T, oldAndNew ...string) clitest.Call {
+	return editedDemo(t, func(command slurm.Command) bool { return command.Name == "squeue" }, oldAndNew...)
 }
 
 func TestALimitOverAYearIsNotNoLimit(t *testing.T) {
-	long := demoSaying("12:00:00", "INVALID", "Priority", "PartitionTimeLimit")
+	long := demoSaying(t, "12:00:00", "INVALID", "Priority", "PartitionTimeLimit")
 	long.Run("why", "48152").Expect(t, 0, "limit is more than a year", "96 GiB, more than a year;", "!no time limit")
 	long.Run("queue", "-u", "ana", "-o", "id,limit").Expect(t, 0, "over 1y")
-	demoSaying("12:00:00", "UNLIMITED", "Priority", "PartitionTimeLimit").Run("why", "48152").Expect(t, 0, "no time limit", "!a year")
+	demoSaying(t, "12:00:00", "UNLIMITED", "Priority", "PartitionTimeLimit").Run("why", "48152").Expect(t, 0, "no time limit", "!a year")
 }
 
 func TestDemoAccountingAgreesWithItsQueue(t *testing.T) {

@@ -100,5 +100,8 @@ func (a *app) queueFilter(ctx context.Context, s *selection) (job.Filter, error)
 	if slices.Contains(s.users, "") {
 		return filter, usagef("the list of users has an empty name: remove the extra comma")
 	}
-	return filter, err
+	if err != nil {
+		return filter, err
+	}
+	return filter, a.checkLogins(ctx, s.users)
 }

@@ -25,7 +25,7 @@ func TestQueueCommandsOnTheDemo(t *testing.T) {
 	}{
 		{"queue", 0, []string{"Jobs of ana", "SUBMITTED", "PRIORITY", "others are ahead", "36 waiting; 1 cannot start", "!goran"}},
 		{"queue -a -p gpu -s pending -o id,user,place --csv", 0, []string{"id,user,place\n48156,dev,1\n"}},
-		{"queue -u nobody", 0, []string{"No jobs."}},
+		{"queue -u goran -p smt -q grant", 0, []string{"No jobs."}},
 		{"queue -s failed", 2, []string{"sfit jobs --state FAILED"}},
 		{"queue --sort size", 2, []string{"no column"}},
 		{"queue 48150", 2, []string{"sfit why 48150"}},

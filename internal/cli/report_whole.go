@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +17,7 @@ import (
 )
 
 // wholeOptions is `sfit report --html`, with no report named.
-type wholeOptions struct {
-	reportOptions
-	month string
-}
+type wholeOptions struct{ reportOptions }
 
 func addWholeReport(a *app, cmd *cobra.Command) {
 	var o wholeOptions
@@ -37,14 +33,11 @@ func addWholeReport(a *app, cmd *cobra.Command) {
 	o.selection.addWindow(cmd)
 	a.addFrom(cmd)
 	o.html.add(a, cmd)
-	cmd.Flags().StringVar(&o.month, "month", "", "with --html, this `month`, such as 2026-03")
-	cmd.MarkFlagsMutuallyExclusive("month", "since")
-	cmd.MarkFlagsMutuallyExclusive("month", "until")
 }
 
 func (o *wholeOptions) run(ctx context.Context, a *app) error {
-	if err := o.chooseMonth(a); err != nil {
-		return err
+	if !o.selection.hasWindow() && a.from == "" {
+		o.selection.month = usage.Month.Around(a.Now()).Since.Add(-units.Day).Format(monthLayout)
 	}
 	filter, scope, err := o.filter(ctx, a)
 	if err != nil {
@@ -60,22 +53,6 @@ func (o *wholeOptions) run(ctx context.Context, a *app) error {
 	p.Subtitle = units.Plural(whole.Users.Total.Jobs(), "job") + " " + view.WithoutMidnight(scope)
 	p.Notes = slices.Concat(p.Notes, caveats().Purges(true), caveats().BesideSreport(whole.OverTime.Total.WasSuspended()))
 	return o.html.write(a, p)
-}
-
-func (o *wholeOptions) chooseMonth(a *app) error {
-	within := usage.Month.Around(a.Now()).Since.Add(-time.Hour)
-	if o.month != "" {
-		first, err := time.ParseInLocation("2006-01", o.month, time.Local)
-		if within = first.Add(units.Day); err != nil || first.After(a.Now()) {
-			return usagef("--month: %q is not a month that has begun: write it like %s", o.month, a.Now().Format("2006-01"))
-		}
-	} else if o.selection.since != "" || o.selection.until != "" || a.from != "" {
-		return nil
-	}
-	const layout = "2006-01-02T15:04:05"
-	month := usage.Month.Around(within)
-	o.selection.since, o.selection.until = month.Since.Format(layout), month.Until.Format(layout)
-	return nil
 }
 
 func (o *wholeOptions) title(ctx context.Context, a *app, window units.Window) string {

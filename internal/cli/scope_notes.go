@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
-
-	"github.com/sfit-hpc/sfit/internal/job"
 )
 
 // hidesJobs reports whether accounting silently leaves out other people's jobs for the caller. That is slurmdbd's
@@ -40,29 +37,6 @@ func (a *app) noteHiddenJobs(ctx context.Context, users []string) {
 	})
 }
 
-// noteUnknownNames warns of a name that Slurm does not list, and would answer with no jobs. It is no error,
-// since history can outlast an account or a partition.
-func (a *app) noteUnknownNames(ctx context.Context, filter job.Filter) {
-	if a.from != "" || a.store.offline {
-		return
-	}
-	check := func(kind string, names []string, list lister) {
-		if len(names) == 0 {
-			return
-		}
-		a.askingScope.Go(func() {
-			known, err := list(ctx, a)
-			for _, name := range names {
-				if err == nil && len(known) > 0 && !slices.Contains(known, name) && name != "root" {
-					a.scopeNotes.Add(fmt.Sprintf("Slurm lists no %s %s to you: check the spelling.", kind, name))
-				}
-			}
-		})
-	}
-	check("account", filter.Accounts, listAccounts)
-	check("partition", filter.Partitions, listPartitions)
-}
-
 // addScopeNotes waits for the questions that ran beside the command's own, so that a hung daemon was waited for only once.
 func (a *app) addScopeNotes() {
 	a.askingScope.Wait()
@@ -71,7 +45,3 @@ func (a *app) addScopeNotes() {
 		a.notes.Add(note)
 	}
 }
-
-type closeFunc func() error
-
-func (f closeFunc) Close() error { return f() }

@@ -9,14 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/job"
-	"github.com/sfit-hpc/sfit/internal/units"
 )
 
 // selection holds the flags that choose jobs.
 type selection struct {
 	users, accounts, partitions, qoss, states []string
 	all                                       bool
-	name, since, until                        string
+	name, since, until, month                 string
 }
 
 // add offers every selection flag.
@@ -39,11 +38,6 @@ func (s *selection) addOwners(cmd *cobra.Command) {
 
 func (s *selection) addStates(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVarP(&s.states, "state", "s", nil, "only these `states`, such as failed,timeout")
-}
-
-func (s *selection) addWindow(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&s.since, "since", "S", "", "from this `date`: 2026-03-01, 7d, 12h, yesterday")
-	cmd.Flags().StringVarP(&s.until, "until", "E", "", "up to this `date` (a day means its start)")
 }
 
 // defaults is what a command selects when no flag says otherwise. A file has no defaults: all of it is read.
@@ -83,6 +77,9 @@ func (s *selection) filter(ctx context.Context, a *app, otherwise defaults) (job
 	if filter.Window, err = s.window(a.Now(), otherwise.window); err != nil {
 		return filter, err
 	}
+	if err := a.checkQOSs(ctx, filter.QOSs); err != nil {
+		return filter, err
+	}
 	a.noteUnknownNames(ctx, filter)
 	if len(s.users) == 0 && len(s.accounts) == 0 && !s.all && !otherwise.everyone {
 		me, err := a.me(ctx)
@@ -91,30 +88,4 @@ func (s *selection) filter(ctx context.Context, a *app, otherwise defaults) (job
 	}
 	a.noteHiddenJobs(ctx, filter.Users)
 	return filter, nil
-}
-
-func (s *selection) window(now time.Time, length time.Duration) (units.Window, error) {
-	var w units.Window
-	var err error
-	end := now
-	if s.until != "" {
-		if w.Until, err = units.ParseDate(s.until, now); err != nil {
-			return w, usagef("--until: %w", err)
-		}
-		if w.Until.Before(now) {
-			end = w.Until
-		}
-	}
-	if s.since != "" {
-		if w.Since, err = units.ParseDate(s.since, now); err != nil {
-			return w, usagef("--since: %w", err)
-		}
-	} else if length > 0 {
-		w.Since = end.Add(-length).Truncate(time.Minute)
-	}
-	if !w.Since.IsZero() && !w.Since.Before(end) {
-		return w, usagef("the window would start at %s, which is not before its end, %s: give an earlier --since",
-			units.FormatTime(w.Since), units.FormatTime(end))
-	}
-	return w, nil
 }

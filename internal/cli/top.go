@@ -77,6 +77,9 @@ func (o *topOptions) run(ctx context.Context, a *app, args []string) error {
 	if at := slices.IndexFunc(filter.States, job.State.HasEnded); at >= 0 {
 		return usagef("top shows jobs that run or wait: use `sfit jobs --state %s`", filter.States[at])
 	}
+	if err := a.checkLogins(ctx, o.users); err != nil {
+		return err
+	}
 	monitor, err := a.monitor(ctx, filter, refs)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 func init() {
 	programs["scontrol show assoc_mgr"] = (*Cluster).assocMgr
 	programs["sacctmgr show qos"] = printing("normal||1.000000|gres/gpu=4|200||||\ngrant|NoDecay|1.000000||||||\n")
+	programs["sacctmgr show qos withdeleted"] = printing("grant\nnormal\n")
 	programs["scontrol show reservation"] = printing("No reservations in the system\n")
 	programs["scontrol show licenses"] = printing("No licenses configured in Slurm.\n")
 }

@@ -118,7 +118,8 @@ func (p *Policy) statusOf(u *UserDigest) Status {
 	return Due
 }
 
-// Advise finds a user's three best changes, among the workloads that ran in the period. It learns from a longer history.
+// Advise finds a user's three best changes that matter, among the workloads that ran in the period.
+// It learns from a longer history.
 func (d *Digest) Advise(ctx context.Context, source history.Source, u *UserDigest, learnOver time.Duration, options advice.Options) error {
 	const mostChanges = 3
 	filter := job.Filter{Users: []string{u.User}, Window: units.Window{Since: d.Window.Until.Add(-max(learnOver, d.Policy.Period))}}
@@ -132,7 +133,7 @@ func (d *Digest) Advise(ctx context.Context, source history.Source, u *UserDiges
 			current[advice.WorkloadOf(j)] = true
 		}
 	}
-	changes := slices.DeleteFunc(advice.Workloads(jobs, options), func(a advice.Advice) bool { return !current[a.Workload] || len(a.Options) == 0 })
+	changes := slices.DeleteFunc(advice.Workloads(jobs, options), func(a advice.Advice) bool { return !current[a.Workload] || !a.Matters() })
 	u.Changes = changes[:min(len(changes), mostChanges)]
 	return nil
 }

@@ -24,6 +24,13 @@ func Report(s *screen.Screen, report review.Report, options ReportOptions) {
 	default:
 		printHeterogeneous(s, report.Heterogeneous, options)
 	}
+	for _, explanation := range report.Why {
+		if report.Job == nil {
+			s.Line()
+			s.Line(s.Paint(screen.Strong, "Why "+explanation.Label()+" waits"))
+		}
+		whyDetails(s, explanation, false)
+	}
 }
 
 func printJob(s *screen.Screen, r *review.Job, options ReportOptions) {

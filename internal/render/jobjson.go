@@ -6,12 +6,13 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/field"
 	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/review"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
-// ReportJSON returns the members of `sfit job`'s JSON: every job, task and component, and the sums of each
-// array and heterogeneous job.
+// ReportJSON returns the members of `sfit job`'s JSON: every job, task and component, the sums of each
+// array and heterogeneous job, and why jobs wait.
 func ReportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	type entry struct {
 		row  *review.Row
@@ -20,9 +21,7 @@ func ReportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	var entries []entry
 	var arrays []*review.Array
 	var wholes []*review.Heterogeneous
-	addJob := func(j *review.Job) {
-		entries = append(entries, entry{&review.Row{Job: j.Job, Use: j.Use, Facts: j.Facts}, j.Next})
-	}
+	addJob := func(j *review.Job) { entries = append(entries, entry{j.Row(), j.Next}) }
 	for _, report := range reports {
 		switch {
 		case report.Job != nil:
@@ -47,9 +46,25 @@ func ReportJSON(reports []review.Report, options ReportOptions) []field.Member {
 			}
 			return field.Object(members...)
 		})),
-		field.Named("arrays", field.List(arrays, arrayJSON)),
+		field.Named("arrays", field.List(arrays, func(a *review.Array) field.Value {
+			return field.Object(append(arrayMembers(a), field.Named("next", nextJSON(a.Next)))...)
+		})),
 		field.Named("heterogeneous_jobs", field.List(wholes, heterogeneousJSON)),
+		field.Named("explanations", explanationsJSON(reports)),
 	}
+}
+
+// explanationsJSON is unknown where jobs wait, and the queue could not tell why.
+func explanationsJSON(reports []review.Report) field.Value {
+	var all []queue.Explanation
+	waits := false
+	for _, report := range reports {
+		all, waits = append(all, report.Why...), waits || len(report.Waiting()) > 0
+	}
+	if waits && len(all) == 0 {
+		return field.Value{}
+	}
+	return WhyJSON(all)
 }
 
 func attemptsJSON(r *review.Row) field.Value {
@@ -77,9 +92,9 @@ func sumMembers(totals *job.Totals) []field.Member {
 		field.Named("states", field.Object(states...)), field.Named("unmeasured_count", field.Int(totals.Unmeasured)))
 }
 
-func arrayJSON(a *review.Array) field.Value {
+func arrayMembers(a *review.Array) []field.Member {
 	identity := JobFields.Only("id", "name", "user", "account").Members(&review.Row{Job: a.Tasks[0], Tasks: a.Tasks, Totals: &a.Totals})
-	return field.Object(slices.Concat(identity, sumMembers(&a.Totals), []field.Member{
+	return slices.Concat(identity, sumMembers(&a.Totals), []field.Member{
 		field.Named("running_count", field.Int(a.Running)),
 		field.Named("sampled_count", field.Int(a.Sampled)),
 		field.Named("spread", field.Object(
@@ -90,8 +105,7 @@ func arrayJSON(a *review.Array) field.Value {
 		field.Named("rerun", field.Text(a.Rerun.String())),
 		field.Named("cancelled", field.Text(a.Cancelled.String())),
 		field.Named("findings", findingsValue(a.Findings)),
-		field.Named("next", nextJSON(a.Next)),
-	})...)
+	})
 }
 
 func spreadJSON[T units.Number](spread review.Spread[T], value func(units.Maybe[T]) field.Value) field.Value {

@@ -53,7 +53,9 @@ func JobsJSON(fields field.Table[*review.Row], rows, folded []*review.Row, total
 	arrays := slices.DeleteFunc(slices.Clone(folded), func(r *review.Row) bool { return r.Tasks == nil })
 	return []field.Member{
 		field.Named("jobs", fields.List(rows)),
-		field.Named("arrays", field.List(arrays, func(r *review.Row) field.Value { return arrayJSON(review.OfArray(r.Tasks, r.Facts)) })),
+		field.Named("arrays", field.List(arrays, func(r *review.Row) field.Value {
+			return field.Object(arrayMembers(review.OfListedArray(r.Tasks, r.Facts))...)
+		})),
 		TotalsJSON(totals),
 	}
 }

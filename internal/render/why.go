@@ -25,11 +25,11 @@ func Why(s *screen.Screen, x queue.Explanation) {
 	}
 	state := s.Paint(StateStyle(x.State), string(x.State))
 	s.Paragraph(screen.Join("  ", reportTitle(s, x.Label(), x.Name), state, screen.Plain(Owner(x.Job())), since))
-	WhyDetails(s, x, true)
+	whyDetails(s, x, true)
 }
 
-// WhyDetails prints Why without the headline, after a report that has one.
-func WhyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
+// whyDetails prints Why without the headline, after a report that has one.
+func whyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
 	s.Line()
 	s.Paragraph(screen.Plain(strings.Join(x.Causes, " ")))
 	if x.State.IsWaiting() {

@@ -35,9 +35,15 @@ type Array struct {
 
 // OfArray reviews the tasks of one array.
 func OfArray(tasks []*job.Job, facts *cluster.Facts) *Array {
+	a := OfListedArray(tasks, facts)
+	a.Next = nextRequest(tasks, facts)
+	return a
+}
+
+// OfListedArray is OfArray without the next request, which a list of jobs does not give.
+func OfListedArray(tasks []*job.Job, facts *cluster.Facts) *Array {
 	a := &Array{
-		Number: tasks[0].ID.Number, Tasks: tasks, Totals: job.Total(tasks), Facts: facts,
-		Findings: findings.OfArray(tasks, facts), Next: nextRequest(tasks, facts),
+		Number: tasks[0].ID.Number, Tasks: tasks, Totals: job.Total(tasks), Facts: facts, Findings: findings.OfArray(tasks, facts),
 	}
 	var ended, sampled []*job.Job
 	for _, task := range tasks {

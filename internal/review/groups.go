@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/usage"
 )
 
 // Grouping is a way to sum jobs, such as by user.
@@ -24,17 +25,20 @@ var groupings = []Grouping{
 	{Name: "user", key: func(j *job.Job) string { return j.User }},
 	{Name: "account", key: func(j *job.Job) string { return j.Account }},
 	{Name: "partition", key: func(j *job.Job) string { return j.Partition }},
+	{Name: "qos", key: func(j *job.Job) string { return j.QOS }},
+	{Name: "cluster", key: func(j *job.Job) string { return j.Cluster }},
 	{Name: "state", key: func(j *job.Job) string { return string(j.State) }},
-	{Name: "day", key: startedIn(time.DateOnly), inTime: true},
-	{Name: "month", key: startedIn("2006-01"), inTime: true},
+	{Name: "day", key: startedIn(usage.Day, time.DateOnly), inTime: true},
+	{Name: "week", key: startedIn(usage.Week, time.DateOnly), inTime: true},
+	{Name: "month", key: startedIn(usage.Month, "2006-01"), inTime: true},
 }
 
-// startedIn puts a whole job where it started, or else where it was submitted.
-func startedIn(layout string) func(*job.Job) string {
+// startedIn puts a whole job where it started, or else where it was submitted. A period is named by its first day.
+func startedIn(period usage.Period, layout string) func(*job.Job) string {
 	return func(j *job.Job) string {
 		for _, t := range [...]time.Time{j.Start, j.Submit, j.End} {
 			if !t.IsZero() {
-				return t.Format(layout)
+				return period.Around(t).Since.Format(layout)
 			}
 		}
 		return ""
@@ -58,7 +62,8 @@ type Groups struct {
 
 // NewGroups starts summing by the named grouping.
 func NewGroups(by string) (*Groups, error) {
-	at := slices.Index(GroupingNames(), strings.ToLower(by))
+	word := strings.ToLower(by)
+	at := slices.IndexFunc(groupings, func(g Grouping) bool { return g.Name == word || g.Name+"s" == word })
 	if at < 0 {
 		return nil, fmt.Errorf("jobs cannot be grouped by %q: choose from %s", by, strings.Join(GroupingNames(), ", "))
 	}
@@ -74,7 +79,7 @@ func (g *Groups) Add(j *job.Job) {
 	g.groups[key].Add(j)
 }
 
-// Rows returns the groups, the largest first, or days and months in order; and their sum.
+// Rows returns the groups, the largest first, or periods in order; and their sum.
 func (g *Groups) Rows() (rows []*Row, all job.Totals) {
 	for _, key := range slices.Sorted(maps.Keys(g.groups)) {
 		rows = append(rows, SumRow(key, g.groups[key]))

@@ -3,17 +3,22 @@
 package review
 
 import (
+	"slices"
+
 	"github.com/sfit-hpc/sfit/internal/cluster"
 	"github.com/sfit-hpc/sfit/internal/findings"
 	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/queue"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
 
-// Report is what one id names. Exactly one of its fields is set.
+// Report is what one id names. Exactly one of Job, Array and Heterogeneous is set.
 type Report struct {
 	Job           *Job
 	Array         *Array
 	Heterogeneous *Heterogeneous
+	// Why has one explanation for each reason that its jobs wait, if the queue was asked.
+	Why []queue.Explanation
 }
 
 // Job is the review of one job, task or component.
@@ -78,4 +83,9 @@ func (r Report) Jobs() []*job.Job {
 		jobs[i] = component.Job
 	}
 	return jobs
+}
+
+// Waiting returns the records that have yet to start.
+func (r Report) Waiting() []*job.Job {
+	return slices.DeleteFunc(slices.Clone(r.Jobs()), func(j *job.Job) bool { return !j.State.IsWaiting() })
 }

@@ -16,11 +16,19 @@ type Row struct {
 	Totals *job.Totals
 	Tasks  []*job.Job
 	Facts  *cluster.Facts
+
+	// reviewed has the findings already, where the row was made from a review.
+	reviewed *Job
 }
+
+// Row returns the job as a line of a history.
+func (j *Job) Row() *Row { return &Row{Job: j.Job, Use: j.Use, Facts: j.Facts, reviewed: j} }
 
 // Findings computes the row's findings, which few columns need.
 func (r *Row) Findings() []findings.Finding {
 	switch {
+	case r.reviewed != nil:
+		return r.reviewed.Findings
 	case r.Tasks != nil:
 		return findings.OfArray(r.Tasks, r.Facts)
 	case r.Job != nil:

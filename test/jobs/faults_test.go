@@ -70,8 +70,10 @@ func TestStrictSite(t *testing.T) {
 		l.Sfit(t, "ana", "jobs", "-S", "5d", "--no-store").Expect(t, 0, "COMPLETED")
 	})
 	t.Run("misspelt names", func(t *testing.T) {
-		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-u", "anna"), "no user anna")
-		expectOneLine(t, l.Sfit(t, "ana", "jobs", "-S", "1d", "-q", "nope", "--no-store"), "no such QOS")
+		for _, command := range []string{"jobs -S 1d", "jobs -S 1d --no-store", "queue", "top", "why"} {
+			expectOneLine(t, l.Sfit(t, "ana", strings.Fields(command+" -u anna")...), "no user anna")
+			expectOneLine(t, l.Sfit(t, "ana", strings.Fields(command+" -q nope")...), `no QOS "nope": choose from annual, normal`)
+		}
 	})
 	t.Run("no home", func(t *testing.T) {
 		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
