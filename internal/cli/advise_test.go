@@ -151,3 +151,18 @@ func TestAPlanIsSubmittedOnlyWhenAsked(t *testing.T) {
 	}
 	call.Run("scaling", "--plan", path, "--submit").Expect(t, 1, "4 CPUs was refused", "QOS policy", "scancel 701 702")
 }
+
+func TestSavedMemoryIsInByteSeconds(t *testing.T) {
+	var told struct {
+		Advice []struct {
+			Asked   float64 `json:"requested_memory_per_node_bytes"`
+			Longest float64 `json:"longest_run_seconds"`
+			Saved   float64 `json:"memory_saved_per_run_byte_seconds"`
+		}
+	}
+	onDemo("advise align --json").Decode(t, &told)
+	// It uses a tenth of its memory, so most of what a run holds is saved.
+	if a := told.Advice[0]; a.Saved < a.Asked*a.Longest/4 || a.Saved > a.Asked*a.Longest {
+		t.Errorf("got %+v", a)
+	}
+}

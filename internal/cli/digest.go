@@ -17,6 +17,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/mail"
 	"github.com/sfit-hpc/sfit/internal/notify"
 	"github.com/sfit-hpc/sfit/internal/quota"
+	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/scheduler"
 	"github.com/sfit-hpc/sfit/internal/units"
 )
@@ -24,10 +25,11 @@ import (
 func init() { register(newDigestCommand) }
 
 type digestOptions struct {
-	users      []string
-	period     config.Duration
-	send, html bool
-	output     format
+	users  []string
+	period config.Duration
+	send   bool
+	html   htmlFile
+	output format
 }
 
 func newDigestCommand(a *app) *cobra.Command {
@@ -48,10 +50,9 @@ period.`,
 	flags.BoolVar(&o.send, "send", false, "send the mail")
 	flags.StringSliceVarP(&o.users, "user", "u", nil, "only these `users`, and no summary; shows their mail")
 	flags.Var(&o.period, "period", "how far back to look, and how rarely to send (default 7d)")
-	flags.BoolVar(&o.html, "html", false, "print the HTML of the summary, or of one user's mail")
 	o.output.add(cmd)
-	cmd.MarkFlagsMutuallyExclusive("html", "json", "csv")
-	cmd.MarkFlagsMutuallyExclusive("html", "send")
+	o.html.add(a, cmd, "send")
+	flags.Lookup("html").Usage = "write the summary, or one user's mail, to this `file`"
 	return cmd
 }
 
@@ -59,8 +60,8 @@ func (o *digestOptions) run(ctx context.Context, a *app) error {
 	switch {
 	case o.send && a.isDemo:
 		return usagef("the demo's people are made up, and get no mail: leave out --send")
-	case o.html && len(o.users) > 1, slices.Contains(o.users, ""), strings.Contains(a.cluster, ","), a.cluster == "all":
-		return usagef("a digest is of one cluster and of named users, and --html shows one mail: check --cluster and --user")
+	case o.html.wanted() && len(o.users) > 1, slices.Contains(o.users, ""), strings.Contains(a.cluster, ","), a.cluster == "all":
+		return usagef("a digest is of one cluster and of named users, and --html writes one mail: check --cluster and --user")
 	}
 	policy, err := o.policy(&a.settings.Digest)
 	if err != nil {
@@ -117,15 +118,13 @@ func (o *digestOptions) policy(settings *config.Digest) (notify.Policy, error) {
 func (o *digestOptions) print(ctx context.Context, a *app, d *notify.Digest) error {
 	switch {
 	case o.output.json:
-		return a.writeJSON(field.Named("since", field.Time(d.Window.Since)), field.Named("until", field.Time(d.Window.Until)),
-			field.Named("rows", mail.DigestFields.List(d.Users)))
+		return a.writeJSON(field.Named("rows", mail.DigestFields.List(d.Users)), render.ScopeJSON(job.Filter{Users: o.users, Window: d.Window}))
 	case o.output.csv:
 		return mail.DigestFields.WriteCSV(a.out, d.Users)
 	case len(d.Users) == 0:
 		a.notes.Add(fmt.Sprintf("No job that you asked about, and may see, ended %s.", d.Window))
-	case o.html && len(o.users) == 0:
-		_, err := a.out.Write([]byte(a.mailSite(d.Cluster).Summary(d).HTML))
-		return err
+	case o.html.wanted() && len(o.users) == 0:
+		return o.html.writeMail(a, a.mailSite(d.Cluster).Summary(d))
 	case o.send || len(o.users) == 0:
 		mail.PrintDigest(a.out, d)
 	default:
@@ -137,8 +136,8 @@ func (o *digestOptions) print(ctx context.Context, a *app, d *notify.Digest) err
 func (o *digestOptions) printMails(ctx context.Context, a *app, d *notify.Digest) error {
 	for i, u := range d.Users {
 		content, err := a.writeDigest(ctx, d, u)
-		if err == nil && o.html {
-			_, err = a.out.Write([]byte(content.HTML))
+		if err == nil && o.html.wanted() {
+			err = o.html.writeMail(a, content)
 		} else if err == nil {
 			if i > 0 {
 				a.out.Line()

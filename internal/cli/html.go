@@ -2,11 +2,13 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/demo"
+	"github.com/sfit-hpc/sfit/internal/notify"
 	"github.com/sfit-hpc/sfit/internal/review"
 	"github.com/sfit-hpc/sfit/internal/web/page"
 	"github.com/sfit-hpc/sfit/internal/web/view"
@@ -58,9 +60,20 @@ func (h *htmlFile) write(a *app, p *page.Page) error {
 		}
 	}
 	p.Footer = "Made by sfit at " + a.Now().Local().Format("2006-01-02 15:04 MST") + "."
-	err := a.writeFile(string(*h), p.Write)
+	return h.save(a, strings.TrimSuffix(p.Title+". "+p.Subtitle, ". "), p.Write)
+}
+
+func (h *htmlFile) writeMail(a *app, content notify.Content) error {
+	return h.save(a, content.Subject, func(out io.Writer) error {
+		_, err := io.WriteString(out, content.HTML)
+		return err
+	})
+}
+
+func (h *htmlFile) save(a *app, title string, write func(io.Writer) error) error {
+	err := a.writeFile(string(*h), write)
 	if err == nil && *h != "-" {
-		a.notes.Add("Wrote " + string(*h) + ": " + strings.TrimSuffix(p.Title+". "+p.Subtitle, ". ") + ".")
+		a.notes.Add("Wrote " + string(*h) + ": " + title + ".")
 	}
 	return err
 }

@@ -12,7 +12,8 @@ func init() { register(newMailCommand) }
 
 type mailOptions struct {
 	subject, job, recipients string
-	dryRun, html, raw        bool
+	dryRun, raw              bool
+	html                     htmlFile
 	flush, status            bool
 	output                   format
 }
@@ -39,7 +40,7 @@ by later calls and by --flush.`,
 	flags.StringVarP(&o.subject, "subject", "s", "", "Slurm's subject `line`")
 	flags.StringVarP(&o.job, "job", "j", "", "write the mail for the end of the job with this `id`; with no recipient, print it")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the message as text, and send nothing")
-	flags.BoolVar(&o.html, "html", false, "print the message's HTML, and send nothing")
+	flags.Var(&o.html, "html", "write the message's HTML to this `file`, and send nothing")
 	flags.BoolVar(&o.raw, "raw", false, "print the message as it would be sent, and send nothing")
 	flags.BoolVar(&o.flush, "flush", false, "try again to send what waits in the spool")
 	flags.BoolVar(&o.status, "status", false, "list what waits in the spool, and what was set aside")
@@ -103,7 +104,7 @@ func (o *mailOptions) parse(cmd *cobra.Command, args []string) error {
 		return errors.New("give one of -s SUBJECT, --job, --flush and --status")
 	case o.output.json && !o.status:
 		return errors.New("--json needs --status")
-	case spoolTask && (len(recipients) > 0 || o.dryRun || o.html || o.raw):
+	case spoolTask && (len(recipients) > 0 || o.dryRun || o.html.wanted() || o.raw):
 		return errors.New("--flush and --status take no recipient, and write no message")
 	case len(recipients) > 1:
 		return errors.New("give the recipients as one comma list")
@@ -114,5 +115,5 @@ func (o *mailOptions) parse(cmd *cobra.Command, args []string) error {
 }
 
 func (o *mailOptions) isPreview(a *app) bool {
-	return o.dryRun || o.html || o.raw || a.isDemo || o.job != "" && o.recipients == ""
+	return o.dryRun || o.html.wanted() || o.raw || a.isDemo || o.job != "" && o.recipients == ""
 }

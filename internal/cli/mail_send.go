@@ -139,8 +139,8 @@ func (o *mailOptions) preview(a *app, sender notify.Sender, message notify.Messa
 	envelope, err := sender.Seal(message)
 	switch {
 	case err != nil:
-	case o.html:
-		_, err = io.WriteString(a.out, message.HTML)
+	case o.html.wanted():
+		err = o.html.writeMail(a, message.Content)
 	case o.raw:
 		_, err = a.out.Write(envelope.Data)
 	default:

@@ -51,7 +51,7 @@ func (p *postOffice) expect(t *testing.T, recipients ...string) {
 }
 
 func TestMailHasTheReportInBothForms(t *testing.T) {
-	for _, form := range []string{"--dry-run", "--html"} {
+	for _, form := range []string{"--dry-run", "--html=-"} {
 		clitest.Run("mail", "--demo", form, "--job", "48120").Expect(t, 0,
 			"Job 48120 completed in 2h 10m: align", "2.2 GiB of 32 GiB", "One core did all the work", "#SBATCH ", "made up")
 		clitest.Run("mail", "--demo", form, "--job", "48050").Expect(t, 0, "4 of 60 tasks failed", "--array=14,16-17,41", "timed out after 2h")
@@ -148,5 +148,6 @@ func TestDigestMailsEachUserOverTheThresholdOnce(t *testing.T) {
 
 func TestDigestHasThreeChangesAndTheQuota(t *testing.T) {
 	clitest.Run("digest", "--demo", "--user", "ana").Expect(t, 0, "Change 1: align", "--cpus-per-task=1", "Change 3", "!Change 4", "QOS grant", "!bruno")
+	onDemo("digest --json -u ana").Expect(t, 0, `"scope": {`, `"since": "2026-03-11T`, `"user": "ana"`)
 	clitest.Run("digest", "--demo", "--send").Expect(t, 2, "made up")
 }

@@ -53,8 +53,8 @@ var AdviceFields = field.Table[advice.Advice]{
 	savedField("cpu_saved_per_month_seconds", "core time", func(s advice.Saving) units.Seconds { return s.PerMonth().CPU }),
 	savedField("gpu_saved_per_run_seconds", "GPU time", func(s advice.Saving) units.Seconds { return s.PerRun.GPU }),
 	savedField("gpu_saved_per_month_seconds", "GPU time", func(s advice.Saving) units.Seconds { return s.PerMonth().GPU }),
-	savedField("memory_saved_per_run_gib_seconds", "memory held", func(s advice.Saving) units.Seconds { return s.PerRun.Memory }),
-	savedField("memory_saved_per_month_gib_seconds", "memory held", func(s advice.Saving) units.Seconds { return s.PerMonth().Memory }),
+	savedField("memory_saved_per_run_byte_seconds", "memory held", func(s advice.Saving) units.Seconds { return byteSeconds(s.PerRun.Memory) }),
+	savedField("memory_saved_per_month_byte_seconds", "memory held", func(s advice.Saving) units.Seconds { return byteSeconds(s.PerMonth().Memory) }),
 	adviceField("runs_per_month", "its pace", func(a *advice.Advice) field.Value { return field.Number(units.Known(a.Saving.RunsPerMonth)) }),
 
 	adviceField("job_ids", "its latest runs", func(a *advice.Advice) field.Value {

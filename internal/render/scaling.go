@@ -42,7 +42,7 @@ func ScalingJSON(study *scaling.Study) []field.Member {
 		field.Named("max_speedup", field.Number(study.Ceiling())),
 		field.Named("recommended_cpus", field.Count(study.Recommended)),
 		field.Named("efficiency_target", field.Ratio(units.Known(study.Efficiency))),
-		field.Named("jobs_left_out", field.Int(study.LeftOut)),
+		field.Named("left_out_count", field.Int(study.LeftOut)),
 		field.Named("problems", field.List(study.Problems, func(p scaling.Problem) field.Value {
 			return field.Object(field.Named("code", field.Text(p.Code)), field.Named("text", field.Text(p.Text)))
 		})),

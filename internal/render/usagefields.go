@@ -102,8 +102,11 @@ func unusedMemoryValue(r *usage.Row) field.Value {
 	if !known {
 		return field.Value{}
 	}
-	return field.Number(units.Known(unused * units.Seconds(units.GiB))).ShownAs(units.FormatNumber(unused.Hours()))
+	return field.Number(units.Known(byteSeconds(unused))).ShownAs(units.FormatNumber(unused.Hours()))
 }
+
+// byteSeconds turns GiB-seconds into the unit of JSON and CSV.
+func byteSeconds(held units.Seconds) units.Seconds { return held * units.Seconds(units.GiB) }
 
 // usageFieldsOf gives a kind of row the fields of the usage.Row in it.
 func usageFieldsOf[T any](fields field.Table[*usage.Row], row func(T) *usage.Row) field.Table[T] {
