@@ -71,7 +71,7 @@ func (a *Admin) Apply(ctx context.Context, change *Change) (Result, error) {
 	case err == nil && isDone:
 		failure = nil
 	case failure == nil:
-		failure = errors.New("the commands ran, but the result is not the one wanted: `sfit admin log --since 5m` may say why")
+		failure = errors.New("the commands ran, but the result is not the one wanted: `sfit admin log --since 5min` may say why")
 	}
 	return Result{State: state, IsTouched: true}, failure
 }

@@ -38,16 +38,42 @@ func Midnight(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
 }
 
-// ParseDate reads a moment in a query: every spelling of Slurm's, plus "yesterday", a month ("2026-03")
-// and an age ("7d", "12h"). Dates are in the zone of now.
+// ParseDate reads a moment in a query: every spelling that Slurm documents, plus "yesterday", a month ("2026-03")
+// and an age ("7d", "12h"). Any other spelling with two meanings is refused. Dates are in the zone of now.
 func ParseDate(text string, now time.Time) (time.Time, error) {
 	spelling := strings.ToLower(strings.TrimSpace(text))
+	if choices := ambiguity(spelling, now); choices != "" {
+		return time.Time{}, fmt.Errorf("%q has two meanings: write %s", text, choices)
+	}
 	for _, parse := range []func(string, time.Time) (time.Time, bool){namedDate, relativeDate, calendarDate, timeOfDay} {
 		if t, ok := parse(spelling, now); ok {
 			return t, nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a date: write 2026-03-01, 2026-03-01T14:30, 7d, 12h or yesterday", text)
+}
+
+var (
+	dayAndMonth = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d\d?)([/.])(\d\d?)([/.]\d+)?(.*)$`) })
+	// slurmsOwnDay is MM/DD[/YY] or MM.DD[.YY].
+	slurmsOwnDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d[/.]\d\d([/.]\d\d)?(\D|$)`) })
+)
+
+// ambiguity returns a plain spelling for each meaning of a text that has two, and otherwise nothing.
+func ambiguity(text string, now time.Time) string {
+	if match := relativePattern().FindStringSubmatch(text); match != nil && match[3] == "m" {
+		return fmt.Sprintf("%[1]smin for minutes, or %[1]smo for months", match[1]+match[2])
+	}
+	match := dayAndMonth().FindStringSubmatch(text)
+	if match == nil || len(match[4]) != len("/2006") && slurmsOwnDay().MatchString(text) {
+		return ""
+	}
+	monthFirst, isMonthFirst := calendarDate(text, now)
+	dayFirst, isDayFirst := calendarDate(match[3]+match[2]+match[1]+match[4]+match[5], now)
+	if !isMonthFirst || !isDayFirst || monthFirst.Equal(dayFirst) {
+		return ""
+	}
+	return monthFirst.Format("2006-01-02 for 2 January") + ", or " + dayFirst.Format("2006-01-02 for 2 January")
 }
 
 func namedDate(text string, now time.Time) (time.Time, bool) {
@@ -79,7 +105,7 @@ func relativeDate(text string, now time.Time) (time.Time, bool) {
 		word = strings.TrimSuffix(word, "s")
 	}
 	seconds := map[string]int{
-		"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600,
+		"": 1, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600,
 		"d": 86400, "day": 86400, "w": 7 * 86400, "week": 7 * 86400,
 	}[word]
 	t := time.Unix(now.Unix()+int64(count*seconds), 0).In(now.Location())

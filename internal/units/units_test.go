@@ -1,6 +1,7 @@
 package units_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -61,6 +62,8 @@ func TestParseDate(t *testing.T) {
 		"yesterday": "2026-03-17 00:00", "today": "2026-03-18 00:00", "fika": "2026-03-18 15:00", "now": "2026-03-18 14:30",
 		"7d": "2026-03-11 14:30", "12h": "2026-03-18 02:30", "now-1week": "2026-03-11 14:30", "now+120": "2026-03-18 14:32",
 		"now-2days": "2026-03-16 14:30", "1y": "2025-03-18 14:30", "uts1773842400": "2026-03-18 14:00",
+		"01/03/26": "2026-01-03 00:00", "01/13/2026": "2026-01-13 00:00", "2/2/2026": "2026-02-02 00:00", "1/13": "2026-01-13 00:00",
+		"3min": "2026-03-18 14:27", "3mo": "2025-12-18 14:30",
 	} {
 		if got, err := units.ParseDate(text, now); got.UTC().Format("2006-01-02 15:04") != want || err != nil {
 			t.Errorf("%s: %v, %v", text, got, err)
@@ -120,4 +123,16 @@ func FuzzQuantities(f *testing.F) {
 			t.Errorf("%q gave %v, %v, %v, %v", text, size, clock, limit, date)
 		}
 	})
+}
+
+func TestADateWithTwoMeaningsIsRefused(t *testing.T) {
+	const days = "2026-01-03 for 3 January, or 2026-03-01 for 1 March"
+	for text, want := range map[string]string{
+		"3m": "3min for minutes, or 3mo for months", "3M": "3min for", "now-3m": "now-3mo for months",
+		"01/03/2026": days, "01/03/2026 10:00": days, "1/3/26": days, "1/3": days, "1.3": days, "01/3-10:00": days,
+	} {
+		if got, err := units.ParseDate(text, time.Date(2026, 3, 18, 14, 30, 0, 0, time.UTC)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v, %v", text, got, err)
+		}
+	}
 }
