@@ -16,10 +16,13 @@ type NodeStatus struct {
 	Base  string
 	Flags []string
 
+	// CPUs leaves out the cores that the node keeps for itself.
 	CPUs, AllocatedCPUs units.Maybe[int]
 	// GPUs are known only where accounting counts them.
 	GPUs, AllocatedGPUs     units.Maybe[int]
 	Memory, AllocatedMemory units.Maybe[units.Bytes]
+	// SystemMemory is the part of Memory that no job can have.
+	SystemMemory units.Bytes
 	// Reason is an administrator's own text, or Slurm's.
 	Reason, SetBy string
 	Since         time.Time

@@ -109,7 +109,35 @@ func TestTheTimeOnOfferFitsEveryLimit(t *testing.T) {
 	qos.Flags = []string{"UsageFactorSafe"}
 	expect(t, offer(), "TimeLimit=05:00:00", "usage factor of 2")
 	qos.Figures[quota.Key{Kind: quota.MaxWallPJ, Resource: quota.Wall}] = figure(90, -1)
-	expect(t, offer(), "TimeLimit=01:30:00")
+	expect(t, offer(), "TimeLimit=00:45:00")
+}
+
+func TestUsageFactorSafeScalesWallTimeToo(t *testing.T) {
+	for kind, reason := range map[quota.Kind]queue.Reason{quota.GrpWall: "QOSGrpWallLimit", quota.MaxWallPJ: "QOSMaxWallDurationPerJobLimit"} {
+		s := limited(quota.Policy{IsSafe: true}, &quota.QOS{
+			Flags: []string{"UsageFactorSafe"}, UsageFactor: units.Known(10.0),
+			Figures: quota.Figures{{Kind: kind, Resource: quota.Wall}: figure(3000, 0)},
+		})
+		expect(t, s.Explain(waiting(7, reason)), "false: ", "1d, times the QOS's usage factor of 10", "TimeLimit=05:00:00")
+	}
+}
+
+func TestAQOSMayLiftThePartitionsTimeLimit(t *testing.T) {
+	for flag, want := range map[string]string{"": "TimeLimit=01:00:00", "PartitionTimeLimit": "TimeLimit=10:00:00"} {
+		s := limited(quota.Policy{}, &quota.QOS{
+			Flags: []string{flag}, Figures: quota.Figures{{Kind: quota.MaxWallPJ, Resource: quota.Wall}: figure(600, -1)},
+		})
+		s.Facts.Partitions = []cluster.Partition{{Name: "cpu", MaxTime: units.Known(time.Hour)}}
+		expect(t, s.Explain(waiting(7, "QOSMaxWallDurationPerJobLimit")), want)
+	}
+}
+
+func TestWhatANodeKeepsForItselfIsNotFree(t *testing.T) {
+	s := &queue.Situation{Now: now, NodeStates: []cluster.NodeStatus{{
+		Name: "n1", Partitions: []string{"cpu"}, CPUs: units.Known(6), Memory: units.Known(16 * units.GiB), SystemMemory: 2 * units.GiB,
+		AllocatedMemory: units.Known(12 * units.GiB),
+	}}}
+	expect(t, s.Explain(waiting(7, "Resources")), "2 GiB of 14 GiB")
 }
 
 func TestUnknownFlagsGiveNoPromise(t *testing.T) {

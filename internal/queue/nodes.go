@@ -103,13 +103,14 @@ type room struct {
 
 func (r *room) add(node *cluster.NodeStatus) {
 	r.nodes++
-	r.cpus, r.gpus, r.memory = r.cpus+node.CPUs.Or(0), r.gpus+node.GPUs.Or(0), r.memory+node.Memory.Or(0)
+	memory := max(node.Memory.Or(0)-node.SystemMemory, 0)
+	r.cpus, r.gpus, r.memory = r.cpus+node.CPUs.Or(0), r.gpus+node.GPUs.Or(0), r.memory+memory
 	if node.IsOutOfService() {
 		return
 	}
-	r.freeCPUs += node.CPUs.Or(0) - node.AllocatedCPUs.Or(0)
+	r.freeCPUs += max(node.CPUs.Or(0)-node.AllocatedCPUs.Or(0), 0)
 	r.freeGPUs += node.GPUs.Or(0) - node.AllocatedGPUs.Or(0)
-	r.freeMemory += node.Memory.Or(0) - node.AllocatedMemory.Or(0)
+	r.freeMemory += max(memory-node.AllocatedMemory.Or(0), 0)
 	if !node.IsBusy() {
 		r.idle++
 	}

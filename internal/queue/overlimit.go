@@ -128,6 +128,12 @@ func (q *inquiry) outOfBounds(limit *quota.Quota) {
 		return
 	case quota.MaxTRESMinsPJ:
 		q.say("It could use %s (%s).", limit.Format(needed), q.request(limit))
+	case quota.MaxWallPJ:
+		if limit.Factor == 1 {
+			q.say("It asks for %s.", limit.Format(needed))
+		} else {
+			q.say("Slurm counts %s for it (%s).", limit.Format(needed), q.request(limit))
+		}
 	case quota.MaxTRESPN:
 		q.say("It asks for %s on each node.", limit.Format(needed))
 	default:

@@ -68,7 +68,10 @@ func (q *inquiry) suggestRelease(what string) {
 
 // suggestTime offers the longest time limit within a bound that also suits every other limit of the job.
 func (q *inquiry) suggestTime(bound time.Duration, purpose string) bool {
-	longest := min(bound, q.partition().MaxTime.Or(bound))
+	longest := bound
+	if !q.isExemptFromMaxTime() {
+		longest = min(bound, q.partition().MaxTime.Or(bound))
+	}
 	for _, limit := range q.limits() {
 		longest = min(longest, q.longestFit(&limit).Or(longest))
 	}
@@ -79,6 +82,14 @@ func (q *inquiry) suggestTime(bound time.Duration, purpose string) bool {
 	what := fmt.Sprintf("If it can finish in %s, the longest time limit that %s", units.FormatDuration(longest), purpose)
 	q.suggest(what, q.update("TimeLimit", units.FormatClock(longest)))
 	return true
+}
+
+func (q *inquiry) isExemptFromMaxTime() bool {
+	if q.Limits == nil {
+		return false
+	}
+	qos := q.Limits.FindQOS(q.QOS)
+	return qos != nil && qos.Has("PartitionTimeLimit")
 }
 
 // suggestPartition offers another partition that would take the job as it is.

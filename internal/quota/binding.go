@@ -1,6 +1,7 @@
 package quota
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -43,7 +44,8 @@ func (r *Rules) ForUser(user string, accounts []string) []Quota {
 		}
 		limits := r.ofQOS(qos, user, slices.Compact(slices.Clone(own)))
 		for i := range ofAssociations {
-			if slices.ContainsFunc(limits, func(q Quota) bool { return q.replaces(&quotas[i]) }) {
+			isScaled := qos.LimitFactor.Or(1) != 1 && quotas[i].takesLimitFactor()
+			if isScaled || slices.ContainsFunc(limits, func(q Quota) bool { return q.replaces(&quotas[i]) }) {
 				quotas[i].ExceptQOS = append(quotas[i].ExceptQOS, name)
 			}
 		}
@@ -107,12 +109,32 @@ func (r *Rules) ForJob(user, account, partition, qosName string) []Quota {
 		add(r.ofAssociation(a, true))
 	}
 	add(r.ofAccounts(r.lineage(account), map[*Association]bool{}))
-	for i := range quotas {
-		if q := &quotas[i]; own != nil && own.Has("UsageFactorSafe") && strings.Contains(string(q.Kind), "Mins") {
-			q.Factor = own.UsageFactor.Or(1)
+	applyFactors(quotas, own, levels)
+	return quotas
+}
+
+// applyFactors scales a job's time by its own QOS's usage factor, and the counts that associations allow by the
+// first limit factor among its QOS.
+func applyFactors(quotas []Quota, own *QOS, levels []*QOS) {
+	var limitFactor units.Maybe[float64]
+	for _, qos := range levels {
+		if qos != nil {
+			limitFactor = limitFactor.Else(qos.LimitFactor)
 		}
 	}
-	return quotas
+	for i := range quotas {
+		q := &quotas[i]
+		if own != nil && own.Has("UsageFactorSafe") && q.Kind.IsTime() {
+			q.Factor = own.UsageFactor.Or(1)
+		}
+		if factor := limitFactor.Or(1); factor != 1 && q.takesLimitFactor() {
+			q.unscaled, q.limitFactor, q.Limit = q.Limit, factor, Amount(math.Floor(float64(q.Limit)*factor))
+		}
+	}
+}
+
+func (q *Quota) takesLimitFactor() bool {
+	return q.Scope != OfQOS && (q.Kind == GrpTRES || q.Kind == MaxTRESPJ)
 }
 
 // replaces reports whether a QOS's limit takes the place of another level's.

@@ -59,7 +59,7 @@ func (m *Meter) Add(j *job.Job) {
 		return
 	}
 	held, known := m.quota.Resource.Of(j.Allocated).Get()
-	if factor, found := m.factors[j.QOS]; found && m.quota.Resource != Wall {
+	if factor, found := m.factors[j.QOS]; found {
 		held *= Amount(factor)
 	}
 	m.isUncounted = m.isUncounted || !known

@@ -33,8 +33,11 @@ type Quota struct {
 	Policy Policy
 	// Factor multiplies a job's time before it is compared with what is left.
 	Factor float64
-	// ExceptQOS lists the user's QOS that set the same limit, which then takes this one's place.
+	// ExceptQOS lists the user's QOS that set the same limit, or scale it, so that this figure does not hold there.
 	ExceptQOS []string
+	// limitFactor, unless it is zero, has made Limit from unscaled.
+	limitFactor float64
+	unscaled    Amount
 
 	// The rest is known only for a quota that is spent.
 
@@ -98,6 +101,9 @@ func (q *Quota) Owner() string {
 
 // Setting spells the limit as an administrator knows it: "GrpTRESMins cpu=944".
 func (q *Quota) Setting() string {
+	if q.limitFactor != 0 {
+		return fmt.Sprintf("%s %s=%.0f, times the QOS's LimitFactor of %g", q.Kind, q.Resource, q.unscaled, q.limitFactor)
+	}
 	if q.Resource == Jobs || q.Resource == Wall {
 		return fmt.Sprintf("%s=%.0f", q.Kind, q.Limit)
 	}

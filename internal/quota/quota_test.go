@@ -196,3 +196,31 @@ func TestBudget(t *testing.T) {
 		t.Errorf("past %v, future %v", past, future)
 	}
 }
+
+func TestTheUsageFactorMultipliesWallTime(t *testing.T) {
+	q := quota.Quota{Key: quota.Key{Kind: quota.GrpWall, Resource: quota.Wall}, Scope: quota.OfQOS, Name: "grant"}
+	meter := site().Meter(&q, units.Day, now)
+	meter.Add(ran("bio", "grant", 1, 1))
+	if meter.Finish(); q.Pace != known(2*24*60) {
+		t.Errorf("pace %v", q.Pace)
+	}
+}
+
+func TestLimitFactor(t *testing.T) {
+	r := site()
+	r.FindAccount("life").Figures = limits(quota.GrpTRES, 10)
+	r.FindQOS("grant").LimitFactor, r.FindQOS("part").LimitFactor = units.Known(0.5), units.Known(3.0)
+	// Time is not scaled, nor a QOS's own limit, and the partition's QOS comes first.
+	for partition, want := range map[string]string{"cpu": "[6 2 5]", "gpu": "[8 6 30]"} {
+		var got []quota.Amount
+		for _, q := range r.ForJob("ana", "bio", partition, "grant") {
+			got = append(got, q.Limit)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("in %s: got %v, want %s", partition, got, want)
+		}
+	}
+	if own := r.ForUser("ana", nil)[0]; own.Limit != 5 || fmt.Sprint(own.ExceptQOS) != "[grant over part]" {
+		t.Errorf("the unscaled limit must name the QOS in which it does not hold: %+v", own)
+	}
+}

@@ -42,6 +42,8 @@ type QOS struct {
 	Figures Figures
 	// UsageFactor multiplies the time that is charged. It is 1 unless it is known.
 	UsageFactor units.Maybe[float64]
+	// LimitFactor, where it is set, multiplies the GrpTRES and MaxTRESPJ of associations.
+	LimitFactor units.Maybe[float64]
 	// ByUser and ByAccount have the members that Slurm has tracked. PerMember has the limits that hold for any.
 	ByUser, ByAccount map[string]Figures
 	PerMember         Figures

@@ -131,13 +131,13 @@ func readFigures(figures quota.Figures, kind quota.Kind, list string) {
 	}
 }
 
-// CompleteLimits adds what only the accounting database tells: each QOS's flags, usage factor and limits per member,
+// CompleteLimits adds what only the accounting database tells: each QOS's flags, factors and limits per member,
 // and which QOS the users' associations may use.
 func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, cluster string, users []string) error {
 	var qos, allowed [][]string
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		qos, err = c.listing(ctx, "qos", append([]string{"Name", "Flags", "UsageFactor"}, memberColumns...))
+		qos, err = c.qosRows(ctx)
 		return err
 	})
 	if len(users) > 0 {
@@ -156,6 +156,9 @@ func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, clu
 			for i, kind := range memberKinds {
 				readFigures(q.PerMember, kind, cells[3+i])
 			}
+			if at := 3 + len(memberKinds); at < len(cells) {
+				q.LimitFactor = units.NonZero(decimal[float64](cells[at]).Or(0))
+			}
 		}
 	}
 	for _, cells := range allowed {
@@ -166,6 +169,17 @@ func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, clu
 		}
 	}
 	return nil
+}
+
+// qosRows returns each QOS's name, flags, usage factor and memberColumns, and then its limit factor, where the release has one.
+func (c *Client) qosRows(ctx context.Context) ([][]string, error) {
+	columns := append([]string{"Name", "Flags", "UsageFactor"}, memberColumns...)
+	format := "format=" + strings.Join(columns, ",")
+	rows, err := c.managerRows(ctx, "qos", format+",LimitFactor")
+	if err != nil && strings.Contains(err.Error(), "Unknown field") {
+		rows, err = c.managerRows(ctx, "qos", format)
+	}
+	return slices.DeleteFunc(rows, func(cells []string) bool { return len(cells) < len(columns) }), err
 }
 
 var (

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,10 +43,12 @@ func (e *Error) Error() string {
 		return "Slurm's configuration was not found: check SLURM_CONF, run sfit on a login node, or use --from FILE or --demo"
 	case e.is(ErrAccountingOff):
 		return "this cluster keeps no accounting, so ended jobs leave no record: ask your administrator to turn on slurmdbd"
+	case e.is(ErrDown) && strings.Contains(strings.ToLower(e.Said), mungeIsDown):
+		return "munged, which proves to Slurm who you are, does not answer on this host: try another login node, and tell your administrator"
 	case e.is(ErrDown) && daemon != "":
 		return daemon + " cannot be reached: try again in a few minutes, and tell your administrator if it lasts"
 	case e.is(ErrNoAnswer):
-		return fmt.Sprintf("%s did not answer in time: try again later, or allow longer with --timeout 60s", firstOf(daemon, e.Command))
+		return fmt.Sprintf("%s did not answer in time: try again later, or allow longer with --timeout 60s", cmp.Or(daemon, e.Command))
 	case e.is(ErrWindowTooWide):
 		return "Slurm refused so long a window (the site limits queries): ask for less, such as --since 1d"
 	case e.is(ErrUnknownName):
@@ -70,13 +73,6 @@ func unknownName(said string) string {
 
 func (e *Error) is(kind error) bool { return errors.Is(e.Kind, kind) }
 
-func firstOf(text, fallback string) string {
-	if text == "" {
-		return fallback
-	}
-	return text
-}
-
 // daemonOf names who answers a command, or nobody if it is not Slurm's.
 func daemonOf(command string) string {
 	switch command {
@@ -87,6 +83,8 @@ func daemonOf(command string) string {
 	}
 	return ""
 }
+
+const mungeIsDown = "munge encode failed"
 
 // symptoms maps Slurm's messages to kinds of failure, the most telling first.
 var symptoms = []struct {
@@ -99,6 +97,7 @@ var symptoms = []struct {
 	{"unable to process configuration file", ErrNoConfiguration},
 	{"too wide of a date range", ErrWindowTooWide},
 	{"query result exceeds size limit", ErrWindowTooWide},
+	{mungeIsDown, ErrDown},
 	{"timed out", ErrNoAnswer},
 	{"unable to contact slurm controller", ErrDown},
 	{"connection refused", ErrDown},

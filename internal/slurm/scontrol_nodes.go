@@ -74,12 +74,19 @@ func readNodeSettings(node *cluster.NodeStatus, line string) {
 		}
 	case key == "CPUAlloc" && !node.CPUs.IsKnown():
 		node.AllocatedCPUs = queueCount(value)
-		for _, pair := range pairs {
-			if total, isTotal := strings.CutPrefix(pair, "CPUTot="); isTotal {
-				node.CPUs = queueCount(total)
-			}
+		node.CPUs = queueCount(valueIn(pairs, "CPUEfctv")).Else(queueCount(valueIn(pairs, "CPUTot")))
+	case node.Base == "" && (key == "CoreSpecCount" || key == "CPUSpecList" || key == "MemSpecLimit"):
+		node.SystemMemory = mebibytes(valueIn(pairs, "MemSpecLimit")).Or(0)
+	}
+}
+
+func valueIn(pairs []string, key string) string {
+	for _, pair := range pairs {
+		if value, found := strings.CutPrefix(pair, key+"="); found {
+			return value
 		}
 	}
+	return ""
 }
 
 // nodeMarks are how 20.11 writes the flags that later releases spell out.

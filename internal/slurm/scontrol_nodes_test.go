@@ -31,3 +31,15 @@ NodeName=n2
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestWhatANodeKeepsForItself(t *testing.T) {
+	nodes := parseNodeStatuses(`NodeName=n2 CoresPerSocket=1
+   CPUAlloc=0 CPUEfctv=6 CPUTot=8 CPULoad=N/A
+   CoreSpecCount=2 MemSpecLimit=2000
+NodeName=older
+   CPUAlloc=0 CPUTot=8 CPULoad=N/A
+`)
+	if nodes[0].CPUs.Or(0) != 6 || nodes[0].SystemMemory.Slurm() != "2000M" || nodes[1].CPUs.Or(0) != 8 || nodes[1].SystemMemory != 0 {
+		t.Errorf("got %+v", nodes)
+	}
+}

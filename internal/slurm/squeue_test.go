@@ -161,3 +161,26 @@ func TestPriorities(t *testing.T) {
 		t.Errorf("%v: %v", err, got)
 	}
 }
+
+func TestLimitsOfAReleaseWithoutLimitFactor(t *testing.T) {
+	old := slurm.Client{Runner: controller(func(command slurm.Command) (string, string, error) {
+		if strings.Contains(command.Line(), "LimitFactor") {
+			return "", "Unknown field 'limitfactor'\n", errors.New("exit status 1")
+		}
+		return "normal|NoDecay|2.000000||||||\n", "", nil
+	})}
+	records := &quota.Records{QOS: []*quota.QOS{{Name: "normal"}}}
+	if err := old.CompleteLimits(t.Context(), records, "lab", nil); err != nil || records.QOS[0].UsageFactor.Or(0) != 2 {
+		t.Errorf("%+v, %v", records.QOS[0], err)
+	}
+}
+
+func TestADeadMungedIsNotBlamedOnSlurm(t *testing.T) {
+	client := slurm.Client{Runner: controller(func(slurm.Command) (string, string, error) {
+		return "", "sacctmgr: error: Munge encode failed: Connection refused\nsacctmgr: error: Problem talking to the database\n",
+			errors.New("exit status 1")
+	})}
+	if err := client.PingAccounting(t.Context()); !errors.Is(err, slurm.ErrDown) || !strings.HasPrefix(err.Error(), "munged") {
+		t.Error(err)
+	}
+}

@@ -28,6 +28,7 @@ func TestOnLab(t *testing.T) {
 		{"held, later, over quota and dependencies", cluster.testOwnConditions},
 		{"resources, priority and places", cluster.testContention},
 		{"limits, licences and partitions", cluster.testLimits},
+		{"a QOS's factors", cluster.testFactors},
 		{"nodes and reservations", cluster.testNodes},
 		{"share matches sshare", cluster.testShare},
 		{"private data", cluster.testPrivateData},

@@ -156,6 +156,22 @@ func (c cluster) testLimits(t *testing.T) {
 	}
 }
 
+func (c cluster) testFactors(t *testing.T) {
+	c.manage(t, "add qos dear UsageFactor=10 MaxWall=50 Flags=UsageFactorSafe")
+	c.manage(t, "add qos half LimitFactor=0.5")
+	c.manage(t, "modify user chloe set QOS+=dear,half MaxTRES=cpu=5")
+	t.Cleanup(func() { c.manage(t, "modify user chloe set QOS=normal MaxTRES=cpu=-1") })
+	lab.Eventually(t, "the controller knows the QOS", func() bool {
+		return lab.Capture(t, c.Command("chloe", "sbatch", "--test-only", "-q", "half", "-t1", "--wrap=true")).Code == 0
+	})
+	dear := c.Submit(t, "chloe", "true", "-q", "dear", "-t", "6")
+	wide := c.Submit(t, "chloe", "true", "-q", "half", "-c", "3")
+
+	c.why(t, "chloe", wide, "AssocMaxCpuPerJobLimit", false, "1 CPU over the 2 CPUs", "cpu=5, times the QOS's LimitFactor of 0.5")
+	c.apply(t, "chloe", c.why(t, "chloe", dear, "QOSMaxWallDurationPerJobLimit", false, "10m over the 50m"), "TimeLimit=00:05:00")
+	c.await(t, dear, "COMPLETED")
+}
+
 func (c cluster) testNodes(t *testing.T) {
 	c.control(t, "create", "reservation", "ReservationName=upgrade", "StartTime=now+2hours", "Duration=60", "Users=root", "Flags=maint", "Nodes=ht1")
 	c.control(t, "create", "reservation", "ReservationName=course", "StartTime=now+5hours", "Duration=60", "Users=ana", "Nodes=n1")
