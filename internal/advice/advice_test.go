@@ -231,3 +231,35 @@ func TestVagueNamesAreToldApartByRequest(t *testing.T) {
 		t.Errorf("got %+v", all)
 	}
 }
+
+func TestMemoryPerCPUCountsOnlyTheThreadsInUse(t *testing.T) {
+	threaded := on(cluster.Partition{ThreadsPerCore: units.Known(2)})
+	for _, options := range []advice.Options{threaded, plain} {
+		// Four CPUs hold four cores, and so eight hardware threads, but only four times the memory.
+		for _, hint := range []string{"--hint=nomultithread", "--hint compute_bound", "--threads-per-core=1", ""} {
+			past := runs(30, made{granted: 8, takes: 21 * hour, line: "sbatch -c4 --mem-per-cpu=8G " + hint + " align"})
+			if a := past.advise(options); a.Sbatch() != "--mem-per-cpu=1G" {
+				t.Errorf("%q: 4 GiB on 4 CPUs is not %q", hint, a.Sbatch())
+			}
+		}
+		a := runs(30, made{granted: 8, takes: 21 * hour}).adviseScript(t, options, "-c4 --mem-per-cpu=8G --hint=nomultithread")
+		if a.Sbatch() != "--mem-per-cpu=1G" || a.MemoryPerNode.Asked.Or(0) != 32*gib {
+			t.Errorf("the script asks for %v, and gets %q", a.MemoryPerNode.Asked, a.Sbatch())
+		}
+	}
+	serial := runs(9, made{granted: 8, busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c4 --mem-per-cpu=8G --hint=nomultithread align"})
+	if a := serial.advise(threaded); a.Sbatch() != "--cpus-per-task=1 --mem-per-cpu=32G" {
+		t.Errorf("one CPU must have all the memory: got %q", a.Sbatch())
+	}
+}
+
+func TestRunsPerMonthWithoutSubmitTimes(t *testing.T) {
+	past := runs(30, made{})
+	want := past.advise(plain).Saving.RunsPerMonth
+	for _, j := range past {
+		j.Submit = time.Time{}
+	}
+	if got := past.advise(plain).Saving.RunsPerMonth; got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

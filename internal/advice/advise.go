@@ -99,7 +99,7 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 	if t != nil {
 		past, id = *t.latest, t.latest.workload
 	}
-	r := requestFrom(declared, id, past.request)
+	r := requestFrom(declared, id, past.request, h.options.Facts)
 	return h.advise(&r, past.id)
 }
 

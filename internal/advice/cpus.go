@@ -99,9 +99,10 @@ func (p *plan) fewerCPUs() []cpuPlan {
 		wanted = p.efficient.perTask(tasks) // measured run times say more than CPU use does
 	}
 	var plans []cpuPlan
+	used := min(r.declared.ThreadsPerCore.Or(threads), threads)
 	for perTask := 1; ; perTask = nextCPUCount(perTask) {
 		total := tasks * perTask
-		granted := (total + threads - 1) / threads * threads
+		granted := (total + used - 1) / used * threads
 		if float64(total) > worthFewer*float64(r.cpus) || granted >= r.granted {
 			return plans
 		}

@@ -123,8 +123,9 @@ func (h *History) add(t *trial) {
 		h.lately = last(append(h.lately, n.track), mostOthers)
 		n.track.lastBatch = n.batch
 	}
-	if h.first.IsZero() || n.submit.Before(h.first) {
-		h.first = n.submit
+	// A saved file may lack any of these times.
+	if began := cmp.Or(n.submit, t.job.Start, n.end); h.first.IsZero() || began.Before(h.first) {
+		h.first = began
 	}
 	h.last = n.end
 }

@@ -101,7 +101,8 @@ func (h *History) annotateMemory(a *Advice, p *plan) {
 	if setsMem && r.nodes > 1 {
 		a.note("fullest_node", fmt.Sprintf("--mem is per node, and is sized for the fullest of %d: keep the tasks spread as they were.", r.nodes))
 	}
-	if most := p.limits.memoryPerCPU; most > 0 && size.verdict == Raise && size.limit*float64(r.nodes) > float64(most)*float64(p.cpus.granted) {
+	usable := float64(r.usableCPUs(p.cpus, p.limits))
+	if most := p.limits.memoryPerCPU; most > 0 && size.verdict == Raise && size.limit*float64(r.nodes) > float64(most)*usable {
 		a.note("memory_per_cpu_limit", fmt.Sprintf("The partition allows %s per CPU, so Slurm will add CPUs to give this memory.", most))
 	}
 }

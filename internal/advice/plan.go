@@ -40,7 +40,7 @@ func (h *History) plan(r *request, t *track, keepCPUs bool) plan {
 }
 
 func (p *plan) isAllowed() bool {
-	perCPU := p.answers[memory].limit * float64(p.request.nodes) / float64(p.cpus.granted)
+	perCPU := p.answers[memory].limit * float64(p.request.nodes) / float64(p.request.usableCPUs(p.cpus, p.limits))
 	// Slurm answers too much memory per CPU by adding CPUs.
 	return !p.answers[wallTime].capped && (p.limits.memoryPerCPU == 0 || perCPU <= float64(p.limits.memoryPerCPU))
 }
@@ -51,7 +51,7 @@ func (h *History) size(p *plan) {
 
 func (h *History) sizeMemory(p *plan) answer {
 	r := p.request
-	p.memoryUnit = r.memoryUnitsPerNode(p.cpus.granted, p.gpus)
+	p.memoryUnit = r.memoryUnitsPerNode(r.usableCPUs(p.cpus, p.limits), p.gpus)
 	q := question{
 		resource: memory, request: r, track: p.track, unit: p.memoryUnit,
 		most:         math.Floor(float64(p.limits.memoryPerNode/units.MiB)/p.memoryUnit) * p.memoryUnit * float64(units.MiB),

@@ -74,7 +74,8 @@ func (r *request) key() key {
 func (r *request) isLike(other *request) bool {
 	a, b := &r.declared, &other.declared
 	return r.shape == other.shape && r.workload == other.workload && r.partition == other.partition && r.granted == other.granted &&
-		a.MemoryOption == b.MemoryOption && a.TimeMin == b.TimeMin && a.TasksPerNode == b.TasksPerNode
+		a.MemoryOption == b.MemoryOption && a.TimeMin == b.TimeMin && a.TasksPerNode == b.TasksPerNode &&
+		a.ThreadsPerCore == b.ThreadsPerCore
 }
 
 func requestOf(j *job.Job) request {
@@ -92,6 +93,10 @@ func requestOf(j *job.Job) request {
 			Name: j.Name, Comment: cmp.Or(j.Comment, declared.Comment), WorkDir: j.WorkDir, Command: declared.Command,
 		}),
 	}
+	// Memory for only the CPUs asked for shows a --hint or --threads-per-core that was given elsewhere.
+	if declared.MemoryOption == sbatch.MemPerCPU && r.granted >= 2*r.cpus && declared.Memory.Or(-1)*units.Bytes(r.cpus) == j.Memory().Or(0) {
+		r.declared.ThreadsPerCore = units.Known(1)
+	}
 	if j.ID.Kind == job.Component {
 		// The command line holds every component's options.
 		suffix := fmt.Sprintf("+%d", j.ID.Index)
@@ -101,7 +106,7 @@ func requestOf(j *job.Job) request {
 }
 
 // requestFrom sizes a script's request. What the script leaves to Slurm is taken from a past run.
-func requestFrom(declared sbatch.Request, id workload.ID, past request) request {
+func requestFrom(declared sbatch.Request, id workload.ID, past request, facts *cluster.Facts) request {
 	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared}
 	r.partition = cmp.Or(declared.Partition, past.partition)
 	r.nodes = declared.Nodes.Or(max(past.nodes, 1))
@@ -119,10 +124,19 @@ func requestFrom(declared sbatch.Request, id workload.ID, past request) request 
 		}
 	}
 	if size := declared.Memory.Or(0); size > 0 {
-		r.memoryPerNode = units.Bytes(float64(size) * r.memoryUnitsPerNode(r.granted, r.gpus))
+		usable := r.usableCPUs(cpuPlan{total: r.cpus, granted: r.granted}, limitsOf(facts, r.partition))
+		r.memoryPerNode = units.Bytes(float64(size) * r.memoryUnitsPerNode(usable, r.gpus))
 	}
 	r.timeLimit = declared.TimeLimit.Or(past.timeLimit)
 	return r
+}
+
+// usableCPUs returns the CPUs that --mem-per-cpu counts. Slurm charges for the hardware threads that a job has
+// chosen not to use, but gives no memory for them.
+func (r *request) usableCPUs(cpus cpuPlan, l limits) int {
+	const usualThreads = 2
+	threads := cmp.Or(l.threadsPerCore, usualThreads)
+	return max(cpus.granted*min(r.declared.ThreadsPerCore.Or(threads), threads)/threads, min(cpus.total, cpus.granted))
 }
 
 // memoryUnitsPerNode returns how many times the value of the request's memory option a node is given.

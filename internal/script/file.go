@@ -17,13 +17,17 @@ import (
 // maxSize is Slurm's default limit on a script (max_script_size).
 const maxSize = 4 * units.MiB
 
-// Read reads and parses a script.
+// Read reads and parses a script, as sbatch would in this environment.
 func Read(path string) (*Script, error) {
 	text, _, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, text)
+	s, err := Parse(path, text)
+	if err == nil {
+		s.readEnvironment()
+	}
+	return s, err
 }
 
 func readFile(path string) (string, fs.FileInfo, error) {

@@ -57,7 +57,9 @@ func Parse(path, text string) (*Script, error) {
 	if strings.Contains(text, "\r\n") {
 		s.Warnings = append(s.Warnings, "it has Windows line endings, which sbatch refuses: run dos2unix on it")
 	}
-	return s, s.readOptions()
+	err := s.readOptions()
+	s.warnOfOtherDirectives()
+	return s, err
 }
 
 // scan collects the words of the directives, which sbatch reads only up to the first command.

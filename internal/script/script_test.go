@@ -126,3 +126,23 @@ func TestSaveLosesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatOverridesTheScriptIsTold(t *testing.T) {
+	for text, want := range map[string]string{
+		"#!/bin/sh\n#SBATCH -t 5\n./a\n#PBS -l walltime=00:09:00\n": "#PBS lines such as line 4",
+		"#!/bin/sh\n#BSUB -W 8\n":                                   "#BSUB lines such as line 2",
+		"#!/bin/sh\n#SBATCH --ignore-pbs\n#BSUB -W 8\n":             "",
+		"#!/bin/sh\n#PBS was our last scheduler\n":                  "",
+	} {
+		s := must[*script.Script](t)(script.Parse("a.sh", text))
+		if got := strings.Join(s.Warnings, ""); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+	t.Setenv("SBATCH_TIMELIMIT", "11")
+	t.Setenv("SBATCH_HINT", "nomultithread")
+	s := must[*script.Script](t)(script.Read(written(t, 0o600)))
+	if !strings.Contains(strings.Join(s.Warnings, ""), "unset SBATCH_TIMELIMIT") || s.Request.ThreadsPerCore.Or(0) != 1 {
+		t.Errorf("got %q and %+v", s.Warnings, s.Request)
+	}
+}

@@ -44,6 +44,13 @@ func TestOnSlurm(t *testing.T) {
 			t.Errorf("%+v became %+v", before, after)
 		}
 	})
+	t.Run("one thread a core", func(t *testing.T) {
+		t.Parallel()
+		before, after := c.rewriteAndRerun(t, "ana", "cores.sh", "#SBATCH -p smt -c 2 --hint=nomultithread --mem-per-cpu=6G -t 5\n./burn 1500 1 4\n")
+		if after.Allocated >= before.Allocated || after.Allocated < before.Allocated/6 {
+			t.Errorf("%+v became %+v", before, after)
+		}
+	})
 	t.Run("killed", func(t *testing.T) {
 		t.Parallel()
 		before, after := c.rewriteAndRerun(t, "chloe", "killed.sh", "#SBATCH -p gpu --mem=200 -t 5\nsleep 2\n./burn 250 0 5\n")

@@ -9,34 +9,36 @@ import (
 
 // The long names of the options that advice reads or changes.
 const (
-	Array        = "array"
-	Comment      = "comment"
-	CPUsPerGPU   = "cpus-per-gpu"
-	CPUsPerTask  = "cpus-per-task"
-	Exclusive    = "exclusive"
-	GPUs         = "gpus"
-	GPUsPerNode  = "gpus-per-node"
-	GPUsPerTask  = "gpus-per-task"
-	Gres         = "gres"
-	JobName      = "job-name"
-	Mem          = "mem"
-	MemPerCPU    = "mem-per-cpu"
-	MemPerGPU    = "mem-per-gpu"
-	MinCPUs      = "mincpus"
-	Nodes        = "nodes"
-	Partition    = "partition"
-	Tasks        = "ntasks"
-	TasksPerGPU  = "ntasks-per-gpu"
-	TasksPerNode = "ntasks-per-node"
-	Time         = "time"
-	TimeMin      = "time-min"
-	Wrap         = "wrap"
+	Array          = "array"
+	Comment        = "comment"
+	CPUsPerGPU     = "cpus-per-gpu"
+	CPUsPerTask    = "cpus-per-task"
+	Exclusive      = "exclusive"
+	GPUs           = "gpus"
+	GPUsPerNode    = "gpus-per-node"
+	GPUsPerTask    = "gpus-per-task"
+	Gres           = "gres"
+	Hint           = "hint"
+	JobName        = "job-name"
+	Mem            = "mem"
+	MemPerCPU      = "mem-per-cpu"
+	MemPerGPU      = "mem-per-gpu"
+	MinCPUs        = "mincpus"
+	Nodes          = "nodes"
+	Partition      = "partition"
+	Tasks          = "ntasks"
+	TasksPerGPU    = "ntasks-per-gpu"
+	TasksPerNode   = "ntasks-per-node"
+	ThreadsPerCore = "threads-per-core"
+	Time           = "time"
+	TimeMin        = "time-min"
+	Wrap           = "wrap"
 )
 
 var (
 	known = []string{
 		Array, Comment, CPUsPerGPU, CPUsPerTask, Exclusive, GPUs, GPUsPerNode, GPUsPerTask, Gres, JobName, Mem, MemPerCPU, MemPerGPU,
-		MinCPUs, Nodes, Partition, Tasks, TasksPerGPU, TasksPerNode, Time, TimeMin, Wrap,
+		MinCPUs, Nodes, Partition, Tasks, TasksPerGPU, TasksPerNode, Time, TimeMin, Wrap, Hint, ThreadsPerCore,
 	}
 	shortNames = map[byte]string{'a': Array, 'c': CPUsPerTask, 'G': GPUs, 'J': JobName, 'N': Nodes, 'n': Tasks, 'p': Partition, 't': Time}
 	// switches never take the next word as their value.
@@ -44,10 +46,15 @@ var (
 		"consolidate-segments", "contiguous", Exclusive, "get-user-env", "help", "hold", "ignore-pbs", "nice", "no-kill", "no-requeue",
 		"oom-kill-step", "overcommit", "oversubscribe", "parsable", "propagate", "quiet", "reboot", "requeue", "spread-job",
 		"spread-segments", "stepmgr", "test-only", "usage", "use-min-nodes", "verbose", "version", "wait",
+		// A recorded command line may also be srun's or salloc's.
+		"bcast", "bell", "compress", "disable-status", "exact", "immediate", "interactive", "kill-command", "kill-on-bad-exit", "label",
+		"multi-prog", "no-allocate", "no-bell", "no-shell", "overlap", "preserve-env", "pty", "quit-on-interrupt", "resv-ports",
+		"send-libs", "unbuffered", "x11",
 	}
 )
 
-const shortSwitches = "hHkOQsvVW"
+// Short options that take no value, and those that take one only within their own word.
+const shortSwitches, shortOptionals = "hHOQsvVWEluXZ", "kKI"
 
 // Option is one option, under its long name.
 type Option struct{ Name, Value string }
@@ -93,7 +100,7 @@ func parseWord(word string) (option Option, wantsValue bool) {
 		return Option{name, value}, !hasValue && !slices.Contains(switches, name)
 	}
 	letters := strings.TrimLeft(word[1:], shortSwitches)
-	if letters == "" {
+	if letters == "" || strings.Contains(shortOptionals, letters[:1]) {
 		return Option{}, false
 	}
 	return Option{shortNames[letters[0]], letters[1:]}, len(letters) == 1

@@ -20,6 +20,8 @@ type Request struct {
 	Complete bool
 
 	Nodes, Tasks, TasksPerNode, CPUsPerTask units.Maybe[int]
+	// ThreadsPerCore is how many of each core's hardware threads the job may use.
+	ThreadsPerCore units.Maybe[int]
 	// Tied says that CPUs, tasks and GPUs depend on each other, as with --cpus-per-gpu, so that none can change alone.
 	Tied      bool
 	Exclusive bool
@@ -51,7 +53,11 @@ func (r *Request) Set(option Option) error {
 	case Array:
 		r.IsArray = true
 	case Exclusive:
-		r.Exclusive = true
+		r.Exclusive = value == "" // with "user" or "mcs", a job gets only the CPUs that it asks for
+	case Hint:
+		r.ThreadsPerCore = units.KnownIf(1, value == "nomultithread" || value == "compute_bound" || value == "memory_bound")
+	case ThreadsPerCore:
+		r.ThreadsPerCore, err = parseCount(value)
 	case CPUsPerGPU, TasksPerGPU, GPUsPerTask, MinCPUs:
 		r.Tied = true
 	case Nodes:
