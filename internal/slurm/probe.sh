@@ -1,12 +1,26 @@
 # Prints one job's processes on this node, for probe_text.go to read. It needs only a POSIX shell and /proc.
 # Arguments: the word that marks a probe, the job's raw id, and the node's name unless srun gives it.
 
+# From Slurm 26.05 a job's cgroup is named by its SLUID. That name is taken from a probe that srun started, or else
+# from the processes whose environment names the job, provided that they agree.
+name_cgroup() {
+	if [ -z "$named_node" ]; then
+		members=/proc/$$/cgroup
+	else
+		members=$(grep -slzx "SLURM_JOB_ID=$job" /proc/[0-9]*/environ | sed 's/environ$/cgroup/')
+	fi
+	cgroup=$(cat $members 2>/dev/null | sed -n 's|.*/\(s[0-9A-Z]\{13\}\)/step_.*|\1|p' | sort -u)
+	[ ${#cgroup} -eq 14 ] || cgroup=job_$job
+}
+
 list_processes() {
 	listed=$(scontrol listpids "$job" "$node" 2>/dev/null | while read -r pid owner step _; do
 		[ "$owner" = "$job" ] && [ "$pid" -gt 0 ] && echo "$pid:$step"
 	done 2>/dev/null)
+	[ -z "$listed" ] || return
 	# Where the nodes lack scontrol, the cgroup tells.
-	[ -n "$listed" ] || listed=$(grep -sH "/job_$job/step_" /proc/[0-9]*/cgroup |
+	[ -n "$cgroup" ] || name_cgroup
+	listed=$(grep -sH "/$cgroup/step_" /proc/[0-9]*/cgroup |
 		sed 's|^/proc/\([0-9]*\)/.*/step_\([^/]*\).*|\1:\2|' | sort -u)
 }
 
@@ -40,7 +54,7 @@ print_gpus() {
 }
 
 probe() {
-	job=$2 node=${3:-$SLURMD_NODENAME}
+	job=$2 named_node=$3 node=${3:-$SLURMD_NODENAME} cgroup=
 	export LC_ALL=C
 	echo "node $node $(getconf CLK_TCK || echo 100) $(getconf PAGESIZE) $$"
 	# A probe that srun started must at least find itself.
