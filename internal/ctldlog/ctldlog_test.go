@@ -131,7 +131,7 @@ func TestSummary(t *testing.T) {
 	const log = `[2026-03-01T10:00:00] error: Nodes cn002 not responding on port 6818
 [2026-03-02T10:00:00] error: JobId=7_2(9) SLUID=s67SMAPF84DW00 lost 0x7fa3
 [2026-03-03T10:00:00] error: Nodes cn[003-009] not responding on port 6818
-[2026-03-04T10:00:00] error: JobId=12 SLUID=s67SMAPF8S0X00 lost 0xbeef
+[2026-03-04T10:00:00] error: JobId=12 SLUID=sB7SMAPF8S0X00 lost 0xbeef
 [2026-03-05T10:00:00] error: Nodes cn002 not responding on port 6818
 [2026-03-06T10:00:00] fatal: only 1`
 	var summary Summary
@@ -242,4 +242,12 @@ func FuzzScan(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEverySpellingOfAWarning(t *testing.T) {
+	for _, mark := range []string{"warning", "WARNING", "Warning"} {
+		if level, message := levelOf([]byte(mark + ": slow")); level != Warning || string(message) != "slow" {
+			t.Errorf("%s: %s, %q", mark, level, message)
+		}
+	}
 }

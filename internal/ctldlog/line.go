@@ -74,7 +74,9 @@ func levelOf(message []byte) (Level, []byte) {
 	case 'w':
 		level, mark = Warning, "warning:"
 	case 'W': // before 23.02, warnings were ordinary messages that began so
-		level, mark = Warning, "WARNING:"
+		if level, mark = Warning, "WARNING:"; bytes.HasPrefix(message, []byte("Wa")) {
+			mark = "Warning:"
+		}
 	case 'd':
 		level, mark = Debug, "debug:"
 		if len(message) > len(mark) && isDigit(message[len("debug")]) {

@@ -99,7 +99,7 @@ func (s *Summary) takeApart(level Level, message []byte) {
 	s.key, s.numbers = append(s.key[:0], byte(level)), s.numbers[:0]
 	fixedFrom := 0
 	for i := 0; i < len(message); i++ {
-		if c := message[i]; !isDigit(c) && c != '[' {
+		if c := message[i]; !isDigit(c) && c != '[' && (c < 'A' || c > 'F' || !bytes.HasSuffix(message[:i], []byte("SLUID=s"))) {
 			continue
 		}
 		if length := numberLength(message[:i], message[i:]); length > 0 {

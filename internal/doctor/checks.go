@@ -24,6 +24,8 @@ func samplingCheck(facts *cluster.Facts) Check {
 	interval := facts.SampleInterval().Or(0)
 	found := fmt.Sprintf("jobacct_gather/%s, every %s", facts.Gatherer(), units.FormatDuration(interval))
 	switch {
+	case facts.HasFlag("AccountingStorageEnforce", "nojobs"):
+		return Check{"Sampling", Note, "jobs are not stored (nojobs)", "Jobs leave no record, so there is nothing to report once they have ended."}
 	case facts.Gatherer() == "none":
 		return Check{"Sampling", Note, "off: JobAcctGatherType is not set", "CPU and memory use are unknown for every job. An administrator can turn it on."}
 	case facts.HasFlag("AccountingStorageEnforce", "nosteps"):
@@ -82,7 +84,8 @@ func privacyCheck(controller, accounting *cluster.Facts) Check {
 	var hidden []string
 	for _, facts := range []*cluster.Facts{controller, accounting} {
 		for kind := range strings.SplitSeq(facts.Setting("PrivateData"), ",") {
-			if kind != "" && kind != "none" && !slices.Contains(hidden, kind) {
+			// "cloud" hides nothing: it shows the nodes that are powered down.
+			if kind != "" && kind != "none" && kind != "cloud" && !slices.Contains(hidden, kind) {
 				hidden = append(hidden, kind)
 			}
 		}

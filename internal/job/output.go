@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-var outputPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\d?[%Aajux]`) })
+var outputPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\d*[%Aajux]`) })
 
 // OutputFile returns the path of the job's output, where the release records it (24.05 and later).
 // The parts of the pattern that the record cannot fill are left as they are.
@@ -18,7 +18,9 @@ func (j *Job) OutputFile() string {
 	if name == "" {
 		return ""
 	}
-	if !strings.Contains(name, `\`) { // a backslash turns sbatch's patterns off
+	if strings.Contains(name, `\`) { // a backslash turns sbatch's patterns off, and is dropped
+		name = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(name)
+	} else {
 		name = outputPattern().ReplaceAllStringFunc(name, j.expand)
 	}
 	if path.IsAbs(name) {
@@ -32,6 +34,8 @@ func (j *Job) expand(pattern string) string {
 	if err != nil {
 		width = 0
 	}
+	const widest = 10
+	width = min(width, widest)
 	switch letter := pattern[len(pattern)-1]; {
 	case letter == '%':
 		return "%"

@@ -131,7 +131,9 @@ func TestACrashIsNotAKillForMemory(t *testing.T) {
 
 func TestOutputFile(t *testing.T) {
 	j := &job.Job{ID: job.ID{Number: 7, Kind: job.Task, Index: 2}, Raw: 9, Name: "fit", WorkDir: "/w"}
-	for pattern, want := range map[string]string{"": "", "%x-%A_%3a.out": "/w/fit-7_002.out", "/o/%j-%N-%%j": "/o/9-%N-%j"} {
+	for pattern, want := range map[string]string{
+		"": "", "%x-%A_%3a.out": "/w/fit-7_002.out", "/o/%j-%N-%%j": "/o/9-%N-%j", `a\%j.out`: "/w/a%j.out", "%12j": "/w/0000000009",
+	} {
 		if j.StdOut = pattern; j.OutputFile() != want {
 			t.Errorf("%s gave %q", pattern, j.OutputFile())
 		}

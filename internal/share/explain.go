@@ -74,14 +74,19 @@ func (r *Row) title() string {
 	return "account " + r.Account
 }
 
+// among says where the row competes. An account with Fairshare=parent hands its members up to its own parent.
 func (r *Row) among() string {
+	account := r.Parent
+	for account != nil && account.Parent != nil && !account.Shares.IsKnown() {
+		account = account.Parent
+	}
 	switch {
-	case r.User != "" && r.Account != "root":
+	case account == nil && r.User != "" && r.Account != "root": // PrivateData hides the account's row
 		return "in account " + r.Account
-	case r.Parent == nil || r.Parent.Account == "root":
+	case account == nil || account.Account == "root":
 		return "on the cluster"
 	}
-	return "in account " + r.Parent.Account
+	return "in account " + account.Account
 }
 
 func (e *Explanation) explainTree() {

@@ -79,3 +79,13 @@ func TestExplain(t *testing.T) {
 		}
 	}
 }
+
+func TestMembersOfAnAccountWithItsParentsShareCompeteAbove(t *testing.T) {
+	rows := tree()
+	bio, bruno := rows[2], rows[6]
+	bruno.Account, bruno.Parent = "sub", &share.Row{Account: "sub", Parent: bio}
+	e := share.Explain(bruno, units.Known(4), &cluster.Facts{}, time.Time{})
+	if text := strings.Join(e.Reasons, " "); !strings.Contains(text, "use in account bio, bruno had 90%") {
+		t.Error(text)
+	}
+}
