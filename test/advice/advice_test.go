@@ -46,9 +46,17 @@ func TestOnSlurm(t *testing.T) {
 	})
 	t.Run("one thread a core", func(t *testing.T) {
 		t.Parallel()
-		before, after := c.rewriteAndRerun(t, "ana", "cores.sh", "#SBATCH -p smt -c 2 --hint=nomultithread --mem-per-cpu=6G -t 5\n./burn 1500 1 4\n")
-		if after.Allocated >= before.Allocated || after.Allocated < before.Allocated/6 {
-			t.Errorf("%+v became %+v", before, after)
+		c.write(t, "ana", "cores.sh", "#SBATCH -p smt -c 2 --hint=nomultithread --mem-per-cpu=6G -t 5\n./burn 300 1 4\n")
+		before := c.run(t, "ana", "cores.sh")
+		var answer struct {
+			Advice []struct {
+				Asked   int64 `json:"requested_memory_per_node_bytes"`
+				Advised int64 `json:"memory_bytes"`
+			}
+		}
+		c.Sfit(t, "ana", "advise", "cores.sh", "--write", "--json").Decode(t, &answer)
+		if a, after := answer.Advice[0], c.run(t, "ana", "cores.sh"); a.Asked != before.Allocated || a.Advised != after.Allocated || a.Advised >= a.Asked {
+			t.Errorf("sfit says %+v, but Slurm gave %+v and then %+v", a, before, after)
 		}
 	})
 	t.Run("killed", func(t *testing.T) {
