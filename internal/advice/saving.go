@@ -90,7 +90,10 @@ func (h *History) price(p *plan) Saving {
 		slowdown := n.slowdownOn(p.cpus.total) / n.slowdownOn(r.cpus)
 		after += n.need[wallTime] * min(slowdown, p.slowdown) / float64(len(runs))
 	}
-	saved := func(asked, advised float64) units.Seconds { return units.Seconds(asked*before - advised*after) }
+	// The conversions stop arm64 from fusing the operations, after which an unchanged request would save a trace.
+	saved := func(asked, advised float64) units.Seconds {
+		return units.Seconds(float64(asked*before) - float64(advised*after))
+	}
 	gibibytes := float64(r.nodes) / float64(units.GiB)
 	saving.PerRun = Amount{
 		CPU:    saved(float64(r.granted), float64(p.cpus.granted)),
