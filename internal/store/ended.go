@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"math"
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/job"
-	"github.com/sfit-hpc/sfit/internal/usage"
 )
 
 // row is an ended record, as it is stored or about to be.
@@ -141,12 +139,7 @@ func (w *writer) apply(ctx context.Context, c *change) error {
 	if len(c.added) == 0 {
 		return nil
 	}
-	first, last := int64(math.MaxInt64), int64(math.MinInt64)
-	for _, r := range slices.Concat(c.added, c.removed) {
-		since, until := usage.Extent(r.job)
-		first, last = min(first, since.Unix()), max(last, until.Unix())
-	}
-	if err := w.exec(ctx, "DELETE FROM sfit_summaries WHERE cluster = ? AND until > ? AND since <= ?", w.cluster, first, last); err != nil {
+	if err := w.updateSummaries(ctx, c); err != nil {
 		return err
 	}
 	ids := make([]int64, len(c.removed))

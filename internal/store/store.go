@@ -66,7 +66,8 @@ type Options struct {
 type Store struct {
 	db *sql.DB
 	dialect
-	name string
+	name    string
+	readers *turnstile
 }
 
 // Open opens the store at a file's path or a postgres:// URL, and brings its schema up to date.
@@ -77,6 +78,8 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	s := &Store{dialect: sqlite, name: Name(location)}
 	if IsServer(location) {
 		s.dialect = postgres
+	} else {
+		s.readers = newTurnstile(time.Second / 2)
 	}
 	var err error
 	if s.db, err = s.connect(location, options); err != nil {
@@ -122,18 +125,24 @@ type session struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
 	*dialect
+	// readers is nil in a transaction, which has passed it already.
+	readers *turnstile
 }
 
-func (s *Store) alone() session { return session{s.db, &s.dialect} }
+func (s *Store) alone() session { return session{s.db, &s.dialect, s.readers} }
 
 // within runs work in one transaction.
 func (s *Store) within(ctx context.Context, options *sql.TxOptions, work func(session) error) error {
+	if options == s.snapshot {
+		s.readers.enter()
+		defer s.readers.leave()
+	}
 	tx, err := s.db.BeginTx(ctx, options)
 	if err != nil {
 		return s.failure(ctx, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // it has been committed, or another error is returned
-	if err := work(session{tx, &s.dialect}); err != nil {
+	if err := work(session{tx, &s.dialect, nil}); err != nil {
 		return s.failure(ctx, err)
 	}
 	return s.failure(ctx, tx.Commit())
@@ -146,6 +155,8 @@ func (s session) exec(ctx context.Context, query string, args ...any) error {
 
 // each scans every row into the places, and calls use after each.
 func (s session) each(ctx context.Context, query string, args, places []any, use func() error) error {
+	s.readers.enter()
+	defer s.readers.leave()
 	rows, err := s.on.QueryContext(ctx, s.bind(query), args...)
 	if err != nil {
 		return err

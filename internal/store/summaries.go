@@ -45,31 +45,6 @@ func (s *Store) Summarize(ctx context.Context, cluster string, filter *job.Filte
 	return err
 }
 
-// Prepare makes the summaries of a window that are missing, so that no report has to.
-func (s *Store) Prepare(ctx context.Context, cluster string, window units.Window) error {
-	extent, err := s.alone().extent(ctx, cluster, window)
-	if err != nil {
-		return s.failure(ctx, err)
-	}
-	// One month at a time, to hold no lock for long.
-	for _, piece := range cut(extent, true) {
-		cache, err := s.withSummaries(ctx, cluster, func(cache *summaryCache) error {
-			if !piece.isWhole {
-				return nil
-			}
-			_, err := cache.get(ctx, piece.Window, usage.Owners)
-			return err
-		})
-		if err == nil {
-			err = s.saveSummaries(ctx, cache)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // summaryCache reads a cluster's summaries in one transaction, and remembers those that it had to make.
 type summaryCache struct {
 	session
@@ -78,9 +53,25 @@ type summaryCache struct {
 	made       map[summaryKey][]byte
 }
 
+// summaryKey names the summary of a day or a month.
 type summaryKey struct {
 	grain        usage.Dimensions
 	since, until int64
+}
+
+func keyOfSummary(span units.Window, grain usage.Dimensions) summaryKey {
+	return summaryKey{grain, span.Since.Unix(), span.Until.Unix()}
+}
+
+func (k summaryKey) newSummary() *usage.Summary {
+	return usage.New(usage.Request{Window: units.Window{Since: time.Unix(k.since, 0), Until: time.Unix(k.until, 0)}, By: k.grain, Waits: true})
+}
+
+// isSummary selects a row by a key's args.
+const isSummary = "cluster = ? AND format = ? AND dimensions = ? AND since = ? AND until = ?"
+
+func (k summaryKey) args(cluster string) []any {
+	return []any{column(cluster), usage.Format, int64(k.grain), k.since, k.until}
 }
 
 func (s *Store) withSummaries(ctx context.Context, cluster string, work func(*summaryCache) error) (*summaryCache, error) {
@@ -112,7 +103,7 @@ func (s *Store) saveSummaries(ctx context.Context, cache *summaryCache) error {
 		}
 		for k, data := range cache.made {
 			const statement = "INSERT INTO sfit_summaries VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
-			if err := tx.exec(ctx, statement, name, usage.Format, int64(k.grain), k.since, k.until, seal(data)); err != nil {
+			if err := tx.exec(ctx, statement, append(k.args(name), seal(data))...); err != nil {
 				return err
 			}
 		}
@@ -151,34 +142,35 @@ func (c *summaryCache) fold(ctx context.Context, summary *usage.Summary, span un
 }
 
 func (c *summaryCache) merge(ctx context.Context, summary *usage.Summary, span units.Window, grain usage.Dimensions, filter *job.Filter) error {
-	data, err := c.get(ctx, span, grain)
+	data, err := c.get(ctx, keyOfSummary(span, grain))
 	if err != nil {
 		return err
 	}
 	return summary.Merge(data, span, filter)
 }
 
-// get returns the encoded summary of a day or a month.
-func (c *summaryCache) get(ctx context.Context, span units.Window, grain usage.Dimensions) ([]byte, error) {
-	k := summaryKey{grain, span.Since.Unix(), span.Until.Unix()}
+// get returns an encoded summary, and makes it if it is not stored.
+func (c *summaryCache) get(ctx context.Context, k summaryKey) ([]byte, error) {
 	if data, isMade := c.made[k]; isMade {
 		return data, nil
 	}
-	var data []byte
-	err := c.one(ctx, "SELECT summary FROM sfit_summaries WHERE cluster = ? AND format = ? AND dimensions = ? AND since = ? AND until = ?",
-		[]any{column(c.cluster), usage.Format, int64(grain), k.since, k.until}, &data)
-	switch {
-	case err != nil:
-		return nil, err
-	case data != nil:
-		return unseal(data)
+	if data, err := c.storedSummary(ctx, c.cluster, k); data != nil || err != nil {
+		return data, err
 	}
-	summary := usage.New(usage.Request{Window: span, By: grain, Waits: true})
+	summary := k.newSummary()
 	if err := c.make(ctx, summary); err != nil {
 		return nil, err
 	}
 	c.made[k] = summary.Encode()
 	return c.made[k], nil
+}
+
+// storedSummary returns nil if there is none.
+func (s session) storedSummary(ctx context.Context, cluster string, k summaryKey) (data []byte, err error) {
+	if err = s.one(ctx, "SELECT summary FROM sfit_summaries WHERE "+isSummary, k.args(cluster), &data); data == nil || err != nil {
+		return nil, err
+	}
+	return unseal(data)
 }
 
 // make builds a month from its days, a day's owners from its finer rows, and those from the records.
@@ -195,12 +187,7 @@ func (c *summaryCache) make(ctx context.Context, summary *usage.Summary) error {
 			return err
 		}
 	}
-	if summary.By == usage.Everything {
-		return nil
-	}
-	// Both grains are always made together, so that the coarse one shows that the other is there.
-	_, err := c.get(ctx, summary.Window, usage.Everything)
-	return err
+	return nil
 }
 
 // extent narrows a window to the months in which a cluster has ended records. It is empty if there are none.

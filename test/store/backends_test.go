@@ -71,6 +71,7 @@ func runSuite(t *testing.T, newStore backend) {
 		{"syncs at once", testSyncsAtOnce},
 		{"fifty readers during a sync", testReaders},
 		{"pages of recent jobs", testRecent},
+		{"summaries take in new jobs, and a damaged one is made again", testSummariesStayCurrent},
 		{"migrations", testMigrations},
 		{"a damaged record", testDamagedRecord},
 	} {

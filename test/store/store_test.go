@@ -168,6 +168,32 @@ func testDamagedRecord(t *testing.T, newStore backend) {
 	s.expectFallback(t, location, "it is damaged")
 }
 
+func testSummariesStayCurrent(t *testing.T, newStore backend) {
+	s, location := busySite(14, 400), newStore()
+	count := func() (summaries int) {
+		db := connect(t, location)
+		check(t, db.QueryRow("SELECT count(*) FROM sfit_summaries").Scan(&summaries))
+		check(t, db.Close())
+		return summaries
+	}
+	s.now = epoch + 10*day
+	s.run("sync", "--all", "-S", uts(epoch), "--store", location).Expect(t, 0)
+	before := count()
+	s.now += 5 * day
+	s.expectSame(t, location, allJobs...) // this fetches the new jobs, and makes no summary
+	if after := count(); after != before || before == 0 {
+		t.Errorf("new jobs left %d of %d summaries", after, before)
+	}
+	s.expectSame(t, location, allHours...)
+	s.expectSame(t, location, "wait", "--by", "user,day", "--csv", "--all", "-S", uts(epoch))
+
+	tomorrow := usage.Day.Around(time.Unix(s.now+day, 0)).Since.Unix()
+	execute(t, location, fmt.Sprint("UPDATE sfit_summaries SET summary = substr(summary, 2) WHERE since = ", tomorrow))
+	s.now += 5 * day
+	s.run("sync", "--store", location).Expect(t, 0)
+	s.expectSame(t, location, allHours...)
+}
+
 func testLostConnection(t *testing.T, location string) {
 	s := busySite(13, 600)
 	db := connect(t, location)
