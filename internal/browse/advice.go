@@ -28,8 +28,11 @@ func (v *View) Advice(ctx context.Context, user string, until time.Time) (Advise
 	} else {
 		until = time.Time{}
 	}
-	filter := job.Filter{Users: []string{user}, Window: units.Window{Since: units.Midnight(end.AddDate(0, 0, -days)), Until: until}}
-	return ask(ctx, v, "advice", filter, func(ctx context.Context, filter job.Filter) (Advised, error) {
+	filter, err := v.Narrow(job.Filter{Users: []string{user}, Window: units.Window{Since: units.Midnight(end.AddDate(0, 0, -days)), Until: until}})
+	if err != nil {
+		return Advised{}, err
+	}
+	return remember(ctx, &v.site.advice, keyOf("advice", &filter), func(ctx context.Context) (Advised, error) {
 		list, err := v.site.list(ctx, Listing{Filter: filter, Most: MostAdvisedFrom, MostRead: MostAdvisedFrom})
 		if !list.Older.IsZero() {
 			filter.Window.Since = list.Older

@@ -3,6 +3,8 @@ package browse
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,12 +15,15 @@ import (
 type memo struct {
 	mutex   sync.Mutex
 	entries map[string]*entry
+	claims  int
 }
 
 type entry struct {
 	done  chan struct{}
 	value any
 	err   error
+	// lastClaim orders entries by their last use.
+	lastClaim int
 }
 
 const (
@@ -35,19 +40,19 @@ func (m *memo) clear() {
 func (m *memo) claim(key string) (e *entry, isNew bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	m.claims++
 	if e = m.entries[key]; e != nil {
+		e.lastClaim = m.claims
 		return e, false
 	}
 	if m.entries == nil {
 		m.entries = map[string]*entry{}
 	}
-	for other := range m.entries {
-		if len(m.entries) < mostRemembered {
-			break
-		}
-		delete(m.entries, other)
+	if len(m.entries) >= mostRemembered {
+		byUse := func(a, b string) int { return m.entries[a].lastClaim - m.entries[b].lastClaim }
+		delete(m.entries, slices.MinFunc(slices.Collect(maps.Keys(m.entries)), byUse))
 	}
-	e = &entry{done: make(chan struct{})}
+	e = &entry{done: make(chan struct{}), lastClaim: m.claims}
 	m.entries[key] = e
 	return e, true
 }

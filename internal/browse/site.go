@@ -67,7 +67,8 @@ type Site struct {
 	// Notes hold for every figure.
 	Notes []string
 
-	answers, samples memo
+	// Advice is slow to work out and serves every period, so other answers must not push it out.
+	answers, advice, samples memo
 
 	mutex      sync.Mutex
 	status     Status
@@ -115,11 +116,13 @@ func (s *Site) Run(ctx context.Context, updated func(context.Context), report fu
 func (s *Site) Update(ctx context.Context) error {
 	problem := s.History.Update(ctx, func() {
 		s.answers.clear()
+		s.advice.clear()
 		if extent, err := s.History.Extent(ctx); err == nil {
 			s.locked(func() { s.status.Extent = extent })
 		}
 	})
 	s.answers.clear()
+	s.advice.clear()
 	s.samples.clear()
 	extent, err := s.History.Extent(ctx)
 	s.locked(func() {

@@ -34,8 +34,8 @@ type WaitRow struct {
 func WaitsOf(ctx context.Context, source history.Source, filter job.Filter, g Grouping, now time.Time) (*Waits, error) {
 	request := g.request(g.Period)
 	request.Waits = true
-	requests, isGrouped := []usage.Request{request}, g.By != 0 || g.Period != ""
-	if isGrouped {
+	requests := []usage.Request{request}
+	if g.Period != "" { // the jobs that still wait are in no period
 		requests = append(requests, usage.Request{Waits: true})
 	}
 	summaries, err := history.Summarize(ctx, source, history.Query{Filter: filter, AllocationsOnly: true}, requests...)
@@ -46,14 +46,16 @@ func WaitsOf(ctx context.Context, source history.Source, filter job.Filter, g Gr
 		return &WaitRow{row.Key, row.Waits(), row.Waiting, waitedSince(row.WaitingSince, now)}
 	}
 	whole, total := summaries[len(summaries)-1], usage.Empty(usage.Key{})
-	if rows := whole.Rows(); len(rows) > 0 {
+	if rows := whole.Rows(); len(rows) == 1 && rows[0].Key == (usage.Key{}) {
 		total = rows[0]
+	} else if len(rows) > 0 {
+		total = usage.Total(rows)
 	}
 	w := &Waits{Grouping: g, Total: describe(total)}
 	w.Unknown = total.Started() - w.Total.Count + whole.Untimed
 	for _, row := range summaries[0].Rows() {
 		described := w.Total
-		if isGrouped {
+		if g.By != 0 || g.Period != "" {
 			described = describe(row)
 		}
 		if described.Count > 0 || described.Waiting > 0 {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sfit-hpc/sfit/internal/advice"
 	"github.com/sfit-hpc/sfit/internal/history"
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -67,29 +69,44 @@ const AdviceRuns = 100
 func WasteOf(ctx context.Context, source history.Source, filter job.Filter, options WasteOptions) (*Waste, error) {
 	w, query := &Waste{WasteOptions: options}, history.Query{Filter: filter}
 	request := usage.Request{Window: filter.Window, By: options.By | usage.User | usage.Workload}
-	var latest latestRuns
 	answered, err := history.WithStore(ctx, source, query, func(stored *history.Stored) error {
 		summary := usage.New(request)
 		if err := stored.Summarize(ctx, query, summary); err != nil {
 			return err
 		}
 		w.rank(summary)
-		latest = latestRuns{&filter, map[workload][]*job.Job{}}
-		return latest.read(ctx, stored, w.Workloads)
+		return w.adviseFrom(ctx, stored, &filter)
 	})
 	if !answered && err == nil {
-		summary := usage.New(request)
-		latest = latestRuns{&filter, map[workload][]*job.Job{}}
+		summary, latest := usage.New(request), latestRuns{&filter, map[workload][]*job.Job{}}
 		err = history.Fold(ctx, source, query, func(j *job.Job) { latest.add(j, workloadOf(j)) }, summary)
 		w.rank(summary)
+		latest.advise(w.Workloads, options.Advice)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range w.Workloads {
-		row.Advice = latest.advise(workload{row.User, row.Workload}, options.Advice)
-	}
 	return w, nil
+}
+
+// adviseFrom reads a few users' jobs at once.
+func (w *Waste) adviseFrom(ctx context.Context, stored *history.Stored, filter *job.Filter) error {
+	const mostAtOnce = 4
+	byUser := map[string][]*Wasteful{}
+	for _, row := range w.Workloads {
+		byUser[row.User] = append(byUser[row.User], row)
+	}
+	var users errgroup.Group
+	users.SetLimit(mostAtOnce)
+	for _, rows := range byUser {
+		users.Go(func() error {
+			latest := latestRuns{filter, map[workload][]*job.Job{}}
+			err := latest.read(ctx, stored, rows)
+			latest.advise(rows, w.Advice)
+			return err
+		})
+	}
+	return users.Wait()
 }
 
 func (w *Waste) rank(summary *usage.Summary) {
@@ -134,42 +151,36 @@ func (l *latestRuns) trim(of workload) []*job.Job {
 	return l.runs[of]
 }
 
-// read goes back through each user's jobs until it has enough runs of each of their workloads.
+// read goes back through one user's jobs until it has enough runs of each of their workloads.
 func (l *latestRuns) read(ctx context.Context, stored *history.Stored, rows []*Wasteful) error {
-	wanted := map[string]map[string]bool{}
+	wanted := map[string]bool{}
 	for _, row := range rows {
-		if wanted[row.User] == nil {
-			wanted[row.User] = map[string]bool{}
-		}
-		wanted[row.User][row.Workload] = true
+		wanted[row.Workload] = true
 	}
-	for user, names := range wanted {
-		query := history.Query{Filter: *l.filter}
-		query.Users = []string{user}
-		for j, err := range stored.Newest(ctx, query) {
-			if err != nil {
-				return err
-			}
-			of := workloadOf(j)
-			if runs := l.runs[of]; len(runs) >= AdviceRuns && j.End.Before(runs[len(runs)-1].End) && !j.End.IsZero() {
-				delete(names, of.name)
-			}
-			if names[of.name] {
-				l.add(j, of)
-			} else if len(names) == 0 {
-				break
-			}
+	query := history.Query{Filter: *l.filter}
+	query.Users = []string{rows[0].User}
+	for j, err := range stored.Newest(ctx, query) {
+		if err != nil {
+			return err
+		}
+		of := workloadOf(j)
+		if runs := l.runs[of]; len(runs) >= AdviceRuns && j.End.Before(runs[len(runs)-1].End) && !j.End.IsZero() {
+			delete(wanted, of.name)
+		}
+		if wanted[of.name] {
+			l.add(j, of)
+		} else if len(wanted) == 0 {
+			break
 		}
 	}
 	return nil
 }
 
-func (l *latestRuns) advise(of workload, options advice.Options) *advice.Advice {
-	runs := l.trim(of)
-	if len(runs) == 0 {
-		return nil
+func (l *latestRuns) advise(rows []*Wasteful, options advice.Options) {
+	for _, row := range rows {
+		if runs := l.trim(workload{row.User, row.Workload}); len(runs) > 0 {
+			here := slices.DeleteFunc(slices.Clone(runs), func(j *job.Job) bool { return j.Cluster != runs[0].Cluster })
+			row.Advice = new(advice.Learn(here, options).ForJob(runs[0]))
+		}
 	}
-	here := slices.DeleteFunc(slices.Clone(runs), func(j *job.Job) bool { return j.Cluster != runs[0].Cluster })
-	advised := advice.Learn(here, options).ForJob(runs[0])
-	return &advised
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/units"
@@ -90,8 +91,8 @@ func (s *Summary) Merge(encoded []byte, span units.Window, filter *job.Filter) e
 			last = s.row(coarser)
 		}
 		last.mergeValues(&values, opensRow)
-		for s.Waits && len(waits.data) > 0 {
-			last.waits = append(last.waits, uint32(waits.number()))
+		if s.Waits {
+			last.mergeWaits(&waits)
 		}
 		in.failed = values.failed || waits.failed
 	}
@@ -109,6 +110,21 @@ func (s *Sums) mergeValues(in *reader, withCarried bool) {
 		}
 	}
 	s.known |= known
+}
+
+func (s *Sums) mergeWaits(in *reader) {
+	waits := s.waits
+	if cap(waits)-len(waits) < len(in.data) { // append alone would copy a long list five times over
+		waits = slices.Grow(waits, max(len(in.data), len(waits)))
+	}
+	var wait uint32
+	var shift uint8
+	for _, b := range in.data {
+		if wait, shift = wait|uint32(b&0x7f)<<shift, shift+7; b < 0x80 {
+			waits, wait, shift = append(waits, wait), 0, 0
+		}
+	}
+	s.waits, in.failed = waits, shift != 0
 }
 
 // reader gives zeros once it has failed.

@@ -118,7 +118,7 @@ func TestMergedDaysEqualOneFold(t *testing.T) {
 
 func TestWaitsAreExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		waits := rapid.SliceOfN(rapid.Uint32(), 1, 50).Draw(t, "waits")
+		waits := rapid.SliceOfN(rapid.OneOf(rapid.Uint32(), rapid.Uint32Range(0, 70), rapid.Uint32Range(3500, 3700)), 1, 50).Draw(t, "waits")
 		got, n := (&Sums{waits: waits}).Waits(), len(waits)
 		waits = slices.Sorted(slices.Values(waits))
 		p90 := 0
@@ -128,6 +128,14 @@ func TestWaitsAreExact(t *testing.T) {
 		want := []float64{(float64(waits[(n-1)/2]) + float64(waits[n/2])) / 2, float64(waits[p90]), float64(waits[n-1])}
 		if figures := []float64{got.Median.Or(-1).Seconds(), got.P90.Or(-1).Seconds(), got.Max.Or(-1).Seconds()}; !slices.Equal(figures, want) {
 			t.Fatalf("got %v, want %v", figures, want)
+		}
+		var histogram [len(WaitBounds) + 1]int
+		for _, wait := range waits {
+			bucket, _ := slices.BinarySearch(WaitBounds[:], time.Duration(wait)*time.Second+1)
+			histogram[bucket]++
+		}
+		if got.Histogram != histogram {
+			t.Fatalf("histogram: got %v, want %v", got.Histogram, histogram)
 		}
 	})
 	if got := (&Sums{waits: []uint32{0, 59, 60, 3600, 1e6}}).Waits().Histogram; got != [...]int{2, 1, 0, 1, 0, 0, 0, 1} {

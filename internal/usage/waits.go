@@ -1,7 +1,9 @@
 package usage
 
 import (
+	"math/bits"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/units"
@@ -25,37 +27,78 @@ func (s *Sums) Waits() Waits {
 		return w
 	}
 	var sum int64
+	var longest uint32
+	var counts [binCount]uint32
 	for _, wait := range s.waits {
-		sum += int64(wait)
-		bucket := 0
-		for bucket < len(WaitBounds) && time.Duration(wait)*time.Second >= WaitBounds[bucket] {
-			bucket++
-		}
-		w.Histogram[bucket]++
+		sum, longest = sum+int64(wait), max(longest, wait)
+		counts[binOf(wait)]++
 	}
-	at := func(rank int) time.Duration { return time.Duration(nthSmallest(s.waits, rank)) * time.Second }
-	w.Median = units.Known(at((w.Count-1)/2)/2 + at(w.Count/2)/2)
-	w.P90 = units.Known(at((9*w.Count+9)/10 - 1))
-	w.Max = units.Known(time.Duration(slices.Max(s.waits)) * time.Second)
+	ranks := [...]int{(w.Count - 1) / 2, w.Count / 2, (9*w.Count+9)/10 - 1}
+	found := pickOut(s.waits, &counts, ranks[:])
+	below := 0
+	for i, bound := range WaitBounds {
+		w.Histogram[i] = found.countBelow(uint32(bound/time.Second)) - below
+		below += w.Histogram[i]
+	}
+	w.Histogram[len(WaitBounds)] = w.Count - below
+	w.Median = units.Known(found.at(ranks[0])/2 + found.at(ranks[1])/2)
+	w.P90 = units.Known(found.at(ranks[2]))
+	w.Max = units.Known(time.Duration(longest) * time.Second)
 	w.Mean = units.Known(units.Seconds(float64(sum) / float64(w.Count)).Duration())
 	return w
 }
 
-// nthSmallest finds the value of a rank, counted from 0, one byte at a time: far quicker than sorting millions.
-func nthSmallest(values []uint32, rank int) uint32 {
-	var found, settled uint32
-	for shift := 24; shift >= 0; shift -= 8 {
-		var counts [256]int
-		for _, value := range values {
-			if value&settled == found {
-				counts[byte(value>>shift)]++
-			}
-		}
-		digit := 0
-		for ; rank >= counts[digit]; digit++ {
-			rank -= counts[digit]
-		}
-		found, settled = found|uint32(digit)<<shift, settled|0xff<<shift
+// Sorting millions of waits is slow. They are counted in bins, 32 to each doubling, and only the bins that hold a
+// wanted rank or bound are sorted.
+const (
+	binBits  = 5
+	binCount = (32 - binBits + 1) << binBits
+)
+
+func binOf(wait uint32) int {
+	shift := max(bits.Len32(wait)-binBits-1, 0)
+	return shift<<binBits + int(wait>>shift)
+}
+
+// sample is the sorted waits of some bins.
+type sample struct {
+	waits []uint32
+	// skipped counts, for each of those bins, the shorter waits that are not in the sample.
+	skipped [binCount]uint32
+}
+
+func pickOut(waits []uint32, counts *[binCount]uint32, ranks []int) *sample {
+	var isWanted [binCount]bool
+	for _, bound := range WaitBounds {
+		isWanted[binOf(uint32(bound/time.Second))] = true
 	}
-	return found
+	var s sample
+	before, skipped := 0, uint32(0)
+	for bin, count := range counts {
+		for count > 0 && len(ranks) > 0 && ranks[0] < before+int(count) {
+			isWanted[bin], ranks = true, ranks[1:]
+		}
+		if s.skipped[bin], before = skipped, before+int(count); !isWanted[bin] {
+			skipped += count
+		}
+	}
+	for _, wait := range waits {
+		if isWanted[binOf(wait)] {
+			s.waits = append(s.waits, wait)
+		}
+	}
+	slices.Sort(s.waits)
+	return &s
+}
+
+// at returns the wait of a rank that was asked for, counted from 0.
+func (s *sample) at(rank int) time.Duration {
+	place := sort.Search(len(s.waits), func(i int) bool { return i+int(s.skipped[binOf(s.waits[i])]) >= rank })
+	return time.Duration(s.waits[place]) * time.Second
+}
+
+// countBelow takes one of the WaitBounds.
+func (s *sample) countBelow(bound uint32) int {
+	place, _ := slices.BinarySearch(s.waits, bound)
+	return place + int(s.skipped[binOf(bound)])
 }
