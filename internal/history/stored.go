@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -100,6 +101,16 @@ func (s *Stored) Newest(ctx context.Context, query Query) iter.Seq2[*job.Job, er
 		}
 		yield(nil, err)
 	}
+}
+
+func newestFirst(a, b *job.Job) int {
+	switch {
+	case a.End.IsZero() == b.End.IsZero():
+		return cmp.Or(b.End.Compare(a.End), b.Submit.Compare(a.Submit), b.ID.Compare(a.ID))
+	case a.End.IsZero():
+		return -1
+	}
+	return 1
 }
 
 // Lookup implements Source.

@@ -94,7 +94,7 @@ func (w *writer) endedLike(ctx context.Context, rows []row) (map[[2]int64][]*row
 	slices.Sort(numbers)
 	for some := range slices.Chunk(slices.Compact(numbers), listLength) {
 		where := selection{"cluster = ?", []any{w.cluster}}
-		among(&where, "number", some)
+		where.amongSorted("number", some)
 		var r row
 		var data sql.RawBytes
 		err := w.each(ctx, "SELECT id, number, part, submit, attempt, origin, record FROM sfit_jobs WHERE "+where.text, where.args,

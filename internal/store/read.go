@@ -192,7 +192,7 @@ func (s session) numbered(ctx context.Context, table string, others selection, b
 	var records []*job.Job
 	for some := range slices.Chunk(slices.Compact(values), listLength) {
 		where := others
-		among(&where, by, some)
+		where.amongSorted(by, some)
 		found, err := s.records(ctx, cluster, "SELECT record FROM "+table+" WHERE "+where.text, where.args)
 		if err != nil {
 			return nil, err

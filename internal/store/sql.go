@@ -31,6 +31,12 @@ func among[T any](s *selection, column string, values []T) {
 	s.and(column+" IN "+placeholders(len(values)), args...)
 }
 
+// amongSorted gives the range as well. Without it, PostgreSQL reads the whole of a table that has no statistics yet.
+func (s *selection) amongSorted(column string, values []int64) {
+	among(s, column, values)
+	s.and(column+" BETWEEN ? AND ?", values[0], values[len(values)-1])
+}
+
 func placeholders(count int) string { return "(?" + strings.Repeat(", ?", count-1) + ")" }
 
 func (s *Scope) selection() selection {

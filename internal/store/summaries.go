@@ -116,17 +116,20 @@ func (c *summaryCache) addEnded(ctx context.Context, summary *usage.Summary, gra
 	if err != nil {
 		return err
 	}
-	for _, piece := range cut(extent, summary.Period == "" || summary.Period == usage.Month) {
-		if !piece.isWhole {
-			err = c.fold(ctx, summary, piece.Window, scope, filter)
+	pieces := cut(extent, summary.Period == "" || summary.Period == usage.Month)
+	for len(pieces) > 0 && err == nil {
+		alike := 1
+		for alike < len(pieces) && pieces[0].isWhole && pieces[alike].isWhole && pieces[alike].isMonth() == pieces[0].isMonth() {
+			alike++
+		}
+		if pieces[0].isWhole {
+			err = c.merge(ctx, summary, pieces[:alike], grain, filter)
 		} else {
-			err = c.merge(ctx, summary, piece.Window, grain, filter)
+			err = c.fold(ctx, summary, pieces[0].Window, scope, filter)
 		}
-		if err != nil {
-			return err
-		}
+		pieces = pieces[alike:]
 	}
-	return nil
+	return err
 }
 
 func (c *summaryCache) fold(ctx context.Context, summary *usage.Summary, span units.Window, scope Scope, filter *job.Filter) error {
@@ -141,12 +144,45 @@ func (c *summaryCache) fold(ctx context.Context, summary *usage.Summary, span un
 	return nil
 }
 
-func (c *summaryCache) merge(ctx context.Context, summary *usage.Summary, span units.Window, grain usage.Dimensions, filter *job.Filter) error {
-	data, err := c.get(ctx, keyOfSummary(span, grain))
+// merge adds adjoining days, or adjoining months. One query reads those that are stored, to spare a server's round trips.
+func (c *summaryCache) merge(ctx context.Context, summary *usage.Summary, pieces []piece, grain usage.Dimensions, filter *job.Filter) error {
+	left := map[summaryKey]units.Window{}
+	for _, p := range pieces {
+		left[keyOfSummary(p.Window, grain)] = p.Window
+	}
+	const query = `SELECT since, until, summary FROM sfit_summaries
+		WHERE cluster = ? AND format = ? AND dimensions = ? AND since >= ? AND until <= ? AND (until - since > ?) = ?`
+	k := keyOfSummary(units.Window{Since: pieces[0].Since, Until: pieces[len(pieces)-1].Until}, grain)
+	var sealed sql.RawBytes
+	err := c.each(ctx, query, append(k.args(c.cluster), int64(longerThanADay.Seconds()), pieces[0].isMonth()), []any{&k.since, &k.until, &sealed}, func() error {
+		span, isWanted := left[k]
+		if !isWanted {
+			return nil
+		}
+		delete(left, k)
+		data, err := unseal(sealed)
+		if err != nil {
+			return err
+		}
+		return summary.Merge(data, span, filter)
+	})
 	if err != nil {
 		return err
 	}
-	return summary.Merge(data, span, filter)
+	for _, p := range pieces {
+		k := keyOfSummary(p.Window, grain)
+		if _, isLeft := left[k]; !isLeft {
+			continue
+		}
+		data, err := c.get(ctx, k)
+		if err == nil {
+			err = summary.Merge(data, p.Window, filter)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // get returns an encoded summary, and makes it if it is not stored.
@@ -180,63 +216,7 @@ func (c *summaryCache) make(ctx context.Context, summary *usage.Summary) error {
 	case len(days) == 1 && summary.By == usage.Everything:
 		return c.fold(ctx, summary, summary.Window, Scope{Cluster: c.cluster}, all)
 	case len(days) == 1:
-		return c.merge(ctx, summary, summary.Window, usage.Everything, all)
+		return c.merge(ctx, summary, days, usage.Everything, all)
 	}
-	for _, day := range days {
-		if err := c.merge(ctx, summary, day.Window, summary.By, all); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// extent narrows a window to the months in which a cluster has ended records. It is empty if there are none.
-func (s session) extent(ctx context.Context, cluster string, window units.Window) (units.Window, error) {
-	var firstEnd, lastEnd, firstLong sql.NullInt64
-	name := column(cluster)
-	err := s.one(ctx, `SELECT (SELECT min(ended) FROM sfit_jobs WHERE cluster = ?), (SELECT max(ended) FROM sfit_jobs WHERE cluster = ?)`,
-		[]any{name, name}, &firstEnd, &lastEnd)
-	if err != nil || !firstEnd.Valid {
-		return units.Window{}, err
-	}
-	first := firstEnd.Int64 - longJob
-	if window.Since.Unix() < first {
-		query := fmt.Sprintf("SELECT min(began) FROM %s WHERE cluster = ? AND ended - began > %d", s.from("sfit_jobs", "sfit_jobs_long"), longJob)
-		if err := s.one(ctx, query, []any{name}, &firstLong); err != nil {
-			return units.Window{}, err
-		}
-		if firstLong.Valid {
-			first = min(first, firstLong.Int64)
-		}
-	}
-	if since := usage.Month.Around(time.Unix(first, 0)).Since; window.Since.Before(since) {
-		window.Since = since
-	}
-	if until := usage.Month.Around(time.Unix(lastEnd.Int64, 0)).Until; window.Until.IsZero() || window.Until.After(until) {
-		window.Until = until
-	}
-	return window, nil
-}
-
-// piece is a whole day or month, or a part of a day.
-type piece struct {
-	units.Window
-	isWhole bool
-}
-
-// cut divides a closed window into as few pieces as it can.
-func cut(window units.Window, inMonths bool) []piece {
-	var pieces []piece
-	for at := window.Since; at.Before(window.Until); at = pieces[len(pieces)-1].Until {
-		day, month := usage.Day.Around(at), usage.Month.Around(at)
-		switch {
-		case inMonths && month.Since.Equal(at) && !month.Until.After(window.Until):
-			pieces = append(pieces, piece{month, true})
-		case day.Until.After(window.Until):
-			pieces = append(pieces, piece{units.Window{Since: at, Until: window.Until}, false})
-		default:
-			pieces = append(pieces, piece{units.Window{Since: at, Until: day.Until}, day.Since.Equal(at)})
-		}
-	}
-	return pieces
+	return c.merge(ctx, summary, days, summary.By, all)
 }

@@ -70,7 +70,7 @@ func runSuite(t *testing.T, newStore backend) {
 		{"what is hidden from one viewer is not covered for another", testViewers},
 		{"syncs at once", testSyncsAtOnce},
 		{"fifty readers during a sync", testReaders},
-		{"pages of recent jobs", testRecent},
+		{"the newest jobs come first", testNewest},
 		{"summaries take in new jobs, and a damaged one is made again", testSummariesStayCurrent},
 		{"migrations", testMigrations},
 		{"a damaged record", testDamagedRecord},

@@ -3,7 +3,7 @@ package store_test
 import (
 	"context"
 	"fmt"
-	"reflect"
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -82,7 +82,9 @@ func testReaders(t *testing.T, newStore backend) {
 			for most := 0; syncing.Err() == nil; reads.Add(1) {
 				var err error
 				if reader%2 == 0 {
-					_, _, err = history.Recent(t.Context(), stored, query, 0, 20)
+					for _, err = range stored.Newest(t.Context(), query) {
+						break
+					}
 				} else {
 					var summaries []*usage.Summary
 					summaries, err = history.Summarize(t.Context(), stored, query, usage.Request{By: usage.User})
@@ -109,27 +111,27 @@ func testReaders(t *testing.T, newStore backend) {
 	}
 }
 
-func testRecent(t *testing.T, newStore backend) {
-	s := busySite(10, 120)
+func testNewest(t *testing.T, newStore backend) {
+	s := busySite(10, 600) // several pages
 	syncer := s.syncer(open(t, newStore()))
 	_, err := syncer.Sync(t.Context(), everyone)
 	check(t, err)
-	page := func(source history.Source, filter job.Filter, skip int) (ids []string, more bool) {
-		filter.Window = wholeTime
-		jobs, more, err := history.Recent(t.Context(), source, history.Query{Filter: filter}, skip, 25)
-		check(t, err)
-		for _, j := range jobs {
+	list := func(records iter.Seq2[*job.Job, error]) (ids []string, ends []int64) {
+		for j, err := range records {
+			check(t, err)
 			ids = append(ids, fmt.Sprint(j.ID, j.State, j.End.Unix()))
-		}
-		return ids, more
-	}
-	for _, filter := range []job.Filter{{}, {Users: []string{"ana"}}, {Accounts: []string{"bio"}, States: []job.State{job.Failed}}} {
-		for skip, more := 0, true; more; skip += 25 {
-			got, gotMore := page(&history.Stored{Store: syncer.Store}, filter, skip)
-			var want []string
-			if want, more = page(syncer.Slurm, filter, skip); len(want) == 0 || !reflect.DeepEqual(got, want) || gotMore != more {
-				t.Fatalf("%+v from %d:\n got %v, %v\nwant %v, %v", filter, skip, got, gotMore, want, more)
+			if !j.End.IsZero() && j.End.Before(s.clock().Add(-units.Day)) {
+				ends = append(ends, -j.End.Unix())
 			}
+		}
+		return slices.Sorted(slices.Values(ids)), ends
+	}
+	for _, filter := range []job.Filter{{}, {Users: []string{"ana"}}, {Accounts: []string{"bio"}}} {
+		filter.Window = wholeTime
+		got, ends := list((&history.Stored{Store: syncer.Store}).Newest(t.Context(), history.Query{Filter: filter}))
+		want, _ := list(syncer.Slurm.Records(t.Context(), history.Query{Filter: filter}))
+		if len(ends) == 0 || !slices.IsSorted(ends) || !slices.Equal(got, want) {
+			t.Fatalf("%+v:\n got %v, ending at %v\nwant %v", filter, got, ends, want)
 		}
 	}
 	if at, err := (&history.Stored{Store: syncer.Store}).LastSync(t.Context(), job.Filter{}); err != nil || !at.Equal(s.clock()) {

@@ -1,28 +1,17 @@
 package main
 
 import (
-	"bufio"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
-	"github.com/prometheus/procfs"
-
-	"github.com/sfit-hpc/sfit/internal/store"
 	"github.com/sfit-hpc/sfit/internal/store/storetest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
@@ -39,15 +28,35 @@ var servedPages = []string{
 
 func benchServe(b *bench) {
 	l := lab.Start(b, lab.Options{})
-	location := filepath.Join(lab.TempDir(b), "history.db")
-	opened, err := store.Open(context.Background(), location, store.Options{Create: true})
-	b.check(err)
-	b.check(storetest.Fill(context.Background(), opened, "lab", servedJobs, time.Now()))
-	b.check(opened.Close())
-	sfit := func(args ...string) *exec.Cmd {
+	locations := map[string]string{}
+	for _, backend := range backends() {
+		b.note("%s", backend)
+		locations[backend] = emptyStore(b, backend)
+		generate(b, locations[backend], servedJobs)
+		b.timePages(sfitOn(b, l, locations[backend]))
+	}
+	// These jobs are new to the stores, and spread over the year, so that the sync changes every day's sums.
+	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, "50000")
+	fill.Env = append(os.Environ(), "NO_ROLLUP=1")
+	b.run(fill)
+	for _, backend := range backends() {
+		b.note("%s", backend)
+		sfit := sfitOn(b, l, locations[backend])
+		serve := sfit("serve", "--all")
+		serve.Env = append(serve.Env, "SFIT_SERVE_REFRESH=5s")
+		site := b.startServer(serve)
+		b.readDuring(site, sfit("sync", "--all", "--refresh", "-S", "365d"))
+		site.stop()
+	}
+}
+
+func sfitOn(b *bench, l *lab.Lab, location string) func(...string) *exec.Cmd {
+	return func(args ...string) *exec.Cmd {
 		return l.Command("root", lab.Binary(b), append(args, "--store", location)...)
 	}
+}
 
+func (b *bench) timePages(sfit func(...string) *exec.Cmd) {
 	baseline := b.sideBySide(5, func() *exec.Cmd { return sfit("report", "users", "--offline", "-S", "365d") })[0]
 	b.note("baseline, `sfit report users` over the year: %v", baseline)
 	site := b.startServer(sfit("serve", "--all"))
@@ -56,13 +65,6 @@ func benchServe(b *bench) {
 		b.timePage(site, page)
 	}
 	site.stop()
-
-	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, "50000")
-	fill.Env = append(os.Environ(), "NO_ROLLUP=1")
-	b.run(fill)
-	serve := sfit("serve", "--all")
-	serve.Env = append(serve.Env, "SFIT_SERVE_REFRESH=5s")
-	b.readDuring(b.startServer(serve), sfit("sync", "--all", "--refresh", "-S", "30d"))
 }
 
 // timePage asks for periods of a week to a year. Each is a new one, so its sums never come from the server's memory.
@@ -121,74 +123,4 @@ func (b *bench) readDuring(site *server, write *exec.Cmd) {
 	reading.Wait()
 	b.note("%d readers got %d answers during a sync of %v; the server's peak memory was %s", readers, answers.Load(), took.Round(time.Second), site.peak())
 	b.atMost("errors of concurrent readers", float64(failures.Load()), 0, "")
-}
-
-type server struct {
-	base, token string
-	process     procfs.Proc
-	stop        func()
-	days        int
-}
-
-func (b *bench) startServer(command *exec.Cmd) *server {
-	stdout, err := command.StdoutPipe()
-	b.check(err)
-	command.Stderr = os.Stderr
-	b.check(command.Start())
-	site := &server{stop: func() {
-		if command.ProcessState == nil {
-			b.check(errors.Join(command.Process.Signal(syscall.SIGTERM), command.Wait()))
-		}
-	}}
-	b.Cleanup(site.stop)
-	site.process, err = procfs.NewProc(command.Process.Pid)
-	b.check(err)
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if match := regexp.MustCompile(`(http://\S+)/\?token=(\S+)`).FindStringSubmatch(lines.Text()); match != nil {
-			site.base, site.token = match[1], match[2]
-			return site
-		}
-	}
-	b.Fatalf("sfit serve did not start")
-	return nil
-}
-
-func (s *server) get(path string) error {
-	request, err := http.NewRequest(http.MethodGet, s.base+path, nil)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+s.token)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close() //nolint:errcheck // it was only read
-	if _, err = io.Copy(io.Discard, response.Body); err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s", path, response.Status)
-	}
-	return err
-}
-
-// cpuTime, unlike wall time, hardly grows when the machine is busy. It is zero if it cannot be read.
-func (s *server) cpuTime() time.Duration {
-	stat, err := s.process.Stat()
-	if err != nil {
-		return 0
-	}
-	return time.Duration(stat.CPUTime() * float64(time.Second))
-}
-
-func (s *server) isIdle() bool {
-	before := s.cpuTime()
-	time.Sleep(3 * time.Second)
-	return s.cpuTime() == before
-}
-
-func (s *server) peak() string {
-	status, err := s.process.NewStatus()
-	if err != nil {
-		return "unknown"
-	}
-	return fmt.Sprint(status.VmHWM/1e6, " MB")
 }

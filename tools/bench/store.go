@@ -119,16 +119,25 @@ func generate(b *bench, location string, jobs int) {
 	b.note("%s jobs written in %v: %v, %d bytes a job", units.FormatCount(jobs), time.Since(began).Round(time.Second), size, int(size)/jobs)
 }
 
+// backends are both, unless SFIT_BENCH_STORE picks one.
+func backends() []string {
+	return strings.Split(cmp.Or(os.Getenv("SFIT_BENCH_STORE"), "sqlite,postgres"), ",")
+}
+
+func emptyStore(b *bench, backend string) (location string) {
+	if backend == "postgres" {
+		return lab.StartPostgres(b, "shared_buffers=1GB", "max_wal_size=4GB").URL("public")
+	}
+	return filepath.Join(lab.TempDir(b), "history.db")
+}
+
 // benchScale times a year's reports from each back end alone, at the given size and at ten times that.
-// SFIT_BENCH_STORE picks one back end: sqlite or postgres.
 func benchScale(b *bench) {
-	for _, backend := range strings.Split(cmp.Or(os.Getenv("SFIT_BENCH_STORE"), "sqlite,postgres"), ",") {
+	for _, backend := range backends() {
 		var seconds, peaks [2][]float64
 		for i, jobs := range []int{historySize(b), 10 * historySize(b)} {
-			location := filepath.Join(lab.TempDir(b), "history.db")
-			if b.note("%s", backend); backend == "postgres" {
-				location = lab.StartPostgres(b, "shared_buffers=1GB", "max_wal_size=4GB").URL("public")
-			}
+			b.note("%s", backend)
+			location := emptyStore(b, backend)
 			generate(b, location, jobs)
 			for _, report := range yearReports {
 				command := func() *exec.Cmd {
