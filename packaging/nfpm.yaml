@@ -13,9 +13,12 @@ scripts:
   postinstall: packaging/postinstall
 contents:
   - {src: dist/stage/bin/sfit, dst: /usr/bin/sfit}
+  # rpm removes only the directories that a package lists.
+  - {dst: /etc/sfit, type: dir, file_info: {mode: 0755}}
+  - {dst: /usr/libexec/sfit, type: dir, file_info: {mode: 0755}}
   # Slurm's own packages own /usr/bin/seff and /usr/bin/smail.
-  - {src: /usr/bin/sfit, dst: /usr/libexec/sfit/seff, type: symlink}
-  - {src: /usr/bin/sfit, dst: /usr/libexec/sfit/smail, type: symlink}
+  - {src: ../../bin/sfit, dst: /usr/libexec/sfit/seff, type: symlink, file_info: {mode: 0777}}
+  - {src: ../../bin/sfit, dst: /usr/libexec/sfit/smail, type: symlink, file_info: {mode: 0777}}
   - {src: packaging/config.toml, dst: /etc/sfit/config.toml, type: config|noreplace, file_info: {mode: 0644}}
   - {src: dist/stage/share/doc/sfit/systemd/*, dst: /usr/lib/systemd/system/}
   - {src: dist/stage/share/man/man1/*, dst: /usr/share/man/man1/}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -106,7 +107,9 @@ func unusedMemoryValue(r *usage.Row) field.Value {
 }
 
 // byteSeconds turns GiB-seconds into the unit of JSON and CSV.
-func byteSeconds(held units.Seconds) units.Seconds { return held * units.Seconds(units.GiB) }
+func byteSeconds(held units.Seconds) units.Seconds {
+	return units.Seconds(math.Round(float64(held) * float64(units.GiB)))
+}
 
 // usageFieldsOf gives a kind of row the fields of the usage.Row in it.
 func usageFieldsOf[T any](fields field.Table[*usage.Row], row func(T) *usage.Row) field.Table[T] {

@@ -69,20 +69,14 @@ func TestEachWayToInstall(t *testing.T) {
 		if seff := l.Output(t, "ana", "/usr/libexec/sfit/seff", id); !strings.HasPrefix(seff, "Job ID: "+id) {
 			t.Errorf("seff printed %q", seff)
 		}
-		files := run(t, "dpkg", "--listfiles", "sfit")
-		for _, want := range []string{"man1/sfit-jobs.1.gz", "completions/sfit\n", "/_sfit", "sfit.fish", "sfit-sync.timer", "/etc/sfit/config.toml"} {
-			if !strings.Contains(files, want) {
-				t.Errorf("the package lacks %s", want)
-			}
-		}
-		if clash := regexp.MustCompile(`bin/(seff|smail)`).FindString(files); clash != "" {
-			t.Errorf("%s clashes with Slurm's", clash)
-		}
+		checkFiles(t, run(t, "dpkg", "--listfiles", "sfit"))
 		if owner := run(t, "stat", "-c", "%U %a", spool); owner != "slurm 700\n" {
 			t.Errorf("the spool is %s", owner)
 		}
-		checkUnits(t, l)
+		t.Run("units", func(t *testing.T) { checkUnits(t, l, id) })
 	})
+	t.Run("rpm", func(t *testing.T) { checkRPM(t, works) })
+	t.Run("arm64", checkARM)
 	t.Run("tar", func(t *testing.T) {
 		dir := lab.TempDir(t)
 		run(t, "tar", "-C", dir, "--strip-components=1", "-xf", built(t, "*-"+strings.TrimSpace(run(t, "go", "env", "GOARCH"))+".tar.gz"))
@@ -97,20 +91,14 @@ func TestEachWayToInstall(t *testing.T) {
 	})
 }
 
-// checkUnits checks that each service's command line is one that sfit takes.
-func checkUnits(t *testing.T, l *lab.Lab) {
-	units, err := filepath.Glob("/usr/lib/systemd/system/sfit-*.service")
-	if err != nil || len(units) != 4 {
-		t.Fatalf("services: %v, %v", units, err)
+func checkFiles(t *testing.T, files string) {
+	t.Helper()
+	for _, want := range []string{"man1/sfit-jobs.1.gz", "completions/sfit\n", "/_sfit", "sfit.fish", "sfit-sync.timer", "/etc/sfit/config.toml"} {
+		if !strings.Contains(files, want) {
+			t.Errorf("the package lacks %s", want)
+		}
 	}
-	for _, unit := range units {
-		text, err := os.ReadFile(unit)
-		if err != nil {
-			t.Fatal(err)
-		}
-		words := strings.Fields(string(regexp.MustCompile(`ExecStart=(.*)`).FindSubmatch(text)[1]))
-		if help := l.Output(t, "ana", words[0], append(words[1:], "--help")...); !strings.Contains(help, "Usage:\n  sfit "+words[1]) {
-			t.Errorf("%s: %s", unit, help)
-		}
+	if clash := regexp.MustCompile(`bin/(seff|smail)`).FindString(files); clash != "" {
+		t.Errorf("%s clashes with Slurm's", clash)
 	}
 }
