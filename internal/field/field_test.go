@@ -24,6 +24,13 @@ func TestUnknownsSortLastAndExportAsNothing(t *testing.T) {
 	}
 }
 
+func TestNoiseBelowZeroIsZero(t *testing.T) {
+	var out strings.Builder
+	if field.WriteJSON(&out, field.Named("n", field.Number(units.Known(-1e-12)))) != nil || !strings.Contains(out.String(), `"n": 0`) {
+		t.Errorf("got %s", out.String())
+	}
+}
+
 func FuzzTextStaysText(f *testing.F) {
 	for _, seed := range []string{"=cmd", " +1", "a\x1b[2J", "\u009b\u202e", "two\nlines", "\xff\"\\", "\t@x"} {
 		f.Add(seed)

@@ -183,7 +183,10 @@ func (v Value) exported() string {
 		return time.Unix(int64(v.number), 0).Format(time.RFC3339)
 	case v.IsNumber():
 		// Six decimals keep Slurm's microseconds, and drop the noise of adding floats.
-		return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(v.number, 'f', 6, 64), "0"), ".")
+		if text := strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(v.number, 'f', 6, 64), "0"), "."); text != "-0" {
+			return text
+		}
+		return "0"
 	case v.kind != list && v.kind != object:
 		return v.text
 	case v.shown != "":

@@ -106,9 +106,9 @@ func unusedMemoryValue(r *usage.Row) field.Value {
 	return field.Number(units.Known(byteSeconds(unused))).ShownAs(units.FormatNumber(unused.Hours()))
 }
 
-// byteSeconds turns GiB-seconds into the unit of JSON and CSV.
+// byteSeconds turns GiB-seconds into the unit of JSON and CSV. Digits below a MiB-second would only be the noise of floats.
 func byteSeconds(held units.Seconds) units.Seconds {
-	return units.Seconds(math.Round(float64(held) * float64(units.GiB)))
+	return units.Seconds(math.Round(float64(held)*float64(units.GiB/units.MiB)) * float64(units.MiB))
 }
 
 // usageFieldsOf gives a kind of row the fields of the usage.Row in it.

@@ -31,9 +31,7 @@ func checkRPM(t *testing.T, works func(*testing.T, string)) {
 	rpm("--verify", "sfit")
 	checkFiles(t, rpm("--query", "--list", "sfit"))
 	works(t, filepath.Join(root, "usr/bin/sfit"))
-	if told := run(t, filepath.Join(root, "usr/libexec/sfit/seff"), "-v"); !strings.HasPrefix(told, "seff Version") {
-		t.Errorf("seff printed %q", told)
-	}
+	lab.Capture(t, exec.Command(filepath.Join(root, "usr/libexec/sfit/seff"), "-v")).Expect(t, 1, "seff Version")
 	if owner := run(t, "stat", "-c", "%U %a", filepath.Join(root, "var/spool/sfit")); owner != "slurm 700\n" {
 		t.Errorf("the spool is %s", owner)
 	}
