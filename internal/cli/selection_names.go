@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/job"
+	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 // noteUnknownNames warns of a name that Slurm does not list, and would answer with no jobs. It is no error,
-// since history can outlast an account or a partition.
+// since history can outlast an account, a partition or a login.
 func (a *app) noteUnknownNames(ctx context.Context, filter job.Filter) {
 	if a.from != "" || a.store.offline {
 		return
@@ -30,6 +31,18 @@ func (a *app) noteUnknownNames(ctx context.Context, filter job.Filter) {
 	}
 	check("account", filter.Accounts, listAccounts)
 	check("partition", filter.Partitions, listPartitions)
+	if len(filter.Users) == 0 {
+		return
+	}
+	// sacct refuses such a login, but a store that has everyone's jobs may answer without it.
+	a.askingScope.Go(func() {
+		if me, err := a.me(ctx); err == nil && slices.Equal(filter.Users, []string{me}) {
+			return
+		}
+		if err := a.checkLogins(ctx, filter.Users); err != nil {
+			a.scopeNotes.Add(view.Capital(err.Error()) + ".")
+		}
+	})
 }
 
 // checkQOSs refuses a QOS that never existed. sacct would too, but the store and the queue would answer with no jobs.

@@ -56,6 +56,9 @@ func TestAMisspeltNameIsTold(t *testing.T) {
 	for _, command := range commandsWith(cli.Commands(), "qos") {
 		onDemo(command+needs[command]+" -q normal,Nope").Expect(t, 1, `no QOS "nope"`, "choose from grant, normal")
 	}
+	// The demo's sacct, like a store, answers for any name.
+	onDemo("report users -u anna").Expect(t, 0, "no user anna")
+	onDemo("report users -u bruno").Expect(t, 0, "!no user")
 	for _, command := range []string{"queue", "top", "why"} {
 		onDemo(command+" -u ana,anna").Expect(t, 1, "no user anna")
 		onDemo(command+" -u ana,bruno -q Normal").Expect(t, 0)

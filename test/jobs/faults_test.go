@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/test/lab"
@@ -75,63 +74,6 @@ func TestStrictSite(t *testing.T) {
 			expectOneLine(t, l.Sfit(t, "ana", strings.Fields(command+" -q nope")...), `no QOS "nope": choose from annual, normal`)
 		}
 	})
-	t.Run("no home", func(t *testing.T) {
-		for _, args := range [][]string{{named}, {"jobs", "-S", "1d"}} {
-			command := l.Command("ana", lab.Binary(t), args...)
-			command.Env = slices.DeleteFunc(command.Env, func(setting string) bool { return strings.HasPrefix(setting, "HOME=") })
-			lab.Capture(t, command).Expect(t, 0, "COMPLETED")
-		}
-	})
-	t.Run("a closed pipe", func(t *testing.T) {
-		l.Run(t, "ana", "sh", "-c", lab.Binary(t)+" jobs --demo -a -S 90d 2>&1 | head -n 1").Expect(t, 0, "Jobs of all users", "!pipe")
-	})
-	t.Run("the controller hangs or stops, and ended jobs are still reported", func(t *testing.T) {
-		own := l.Submit(t, "bruno", "true")
-		l.WaitEnded(t, own)
-		resume := l.Hang(t, "slurmctld")
-		l.Sfit(t, "bruno", own).Expect(t, 0, "COMPLETED")
-		l.Sfit(t, "bruno", "doctor", "--timeout", "2s").Expect(t, 1, "(slurmctld) did not answer")
-		resume()
-		restart := l.Stop(t, "slurmctld")
-		l.Sfit(t, "bruno", own).Expect(t, 0, "COMPLETED")
-		restart()
-	})
-	t.Run("accounting hangs", func(t *testing.T) {
-		l.Hang(t, "slurmdbd")
-		expectOneLine(t, l.Sfit(t, "ana", "999", "--timeout", "1s"), "(slurmdbd) did not answer")
-
-		command := l.Command("ana", lab.Binary(t), "999", "--timeout", "5m")
-		if err := command.Start(); err != nil {
-			t.Fatal(err)
-		}
-		var sacct string
-		lab.Eventually(t, "sfit has started sacct", func() bool {
-			sacct = childNamed(command.Process.Pid, "sacct")
-			return sacct != ""
-		})
-		if err := command.Process.Signal(syscall.SIGINT); err != nil || command.Wait() == nil || command.ProcessState.ExitCode() != 130 {
-			t.Errorf("after Ctrl-C: %v, %v", err, command.ProcessState)
-		}
-		if _, err := os.Stat(sacct); err == nil {
-			t.Errorf("Ctrl-C left %s behind", sacct)
-		}
-	})
-	t.Run("accounting is down", func(t *testing.T) {
-		l.Stop(t, "slurmdbd")
-		expectOneLine(t, l.Sfit(t, "ana", "999"), "(slurmdbd) cannot be reached")
-	})
-}
-
-// childNamed returns the /proc directory of a process's child.
-func childNamed(parent int, name string) string {
-	paths, err := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range paths {
-		stat, readErr := os.ReadFile(path)
-		if fields := strings.Fields(string(stat)); err == nil && readErr == nil && fields[1] == "("+name+")" && fields[3] == fmt.Sprint(parent) {
-			return filepath.Dir(path)
-		}
-	}
-	return ""
 }
 
 func TestSiteThatMeasuresNothing(t *testing.T) {
@@ -144,8 +86,12 @@ func TestSiteThatMeasuresNothing(t *testing.T) {
 	}
 	l.Sfit(t, "ana", "doctor").Expect(t, 0, "JobAcctGatherType is not set")
 
-	withConfig := func(path string) lab.Result {
-		command := l.Command("ana", lab.Binary(t), id)
+	l.Sfit(t, "ana", "jobs").Expect(t, 0, "The use of 1 job is unknown")
+	l.Sfit(t, "ana", "advise").Expect(t, 0, "!--mem", "!--cpus-per-task")
+	l.Sfit(t, "ana", "report", "waste", "--json").Expect(t, 0, `!"cpu_unused_seconds": 0`, `!"cpu_efficiency": 0`)
+
+	withConfig := func(path, line string) lab.Result {
+		command := l.Command("ana", lab.Binary(t), append(strings.Fields(line), "--timeout", "1m")...)
 		command.Env = append(command.Env, "SLURM_CONF="+path)
 		return lab.Capture(t, command)
 	}
@@ -154,6 +100,8 @@ func TestSiteThatMeasuresNothing(t *testing.T) {
 		fmt.Sprintf("SlurmctldPort=%d\n", lab.Ports(t))), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	expectOneLine(t, withConfig(noAccounting), "keeps no accounting")
-	expectOneLine(t, withConfig(filepath.Join(l.Work, "missing.conf")), "check SLURM_CONF")
+	each(t, []string{id, "jobs", "advise", "report users", "wait", "export"}, func(t *testing.T, line string) {
+		expectOneLine(t, withConfig(noAccounting, line), "keeps no accounting")
+	})
+	expectOneLine(t, withConfig(filepath.Join(l.Work, "missing.conf"), id), "check SLURM_CONF")
 }

@@ -125,7 +125,8 @@ func areFree(first, count int) bool {
 	return true
 }
 
-// Hang freezes a daemon ("slurmctld", "slurmdbd", "slurmd-n1") until the returned function is called, or the test ends.
+// Hang freezes a daemon ("slurmctld", "slurmdbd", "slurmd-n1", "munged", "db") until the returned function is
+// called, or the test ends.
 func (l *Lab) Hang(t T, daemon string) (resume func()) {
 	t.Helper()
 	pid := l.pid(t, daemon)
@@ -135,7 +136,7 @@ func (l *Lab) Hang(t T, daemon string) (resume func()) {
 	return resume
 }
 
-// Stop ends a daemon, and waits until it has gone. The returned function starts it again.
+// Stop ends a daemon, and waits until it has gone. The returned function starts it again, unless it is "db".
 func (l *Lab) Stop(t T, daemon string) (restart func()) {
 	t.Helper()
 	pid := l.pid(t, daemon)
@@ -149,8 +150,14 @@ func (l *Lab) Stop(t T, daemon string) (restart func()) {
 			must(t, l.Command("root", "slurmd", "-N", node))
 			return
 		}
-		must(t, l.Command("root", daemon))
-		ping := map[string][]string{"slurmctld": {"squeue"}, "slurmdbd": {"sacctmgr", "show", "cluster"}}[daemon]
+		var args []string
+		if daemon == "munged" {
+			in := l.Dir + "/munge"
+			args = []string{"--force", "--key-file=" + in + ".key", "--socket=" + in + ".sock", "--seed-file=" + in + ".seed",
+				"--pid-file=" + in + "d.pid", "--log-file=" + l.Dir + "/log/munged.log"}
+		}
+		must(t, l.Command("root", daemon, args...))
+		ping := map[string][]string{"slurmctld": {"squeue"}, "munged": {"squeue"}, "slurmdbd": {"sacctmgr", "show", "cluster"}}[daemon]
 		Eventually(t, daemon+" answers", func() bool { return l.Run(t, "root", ping[0], ping[1:]...).Code == 0 })
 	}
 }

@@ -3,6 +3,7 @@
 package packages_test
 
 import (
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
