@@ -223,6 +223,7 @@ func (l filled) testKills(t *testing.T) {
 		path := filepath.Join(l.Work, fmt.Sprint("killed", round, ".db"))
 		for range min(25, 50-kills) {
 			if !killMidway(t, sfit("sync", "--store", path), path, kills%2 == 0, rand.N(longestPause)) {
+				longestPause /= 2 // or else a load that has passed would make for round after round
 				break
 			}
 			kills++
