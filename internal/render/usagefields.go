@@ -161,7 +161,7 @@ func Remarks(s *screen.Screen, remarks []string) {
 func UsageRemarks(total *usage.Row, untimed int) []string {
 	remarks := untimedRemarks(untimed)
 	if unknown := total.CPUAllocated().Or(0) - total.CPUMeasured().Or(0); unknown > 0 {
-		remarks = append(remarks, "The use of "+unknown.Of("core")+" is unknown (jobs that still run, or were not measured), and left out of CPU%.")
+		remarks = append(remarks, "The use of "+unknown.Of("core")+" is unknown (jobs that still run, or were not measured), and left out of the share used.")
 	}
 	return remarks
 }

@@ -197,6 +197,10 @@ func (b browser) inspect(name string) {
 			if over := value[int](b, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
 				b.Errorf("%s is %d pixels wider than a screen of %d", name, over, width)
 			}
+			const cut = `[...document.querySelectorAll(".scroll")].filter((t) => t.scrollWidth > t.clientWidth).map((t) => t.ariaLabel)`
+			if tables := value[[]string](b, cut); len(tables) > 0 {
+				b.Errorf("on %s, the tables %q are cut off at a width of %d", name, tables, width)
+			}
 			if dir != "" {
 				picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 				check(b.T, err)

@@ -139,7 +139,7 @@ func short(value float64) string {
 
 // columnTicks labels as many slots as fit a half-width card. A phone shows those of them that are not "minor".
 func (c *Chart) columnTicks() []tick {
-	const roomInCard, roomOnPhone = 66, 40 // in characters
+	const roomInCard, roomOnPhone = 66, 42 // in characters
 	longest := 1
 	for _, slot := range c.Slots {
 		longest = max(longest, len(slot.Label))
@@ -147,12 +147,15 @@ func (c *Chart) columnTicks() []tick {
 	needed := len(c.Slots) * (longest + 2)
 	every := (needed-1)/roomInCard + 1
 	var ticks []tick
+	width := 0
 	for i := 0; i < len(c.Slots); i += every {
-		t := tick{At: percent((float64(i) + 0.5) / float64(len(c.Slots))), Text: c.Slots[i].Label}
-		if needed/every > roomOnPhone && len(ticks)%2 == 1 {
-			t.Class = "minor"
+		label := c.Slots[i].Label
+		if width += len(label) + 2; i == 0 || label != c.Slots[i-every].Label {
+			ticks = append(ticks, tick{At: percent((float64(i) + 0.5) / float64(len(c.Slots))), Text: label})
 		}
-		ticks = append(ticks, t)
+	}
+	for i := 1; i < len(ticks) && width > roomOnPhone; i += 2 {
+		ticks[i].Class = "minor"
 	}
 	return ticks
 }

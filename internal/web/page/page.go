@@ -118,26 +118,6 @@ func (p *Page) Add(cards ...Card) {
 	}
 }
 
-// span is a part of a sentence.
-type span struct {
-	Text   string
-	IsCode bool
-}
-
-// spans finds the commands that sfit's sentences put between backquotes.
-func spans(text string) []span {
-	var parts []span
-	for rest := string(screen.Plain(text)); rest != ""; {
-		before, quoted, _ := strings.Cut(rest, "`sfit ")
-		command, after, isClosed := strings.Cut(quoted, "`")
-		if !isClosed {
-			return append(parts, span{Text: rest})
-		}
-		parts, rest = append(parts, span{Text: before}, span{"sfit " + command, true}), after
-	}
-	return parts
-}
-
 // tone is the class that gives a page the terminal's colours.
 func tone(style screen.Style) string {
 	switch style {

@@ -15,7 +15,7 @@ import (
 
 // TaskFields are the columns of an array's tasks.
 func TaskFields() field.Table[*review.Row] {
-	return render.JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list")
+	return withSpare(render.JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list"), "CPU TIME", "PEAK", "ON")
 }
 
 // arrayPage lists the tasks only in a saved file. The server adds them in pages.

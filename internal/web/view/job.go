@@ -67,7 +67,7 @@ func jobPage(r *review.Job) *page.Page {
 		p.Add(page.Card{Title: "Details", Blocks: []page.Block{facts}})
 	}
 	if steps := render.StepRows(r.Job); len(steps) > 0 {
-		p.Add(page.Card{Title: "Steps", Blocks: []page.Block{firstRows("Steps", render.StepFields, steps, nil)}})
+		p.Add(page.Card{Title: "Steps", Blocks: []page.Block{firstRows("Steps", withSpare(render.StepFields, "CPUS", "MEMORY"), steps, nil)}})
 	}
 	return p
 }

@@ -50,7 +50,7 @@ func Sizes(sizes *report.Sizes, unit render.SizeUnit) []page.Card {
 				return amount(row.Cells[i].Row)
 			}})
 		}
-		fields = append(fields, field.Field[*report.SizeRow]{Header: sum, Value: func(row *report.SizeRow) field.Value { return amount(row.Row) }})
+		fields = append(fields, field.Field[*report.SizeRow]{Header: sum, Spare: 1, Value: func(row *report.SizeRow) field.Value { return amount(row.Row) }})
 		table := firstRows(title, fields, sizes.Rows, nil)
 		table.Total = Sum(fields, sizes.Total, "Total")
 		return page.Card{Title: title + ", by CPUs in a job", Blocks: []page.Block{table}}

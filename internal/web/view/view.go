@@ -4,6 +4,7 @@ package view
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/field"
@@ -79,13 +80,26 @@ var headers = map[string]string{
 	"TASK MAX": "Largest task", "TASK AVG": "Mean task", "MAX": "Longest",
 }
 
+// notOnPhones are the columns, beyond a terminal's spare ones, that would push a table's main figure off the screen.
+var notOnPhones = []string{"USED-H", "EXIT", "TASKS", "TASK MAX", "TASK AVG", "PRIORITY", "WAITING", "LONGEST", "LEFT"}
+
+// withSpare returns a table of which a phone drops some more columns.
+func withSpare[T any](fields field.Table[T], headers ...string) field.Table[T] {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		if slices.Contains(headers, fields[i].Header) {
+			fields[i].Spare = 1
+		}
+	}
+	return fields
+}
+
 // Table shows rows under headers fit for a page.
 func Table[T any](label string, fields field.Table[T], rows []T, link func(row T, field string) string) *page.Table {
 	table := page.TableOf(label, fields, rows, link)
 	for i := range table.Columns {
 		header := &table.Columns[i].Header
-		// On a phone, the share beside it says the same.
-		table.Columns[i].IsSpare = table.Columns[i].IsSpare || *header == "USED-H"
+		table.Columns[i].IsSpare = table.Columns[i].IsSpare || slices.Contains(notOnPhones, *header)
 		if spelt, found := headers[*header]; found {
 			*header = spelt
 		} else {

@@ -59,5 +59,5 @@ func Waiters(waiters []report.Waiter, columns field.Table[report.Waiter]) page.C
 	if len(waiters) == 0 {
 		return page.Card{Blocks: []page.Block{page.Text("No job started.")}}
 	}
-	return page.Card{Blocks: []page.Block{firstRows("Waits", columns, waiters, nil)}}
+	return page.Card{Blocks: []page.Block{firstRows("Waits", withSpare(columns, "START"), waiters, nil)}}
 }
