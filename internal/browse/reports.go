@@ -48,6 +48,13 @@ func (v *View) Consumers(ctx context.Context, filter job.Filter, g report.Groupi
 	})
 }
 
+// Rankings ranks the users, accounts and workloads of some jobs.
+func (v *View) Rankings(ctx context.Context, filter job.Filter) (*report.Rankings, error) {
+	return ask(ctx, v, "rankings", filter, func(ctx context.Context, filter job.Filter) (*report.Rankings, error) {
+		return report.RankingsOf(ctx, v.site.History.Source(), filter)
+	})
+}
+
 // Sizes is `sfit report sizes`.
 func (v *View) Sizes(ctx context.Context, filter job.Filter, g report.Grouping) (*report.Sizes, error) {
 	return ask(ctx, v, fmt.Sprint("sizes", g), filter, func(ctx context.Context, filter job.Filter) (*report.Sizes, error) {

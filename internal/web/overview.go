@@ -10,15 +10,15 @@ import (
 	"github.com/sfit-hpc/sfit/internal/job"
 	"github.com/sfit-hpc/sfit/internal/render"
 	"github.com/sfit-hpc/sfit/internal/report"
-	"github.com/sfit-hpc/sfit/internal/usage"
 	"github.com/sfit-hpc/sfit/internal/web/page"
 	"github.com/sfit-hpc/sfit/internal/web/view"
 )
 
 // overview is the answers behind the page of a cluster, an account or a user.
 type overview struct {
-	overTime, accounts, users, workloads *report.Consumers
-	waits                                *report.Waits
+	*report.Rankings
+	overTime *report.Consumers
+	waits    *report.Waits
 	// advised is only for one user's jobs.
 	advised browse.Advised
 }
@@ -26,15 +26,14 @@ type overview struct {
 func readOverview(ctx context.Context, site *browse.View, filter job.Filter) (*overview, error) {
 	var o overview
 	var reading errgroup.Group
-	for into, grouping := range map[**report.Consumers]report.Grouping{
-		&o.overTime: {Period: view.PeriodFor(filter.Window, site.Now())}, &o.workloads: {By: usage.User | usage.Workload},
-		&o.accounts: {By: usage.Account}, &o.users: {By: usage.User},
-	} {
-		reading.Go(func() (err error) {
-			*into, err = site.Consumers(ctx, filter, grouping, false)
-			return err
-		})
-	}
+	reading.Go(func() (err error) {
+		o.overTime, err = site.Consumers(ctx, filter, report.Grouping{Period: view.PeriodFor(filter.Window, site.Now())}, false)
+		return err
+	})
+	reading.Go(func() (err error) {
+		o.Rankings, err = site.Rankings(ctx, filter)
+		return err
+	})
 	reading.Go(func() (err error) {
 		o.waits, err = site.Waits(ctx, filter, report.Grouping{})
 		return err
@@ -86,14 +85,14 @@ func (o *overview) addRankings(r *request, p *page.Page, isOneUser bool) {
 		advice := view.Workloads(o.advised.Advice, r.links)
 		advice.Lead = "From the j" + scopeOf(o.advised.Filter)[1:] + "."
 		p.Add(advice)
-		add(view.Leaders("Workloads", o.workloads, r.links, "hours", "workload", "jobs", "hours", "cpu_eff", "mem_eff"), "Most unused", "waste")
+		add(view.Leaders("Workloads", o.Workloads, r.links, "hours", "workload", "jobs", "hours", "cpu_eff", "mem_eff"), "Most unused", "waste")
 	}
-	if !isOneUser && r.PathValue("account") == "" || len(o.accounts.Rows) > 1 {
-		add(view.Leaders("Accounts", o.accounts, r.links, "hours", append([]string{"account"}, figures...)...), "All accounts", "accounts")
+	if !isOneUser && r.PathValue("account") == "" || len(o.Accounts.Rows) > 1 {
+		add(view.Leaders("Accounts", o.Accounts, r.links, "hours", append([]string{"account"}, figures...)...), "All accounts", "accounts")
 	}
 	if !isOneUser {
-		add(view.Leaders("Users", o.users, r.links, "hours", append([]string{"user"}, figures...)...), "All users", "users")
-		add(view.Leaders("Most unused", o.workloads, r.links, "unused", "workload", "user", "unused", "cpu_eff"), "With advice", "waste")
+		add(view.Leaders("Users", o.Users, r.links, "hours", append([]string{"user"}, figures...)...), "All users", "users")
+		add(view.Leaders("Most unused", o.Workloads, r.links, "unused", "workload", "user", "unused", "cpu_eff"), "With advice", "waste")
 	}
 	add(view.WaitHistogram(o.waits), "By partition", "waits")
 }

@@ -28,7 +28,7 @@ func (s *Server) Prepare(ctx context.Context) {
 			return
 		}
 		if p.name == "90d" {
-			prepareAdvice(ctx, site, o.users.Rows)
+			prepareAdvice(ctx, site, o.Users.Rows)
 		}
 	}
 }

@@ -29,6 +29,10 @@ func searchPage(r *request) (*page.Page, error) {
 	if err != nil {
 		return nil, err
 	}
+	all, err := r.site.Rankings(r.Context(), filter)
+	if err != nil {
+		return nil, err
+	}
 	p := &page.Page{Title: strings.TrimSuffix("Search for "+text, " for "), Subtitle: scopeOf(filter)}
 	asWorkload := usage.WorkloadOf(&job.Job{Name: text})
 	has := func(name string) bool {
@@ -36,22 +40,18 @@ func searchPage(r *request) (*page.Page, error) {
 	}
 	for _, kind := range []struct {
 		title   string
-		by      usage.Dimensions
+		among   *report.Consumers
 		columns []string
 		matches func(*report.Consumer) bool
 	}{
-		{"Users", usage.User, []string{"user"}, func(c *report.Consumer) bool { return has(c.User) }},
-		{"Accounts", usage.Account, []string{"account"}, func(c *report.Consumer) bool { return has(c.Account) }},
-		{"Workloads", usage.User | usage.Workload, []string{"workload", "user"}, func(c *report.Consumer) bool {
+		{"Users", all.Users, []string{"user"}, func(c *report.Consumer) bool { return has(c.User) }},
+		{"Accounts", all.Accounts, []string{"account"}, func(c *report.Consumer) bool { return has(c.Account) }},
+		{"Workloads", all.Workloads, []string{"workload", "user"}, func(c *report.Consumer) bool {
 			return has(c.Workload) || c.Workload == asWorkload
 		}},
 	} {
-		all, err := r.site.Consumers(r.Context(), filter, report.Grouping{By: kind.by}, false)
-		if err != nil {
-			return nil, err
-		}
-		if found := slices.DeleteFunc(slices.Clone(all.Rows), func(c *report.Consumer) bool { return !kind.matches(c) }); len(found) > 0 {
-			fields := render.ConsumerFields(all.Grouping, false).Only(append(kind.columns, "jobs", "hours", "cpu_eff")...)
+		if found := slices.DeleteFunc(slices.Clone(kind.among.Rows), func(c *report.Consumer) bool { return !kind.matches(c) }); len(found) > 0 {
+			fields := render.ConsumerFields(kind.among.Grouping, false).Only(append(kind.columns, "jobs", "hours", "cpu_eff")...)
 			table := view.Table(kind.title, fields, found[:min(len(found), rowsPerPage)], r.links.ConsumerLink)
 			if len(found) > rowsPerPage {
 				table.Place = "The largest " + units.FormatCount(rowsPerPage) + " of " + units.FormatCount(len(found)) + "."
