@@ -34,8 +34,11 @@ func among(value string, wanted []string) bool {
 
 // matchesPartition allows for a pending job, which lists every partition that it may run in.
 func (f *Filter) matchesPartition(partitions string) bool {
+	if len(f.Partitions) == 0 {
+		return true
+	}
 	for partition := range strings.SplitSeq(partitions, ",") {
-		if among(partition, f.Partitions) {
+		if slices.Contains(f.Partitions, partition) {
 			return true
 		}
 	}

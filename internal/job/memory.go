@@ -111,7 +111,12 @@ func HighestSum[T units.Number](steps []Step, figure func(*Step) units.Maybe[T])
 		}
 	}
 	// Ends sort before starts: a step that starts in the second another ends does not overlap it.
-	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.by, b.by)) })
+	slices.SortFunc(changes, func(a, b change) int {
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
+		}
+		return cmp.Compare(a.by, b.by)
+	})
 	var sum T
 	for _, c := range changes {
 		sum += c.by

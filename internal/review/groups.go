@@ -73,10 +73,12 @@ func NewGroups(by string) (*Groups, error) {
 // Add counts a job in its group.
 func (g *Groups) Add(j *job.Job) {
 	key := g.By.key(j)
-	if g.groups[key] == nil {
-		g.groups[key] = &job.Totals{}
+	totals := g.groups[key]
+	if totals == nil {
+		totals = &job.Totals{}
+		g.groups[key] = totals
 	}
-	g.groups[key].Add(j)
+	totals.Add(j)
 }
 
 // Rows returns the groups, the largest first, or periods in order; and their sum.

@@ -134,7 +134,7 @@ func readState(p *parser, cell string) (err error) {
 }
 
 func readNodeList(p *parser, cell string) error {
-	if p.row.neverAssigned = strings.HasPrefix(cell, "None ") || cell == "(null)"; !p.row.neverAssigned {
+	if p.row.neverAssigned = strings.HasPrefix(cell, "None ") || cell == "(null)"; !p.row.neverAssigned && !p.table.forSums {
 		p.row.NodeList = p.keep(cell)
 	}
 	return nil

@@ -18,7 +18,8 @@ const (
 	MaxLine = 4 << 20
 	// maxJobText bounds the rows of one job: several hundred thousand steps.
 	maxJobText = 256 << 20
-	chunkSize  = 256 << 10
+	// A chunk and its jobs fit a core's cache. The first is larger, so that a small file is one, even if its rows were sorted.
+	chunkSize, firstChunkSize = 96 << 10, 256 << 10
 )
 
 func errLongLine(line int) error {
@@ -43,12 +44,16 @@ func newChunk(rest []byte, line int) chunk {
 // text shares the buffer's memory, so it is valid only until release. Copying would add a tenth to the time.
 func (c chunk) text() string { return unsafe.String(unsafe.SliceData(*c.buffer), len(*c.buffer)) }
 
-func (c chunk) release() { chunkBuffers.Put(c.buffer) }
+func (c chunk) release() {
+	if cap(*c.buffer) == chunkSize {
+		chunkBuffers.Put(c.buffer)
+	}
+}
 
 func chunks(input io.Reader, t *table) iter.Seq2[chunk, error] {
 	return func(yield func(chunk, error) bool) {
 		probe := newParser(t)
-		for current := newChunk(nil, t.firstLine); ; {
+		for current := (chunk{new(make([]byte, 0, firstChunkSize)), t.firstLine}); ; {
 			end, err := current.fillToJobEnd(input, probe)
 			if errors.Is(err, io.EOF) {
 				yield(current, nil)

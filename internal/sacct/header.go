@@ -29,6 +29,7 @@ type table struct {
 	id        int
 	header    string
 	firstLine int
+	forSums   bool
 }
 
 // layout cuts text into rows.
@@ -165,7 +166,8 @@ func (t *table) skipDetails() {
 	without := func(places []int, names ...string) []int {
 		return slices.DeleteFunc(places, func(at int) bool { return slices.Contains(names, t.columns[at].name) })
 	}
-	t.ofJobs = without(t.ofJobs, "Group", "Reservation", "ExitCode", "Priority", "WorkDir", "Comment", "SubmitLine", "StdOut")
+	t.forSums = true
+	t.ofJobs = without(t.ofJobs, "JobIDRaw", "Group", "Reservation", "ExitCode", "Priority", "WorkDir", "Comment", "SubmitLine", "StdOut")
 	t.ofSteps = without(t.ofSteps, "ExitCode", "NodeList", "NNodes", "AllocCPUS", "ReqNodes", "ReqCPUS", "AllocTRES")
 }
 

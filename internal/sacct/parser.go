@@ -47,6 +47,12 @@ func newParser(t *table) *parser { return &parser{table: t} }
 
 // keep copies text out of the chunk, whose memory is used again. Every text in a record must pass through it.
 func (p *parser) keep(text string) string {
+	switch text {
+	case job.BatchStep:
+		return job.BatchStep
+	case job.ExternStep:
+		return job.ExternStep
+	}
 	slot := p.words.slot(text)
 	if slot.cell != text {
 		slot.cell = strings.Clone(text)

@@ -111,7 +111,7 @@ func readTable(text *bufio.Reader, report *Report, forSums bool, yield func(*job
 
 	// More workers gain little, and a login node's cores are shared.
 	const mostWorkers = 4
-	results := make(chan chan batch, min(runtime.GOMAXPROCS(0), mostWorkers))
+	results := make(chan chan batch, min(2*runtime.GOMAXPROCS(0), mostWorkers))
 	stop := make(chan struct{})
 	defer close(stop)
 	go parseChunks(text, table, results, stop)

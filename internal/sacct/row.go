@@ -48,8 +48,9 @@ func (p *parser) fill(cells []string) error {
 	if r.isStep {
 		places = p.table.ofSteps
 	}
+	columns := p.table.columns
 	for _, at := range places {
-		c, cell := p.table.columns[at], cells[at]
+		cell := cells[at]
 		if cell == "" {
 			continue
 		}
@@ -58,14 +59,22 @@ func (p *parser) fill(cells []string) error {
 				continue
 			}
 		}
-		if err := c.read(p, cell); err != nil {
-			reason := fmt.Errorf("%s %s: %w", c.name, quote(cell), blameSpreadsheet(cell, err))
-			if _, isUnclear := errors.AsType[unclearError](err); !isUnclear {
-				return reason
+		if err := columns[at].read(p, cell); err != nil {
+			if err = r.excuse(columns[at], cell, err); err != nil {
+				return err
 			}
-			r.unclear = reason.Error()
 		}
 	}
+	return nil
+}
+
+// excuse notes a value that the row can do without, and else returns why the row is unreadable.
+func (r *row) excuse(c *column, cell string, err error) error {
+	reason := fmt.Errorf("%s %s: %w", c.name, quote(cell), blameSpreadsheet(cell, err))
+	if _, isUnclear := errors.AsType[unclearError](err); !isUnclear {
+		return reason
+	}
+	r.unclear = reason.Error()
 	return nil
 }
 

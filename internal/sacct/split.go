@@ -2,12 +2,20 @@ package sacct
 
 import "math/bits"
 
+const blockSize = 64
+
 // splitAtByte appends the cells of a record. Cells are too short for strings.IndexByte to pay, so it marks the
 // separators of 64 bytes at a time, with no branch that depends on them.
 func splitAtByte(record string, separator byte, cells []string) []string {
 	start := 0
-	for block := 0; block < len(record); block += 64 {
-		for found := positionsOf(separator, record[block:min(block+64, len(record))]); found != 0; found &= found - 1 {
+	for block := 0; block < len(record); block += blockSize {
+		var found uint64
+		if from := min(block, len(record)-blockSize); from >= 0 { // the last block overlaps the one before
+			found = positionsInBlock(separator, record[from:from+blockSize]) >> (block - from)
+		} else {
+			found = positionsOf(separator, record)
+		}
+		for ; found != 0; found &= found - 1 {
 			end := block + bits.TrailingZeros64(found)
 			cells, start = append(cells, record[start:end]), end+1
 		}
