@@ -65,7 +65,7 @@ type Screen struct {
 }
 
 // New returns a screen that writes to out.
-func New(out io.Writer, look Look) *Screen { return &Screen{look, bufio.NewWriterSize(out, 16<<10)} }
+func New(out io.Writer, look Look) *Screen { return &Screen{look, bufio.NewWriterSize(out, 64<<10)} }
 
 // Write passes data for programs, such as JSON, through unchanged.
 func (s *Screen) Write(data []byte) (int, error) { return s.out.Write(data) }
@@ -76,6 +76,15 @@ func (s *Screen) Flush() error { return s.out.Flush() }
 // Line prints the parts as one line, never cut or wrapped: right for something to paste.
 func (s *Screen) Line(parts ...Text) {
 	s.out.WriteString(strings.TrimRight(string(Join("", parts...)), " ") + "\n") //nolint:errcheck // Flush returns it
+}
+
+// RawLine prints a line of a file, made safe. It copies nothing that is safe already.
+func (s *Screen) RawLine(style Style, line []byte) {
+	if s.Color && style != Normal || !isPrintableASCII(line) {
+		line = []byte(s.Paint(style, string(line)))
+	}
+	s.out.Write(line)     //nolint:errcheck // Flush returns it
+	s.out.WriteByte('\n') //nolint:errcheck // Flush returns it
 }
 
 // Linef prints one line made by Textf.

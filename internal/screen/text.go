@@ -33,7 +33,15 @@ func Plain(text string) Text {
 	return Text(safe.String())
 }
 
-func isPrintableASCII(text string) bool {
+func isPrintableASCII[T string | []byte](text T) bool {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] { // eight at a time, for whole logs
+		word := uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 |
+			uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
+		if (word|(word+ones)|(word-ones*' '))&highBits != 0 {
+			return false
+		}
+	}
 	for i := range len(text) {
 		if text[i] < ' ' || text[i] > '~' {
 			return false

@@ -1,6 +1,8 @@
 package usage
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -16,7 +18,7 @@ type Summary struct {
 	// Untimed counts the records that ran at no known time, and are left out because a window or period was asked for.
 	Untimed int
 
-	rows map[Key]*Row
+	series map[Key]*series
 }
 
 // Row is one group's sums.
@@ -25,20 +27,36 @@ type Row struct {
 	Sums
 }
 
+// series is the rows of one key's periods, oldest first. A map of all the rows would be a hundred times as large.
+type series struct {
+	key  Key
+	rows []*Row
+}
+
 // New returns an empty summary.
-func New(request Request) *Summary { return &Summary{Request: request, rows: map[Key]*Row{}} }
+func New(request Request) *Summary { return &Summary{Request: request, series: map[Key]*series{}} }
 
 func (s *Summary) row(key Key) *Row {
-	row := s.rows[key]
-	if row == nil {
+	start := key.Start
+	key.Start = 0
+	of := s.series[key]
+	if of == nil {
 		// A name may be a slice of a large buffer, which must not stay alive for it.
 		for _, name := range key.names() {
 			*name = strings.Clone(*name)
 		}
-		row = &Row{Key: key}
-		s.rows[key] = row
+		of = &series{key: key}
+		s.series[key] = of
 	}
-	return row
+	at, exists := len(of.rows), false
+	if at > 0 && of.rows[at-1].Start >= start {
+		at, exists = slices.BinarySearchFunc(of.rows, start, func(row *Row, start int64) int { return cmp.Compare(row.Start, start) })
+	}
+	if !exists {
+		of.rows = slices.Insert(of.rows, at, &Row{Key: of.key})
+		of.rows[at].Start = start
+	}
+	return of.rows[at]
 }
 
 func (s *Summary) keyOf(j *job.Job) Key {
@@ -124,21 +142,26 @@ func StartedWithin(j *job.Job, w units.Window) bool {
 
 // Rows returns the rows in order of their keys.
 func (s *Summary) Rows() []*Row {
-	rows := make([]*Row, 0, len(s.rows))
-	for _, row := range s.rows {
-		rows = append(rows, row)
+	periods := map[int64][]*Row{}
+	for _, of := range slices.SortedFunc(maps.Values(s.series), func(a, b *series) int { return a.key.Compare(&b.key) }) {
+		for _, row := range of.rows {
+			periods[row.Start] = append(periods[row.Start], row)
+		}
 	}
-	return sorted(rows)
-}
-
-func sorted(rows []*Row) []*Row {
-	slices.SortFunc(rows, func(a, b *Row) int { return a.Compare(&b.Key) })
+	var rows []*Row
+	for _, start := range slices.Sorted(maps.Keys(periods)) {
+		rows = append(rows, periods[start]...)
+	}
 	return rows
 }
 
 // Regroup adds rows up under fewer dimensions. Periods stay apart.
 func Regroup(rows []*Row, by Dimensions) []*Row {
-	return Spread(rows, func(key Key) []Key { return []Key{key.Only(by)} })
+	groups := New(Request{})
+	for _, row := range rows {
+		groups.row(row.Only(by)).Add(&row.Sums)
+	}
+	return groups.Rows()
 }
 
 // Spread adds each row to the rows of the keys that it is given, such as those of an account and its ancestors.

@@ -28,7 +28,7 @@ var levelStyles = [...]screen.Style{ctldlog.Debug: screen.Faint, ctldlog.Warning
 
 // LogLine prints a line as slurmctld wrote it, but safe for a terminal: a log holds users' text.
 func LogLine(s *screen.Screen, line *ctldlog.Line) {
-	s.Write([]byte(s.Paint(levelStyles[line.Level], string(line.Text)) + "\n")) //nolint:errcheck // Flush returns it
+	s.RawLine(levelStyles[line.Level], line.Text)
 }
 
 // LogSummary prints the groups. On a terminal, messages are wrapped under their figures.
