@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/slurm"
 )
@@ -20,11 +21,13 @@ type AddAdmin struct {
 }
 
 // namePattern leaves out what sacctmgr would read as a list, a condition or an option.
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`)
+})
 
 // CheckName refuses text that is not one login or account.
 func CheckName(name string) error {
-	if !namePattern.MatchString(name) {
+	if !namePattern().MatchString(name) {
 		return fmt.Errorf("%q is not a name: give one, of letters, digits and . _ - @", name)
 	}
 	return nil

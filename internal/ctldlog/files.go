@@ -14,11 +14,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
 // rotatedEnding is what logrotate adds to a name: .1, .2.gz, -20260301 or -2026-03-01.gz.
-var rotatedEnding = regexp.MustCompile(`^[.-]\d[\d-]*(\.(gz|bz2|xz|zst))?$`)
+var rotatedEnding = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[.-]\d[\d-]*(\.(gz|bz2|xz|zst))?$`)
+})
 
 // Rotated returns the rotated copies of a log that were written to since a time, oldest first.
 func Rotated(path string, since time.Time) ([]string, error) {
@@ -28,7 +31,7 @@ func Rotated(path string, since time.Time) ([]string, error) {
 	}
 	var copies []os.FileInfo
 	for _, entry := range entries {
-		if ending, isCopy := strings.CutPrefix(entry.Name(), filepath.Base(path)); isCopy && rotatedEnding.MatchString(ending) {
+		if ending, isCopy := strings.CutPrefix(entry.Name(), filepath.Base(path)); isCopy && rotatedEnding().MatchString(ending) {
 			if info, err := entry.Info(); err == nil && !info.ModTime().Before(since) {
 				copies = append(copies, info)
 			}

@@ -16,9 +16,10 @@ type recordSet struct {
 var recordSeed = maphash.MakeSeed()
 
 func (s *recordSet) add(j *job.Job) (isNew bool) {
-	if 2*s.count >= len(s.slots) {
+	if 4*s.count >= 3*len(s.slots) {
 		old := s.slots
 		s.slots, s.count = make([]uint64, max(2*len(old), 1024)), 0
+		clear(s.slots) // a new page that is read before it is written faults twice
 		for _, hash := range old {
 			if hash != 0 {
 				s.insert(hash)

@@ -22,7 +22,11 @@ var outputFile = sync.OnceValue(func() *regexp.Regexp {
 // of an output file such as slurm-123_4.out.
 func ParseRef(text string) (Ref, error) {
 	name := strings.TrimSpace(text)
-	if match := outputFile().FindStringSubmatch(path.Base(name)); match != nil {
+	var match []string
+	if strings.Contains(name, ".") { // a plain id need not wait for the pattern to be compiled
+		match = outputFile().FindStringSubmatch(path.Base(name))
+	}
+	if match != nil {
 		name = match[1] + match[2]
 	} else if owner, step, isStep := strings.Cut(name, "."); isStep && IsStepID(step) {
 		name = owner

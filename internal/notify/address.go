@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // MostRecipients keeps one job from mailing a crowd.
@@ -12,12 +13,14 @@ const MostRecipients = 20
 
 // addressPattern is narrower than the standard. It has no room for an option (-), a pipe (|), a file (/), a route
 // (% and !), a space or a line break.
-var addressPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_+'=-]*(\.[A-Za-z0-9_+'=-]+)*(@[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9][A-Za-z0-9-]*)*)?$`)
+var addressPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_+'=-]*(\.[A-Za-z0-9_+'=-]+)*(@[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9][A-Za-z0-9-]*)*)?$`)
+})
 
 // CheckAddress accepts name@domain, or a bare login.
 func CheckAddress(address string) error {
 	const longest = 254
-	if len(address) > longest || !addressPattern.MatchString(address) {
+	if len(address) > longest || !addressPattern().MatchString(address) {
 		return fmt.Errorf("%.80q is neither a mail address nor a login", address)
 	}
 	return nil

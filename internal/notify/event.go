@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/job"
@@ -55,13 +56,15 @@ func (e *Event) IsEnd() bool { return e.Kind == Ended || e.Kind == Failed }
 
 // subjectPattern reads the id at the very start and the event at the very end. All between them is the job's name,
 // so a name that looks like an id or an event changes neither.
-var subjectPattern = regexp.MustCompile(`(?s)^Slurm (?:Array (?:Task|Summary) )?Job_id=(\d+(?:_\d+)?)(_\*)?(?: \(\d+\))? Name=(.*) ` +
-	`(Began|Ended|Failed|Requeued|Invalid dependency|StageOut/Teardown|Reached (?:(\d+)% of )?time limit)(?: time [\d:-]+)?((?:, [^,]+)*)$`)
+var subjectPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^Slurm (?:Array (?:Task|Summary) )?Job_id=(\d+(?:_\d+)?)(_\*)?(?: \(\d+\))? Name=(.*) ` +
+		`(Began|Ended|Failed|Requeued|Invalid dependency|StageOut/Teardown|Reached (?:(\d+)% of )?time limit)(?: time [\d:-]+)?((?:, [^,]+)*)$`)
+})
 
 // ParseEvent reads a call's subject and environment. A subject of another form gives the kind Unknown.
 func ParseEvent(subject string, getenv func(string) string) Event {
 	event := Event{Subject: subject, Cluster: getenv("SLURM_CLUSTER_NAME")}
-	parts := subjectPattern.FindStringSubmatch(subject)
+	parts := subjectPattern().FindStringSubmatch(subject)
 	if parts == nil {
 		return event
 	}

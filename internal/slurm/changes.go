@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Update returns the call of scontrol that changes a node or a partition.
@@ -18,14 +19,16 @@ func Manage(words ...string) Command {
 	return Command{Name: "sacctmgr", Args: append([]string{"--immediate"}, words...)}
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+var plainWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+})
 
 // Line writes the command so that it can be pasted into a shell.
 func (c Command) Line() string {
 	words := []string{c.Name}
 	for _, arg := range c.Args {
 		key, value, isSetting := strings.Cut(arg, "=")
-		if isSetting && plainWord.MatchString(key) {
+		if isSetting && plainWord().MatchString(key) {
 			words = append(words, key+"="+ShellWord(value))
 		} else {
 			words = append(words, ShellWord(arg))
@@ -36,7 +39,7 @@ func (c Command) Line() string {
 
 // ShellWord quotes text where a shell would otherwise act on it.
 func ShellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

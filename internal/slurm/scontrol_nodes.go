@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/cluster"
 	"github.com/sfit-hpc/sfit/internal/sacct"
@@ -17,7 +18,9 @@ func (c *Client) NodeStatuses(ctx context.Context) ([]cluster.NodeStatus, error)
 }
 
 // reasonSetter follows the first line of a reason. Further lines are indented under it.
-var reasonSetter = regexp.MustCompile(` \[([^\[\] ]+)@(\d+)\]$`)
+var reasonSetter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` \[([^\[\] ]+)@(\d+)\]$`)
+})
 
 const (
 	reasonStart  = "   Reason="
@@ -40,7 +43,7 @@ func parseNodeStatuses(text string) []cluster.NodeStatus {
 		}
 		var reason string
 		if reason, inReason = strings.CutPrefix(line, reasonStart); inReason {
-			if setter := reasonSetter.FindStringSubmatch(reason); setter != nil {
+			if setter := reasonSetter().FindStringSubmatch(reason); setter != nil {
 				reason, node.SetBy, node.Since = strings.TrimSuffix(reason, setter[0]), setter[1], units.ParseEpoch(setter[2])
 			}
 			node.Reason = reason

@@ -49,11 +49,16 @@ func benchDump(b *bench) {
 
 func compareWithSacct(b *bench, l *lab.Lab, what string, number job.Number) {
 	bare := (&slurm.Client{}).SacctCommand(slurm.RecordQuery{IDs: []job.ID{{Number: number}}, Detail: sacct.Use, Version: 2205})
-	times := b.sideBySide(41,
+	times := b.inTurns(101,
 		func() *exec.Cmd { return l.Command("ana", bare.Name, bare.Args...) },
 		func() *exec.Cmd { return l.Command("ana", lab.Binary(b), number.String()) })
-	b.note("%s: sacct %v, sfit %v", what, times[0], times[1])
-	b.atMost(what+", time beyond sacct's", float64(times[1]-times[0])/float64(time.Millisecond), 20, " ms")
+	// sacct drifts by more than is measured here, so each run is compared with the one beside it.
+	beyond := make([]time.Duration, len(times[0]))
+	for round := range beyond {
+		beyond[round] = times[1][round] - times[0][round]
+	}
+	b.note("%s: sacct %v, sfit %v", what, median(times[0]), median(times[1]))
+	b.atMost(what+", time beyond sacct's", float64(median(beyond))/float64(time.Millisecond), 20, " ms")
 }
 
 func compareWithMawk(b *bench, l *lab.Lab, month string) {

@@ -12,21 +12,28 @@ import (
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 
-// sideBySide runs the commands in turn, round after round, so that a busy machine slows them alike.
-// It returns the median wall time of each. Output is discarded unless a command has a Stdout.
-func (b *bench) sideBySide(rounds int, commands ...func() *exec.Cmd) []time.Duration {
+// inTurns runs the commands in turn, round after round, so that a busy machine slows them alike.
+// It returns the wall times of each. Output is discarded unless a command has a Stdout.
+func (b *bench) inTurns(rounds int, commands ...func() *exec.Cmd) [][]time.Duration {
 	times := make([][]time.Duration, len(commands))
 	for range rounds {
 		for i, command := range commands {
 			times[i] = append(times[i], b.run(command()))
 		}
 	}
-	medians := make([]time.Duration, len(commands))
-	for i := range times {
-		slices.Sort(times[i])
-		medians[i] = times[i][rounds/2].Round(100 * time.Microsecond)
+	return times
+}
+
+// sideBySide returns the median of each command's times in turn.
+func (b *bench) sideBySide(rounds int, commands ...func() *exec.Cmd) (medians []time.Duration) {
+	for _, times := range b.inTurns(rounds, commands...) {
+		medians = append(medians, median(times))
 	}
 	return medians
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Round(100 * time.Microsecond)
 }
 
 // run times a command that must succeed.
