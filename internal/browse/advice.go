@@ -28,11 +28,8 @@ func (v *View) Advice(ctx context.Context, user string, until time.Time) (Advise
 	} else {
 		until = time.Time{}
 	}
-	filter, err := v.Narrow(job.Filter{Users: []string{user}, Window: units.Window{Since: units.Midnight(end.AddDate(0, 0, -days)), Until: until}})
-	if err != nil {
-		return Advised{}, err
-	}
-	return remember(ctx, &v.site.advice, keyOf("advice", &filter), func(ctx context.Context) (Advised, error) {
+	filter := job.Filter{Users: []string{user}, Window: units.Window{Since: units.Midnight(end.AddDate(0, 0, -days)), Until: until}}
+	return askOf(ctx, v, &v.site.advice, "advice", filter, func(ctx context.Context, filter job.Filter) (Advised, error) {
 		list, err := v.site.list(ctx, Listing{Filter: filter, Most: MostAdvisedFrom, MostRead: MostAdvisedFrom})
 		if !list.Older.IsZero() {
 			filter.Window.Since = list.Older

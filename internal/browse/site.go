@@ -219,10 +219,14 @@ func (v *View) Caveats(window units.Window) []string {
 
 // ask narrows a filter to what the viewer may see, and remembers the answer for all who ask the same.
 func ask[T any](ctx context.Context, v *View, question string, filter job.Filter, work func(context.Context, job.Filter) (T, error)) (T, error) {
+	return askOf(ctx, v, &v.site.answers, question, filter, work)
+}
+
+func askOf[T any](ctx context.Context, v *View, m *memo, question string, filter job.Filter, work func(context.Context, job.Filter) (T, error)) (T, error) {
 	filter, err := v.Narrow(filter)
 	if err != nil {
 		var none T
 		return none, err
 	}
-	return remember(ctx, &v.site.answers, keyOf(question, &filter), func(ctx context.Context) (T, error) { return work(ctx, filter) })
+	return remember(ctx, m, keyOf(question, &filter), func(ctx context.Context) (T, error) { return work(ctx, filter) })
 }

@@ -65,7 +65,8 @@ func ConsumersOf(ctx context.Context, source history.Source, filter job.Filter, 
 	}
 	rows, last := thatRan(summaries[0]), summaries[len(summaries)-1]
 	c := &Consumers{Grouping: g, Untimed: last.Untimed, IsTree: len(parents) > 0 && g.By|usage.User == usage.Account|usage.User}
-	c.Total = share(usage.Total(rows), usage.Total(rows))
+	total := usage.Total(rows)
+	c.Total = share(total, total)
 	var periods []*usage.Row
 	if g.Period != "" {
 		periods = last.Rows()
