@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -46,7 +47,8 @@ type app struct {
 }
 
 func newApp(process Process) *app {
-	return &app{Process: process, notes: &history.Notes{}, out: screen.New(process.Stdout, screen.Look{})}
+	stdout := bufio.NewWriterSize(process.Stdout, 64<<10) // a whole log may pass through it
+	return &app{Process: process, notes: &history.Notes{}, out: screen.New(stdout, screen.Look{})}
 }
 
 // start joins the flags and the settings, after the command line has been parsed.

@@ -64,8 +64,8 @@ type Screen struct {
 	out *bufio.Writer
 }
 
-// New returns a screen that writes to out.
-func New(out io.Writer, look Look) *Screen { return &Screen{look, bufio.NewWriterSize(out, 64<<10)} }
+// New returns a screen that writes to out. If out is a larger bufio.Writer, that is its buffer.
+func New(out io.Writer, look Look) *Screen { return &Screen{look, bufio.NewWriterSize(out, 16<<10)} }
 
 // Write passes data for programs, such as JSON, through unchanged.
 func (s *Screen) Write(data []byte) (int, error) { return s.out.Write(data) }
