@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/sfit-hpc/sfit/internal/cli"
+	"github.com/sfit-hpc/sfit/internal/ui/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/cli"
-	"github.com/sfit-hpc/sfit/internal/cli/clitest"
-	"github.com/sfit-hpc/sfit/internal/demo"
+	"github.com/sfit-hpc/sfit/internal/source/demo"
+	"github.com/sfit-hpc/sfit/internal/ui/cli"
+	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }

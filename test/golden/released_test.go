@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sfit-hpc/sfit/internal/cli"
+	"github.com/sfit-hpc/sfit/internal/ui/cli"
 )
 
 var release = flag.Bool("release", false, "add today's interface to the released one")

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/cli/clitest"
+	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 

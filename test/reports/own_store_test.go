@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sfit-hpc/sfit/internal/cli/clitest"
+	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 

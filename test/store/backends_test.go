@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/sfit-hpc/sfit/internal/cli"
-	"github.com/sfit-hpc/sfit/internal/cli/clitest"
-	"github.com/sfit-hpc/sfit/internal/store"
+	"github.com/sfit-hpc/sfit/internal/source/store"
+	"github.com/sfit-hpc/sfit/internal/ui/cli"
+	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 

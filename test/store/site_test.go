@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/slurm"
-	"github.com/sfit-hpc/sfit/internal/units"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 const (

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/history"
-	"github.com/sfit-hpc/sfit/internal/job"
-	"github.com/sfit-hpc/sfit/internal/slurm"
-	"github.com/sfit-hpc/sfit/internal/store"
-	"github.com/sfit-hpc/sfit/internal/units"
-	"github.com/sfit-hpc/sfit/internal/usage"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/source/store"
 )
 
 func (s *site) syncer(into *store.Store) *history.Syncer {

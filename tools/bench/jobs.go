@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/job"
-	"github.com/sfit-hpc/sfit/internal/sacct"
-	"github.com/sfit-hpc/sfit/internal/slurm"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/source/sacct"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/store/storetest"
+	"github.com/sfit-hpc/sfit/internal/source/store/storetest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/cluster"
-	"github.com/sfit-hpc/sfit/internal/job"
-	"github.com/sfit-hpc/sfit/internal/sacct"
-	"github.com/sfit-hpc/sfit/internal/slurm"
-	"github.com/sfit-hpc/sfit/internal/store"
-	"github.com/sfit-hpc/sfit/internal/store/storetest"
-	"github.com/sfit-hpc/sfit/internal/units"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/sacct"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/source/store"
+	"github.com/sfit-hpc/sfit/internal/source/store/storetest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
 

@@ -16,12 +16,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/sfit-hpc/sfit/internal/demo"
-	"github.com/sfit-hpc/sfit/internal/history"
-	"github.com/sfit-hpc/sfit/internal/live"
-	"github.com/sfit-hpc/sfit/internal/screen"
-	"github.com/sfit-hpc/sfit/internal/slurm"
-	"github.com/sfit-hpc/sfit/internal/tui"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/live"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/source/demo"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/ui/tui"
 	"github.com/sfit-hpc/sfit/test/lab"
 	"github.com/sfit-hpc/sfit/test/terminal"
 )

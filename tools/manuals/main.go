@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"github.com/sfit-hpc/sfit/internal/cli"
+	"github.com/sfit-hpc/sfit/internal/ui/cli"
 )
 
 func main() {

@@ -1,0 +1,136 @@
+package advice
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/model/workload"
+)
+
+// Workloads advises on every workload among the jobs, each from its own user's history, and ranks them.
+func Workloads(jobs []*job.Job, options Options) []Advice {
+	var all []Advice
+	for _, own := range ByUser(jobs) {
+		all = append(all, Learn(own, options).Workloads()...)
+	}
+	Rank(all)
+	return all
+}
+
+// FromRuns advises from one job, or from the tasks of one array, alone. It is nil where none has ended.
+func FromRuns(jobs []*job.Job, options Options) *Advice {
+	if all := Learn(jobs, options).Workloads(); len(all) > 0 {
+		return &all[0]
+	}
+	return nil
+}
+
+// WorkloadOf returns the workload that a job belongs to.
+func WorkloadOf(j *job.Job) workload.ID { return requestOf(j).workload }
+
+// JobsNamed keeps the jobs whose name fits a pattern, or failing that those of the workload that it names.
+func JobsNamed(jobs []*job.Job, name string) []*job.Job {
+	glob, id := job.NewGlob(name), workload.Identify(workload.Clues{Name: name})
+	if named := slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool { return !glob.Matches(j.Name) }); len(named) > 0 {
+		return named
+	}
+	return slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool {
+		own := WorkloadOf(j)
+		return own != id && !glob.Matches(own.Name) && strings.TrimRight(own.Name, "*-_.") != name
+	})
+}
+
+// Rank puts the changes first, the largest saving at the top.
+func Rank(all []Advice) {
+	place := map[Verdict]int{AboutRight: 1, TooLittleEvidence: 2}
+	slices.SortStableFunc(all, func(a, b Advice) int {
+		return cmp.Or(cmp.Compare(place[a.Verdict()], place[b.Verdict()]), cmp.Compare(b.Saving.Worth(), a.Saving.Worth()),
+			cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Name, b.Name), cmp.Compare(a.User, b.User))
+	})
+}
+
+// Workloads advises on each workload's latest request, and ranks them.
+func (h *History) Workloads() []Advice {
+	return h.adviseEach(func(*track) bool { return true })
+}
+
+// Named advises on the workloads that a name stands for: a workload's own, a job's, or a pattern of either.
+func (h *History) Named(name string) []Advice {
+	glob, id := job.NewGlob(name), workload.Identify(workload.Clues{Name: name})
+	found := h.adviseEach(func(t *track) bool {
+		return glob.Matches(t.name()) || slices.ContainsFunc(t.runs, func(n *run) bool { return glob.Matches(n.name) })
+	})
+	if len(found) > 0 {
+		return found
+	}
+	return h.adviseEach(func(t *track) bool { return t.latest.workload == id || strings.TrimRight(t.name(), "*-_.") == name })
+}
+
+func (h *History) adviseEach(wanted func(*track) bool) []Advice {
+	var all []Advice
+	for t := range maps.Values(h.tracks) {
+		if wanted(t) {
+			all = append(all, h.advise(&t.latest.request, t.latest.id))
+		}
+	}
+	Rank(all)
+	return all
+}
+
+// ForJob advises on submitting a job again, whether or not it has ended.
+func (h *History) ForJob(j *job.Job) Advice {
+	r := requestOf(j)
+	return h.advise(&r, j.ID)
+}
+
+// ForScript advises on what a script's #SBATCH lines declare.
+func (h *History) ForScript(declared sbatch.Request) Advice {
+	id := workload.Identify(workload.Clues{Name: declared.Name, Comment: declared.Comment, Command: declared.Command})
+	t := h.tracks[key{ID: id}]
+	if t == nil {
+		t = h.trackSubmitting(declared.Command[0])
+	}
+	var past run
+	if t != nil {
+		past, id = *t.latest, t.latest.workload
+	}
+	r := requestFrom(declared, id, past.request, h.options.Facts)
+	return h.advise(&r, past.id)
+}
+
+// trackSubmitting finds the workload that last ran a script, under a name given on the command line.
+func (h *History) trackSubmitting(script string) *track {
+	var found *track
+	for t := range maps.Values(h.tracks) {
+		command := t.latest.declared.Command
+		if len(command) > 0 && path.Base(command[0]) == path.Base(script) && (found == nil || t.latest.id.Compare(found.latest.id) > 0) {
+			found = t
+		}
+	}
+	return found
+}
+
+// advise sizes a request. Where the job like it is an array's task, a split of that array is tried too.
+func (h *History) advise(r *request, like job.ID) Advice {
+	p := h.plan(r, h.trackOf(r), h.options.KeepCPUs)
+	a := h.describe(&p)
+	a.Split = h.split(&p, like)
+	return a
+}
+
+// name is the jobs' own name while they all have the same, and otherwise what they share.
+func (t *track) name() string {
+	switch id := t.latest.workload; {
+	case id.Vague:
+		return id.Name + " (" + t.latest.size() + ")"
+	case !t.manyNames && id.Name == workload.Pattern(t.latest.name):
+		return t.latest.name
+	default:
+		return id.Name
+	}
+}

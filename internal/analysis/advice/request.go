@@ -1,0 +1,186 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/model/workload"
+)
+
+// shape is the size of a request, by which runs are told to be alike. Zero is unknown.
+type shape struct {
+	nodes, cpus, gpus int
+	memoryPerNode     units.Bytes
+	timeLimit         time.Duration
+}
+
+// size describes a request in a few words.
+func (s shape) size() string {
+	var parts []string
+	if s.cpus > 0 {
+		parts = append(parts, units.Plural(s.cpus, "CPU"))
+	}
+	if s.gpus > 0 {
+		parts = append(parts, units.Plural(s.gpus, "GPU"))
+	}
+	if s.memoryPerNode > 0 {
+		parts = append(parts, s.memoryPerNode.Slurm())
+	}
+	if s.timeLimit > 0 {
+		parts = append(parts, units.FormatDuration(s.timeLimit))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// limit returns what was asked of a resource, in bytes per node or in seconds.
+func (s shape) limit(r resource) float64 {
+	if r == memory {
+		return float64(s.memoryPerNode)
+	}
+	return s.timeLimit.Seconds()
+}
+
+// key identifies a workload. The shape is set only for a vague name.
+type key struct {
+	workload.ID
+	shape shape
+}
+
+// request is all that is known of a job when it is submitted.
+type request struct {
+	shape
+	workload  workload.ID
+	name      string
+	partition string
+	// granted is the number of CPUs allocated, which whole cores or whole nodes make larger than that asked for.
+	granted  int
+	declared sbatch.Request
+}
+
+func (r *request) key() key {
+	if r.workload.Vague {
+		return key{r.workload, r.shape}
+	}
+	return key{ID: r.workload}
+}
+
+// isLike reports whether two requests get the same memory and time from the same history.
+func (r *request) isLike(other *request) bool {
+	a, b := &r.declared, &other.declared
+	return r.shape == other.shape && r.workload == other.workload && r.partition == other.partition && r.granted == other.granted &&
+		a.MemoryOption == b.MemoryOption && a.TimeMin == b.TimeMin && a.TasksPerNode == b.TasksPerNode &&
+		a.ThreadsPerCore == b.ThreadsPerCore
+}
+
+func requestOf(j *job.Job) request {
+	declared := sbatch.FromSubmitLine(j.SubmitLine)
+	if j.MemoryPerCPU {
+		declared.MemoryOption = sbatch.MemPerCPU
+	}
+	r := request{
+		shape: shape{
+			nodes: max(j.Nodes().Or(1), 1), cpus: j.Requested.CPUs.Else(j.CPUs()).Or(0), gpus: j.GPUs().Or(0),
+			memoryPerNode: j.MemoryPerNode().Or(0), timeLimit: j.TimeLimit.Or(0),
+		},
+		name: j.Name, partition: j.Partition, granted: j.CPUs().Or(0), declared: declared,
+		workload: workload.Identify(workload.Clues{
+			Name: j.Name, Comment: cmp.Or(j.Comment, declared.Comment), WorkDir: j.WorkDir, Command: declared.Command,
+		}),
+	}
+	// Memory for only the CPUs asked for shows a --hint or --threads-per-core that was given elsewhere.
+	if declared.MemoryOption == sbatch.MemPerCPU && r.granted >= 2*r.cpus && declared.Memory.Or(-1)*units.Bytes(r.cpus) == j.Memory().Or(0) {
+		r.declared.ThreadsPerCore = units.Known(1)
+	}
+	if j.ID.Kind == job.Component {
+		// The command line holds every component's options.
+		suffix := fmt.Sprintf("+%d", j.ID.Index)
+		r.workload.Name, r.name, r.declared = r.workload.Name+suffix, r.name+suffix, sbatch.Request{}
+	}
+	return r
+}
+
+// requestFrom sizes a script's request. What the script leaves to Slurm is taken from a past run.
+func requestFrom(declared sbatch.Request, id workload.ID, past request, facts *cluster.Facts) request {
+	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared}
+	r.partition = cmp.Or(declared.Partition, past.partition)
+	r.nodes = declared.Nodes.Or(max(past.nodes, 1))
+	tasks := declared.Tasks.Or(r.nodes * declared.TasksPerNode.Or(1))
+	r.nodes = min(r.nodes, tasks)
+	if !declared.Tied || past.cpus == 0 {
+		r.cpus = tasks * declared.CPUsPerTask.Or(1)
+	}
+	if r.granted = r.cpus; r.cpus == past.cpus {
+		r.granted = past.granted
+	}
+	if count, known := declared.GPUs.Get(); known {
+		if r.gpus = count; declared.GPUOption.Name != sbatch.GPUs {
+			r.gpus *= r.nodes
+		}
+	}
+	if size := declared.Memory.Or(0); size > 0 {
+		usable := r.usableCPUs(cpuPlan{total: r.cpus, granted: r.granted}, limitsOf(facts, r.partition))
+		r.memoryPerNode = units.Bytes(float64(size) * r.memoryUnitsPerNode(usable, r.gpus))
+	}
+	r.timeLimit = declared.TimeLimit.Or(past.timeLimit)
+	return r
+}
+
+// usableCPUs returns the CPUs that --mem-per-cpu counts. Slurm charges for the hardware threads that a job has
+// chosen not to use, but gives no memory for them.
+func (r *request) usableCPUs(cpus cpuPlan, l limits) int {
+	const usualThreads = 2
+	threads := cmp.Or(l.threadsPerCore, usualThreads)
+	return max(cpus.granted*min(r.declared.ThreadsPerCore.Or(threads), threads)/threads, min(cpus.total, cpus.granted))
+}
+
+// memoryUnitsPerNode returns how many times the value of the request's memory option a node is given.
+func (r *request) memoryUnitsPerNode(cpus, gpus int) float64 {
+	switch r.declared.MemoryOption {
+	case sbatch.MemPerCPU:
+		return float64(max(cpus, r.nodes)) / float64(r.nodes)
+	case sbatch.MemPerGPU:
+		return float64(max(gpus, r.nodes)) / float64(r.nodes)
+	default:
+		return 1
+	}
+}
+
+// limits are those that a request must keep to. Zero is no limit.
+type limits struct {
+	time                        time.Duration
+	memoryPerNode, memoryPerCPU units.Bytes
+	threadsPerCore              int
+	billsMemory                 bool
+}
+
+// limitsOf returns the tightest limits of the named partitions, or those of the default one.
+func limitsOf(facts *cluster.Facts, names string) limits {
+	var l limits
+	for i := range facts.Partitions {
+		if p := &facts.Partitions[i]; names == "" && p.IsDefault || strings.Contains(","+names+",", ","+p.Name+",") {
+			perNode, perCPU := p.MaxMemPerNode, p.MaxMemPerCPU
+			if !perNode.IsKnown() && !perCPU.IsKnown() {
+				perNode, perCPU = facts.Size("MaxMemPerNode"), facts.Size("MaxMemPerCPU")
+			}
+			l.time = tighter(l.time, p.MaxTime.Or(0))
+			l.memoryPerNode = tighter(l.memoryPerNode, tighter(perNode.Or(0), p.NodeMemory.Or(0)))
+			l.memoryPerCPU = tighter(l.memoryPerCPU, perCPU.Or(0))
+			l.threadsPerCore = max(l.threadsPerCore, p.ThreadsPerCore.Or(0))
+			l.billsMemory = l.billsMemory || strings.Contains(strings.ToLower(p.Settings["TRESBillingWeights"]), "mem=")
+		}
+	}
+	return l
+}
+
+func tighter[T units.Number](a, b T) T {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	return min(a, b)
+}

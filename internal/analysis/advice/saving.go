@@ -1,0 +1,108 @@
+package advice
+
+import (
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Month is the period that savings are given for.
+const Month = 30 * units.Day
+
+// Amount is resources that are no longer held. A negative one is what a raised request costs.
+type Amount struct {
+	// CPU and GPU time is quota. Memory, in GiB-seconds, is quota only where the partition bills for it.
+	CPU, GPU, Memory units.Seconds
+}
+
+// Saving is the price of advice.
+type Saving struct {
+	PerRun Amount
+	// RunsPerMonth is the pace of the workload over the history, or over a month where the history is shorter.
+	RunsPerMonth float64
+	// TimeLimit is taken off each run's limit. That saves waiting, and no quota: a job is charged for the time it runs.
+	TimeLimit      time.Duration
+	MemoryIsBilled bool
+	// limitPerRun is the same in core-seconds.
+	limitPerRun units.Seconds
+}
+
+// PerMonth is the saving at the workload's pace.
+func (s Saving) PerMonth() Amount {
+	runs := units.Seconds(s.RunsPerMonth)
+	return Amount{s.PerRun.CPU * runs, s.PerRun.GPU * runs, s.PerRun.Memory * runs}
+}
+
+// Worth puts a month's saving into core-seconds, for ranking only. A GPU counts as 10 cores, 4 GiB as one, and
+// time limits, which hold nothing, count for a hundredth.
+func (s Saving) Worth() units.Seconds {
+	month := s.PerMonth()
+	return month.CPU + 10*month.GPU + month.Memory/4 + s.limitPerRun*units.Seconds(s.RunsPerMonth)/100
+}
+
+// leastNotable is the least saving in a month that is worth telling someone who has not asked: an hour.
+const leastNotable units.Seconds = 3600
+
+// Matters reports whether the advice is worth telling unasked: it prevents kills, or is worth a core-hour a month
+// on the evidence of the workload's own runs.
+func (a *Advice) Matters() bool {
+	return len(a.Options) > 0 && (a.Verdict() == Raise || a.Saving.Worth() >= leastNotable && !a.IsAllBorrowed())
+}
+
+// Notable leaves out the parts that are too small to name in a headline.
+func (a Amount) Notable() Amount {
+	for _, part := range []*units.Seconds{&a.CPU, &a.GPU, &a.Memory} {
+		if *part < leastNotable {
+			*part = 0
+		}
+	}
+	return a
+}
+
+// String lists what is saved, such as "120 core-hours and 900 GiB-hours". It is empty where nothing is.
+func (a Amount) String() string {
+	var parts []string
+	for i, part := range []units.Seconds{a.CPU, a.GPU, a.Memory} {
+		if part >= 1 {
+			parts = append(parts, part.Of([]string{"core", "GPU", "GiB"}[i]))
+		}
+	}
+	return list(parts)
+}
+
+// list joins words as in "a, b and c".
+func list(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// price compares the request with the plan over the workload's recent runs, at the worst slowdown.
+func (h *History) price(p *plan) Saving {
+	r := p.request
+	saving := Saving{MemoryIsBilled: p.limits.billsMemory}
+	runs := last(p.track.runs, 4*mostTwins)
+	var before, after float64
+	for _, n := range runs {
+		before += n.need[wallTime] / float64(len(runs))
+		slowdown := n.slowdownOn(p.cpus.total) / n.slowdownOn(r.cpus)
+		after += n.need[wallTime] * min(slowdown, p.slowdown) / float64(len(runs))
+	}
+	// The conversions stop arm64 from fusing the operations, after which an unchanged request would save a trace.
+	saved := func(asked, advised float64) units.Seconds {
+		return units.Seconds(float64(asked*before) - float64(advised*after))
+	}
+	gibibytes := float64(r.nodes) / float64(units.GiB)
+	saving.PerRun = Amount{
+		CPU:    saved(float64(r.granted), float64(p.cpus.granted)),
+		GPU:    saved(float64(r.gpus), float64(p.gpus)),
+		Memory: saved(r.limit(memory)*gibibytes, p.answers[memory].limit*gibibytes),
+	}
+	if cut := r.limit(wallTime) - p.answers[wallTime].limit; cut > 0 {
+		saving.TimeLimit, saving.limitPerRun = units.Seconds(cut).Duration(), units.Seconds(cut*float64(r.granted))
+	}
+	saving.RunsPerMonth = float64(len(p.track.runs)) * Month.Seconds() / max(h.last.Sub(h.first), Month).Seconds()
+	return saving
+}

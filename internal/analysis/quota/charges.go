@@ -1,0 +1,110 @@
+package quota
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Meter adds up the jobs that are charged to one quota.
+type Meter struct {
+	quota *Quota
+	// Filter selects those jobs, over the time that matters.
+	Filter job.Filter
+	// byPartition lists the partitions whose every job counts against a QOS, whatever the job's own.
+	byPartition []string
+	factors     map[string]float64
+
+	now                    time.Time
+	paceWindow             units.Window
+	recent, committed      Amount
+	daily                  []Amount
+	isUncounted, isEndless bool
+}
+
+// Meter prepares to measure the pace of one of Slurm's quotas.
+func (r *Rules) Meter(q *Quota, paceOver time.Duration, now time.Time) *Meter {
+	m := &Meter{quota: q, now: now, paceWindow: units.Window{Since: now.Add(-paceOver), Until: now}, factors: map[string]float64{}}
+	m.Filter.Window.Since = m.paceWindow.Since
+	for _, qos := range r.QOS {
+		m.factors[qos.Name] = qos.UsageFactor.Or(1)
+	}
+	switch q.Scope {
+	case OfUser:
+		m.Filter.Users, m.Filter.Accounts = []string{q.User}, []string{q.Account}
+		if q.Partition != "" {
+			m.Filter.Partitions = []string{q.Partition}
+		}
+	case OfAccount:
+		m.Filter.Accounts = r.Family(q.Name)
+	default:
+		for partition, name := range r.PartitionQOS {
+			if name == q.Name {
+				m.byPartition = append(m.byPartition, partition)
+			}
+		}
+		if len(m.byPartition) == 0 {
+			m.Filter.QOSs = []string{q.Name}
+		}
+	}
+	return m
+}
+
+// Add counts one attempt of a job, if it is charged to the quota.
+func (m *Meter) Add(j *job.Job) {
+	isCharged := len(m.byPartition) == 0 || j.QOS == m.quota.Name || slices.Contains(m.byPartition, j.Partition)
+	if j.Start.IsZero() || !j.HasStarted() || !isCharged || !m.Filter.MatchesOwner(j) {
+		return
+	}
+	held, known := m.quota.Resource.Of(j.Allocated).Get()
+	if factor, found := m.factors[j.QOS]; found {
+		held *= Amount(factor)
+	}
+	m.isUncounted = m.isUncounted || !known
+	m.recent += held * ranWithin(j, m.paceWindow, m.now)
+	if m.quota.Kind == Budget {
+		m.addToBudget(j, held)
+	}
+}
+
+// ranWithin returns the minutes of a window in which a job ran. Time suspended is spread evenly, since Slurm does
+// not record when it was.
+func ranWithin(j *job.Job, w units.Window, now time.Time) Amount {
+	end := endOf(j, now)
+	from, to := max(j.Start.Unix(), w.Since.Unix()), min(end.Unix(), w.Until.Unix())
+	if to <= from {
+		return 0
+	}
+	whole := end.Sub(j.Start)
+	running := 1 - min(float64(j.Suspended.Or(0))/float64(whole), 1)
+	return Amount(float64(to-from) / 60 * running)
+}
+
+func endOf(j *job.Job, now time.Time) time.Time {
+	if j.End.IsZero() || j.End.After(now) {
+		return now
+	}
+	return j.End
+}
+
+// Finish writes what was measured into the quota.
+func (m *Meter) Finish() {
+	q := m.quota
+	if m.isUncounted {
+		return
+	}
+	if q.PaceOver = m.paceWindow.Until.Sub(m.paceWindow.Since); q.PaceOver > 0 {
+		q.Pace = units.Known(m.recent * Amount(units.Day) / Amount(q.PaceOver))
+	}
+	if q.Kind != Budget {
+		return
+	}
+	var used Amount
+	for _, amount := range m.daily {
+		used += amount
+		q.Burn = append(q.Burn, max(q.Limit-used, 0))
+	}
+	q.Used, q.Committed = units.Known(used), units.KnownIf(m.committed, !m.isEndless)
+}

@@ -1,0 +1,145 @@
+package quota
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Scope is the kind of thing that has a limit.
+type Scope string
+
+// The scopes. Their names appear in JSON.
+const (
+	OfUser    Scope = "user"
+	OfAccount Scope = "account"
+	OfQOS     Scope = "qos"
+	OfBudget  Scope = "budget"
+)
+
+// Quota is one limit, with its use.
+type Quota struct {
+	Key
+	Scope Scope
+	// Name is the user's, account's, QOS's or budget's. User, Account and Partition narrow it, where they apply.
+	Name, User, Account, Partition string
+
+	Limit Amount
+	// Used is unknown for a limit on one job. Committed is what running jobs add if they reach their time limits.
+	Used, Committed units.Maybe[Amount]
+	// Policy is the cluster's, less the decay that a QOS may switch off.
+	Policy Policy
+	// Factor multiplies a job's time before it is compared with what is left.
+	Factor float64
+	// ExceptQOS lists the user's QOS that set the same limit, or scale it, so that this figure does not hold there.
+	ExceptQOS []string
+	// limitFactor, unless it is zero, has made Limit from unscaled.
+	limitFactor float64
+	unscaled    Amount
+
+	// The rest is known only for a quota that is spent.
+
+	// Pace is the use of a day, averaged over PaceOver.
+	Pace     units.Maybe[Amount]
+	PaceOver time.Duration
+	// RunsOut is zero unless the outlook is Spent or RunningOut. Resets is when use next goes back to zero.
+	RunsOut, Resets time.Time
+	Outlook         Outlook
+	// Period and Burn are a budget's: its year, and what was left at the end of each day so far.
+	Period units.Window
+	Burn   []Amount
+}
+
+// Left returns what neither past nor running jobs have claimed.
+func (q *Quota) Left() units.Maybe[Amount] {
+	return units.KnownIf(max(q.Limit-q.claimed(), 0), q.Used.IsKnown())
+}
+
+func (q *Quota) claimed() Amount { return q.Used.Or(0) + q.Committed.Or(0) }
+
+// Share returns the part that is used or committed. Of a limit of zero, that is all.
+func (q *Quota) Share() units.Maybe[units.Ratio] {
+	if q.Limit == 0 {
+		return units.KnownIf[units.Ratio](1, q.Used.IsKnown())
+	}
+	return units.KnownIf(units.Ratio(q.claimed()/q.Limit), q.Used.IsKnown())
+}
+
+// Reaches reports whether a quota that is spent has that share used or committed. A limit of zero is a ban, not a
+// quota that is running low, and a budget that has ended is past helping.
+func (q *Quota) Reaches(share units.Ratio) bool {
+	return q.Kind.IsSpent() && q.Limit > 0 && q.Outlook != Ended && q.Used.IsKnown() && q.Share().Or(0) >= share
+}
+
+// IsEnforced reports whether Slurm holds jobs to the limit.
+func (q *Quota) IsEnforced() bool {
+	return q.Policy.IsEnforced && q.Kind != Budget && (q.Policy.CountsUse || !q.Kind.IsSpent())
+}
+
+// Owner names whose limit it is: "QOS annual", "ana in account bio", "ana in QOS normal".
+func (q *Quota) Owner() string {
+	switch {
+	case q.Scope == OfUser && q.Partition != "":
+		return fmt.Sprintf("%s in account %s on %s", q.User, q.Account, q.Partition)
+	case q.Scope == OfUser:
+		return q.User + " in account " + q.Account
+	case q.Scope != OfQOS:
+		return string(q.Scope) + " " + q.Name
+	case q.User != "":
+		return q.User + " in QOS " + q.Name
+	case q.Account != "":
+		return "account " + q.Account + " in QOS " + q.Name
+	case strings.HasSuffix(string(q.Kind), "PU"):
+		return "each user in QOS " + q.Name
+	case strings.HasSuffix(string(q.Kind), "PA"):
+		return "each account in QOS " + q.Name
+	}
+	return "QOS " + q.Name
+}
+
+// Setting spells the limit as an administrator knows it: "GrpTRESMins cpu=944".
+func (q *Quota) Setting() string {
+	if q.limitFactor != 0 {
+		return fmt.Sprintf("%s %s=%.0f, times the QOS's LimitFactor of %g", q.Kind, q.Resource, q.unscaled, q.limitFactor)
+	}
+	if q.Resource == Jobs || q.Resource == Wall {
+		return fmt.Sprintf("%s=%.0f", q.Kind, q.Limit)
+	}
+	return fmt.Sprintf("%s %s=%.0f", q.Kind, q.Resource, q.Limit)
+}
+
+// Summary says it all in one line: "QOS annual: 1 core-minute of 15.7 core-hours left; runs out 2026-04-02".
+func (q *Quota) Summary() string {
+	switch {
+	case !q.Used.IsKnown():
+		return fmt.Sprintf("%s: %s: %s", q.Owner(), q.Title(), q.Format(q.Limit))
+	case !q.Kind.IsSpent():
+		return fmt.Sprintf("%s: %s: %s", q.Owner(), q.Title(), q.PartOf(q.Used.Or(0)))
+	}
+	summary := q.Owner() + ": " + q.PartOf(q.Left().Or(0)) + " left"
+	switch q.Outlook {
+	case Spent:
+		summary += "; it has run out"
+	case Ended:
+		summary += "; its period has ended"
+	case RunningOut:
+		summary += "; runs out about " + FormatDay(q.RunsOut)
+	default:
+	}
+	return summary
+}
+
+// PartOf writes an amount beside the limit, with the unit once where they share it: "2 of 8 CPUs".
+func (q *Quota) PartOf(amount Amount) string {
+	part, whole := q.Format(amount), q.Format(q.Limit)
+	number, unit, _ := strings.Cut(part, " ")
+	if _, wholeUnit, _ := strings.Cut(whole, " "); amount == 0 || strings.TrimSuffix(unit, "s") == strings.TrimSuffix(wholeUnit, "s") {
+		part = number
+	}
+	return part + " of " + whole
+}
+
+// FormatDay writes a date in local time, for a forecast that is no finer.
+func FormatDay(t time.Time) string { return t.Local().Format(time.DateOnly) }

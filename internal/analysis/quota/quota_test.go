@@ -1,0 +1,226 @@
+package quota_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+var (
+	now     = time.Date(2026, 3, 18, 0, 0, 0, 0, time.UTC) // a Wednesday
+	cpuTime = quota.Key{Kind: quota.GrpTRESMins, Resource: quota.CPU}
+)
+
+func known(amount quota.Amount) units.Maybe[quota.Amount] { return units.Known(amount) }
+
+func TestMinutesAreNotHours(t *testing.T) {
+	q := quota.Quota{Key: cpuTime, Scope: quota.OfQOS, Name: "annual", Limit: 944, Used: known(943)}
+	if got, want := q.Summary(), "QOS annual: 1 core-minute of 15.7 core-hours left"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := (quota.Key{Kind: quota.GrpTRESMins, Resource: quota.Memory}).Format(1024 * 120); got != "2 GiB-hours" {
+		t.Errorf("memory is MiB-minutes: %s", got)
+	}
+}
+
+func TestForecast(t *testing.T) {
+	week := 7 * units.Day
+	for _, c := range []struct {
+		name             string
+		policy           quota.Policy
+		used, held, pace quota.Amount
+		outlook          quota.Outlook
+		days             float64
+	}{
+		{"a ledger", quota.Policy{}, 400, 100, 20, quota.RunningOut, 30},
+		{"safe stops jobs earlier", quota.Policy{IsSafe: true}, 400, 100, 20, quota.RunningOut, 25},
+		{"spent", quota.Policy{}, 1000, 0, 20, quota.Spent, 0},
+		{"booked", quota.Policy{IsSafe: true}, 900, 100, 0, quota.Spent, 0},
+		{"idle", quota.Policy{}, 400, 0, 0, quota.Idle, -1},
+		{"a trickle", quota.Policy{}, 400, 0, 1e-9, quota.Lasts, -1},
+		{"decay wins", quota.Policy{HalfLife: week}, 900, 0, 90, quota.LevelsOff, -1},
+		{"reset comes first", quota.Policy{Reset: "MONTHLY"}, 400, 0, 20, quota.ResetsFirst, -1},
+		{"runs out before the reset", quota.Policy{Reset: "MONTHLY"}, 900, 0, 20, quota.RunningOut, 5},
+		{"and in the period after it", quota.Policy{Reset: "MONTHLY"}, 0, 0, 50, quota.RunningOut, 14 + 20},
+	} {
+		q := quota.Quota{Key: cpuTime, Policy: c.policy, Limit: 1000, Used: known(c.used), Committed: known(c.held), Pace: known(c.pace)}
+		var want time.Time
+		if c.days >= 0 {
+			want = now.Add(time.Duration(c.days * float64(units.Day)))
+		}
+		if q.Forecast(now); q.Outlook != c.outlook || !q.RunsOut.Equal(want) {
+			t.Errorf("%s: %s at %v, want %s at %v", c.name, q.Outlook, q.RunsOut, c.outlook, want)
+		}
+	}
+}
+
+func TestForecastWithDecayAgreesWithSlurmsSteps(t *testing.T) {
+	const step, halfLife = 5 * time.Minute, 7 * units.Day
+	q := quota.Quota{Key: cpuTime, Policy: quota.Policy{HalfLife: halfLife}, Limit: 1000, Used: known(300), Pace: known(130)}
+	q.Forecast(now)
+	at := now
+	for used := 300.0; used < 1000; at = at.Add(step) {
+		used = used*math.Exp2(-float64(step)/float64(halfLife)) + 130*float64(step)/float64(units.Day)
+	}
+	if q.RunsOut.Sub(at).Abs() > time.Hour {
+		t.Errorf("forecast %v, stepped %v", q.RunsOut, at)
+	}
+}
+
+func TestUnknownPaceGivesNoDate(t *testing.T) {
+	q := quota.Quota{Key: cpuTime, Limit: 1000, Used: known(300)}
+	if q.Forecast(now); q.Outlook != "" || !q.RunsOut.IsZero() {
+		t.Errorf("%q at %v", q.Outlook, q.RunsOut)
+	}
+}
+
+func TestResets(t *testing.T) {
+	for period, want := range map[quota.ResetPeriod]string{
+		"DAILY": "2026-03-19", "WEEKLY": "2026-03-22", "MONTHLY": "2026-04-01", "QUARTERLY": "2026-04-01", "YEARLY": "2027-01-01",
+		"NONE": "0001-01-01", "NOW": "0001-01-01",
+	} {
+		if got := period.Next(now).Format(time.DateOnly); got != want {
+			t.Errorf("%s: got %s, want %s", period, got, want)
+		}
+	}
+	if got := quota.ResetPeriod("QUARTERLY").Next(time.Date(2026, 10, 1, 0, 0, 0, 0, time.UTC)); got.Format(time.DateOnly) != "2027-01-01" {
+		t.Errorf("the last quarter ends at %v", got)
+	}
+}
+
+func limits(kind quota.Kind, limit quota.Amount) quota.Figures {
+	return quota.Figures{{Kind: kind, Resource: quota.CPU}: {Limit: known(limit), Used: known(1)}}
+}
+
+func site() *quota.Rules {
+	return &quota.Rules{
+		Policy: quota.Policy{HalfLife: units.Day}, PartitionQOS: map[string]string{"gpu": "part"},
+		Records: &quota.Records{
+			Associations: []*quota.Association{
+				{Account: "root", Figures: limits(quota.GrpTRESMins, 1)},
+				{Account: "life", Parent: "root", Figures: limits(quota.MaxTRESPJ, 2)},
+				{Account: "bio", Parent: "life", Figures: limits(quota.GrpTRESMins, 3)},
+				{Account: "physics", Parent: "root", Figures: limits(quota.GrpTRES, 4)},
+				{Account: "bio", User: "ana", QOS: []string{"grant", "over"}, Figures: limits(quota.MaxTRESPJ, 5)},
+			},
+			QOS: []*quota.QOS{
+				{Name: "grant", Flags: []string{"NoDecay"}, UsageFactor: units.Known(2.0), Figures: limits(quota.GrpTRESMins, 6)},
+				{Name: "over", Flags: []string{"OverPartQOS"}, Figures: limits(quota.MaxTRESPJ, 7)},
+				{Name: "part", Figures: limits(quota.MaxTRESPJ, 8)},
+				{Name: "closed", Figures: limits(quota.GrpTRES, 9)},
+			},
+		},
+	}
+}
+
+func TestWhichLimitsBind(t *testing.T) {
+	r := site()
+	for want, quotas := range map[string][]quota.Quota{
+		"5[over part] 3[grant] 1[grant] 6 7 8": r.ForUser("ana", nil),
+		"3 1":                                  r.ForAccounts([]string{"bio"}),
+		"5 3 1":                                r.ForJob("ana", "bio", "cpu", "normal"),
+		"8 6":                                  r.ForJob("ana", "bio", "gpu", "grant"),
+		"7 3 1":                                r.ForJob("ana", "bio", "gpu", "over"),
+	} {
+		var got []string
+		for _, q := range quotas {
+			got = append(got, strings.TrimSuffix(fmt.Sprint(q.Limit)+fmt.Sprint(q.ExceptQOS), "[]"))
+			if (q.Policy.HalfLife == 0) != (q.Name == "grant") {
+				t.Errorf("NoDecay spares its own QOS alone: %+v", q)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
+
+// ran is a job of 10 CPUs that started so many days ago, and still runs if it has not had its days.
+func ran(account, qos string, ago, days time.Duration) *job.Job {
+	j := &job.Job{
+		Account: account, QOS: qos, State: job.Completed, Start: now.Add(-ago * units.Day), End: now.Add((days - ago) * units.Day),
+		Elapsed: units.Known(min(days, ago) * units.Day), TimeLimit: units.Known(days * units.Day), Allocated: job.Resources{CPUs: units.Known(10)},
+	}
+	if days > ago {
+		j.State, j.End = job.Running, time.Time{}
+	}
+	return j
+}
+
+const tenCPUDays = 10 * 24 * 60
+
+func TestPace(t *testing.T) {
+	q := quota.Quota{Key: cpuTime, Scope: quota.OfAccount, Name: "life"}
+	meter := site().Meter(&q, 10*units.Day, now)
+	suspended := ran("bio", "normal", 6, 2)
+	suspended.Suspended = units.Known(units.Day)
+	// One day inside the window, one of two not suspended, one charged double, and two so far.
+	for _, j := range []*job.Job{ran("bio", "normal", 12, 3), suspended, ran("life", "grant", 3, 1), ran("bio", "normal", 2, 5), ran("physics", "normal", 5, 1)} {
+		meter.Add(j)
+	}
+	if meter.Finish(); q.Pace != known(6*tenCPUDays/10) {
+		t.Errorf("pace %v", q.Pace)
+	}
+
+	licence := quota.Quota{Key: quota.Key{Kind: quota.GrpTRESMins, Resource: "license/matlab"}, Scope: quota.OfQOS, Name: "grant"}
+	meter = site().Meter(&licence, units.Day, now)
+	meter.Add(ran("bio", "grant", 1, 1))
+	if meter.Finish(); licence.Pace.IsKnown() {
+		t.Errorf("history does not count licences, so their pace is unknown: %v", licence.Pace)
+	}
+}
+
+func TestBudget(t *testing.T) {
+	allowance := quota.Allowance{
+		Name: "atlas", Accounts: []string{"life"}, Resource: quota.CPU, Limit: 10 * tenCPUDays, Period: units.Window{Since: now.AddDate(-3, 0, -5)},
+	}
+	q := allowance.Quota(now)
+	meter := site().BudgetMeter(&q, &allowance, 10*units.Day, now)
+	for _, j := range []*job.Job{ran("bio", "grant", 7, 3), ran("bio", "normal", 2, 5), ran("physics", "normal", 3, 1)} {
+		meter.Add(j)
+	}
+	meter.Finish()
+	q.Forecast(now)
+	got := fmt.Sprint(q.Period.Since.Format(time.DateOnly), q.Used.Or(-1)/tenCPUDays, q.Committed.Or(-1)/tenCPUDays, q.Burn, q.RunsOut.Sub(now)/units.Day)
+	if want := fmt.Sprint("2026-03-13", 3, 3, []int{129600, 129600, 129600, 115200, 100800}, time.Duration(14)); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	past, future := q.BurnDown(73)
+	if len(past) != 1 || len(future) != 72 || past[0] != 0.7 || future[0] != 0.45 || future[71] != 0 {
+		t.Errorf("past %v, future %v", past, future)
+	}
+}
+
+func TestTheUsageFactorMultipliesWallTime(t *testing.T) {
+	q := quota.Quota{Key: quota.Key{Kind: quota.GrpWall, Resource: quota.Wall}, Scope: quota.OfQOS, Name: "grant"}
+	meter := site().Meter(&q, units.Day, now)
+	meter.Add(ran("bio", "grant", 1, 1))
+	if meter.Finish(); q.Pace != known(2*24*60) {
+		t.Errorf("pace %v", q.Pace)
+	}
+}
+
+func TestLimitFactor(t *testing.T) {
+	r := site()
+	r.FindAccount("life").Figures = limits(quota.GrpTRES, 10)
+	r.FindQOS("grant").LimitFactor, r.FindQOS("part").LimitFactor = units.Known(0.5), units.Known(3.0)
+	// Time is not scaled, nor a QOS's own limit, and the partition's QOS comes first.
+	for partition, want := range map[string]string{"cpu": "[6 2 5]", "gpu": "[8 6 30]"} {
+		var got []quota.Amount
+		for _, q := range r.ForJob("ana", "bio", partition, "grant") {
+			got = append(got, q.Limit)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("in %s: got %v, want %s", partition, got, want)
+		}
+	}
+	if own := r.ForUser("ana", nil)[0]; own.Limit != 5 || fmt.Sprint(own.ExceptQOS) != "[grant over part]" {
+		t.Errorf("the unscaled limit must name the QOS in which it does not hold: %+v", own)
+	}
+}

@@ -1,0 +1,126 @@
+package quota
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Figure is what assoc_mgr writes as limit(used). A limit that is not set is unknown.
+type Figure struct{ Limit, Used units.Maybe[Amount] }
+
+// Figures are those of one association or QOS, or of one member of a QOS.
+type Figures map[Key]Figure
+
+// limited returns the keys that have a limit, in the order in which they are shown.
+func (f Figures) limited() []Key {
+	keys := slices.DeleteFunc(slices.Collect(maps.Keys(f)), func(key Key) bool { return !f[key].Limit.IsKnown() })
+	slices.SortFunc(keys, func(a, b Key) int {
+		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), cmp.Compare(a.Resource, b.Resource))
+	})
+	return keys
+}
+
+// Association is an account, or a user in an account and perhaps in only one partition.
+type Association struct {
+	Account, User, Partition string
+	// Parent is an account's parent.
+	Parent  string
+	Figures Figures
+	// QOS lists those that its jobs may use.
+	QOS []string
+}
+
+// QOS is a quality of service.
+type QOS struct {
+	Name string
+	// Flags is nil where they are unknown.
+	Flags   []string
+	Figures Figures
+	// UsageFactor multiplies the time that is charged. It is 1 unless it is known.
+	UsageFactor units.Maybe[float64]
+	// LimitFactor, where it is set, multiplies the GrpTRES and MaxTRESPJ of associations.
+	LimitFactor units.Maybe[float64]
+	// ByUser and ByAccount have the members that Slurm has tracked. PerMember has the limits that hold for any.
+	ByUser, ByAccount map[string]Figures
+	PerMember         Figures
+}
+
+// Has reports whether the QOS has a flag, such as NoDecay.
+func (q *QOS) Has(flag string) bool {
+	return slices.ContainsFunc(q.Flags, func(other string) bool { return strings.EqualFold(other, flag) })
+}
+
+// Records is what the controller knows of limits and their use.
+type Records struct {
+	Associations []*Association
+	QOS          []*QOS
+}
+
+// FindQOS returns the named QOS, or nil.
+func (r *Records) FindQOS(name string) *QOS {
+	if at := slices.IndexFunc(r.QOS, func(q *QOS) bool { return q.Name == name }); at >= 0 {
+		return r.QOS[at]
+	}
+	return nil
+}
+
+// FindAccount returns an account's own association, or nil.
+func (r *Records) FindAccount(name string) *Association { return r.find(name, "", "") }
+
+func (r *Records) find(account, user, partition string) *Association {
+	for _, a := range r.Associations {
+		if a.Account == account && a.User == user && a.Partition == partition {
+			return a
+		}
+	}
+	return nil
+}
+
+// OfUser returns a user's associations.
+func (r *Records) OfUser(user string) []*Association {
+	return slices.DeleteFunc(slices.Clone(r.Associations), func(a *Association) bool { return a.User != user || user == "" })
+}
+
+// lineage returns an account and its ancestors, as far as they are visible.
+func (r *Records) lineage(account string) []*Association {
+	var line []*Association
+	for a := r.FindAccount(account); a != nil && !slices.Contains(line, a); a = r.FindAccount(a.Parent) {
+		line = append(line, a)
+	}
+	return line
+}
+
+// ofJob returns the association that a job is charged to, or nil.
+func (r *Records) ofJob(user, account, partition string) *Association {
+	return cmp.Or(r.find(account, user, partition), r.find(account, user, ""))
+}
+
+// QOSOf returns the QOS that a user's jobs may be in, where that is known.
+func (r *Records) QOSOf(user, account, partition string) []string {
+	if a := r.ofJob(user, account, partition); a != nil {
+		return a.QOS
+	}
+	return nil
+}
+
+// Family returns the accounts and all those below them.
+func (r *Records) Family(accounts ...string) []string {
+	children := map[string][]string{}
+	for _, a := range r.Associations {
+		if a.User == "" {
+			children[a.Parent] = append(children[a.Parent], a.Account)
+		}
+	}
+	family := slices.Clone(accounts)
+	for i := 0; i < len(family); i++ {
+		parent := family[i]
+		family = append(family, children[parent]...)
+		delete(children, parent)
+	}
+	slices.Sort(family)
+	return slices.Compact(family)
+}

@@ -1,0 +1,91 @@
+// Package review puts together all that is said of a job, an array or a history: figures, findings and the next
+// request. The terminal, mail and web pages show these values, and compute none.
+package review
+
+import (
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Report is what one id names. Exactly one of Job, Array and Heterogeneous is set.
+type Report struct {
+	Job           *Job
+	Array         *Array
+	Heterogeneous *Heterogeneous
+	// Why has one explanation for each reason that its jobs wait, if the queue was asked.
+	Why []queue.Explanation
+}
+
+// Job is the review of one job, task or component.
+type Job struct {
+	*job.Job
+	Facts    *cluster.Facts
+	Use      job.Usage
+	Findings []findings.Finding
+	// Ending tells in words how the job ended, or where it stands.
+	Ending string
+	// AllAttempts sums this attempt and the earlier ones.
+	AllAttempts job.Totals
+	Next        Next
+}
+
+// Heterogeneous is a job of several components, and their sum.
+type Heterogeneous struct {
+	Number     job.Number
+	Components []*Job
+	Totals     job.Totals
+	// The components run at the same time, so their memory adds up. Only those with a known peak are counted.
+	MemoryPeak, MemoryAllocated units.Maybe[units.Bytes]
+}
+
+// Of reviews the jobs that one id names, as job.Ref.Pick returns them.
+func Of(jobs []*job.Job, facts *cluster.Facts) Report {
+	switch first := jobs[0]; {
+	case len(jobs) == 1 && first.ID.Kind != job.Remainder:
+		return Report{Job: OfJob(first, facts)}
+	case first.ID.InArray():
+		return Report{Array: OfArray(jobs, facts)}
+	}
+	whole := &Heterogeneous{Number: jobs[0].ID.Number, Totals: job.Total(jobs)}
+	for _, component := range jobs {
+		part := OfJob(component, facts)
+		if whole.Components = append(whole.Components, part); part.Use.MemoryPeak.IsKnown() {
+			whole.MemoryPeak = units.Sum(whole.MemoryPeak, part.Use.MemoryPeak)
+			whole.MemoryAllocated = units.Sum(whole.MemoryAllocated, part.Use.MemoryAllocated)
+		}
+	}
+	return Report{Heterogeneous: whole}
+}
+
+// OfJob reviews one job.
+func OfJob(j *job.Job, facts *cluster.Facts) *Job {
+	return &Job{
+		Job: j, Facts: facts, Use: j.Usage(), Findings: findings.Of(j, facts), Ending: Ending(j, facts.Version()),
+		AllAttempts: job.Total([]*job.Job{j}), Next: nextRequest([]*job.Job{j}, facts),
+	}
+}
+
+// Jobs returns every record of the report.
+func (r Report) Jobs() []*job.Job {
+	switch {
+	case r.Job != nil:
+		return []*job.Job{r.Job.Job}
+	case r.Array != nil:
+		return r.Array.Tasks
+	}
+	jobs := make([]*job.Job, len(r.Heterogeneous.Components))
+	for i, component := range r.Heterogeneous.Components {
+		jobs[i] = component.Job
+	}
+	return jobs
+}
+
+// Waiting returns the records that have yet to start.
+func (r Report) Waiting() []*job.Job {
+	return slices.DeleteFunc(slices.Clone(r.Jobs()), func(j *job.Job) bool { return !j.State.IsWaiting() })
+}

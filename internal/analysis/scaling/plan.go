@@ -1,0 +1,123 @@
+package scaling
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Trial is one run of a planned study.
+type Trial struct {
+	CPUs int
+	// Options go on sbatch's command line, where they override the script's own.
+	Options []sbatch.Option
+	// MostCost is the core time that it uses if it runs to its limit.
+	MostCost units.Maybe[units.Seconds]
+}
+
+// planner varies a script's tasks where it has several, and otherwise its threads.
+type planner struct {
+	script    sbatch.Request
+	partition cluster.Partition
+	// tasks and perTask are the script's own.
+	tasks, perTask int
+}
+
+// Plan returns runs of a script on 1, 2, 4… tasks or threads, up to most CPUs. Where most is zero, that is the
+// script's own count, or 8 if it has fewer.
+func Plan(script sbatch.Request, facts *cluster.Facts, most int) ([]Trial, error) {
+	const leastStudy = 8
+	p := planner{script: script, partition: partitionOf(facts, script.Partition), perTask: script.CPUsPerTask.Or(1)}
+	if perNode := p.partition.Settings["DefMemPerNode"]; perNode == "" || perNode == "UNLIMITED" {
+		p.partition.DefMemPerCPU = p.partition.DefMemPerCPU.Else(facts.Size("DefMemPerCPU"))
+	}
+	p.tasks = script.Tasks.Or(script.Nodes.Or(1) * script.TasksPerNode.Or(1))
+	nodeCPUs, isLimited := p.partition.NodeCPUs.Get()
+	isLimited = isLimited && p.tasks == 1
+	switch {
+	case script.IsArray:
+		return nil, errors.New("it is an array, so every task would run at every count: use a copy that runs one task")
+	case script.Tied:
+		return nil, errors.New("its CPUs are tied to GPUs or to --mincpus: use a copy that asks with --cpus-per-task or --ntasks")
+	case isLimited && most > nodeCPUs:
+		return nil, fmt.Errorf("one task cannot have more than a node's %d CPUs: lower --max-cpus", nodeCPUs)
+	case most == 0 && isLimited:
+		most = min(max(p.perTask, leastStudy), nodeCPUs)
+	case most == 0:
+		most = max(p.tasks*p.perTask, leastStudy)
+	}
+	step := 1
+	if p.tasks > 1 {
+		step = p.perTask
+	}
+	if most < 2*step {
+		return nil, fmt.Errorf("a study needs two counts: give --max-cpus of at least %d", 2*step)
+	}
+	var trials []Trial
+	for count := 1; count < most/step; count *= 2 {
+		trials = append(trials, p.trial(count))
+	}
+	return append(trials, p.trial(most/step)), nil
+}
+
+func partitionOf(facts *cluster.Facts, names string) cluster.Partition {
+	if at := slices.IndexFunc(facts.Partitions, func(p cluster.Partition) bool { return p.IsDefault }); names == "" && at >= 0 {
+		return facts.Partitions[at]
+	}
+	first, _, _ := strings.Cut(names, ",")
+	return facts.Partition(first)
+}
+
+// trial keeps the script's memory, and lengthens its time limit as if the work scaled perfectly.
+func (p *planner) trial(count int) Trial {
+	t := Trial{CPUs: count}
+	set := func(name, value string) { t.Options = append(t.Options, sbatch.Option{Name: name, Value: value}) }
+	if p.tasks == 1 {
+		set(sbatch.CPUsPerTask, strconv.Itoa(count))
+	} else {
+		t.CPUs = count * p.perTask
+		set(sbatch.Tasks, strconv.Itoa(count))
+		if nodes, known := p.script.Nodes.Get(); known || p.script.TasksPerNode.IsKnown() {
+			perNode := p.script.TasksPerNode.Or(ceilDivide(p.tasks, max(nodes, 1)))
+			if nodes == 1 {
+				perNode = max(perNode, p.partition.NodeCPUs.Or(0)/p.perTask)
+			}
+			nodes = ceilDivide(count, perNode)
+			set(sbatch.Nodes, strconv.Itoa(nodes))
+			if p.script.TasksPerNode.IsKnown() {
+				set(sbatch.TasksPerNode, strconv.Itoa(ceilDivide(count, nodes)))
+			}
+		}
+	}
+	own := p.tasks * p.perTask
+	isPerCPU := p.script.MemoryOption == sbatch.MemPerCPU || p.script.MemoryOption == ""
+	if perCPU := p.script.Memory.Else(p.partition.DefMemPerCPU).Or(0); isPerCPU && perCPU > 0 && t.CPUs != own {
+		size := perCPU
+		if p.tasks == 1 || t.CPUs < own {
+			size = perCPU * units.Bytes(own) / units.Bytes(t.CPUs)
+		}
+		fits := p.partition.NodeMemory.Or(size*units.Bytes(t.CPUs)) / units.Bytes(t.CPUs) / units.MiB * units.MiB
+		set(sbatch.MemPerCPU, min(size, max(fits, perCPU)).Slurm())
+	}
+	if limit, known := p.script.TimeLimit.Get(); known {
+		if t.CPUs < own {
+			longer := (units.Times(own, limit) / units.Seconds(t.CPUs)).Duration().Round(time.Minute)
+			limit = min(longer, cmp.Or(p.partition.MaxTime.Or(0), 365*units.Day))
+			set(sbatch.Time, units.FormatClock(limit))
+		}
+		t.MostCost = units.Known(units.Times(t.CPUs, limit))
+	}
+	// One at a time: runs of one script would write the same files, and slow each other on a shared node.
+	set("dependency", "singleton")
+	return t
+}
+
+func ceilDivide(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,56 @@
+package history
+
+import (
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/source/sacct"
+)
+
+// saveCommand saves everything that sfit's figures need, on every release of Slurm.
+const saveCommand = "sacct -P -D --noconvert -S now-30days -o JobID,JobIDRaw,JobName,User,Account,Partition,QOS,State,ExitCode," +
+	"Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,AllocCPUS,NTasks,ReqMem,ReqTRES,AllocTRES,TotalCPU,MaxRSS,AveRSS," +
+	"TRESUsageInTot,TRESUsageInMax"
+
+// figureNeeds lists, for each figure, the columns of which it needs one.
+var figureNeeds = []struct {
+	figure  string
+	ofSteps bool
+	columns []string
+}{
+	{"state", false, []string{"State"}},
+	{"run time", false, []string{"Elapsed", "ElapsedRaw", "End"}},
+	{"time limit", false, []string{"Timelimit", "TimelimitRaw"}},
+	{"wait", false, []string{"Start"}},
+	{"wait", false, []string{"Submit", "Eligible"}},
+	{"CPUs", false, []string{"AllocCPUS", "AllocTRES", "ReqCPUS", "ReqTRES"}},
+	{"memory allocated", false, []string{"ReqMem", "AllocTRES", "ReqTRES"}},
+	{"GPUs", false, []string{"AllocTRES", "ReqTRES"}},
+	{"CPU use", true, []string{"TotalCPU", "TRESUsageInTot", "UserCPU", "AveCPU"}},
+	{"memory use", true, []string{"MaxRSS", "TRESUsageInTot", "TRESUsageInMax"}},
+}
+
+// describeGaps says which figures a file cannot give, and how to save one that can. It is empty if there are none.
+func describeGaps(report *sacct.Report, allocationsOnly bool) string {
+	var columns, figures, gaps []string
+	for _, need := range figureNeeds {
+		if report.Has(need.columns...) || need.ofSteps && allocationsOnly {
+			continue
+		}
+		if columns = append(columns, need.columns[0]); len(figures) == 0 || figures[len(figures)-1] != need.figure {
+			figures = append(figures, need.figure)
+		}
+	}
+	if len(columns) > 0 {
+		gaps = append(gaps, "lacks "+strings.Join(columns, ", ")+", so these are unknown: "+strings.Join(figures, ", "))
+	}
+	if report.Steps == 0 && report.Started > 0 && !allocationsOnly {
+		gaps = append(gaps, "has no rows of steps, where Slurm records use (sacct -X leaves them out)")
+	}
+	if len(report.Cut) > 0 {
+		gaps = append(gaps, "has values that sacct cut short with + in "+strings.Join(report.Cut, ", "))
+	}
+	if len(gaps) == 0 {
+		return ""
+	}
+	return strings.Join(gaps, "; it also ") + ". This saves all that sfit needs:\n  " + saveCommand
+}

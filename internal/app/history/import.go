@@ -1,0 +1,83 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/store"
+)
+
+// ErrNoCluster is a dump that does not say which cluster its jobs ran on, where nothing else does.
+var ErrNoCluster = errors.New("the file has no Cluster column: name its cluster with --cluster NAME")
+
+// Import copies the ended jobs that a filter selects from a dump into a store. Those with no cluster go to the one
+// that is named on demand. Nothing tells whether a dump is complete, so no time counts as covered by it.
+func Import(ctx context.Context, into *store.Store, file *File, filter job.Filter, cluster func() string) (Outcome, error) {
+	var result Outcome
+	cluster = sync.OnceValue(cluster)
+	batches, unfinished, unplaced := map[string][]*job.Job{}, 0, 0
+	write := func(name string) error {
+		changes, err := into.Write(ctx, store.Batch{Cluster: name, Origin: store.Imported, Ended: batches[name]})
+		result.Add(changes)
+		batches[name] = nil
+		return err
+	}
+	for j, err := range file.Records(ctx, Query{Filter: filter}) {
+		switch {
+		case err != nil:
+			return result, err
+		case !filter.MatchesOwner(j) || !j.Overlaps(filter.Window):
+		case j.State.IsActive() || j.State.IsWaiting():
+			unfinished++
+		case !isStorable(j) || j.User == "":
+			unplaced++
+		default:
+			if j.Cluster == "" {
+				j.Cluster = cluster()
+			}
+			if j.Cluster = strings.ToLower(j.Cluster); j.Cluster == "" {
+				return result, ErrNoCluster
+			}
+			if batches[j.Cluster] = append(batches[j.Cluster], j); len(batches[j.Cluster]) == batchSize {
+				if err := write(j.Cluster); err != nil {
+					return result, err
+				}
+			}
+		}
+	}
+	result.Clusters = slices.Sorted(maps.Keys(batches))
+	for _, name := range result.Clusters {
+		if err := write(name); err != nil {
+			return result, err
+		}
+		if err := into.Prepare(ctx, name, units.Window{}); err != nil {
+			return result, err
+		}
+	}
+	if err := noteLeftOut(file, unfinished, unplaced, len(batches) > 0); err != nil {
+		return result, err
+	}
+	err := result.describe(ctx, into)
+	return result, err
+}
+
+func noteLeftOut(file *File, unfinished, unplaced int, keptAny bool) error {
+	if unfinished > 0 {
+		file.Notes.Add(fmt.Sprintf("Left out %s that had not ended when %s was saved.", units.Plural(unfinished, "job"), file.Name()))
+	}
+	const needs = "the store needs the User, State, Submit and End of each job. This saves them:\n  " + saveCommand
+	switch {
+	case unplaced > 0 && !keptAny:
+		return fmt.Errorf("no job of %s can be kept: %s", file.Name(), needs)
+	case unplaced > 0:
+		file.Notes.AddMissing(fmt.Sprintf("Left out %s: %s", units.Plural(unplaced, "job"), needs))
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package history
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/store"
+)
+
+// Outcome is what `sfit sync` has done, and to which store.
+type Outcome struct {
+	store.Changes
+	Unfinished int
+	// Orders is empty for an import.
+	Orders   []Order
+	Clusters []string
+	Store    string
+	Size     units.Bytes
+}
+
+func (o *Outcome) describe(ctx context.Context, s *store.Store) (err error) {
+	o.Store = s.Name()
+	o.Size, err = s.Size(ctx)
+	return err
+}
+
+// Keep syncs each order, and records it in the store, so that a later sync can go on with it.
+func (s *Syncer) Keep(ctx context.Context, orders []Order) (Outcome, error) {
+	outcome := Outcome{Orders: orders}
+	for _, order := range orders {
+		order.keep = true
+		synced, err := s.Sync(ctx, order)
+		if err != nil {
+			return outcome, err
+		}
+		outcome.Add(synced.Changes)
+		outcome.Unfinished += synced.Unfinished
+		outcome.Clusters = slices.Compact(append(outcome.Clusters, order.Scope.Cluster))
+	}
+	err := outcome.describe(ctx, s.Store)
+	return outcome, err
+}

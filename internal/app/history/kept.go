@@ -1,0 +1,241 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/source/store"
+)
+
+// Kept is the Source that puts a store before the cluster: it syncs what the store lacks of a query, and then
+// answers from the store. Whatever goes wrong with the store, Slurm answers instead, with a note.
+//
+// Homes are small, so by itself it keeps only the caller's own jobs, and others' once they have been synced.
+type Kept struct {
+	// Syncer needs no Store: that is opened when it is first needed.
+	Syncer Syncer
+	// Location is the store's. WasChosen says that it is meant for everyone's jobs.
+	Location  string
+	WasChosen bool
+
+	mutex  sync.Mutex
+	failed bool
+	// bypassed is set by a query that was not one for the store.
+	bypassed atomic.Bool
+}
+
+// WasBypassed reports whether Slurm had to answer a query alone, since its jobs have never been synced.
+func (k *Kept) WasBypassed() bool { return k.bypassed.Load() }
+
+// lockPatience is short, since Slurm can answer instead.
+const lockPatience = 3 * time.Second
+
+// Close closes the store, if it was opened.
+func (k *Kept) Close() error {
+	if k.Syncer.Store == nil {
+		return nil
+	}
+	return k.Syncer.Store.Close()
+}
+
+// Facts implements Source.
+func (k *Kept) Facts(ctx context.Context) cluster.Facts { return k.Syncer.Slurm.Facts(ctx) }
+
+// Name returns the name of the one cluster that is asked, or "" if that is unknown or there are several.
+func (c *Cluster) Name(ctx context.Context) string {
+	name := c.Client.Cluster
+	if name == "" {
+		facts := c.Facts(ctx)
+		name = facts.Name()
+	}
+	if strings.Contains(name, ",") || name == "all" || name == "-1" {
+		return ""
+	}
+	return strings.ToLower(name)
+}
+
+// open returns the store, or nil if there is none to use.
+func (k *Kept) open(ctx context.Context, create bool) (*store.Store, error) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.failed {
+		return nil, nil
+	}
+	if k.Syncer.Store == nil {
+		opened, err := store.Open(ctx, k.Location, store.Options{Create: create, Patience: lockPatience})
+		if errors.Is(err, store.ErrAbsent) {
+			return nil, nil
+		}
+		k.Syncer.Store = opened
+		return opened, err
+	}
+	return k.Syncer.Store, nil
+}
+
+// givesUp reports whether an error is the store's, which is then left alone for the rest of the run.
+func (k *Kept) givesUp(err error) bool {
+	failure, isStores := errors.AsType[*store.Error](err)
+	if isStores {
+		k.mutex.Lock()
+		defer k.mutex.Unlock()
+		k.failed = true
+		k.Syncer.Slurm.Notes.Add(fmt.Sprintf("Slurm was asked instead, as %v.", failure))
+	}
+	return isStores
+}
+
+// update brings the store up to date for a query. It returns nil if the query is not one for the store.
+func (k *Kept) update(ctx context.Context, query Query) (*Stored, error) {
+	scope := store.Scope{Users: query.Users, Accounts: query.Accounts}
+	isOwn := slices.Equal(query.Users, []string{k.Syncer.Caller})
+	if isOwn {
+		scope.Accounts = nil
+	}
+	if query.Window.Since.IsZero() {
+		return nil, nil
+	}
+	if scope.Cluster = k.Syncer.Slurm.Name(ctx); scope.Cluster == "" {
+		return nil, nil
+	}
+	opened, err := k.open(ctx, isOwn || k.WasChosen)
+	if opened == nil {
+		return nil, err
+	}
+	state, err := opened.State(ctx, scope.Cluster)
+	if err != nil || !isOwn && !k.WasChosen && !state.HasImports && !state.Covers(scope) {
+		return nil, err
+	}
+	order := Order{Scope: scope, Window: query.Window, AllocationsOnly: query.AllocationsOnly}
+	_, err = k.Syncer.Sync(ctx, order)
+	// sacct cannot name a user whose login is gone, but everyone's jobs include theirs.
+	if order.Scope.Users = nil; errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
+		_, err = k.Syncer.Sync(ctx, order)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Stored{Store: opened, Clusters: []string{scope.Cluster}}, nil
+}
+
+// hasEveryUser tells users who have left from a misspelt name.
+func hasEveryUser(ctx context.Context, in *store.Store, scope store.Scope) bool {
+	return !slices.ContainsFunc(scope.Users, func(user string) bool {
+		for _, err := range in.Newest(ctx, store.Scope{Cluster: scope.Cluster, Users: []string{user}}, units.Window{}) {
+			return err != nil
+		}
+		return true
+	})
+}
+
+// Records implements Source.
+func (k *Kept) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
+	return func(yield func(*job.Job, error) bool) {
+		// Should the store fail halfway, Slurm gives the rest.
+		seed, given := maphash.MakeSeed(), []uint64(nil)
+		answered, err := WithStore(ctx, k, query, func(stored *Stored) error {
+			for j, err := range stored.Records(ctx, query) {
+				if err != nil || !yield(j, nil) {
+					return err
+				}
+				given = append(given, maphash.Comparable(seed, j.Key()))
+			}
+			return nil
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+		if answered || err != nil {
+			return
+		}
+		slices.Sort(given)
+		for j, err := range k.Syncer.Slurm.Records(ctx, query) {
+			wasGiven := false
+			if err == nil && len(given) > 0 {
+				_, wasGiven = slices.BinarySearch(given, maphash.Comparable(seed, j.Key()))
+			}
+			if !wasGiven && !yield(j, err) {
+				return
+			}
+		}
+	}
+}
+
+// WithStore calls use with a source's store, up to date for a query, and reports whether that answered. If not,
+// there is no store for the query or it has failed, and the caller starts again from the source's records.
+func WithStore(ctx context.Context, source Source, query Query, use func(*Stored) error) (answered bool, err error) {
+	switch source := source.(type) {
+	case *Stored:
+		return true, use(source)
+	case *Kept:
+		stored, err := source.update(ctx, query)
+		if stored != nil {
+			err = use(stored)
+		}
+		if source.givesUp(err) {
+			return false, nil
+		}
+		if stored == nil {
+			source.bypassed.Store(true)
+		}
+		return stored != nil, err
+	}
+	return false, nil
+}
+
+// Lookup implements Source. Slurm answers; the store is opened only for what Slurm may have purged.
+func (k *Kept) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
+	records, err := k.Syncer.Slurm.Lookup(ctx, refs)
+	if err != nil || !mayBePurged(refs, records, k.Syncer.Now()) {
+		return records, err
+	}
+	var kept []*job.Job
+	opened, err := k.open(ctx, false)
+	if opened != nil {
+		kept, err = opened.Lookup(ctx, k.Syncer.Slurm.Name(ctx), numbersOf(refs))
+		kept = slices.DeleteFunc(kept, func(j *job.Job) bool { return !isStorable(j) })
+	}
+	if k.givesUp(err) {
+		return records, nil
+	}
+	return withPurged(records, kept), err
+}
+
+// withPurged adds the attempts that only the store has, and takes the store's where it has more steps.
+func withPurged(live, kept []*job.Job) []*job.Job {
+	places := map[job.Key][]int{}
+	for i, j := range live {
+		places[attemptOf(j)] = append(places[attemptOf(j)], i)
+	}
+	for _, j := range kept {
+		if len(places[attemptOf(j)]) == 0 {
+			live = append(live, j)
+		}
+		for _, at := range places[attemptOf(j)] {
+			if live[at].State == j.State && live[at].Start.Equal(j.Start) && len(j.Steps) > len(live[at].Steps) {
+				live[at] = j
+			}
+		}
+	}
+	return live
+}
+
+// mayBePurged reports a job that is missing or has lost its steps, and an array that is old enough to have lost tasks.
+func mayBePurged(refs []job.Ref, records []*job.Job, now time.Time) bool {
+	found := indexByNumber(records)
+	return slices.ContainsFunc(refs, func(ref job.Ref) bool { return len(found[ref.Number]) == 0 }) ||
+		slices.ContainsFunc(records, func(j *job.Job) bool {
+			return j.State.HasEnded() && j.HasStarted() && len(j.Steps) == 0 || j.ID.Kind != job.Plain && now.Sub(j.Submit) > units.Day
+		})
+}

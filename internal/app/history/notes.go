@@ -1,0 +1,65 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/sacct"
+)
+
+// Notes gathers what a reader should know beside an answer. It is safe for concurrent use, and a nil one drops them.
+type Notes struct {
+	mutex   sync.Mutex
+	lines   []string
+	partial bool
+}
+
+// Add records a note, once.
+func (n *Notes) Add(note string) { n.add(note, false) }
+
+// AddMissing records that a part of the answer is missing, which gives exit code 3.
+func (n *Notes) AddMissing(note string) { n.add(note, true) }
+
+func (n *Notes) add(note string, partial bool) {
+	if n == nil {
+		return
+	}
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	if n.partial = n.partial || partial; !slices.Contains(n.lines, note) {
+		n.lines = append(n.lines, note)
+	}
+}
+
+// Take returns the notes so far and forgets them, and tells whether any said that a part is missing.
+func (n *Notes) Take() (notes []string, partial bool) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	notes, partial, n.lines, n.partial = n.lines, n.partial, nil, false
+	return notes, partial
+}
+
+// AddProblems names the rows and values of an input that could not be read.
+func (n *Notes) AddProblems(input string, report *sacct.Report) {
+	list := func(problems sacct.Problems, noun, outcome string) {
+		if problems.Count == 0 {
+			return
+		}
+		note := fmt.Sprintf("%s: %s could not be read, and %s:", input, units.Plural(problems.Count, noun), outcome)
+		for _, problem := range problems.First {
+			note += "\n  " + problem.String()
+		}
+		if more := problems.Count - len(problems.First); more > 0 {
+			note += "\n  and " + units.FormatCount(more) + " more"
+		}
+		n.AddMissing(note)
+	}
+	if report.Runaways > 0 {
+		n.Add("Some jobs are RUNNING far past their time limit. Accounting has probably missed their end, so their hours are too high: " +
+			"an administrator can mend that with `sacctmgr show runawayjobs`.")
+	}
+	list(report.Unreadable, "row", "the figures leave that out")
+	list(report.Unclear, "value", "sfit takes that as unknown")
+}

@@ -1,0 +1,139 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/model/workload"
+)
+
+// The digest's defaults.
+const (
+	DefaultPeriod                    = 7 * units.Day
+	DefaultUnused      units.Seconds = 100 * 3600
+	DefaultUnusedShare units.Ratio   = 0.25
+)
+
+// Status is where a user stands in one run of the digest.
+type Status string
+
+// The statuses. Sent, Spooled and NotSent replace Due.
+const (
+	Due            Status = "due"
+	BelowThreshold Status = "below_threshold"
+	OptedOut       Status = "opted_out"
+	AlreadySent    Status = "already_sent"
+	Sent           Status = "sent"
+	Spooled        Status = "spooled"
+	NotSent        Status = "not_sent"
+)
+
+// Policy says who gets a digest.
+type Policy struct {
+	Period time.Duration
+	// Unused and UnusedShare must both be reached.
+	Unused      units.Seconds
+	UnusedShare units.Ratio
+	OptOut      []string
+}
+
+// Digest is the use of the jobs that ended in one period.
+type Digest struct {
+	Policy  Policy
+	Cluster string
+	Window  units.Window
+	Totals  job.Totals
+	// Users has the most unused time first.
+	Users []*UserDigest
+}
+
+// UserDigest is one user's part.
+type UserDigest struct {
+	User   string
+	Totals job.Totals
+	Status Status
+	// Costliest is the job that left most unused.
+	Costliest       *job.Job
+	CostliestUnused units.Seconds
+
+	// Changes are the best few, from Advise. Quotas are the user's budgets of time.
+	Changes []advice.Advice
+	Quotas  []quota.Quota
+}
+
+// UnusedShare is the part of the measured CPU time that went unused.
+func (u *UserDigest) UnusedShare() units.Maybe[units.Ratio] {
+	return units.Divide(u.Totals.CPUUnused, units.Known(units.Seconds(u.Totals.CPU.Whole)))
+}
+
+// NewDigest sums the jobs that ended in the period before now, so that each counts in only one period.
+func NewDigest(ctx context.Context, source history.Source, filter job.Filter, policy Policy, now time.Time) (*Digest, error) {
+	d := &Digest{Policy: policy, Window: units.Window{Since: now.Add(-policy.Period), Until: now}}
+	filter.Window = units.Window{Since: d.Window.Since}
+	users := map[string]*UserDigest{}
+	for j, err := range history.Jobs(ctx, source, history.Query{Filter: filter}) {
+		if err != nil {
+			return nil, err
+		}
+		if !j.State.HasEnded() || j.End.Before(d.Window.Since) || j.User == "" {
+			continue
+		}
+		if users[j.User] == nil {
+			users[j.User] = &UserDigest{User: j.User}
+			d.Cluster, d.Users = j.Cluster, append(d.Users, users[j.User])
+		}
+		users[j.User].add(j)
+	}
+	for _, u := range d.Users {
+		d.Totals.Merge(&u.Totals)
+		u.Status = policy.statusOf(u)
+	}
+	slices.SortFunc(d.Users, func(a, b *UserDigest) int {
+		return cmp.Or(cmp.Compare(b.Totals.CPUUnused.Or(-1), a.Totals.CPUUnused.Or(-1)), cmp.Compare(a.User, b.User))
+	})
+	return d, nil
+}
+
+func (u *UserDigest) add(j *job.Job) {
+	u.Totals.Add(j)
+	if use := j.Usage(); use.CPUUnused().Or(0) > u.CostliestUnused {
+		u.Costliest, u.CostliestUnused = j, use.CPUUnused().Or(0)
+	}
+}
+
+func (p *Policy) statusOf(u *UserDigest) Status {
+	switch {
+	case u.Totals.CPUUnused.Or(0) < p.Unused || u.UnusedShare().Or(0) < p.UnusedShare:
+		return BelowThreshold
+	case slices.Contains(p.OptOut, u.User):
+		return OptedOut
+	}
+	return Due
+}
+
+// Advise finds a user's three best changes that matter, among the workloads that ran in the period.
+// It learns from a longer history.
+func (d *Digest) Advise(ctx context.Context, source history.Source, u *UserDigest, learnOver time.Duration, options advice.Options) error {
+	const mostChanges = 3
+	filter := job.Filter{Users: []string{u.User}, Window: units.Window{Since: d.Window.Until.Add(-max(learnOver, d.Policy.Period))}}
+	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter})
+	if err != nil {
+		return err
+	}
+	current := map[workload.ID]bool{}
+	for _, j := range jobs {
+		if !j.End.Before(d.Window.Since) {
+			current[advice.WorkloadOf(j)] = true
+		}
+	}
+	changes := slices.DeleteFunc(advice.Workloads(jobs, options), func(a advice.Advice) bool { return !current[a.Workload] || !a.Matters() })
+	u.Changes = changes[:min(len(changes), mostChanges)]
+	return nil
+}

@@ -1,0 +1,66 @@
+package job
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Filter selects jobs. An empty list selects everything.
+type Filter struct {
+	Window                                      units.Window
+	Clusters, Users, Accounts, Partitions, QOSs []string
+	States                                      []State
+	Name                                        Glob
+}
+
+// Matches reports whether the job is selected: by its last attempt, and by any attempt's time.
+func (f *Filter) Matches(j *Job) bool {
+	return f.MatchesOwner(j) && (len(f.States) == 0 || slices.Contains(f.States, j.State)) &&
+		(j.Overlaps(f.Window) || slices.ContainsFunc(j.Earlier, func(e *Job) bool { return e.Overlaps(f.Window) }))
+}
+
+// MatchesOwner applies everything but the window and the states.
+func (f *Filter) MatchesOwner(j *Job) bool {
+	return among(j.User, f.Users) && among(j.Account, f.Accounts) && among(j.QOS, f.QOSs) &&
+		among(j.Cluster, f.Clusters) && f.matchesPartition(j.Partition) && f.Name.Matches(j.Name)
+}
+
+func among(value string, wanted []string) bool {
+	return len(wanted) == 0 || slices.Contains(wanted, value)
+}
+
+// matchesPartition allows for a pending job, which lists every partition that it may run in.
+func (f *Filter) matchesPartition(partitions string) bool {
+	if len(f.Partitions) == 0 {
+		return true
+	}
+	for partition := range strings.SplitSeq(partitions, ",") {
+		if slices.Contains(f.Partitions, partition) {
+			return true
+		}
+	}
+	return false
+}
+
+// Glob matches job names with * and ?. The zero Glob matches every name.
+type Glob struct {
+	text    string
+	pattern *regexp.Regexp
+}
+
+// NewGlob compiles a pattern. Unlike in a file name, * also matches a slash.
+func NewGlob(text string) Glob {
+	if text == "" {
+		return Glob{}
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(text, "?"))
+	return Glob{text, regexp.MustCompile(`(?s)^` + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(quoted) + `$`)}
+}
+
+// Matches reports whether the whole name fits the pattern.
+func (g Glob) Matches(name string) bool { return g.pattern == nil || g.pattern.MatchString(name) }
+
+func (g Glob) String() string { return g.text }

@@ -1,0 +1,188 @@
+package slurm
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Limits returns the limits and use of every account and QOS, and of the named users.
+func (c *Client) Limits(ctx context.Context, users []string) (*quota.Records, error) {
+	// With no user named, the controller would send every user's records.
+	users = append(slices.Clip(users), "root")
+	slices.Sort(users)
+	answer, err := c.Ask(ctx, c.command("scontrol", "show", "assoc_mgr", "flags=users,assoc,qos", "users="+strings.Join(slices.Compact(users), ",")))
+	if err != nil {
+		return nil, err
+	}
+	if !strings.Contains(answer.Stdout, "Association Manager") {
+		return nil, failure(Command{Name: "scontrol"}, answer.Stderr, errors.New("it printed no limits")) // yet it exits 0
+	}
+	return ParseLimits(answer.Stdout), nil
+}
+
+// ParseLimits reads the output of `scontrol show assoc_mgr`.
+func ParseLimits(text string) *quota.Records {
+	p := limitsParser{records: &quota.Records{}, logins: map[string]string{}}
+	for line := range strings.Lines(text) {
+		p.readLine(strings.TrimRight(line, " \r\n"))
+	}
+	return p.records
+}
+
+type limitsParser struct {
+	records *quota.Records
+	// logins has the name of each uid, since a QOS lists its users by uid alone before 23.02.
+	logins map[string]string
+
+	association *quota.Association
+	qos         *quota.QOS
+	members     map[string]quota.Figures
+	areUsers    bool
+	figures     quota.Figures
+}
+
+func (p *limitsParser) readLine(line string) {
+	text := strings.TrimLeft(line, " ")
+	key, rest, isSetting := strings.Cut(text, "=")
+	switch isIndented := text != line; {
+	case !isIndented:
+		p.startRecord(key, rest)
+	case p.qos != nil && text == "Account Limits":
+		p.members, p.areUsers = p.qos.ByAccount, false
+	case p.qos != nil && text == "User Limits":
+		p.members, p.areUsers = p.qos.ByUser, true
+	case p.members != nil && !isSetting && !strings.HasPrefix(text, "No "):
+		name, _ := cutNumber(text)
+		if login, found := p.logins[name]; found && p.areUsers {
+			name = login
+		}
+		p.figures = quota.Figures{}
+		p.members[name] = p.figures
+	case key == "ParentAccount" && p.association != nil:
+		parent, _, _ := strings.Cut(rest, " Lft=")
+		parent, _, _ = strings.Cut(parent, " Lineage=")
+		p.association.Parent, _ = cutNumber(parent)
+	case p.figures != nil && key != "Comment":
+		for setting := range strings.FieldsSeq(text) {
+			name, value, _ := strings.Cut(setting, "=")
+			readFigures(p.figures, quota.Kind(name), value)
+		}
+	}
+}
+
+func (p *limitsParser) startRecord(key, rest string) {
+	p.association, p.qos, p.members, p.figures = nil, nil, nil, nil
+	between := func(from, to string) string {
+		_, value, _ := strings.Cut(rest, from)
+		value, _, _ = strings.Cut(value, to)
+		return value
+	}
+	switch key {
+	case "UserName":
+		login, uid := cutNumber(between("", " DefAccount="))
+		p.logins[uid] = login
+	case "ClusterName":
+		user, _ := cutNumber(between(" UserName=", " Partition="))
+		p.figures = quota.Figures{}
+		p.association = &quota.Association{
+			Account: between(" Account=", " UserName="), User: user, Partition: between(" Partition=", " "), Figures: p.figures,
+		}
+		p.records.Associations = append(p.records.Associations, p.association)
+	case "QOS":
+		name, _ := cutNumber(rest)
+		p.figures = quota.Figures{}
+		p.qos = &quota.QOS{Name: name, Figures: p.figures, ByUser: map[string]quota.Figures{}, ByAccount: map[string]quota.Figures{}}
+		p.records.QOS = append(p.records.QOS, p.qos)
+	}
+}
+
+// cutNumber splits "ana(1001)" and "944(943)".
+func cutNumber(text string) (before, number string) {
+	open := strings.LastIndexByte(text, '(')
+	if open < 0 || !strings.HasSuffix(text, ")") {
+		return text, ""
+	}
+	return text[:open], text[open+1 : len(text)-1]
+}
+
+// readFigures reads "7(1)" or "cpu=944(943),mem=N(800)". N is no limit.
+func readFigures(figures quota.Figures, kind quota.Kind, list string) {
+	if !slices.Contains(quota.Kinds, kind) || list == "" {
+		return
+	}
+	for item := range strings.SplitSeq(list, ",") {
+		key := quota.Key{Kind: kind, Resource: quota.Jobs}
+		if name, value, isTRES := strings.Cut(item, "="); isTRES {
+			key.Resource, item = quota.Resource(name), value
+		} else if kind.IsTime() {
+			key.Resource = quota.Wall
+		}
+		limit, usedText := cutNumber(item)
+		used, err := strconv.ParseFloat(usedText, 64)
+		figures[key] = quota.Figure{Limit: key.Resource.Parse(limit), Used: units.KnownIf(quota.Amount(used), err == nil)}
+	}
+}
+
+// CompleteLimits adds what only the accounting database tells: each QOS's flags, factors and limits per member,
+// and which QOS the users' associations may use.
+func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, cluster string, users []string) error {
+	var qos, allowed [][]string
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		qos, err = c.qosRows(ctx)
+		return err
+	})
+	if len(users) > 0 {
+		group.Go(func() (err error) {
+			allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"}, "users="+strings.Join(users, ","), "clusters="+cluster)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for _, cells := range qos {
+		if q := records.FindQOS(cells[0]); q != nil {
+			factor, err := strconv.ParseFloat(cells[2], 64)
+			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), units.KnownIf(factor, err == nil), quota.Figures{}
+			for i, kind := range memberKinds {
+				readFigures(q.PerMember, kind, cells[3+i])
+			}
+			if at := 3 + len(memberKinds); at < len(cells) {
+				q.LimitFactor = units.NonZero(decimal[float64](cells[at]).Or(0))
+			}
+		}
+	}
+	for _, cells := range allowed {
+		for _, a := range records.OfUser(cells[1]) {
+			if a.Account == cells[0] && a.Partition == cells[2] && cells[3] != "" {
+				a.QOS = strings.Split(cells[3], ",")
+			}
+		}
+	}
+	return nil
+}
+
+// qosRows returns each QOS's name, flags, usage factor and memberColumns, and then its limit factor, where the release has one.
+func (c *Client) qosRows(ctx context.Context) ([][]string, error) {
+	columns := append([]string{"Name", "Flags", "UsageFactor"}, memberColumns...)
+	format := "format=" + strings.Join(columns, ",")
+	rows, err := c.managerRows(ctx, "qos", format+",LimitFactor")
+	if err != nil && strings.Contains(err.Error(), "Unknown field") {
+		rows, err = c.managerRows(ctx, "qos", format)
+	}
+	return slices.DeleteFunc(rows, func(cells []string) bool { return len(cells) < len(columns) }), err
+}
+
+var (
+	memberColumns = []string{"MaxTRESPU", "MaxJobsPU", "MaxSubmitJobsPerUser", "MaxTRESPA", "MaxJobsPA", "MaxSubmitJobsPerAccount"}
+	memberKinds   = []quota.Kind{quota.MaxTRESPU, quota.MaxJobsPU, quota.MaxSubmitJobsPU, quota.MaxTRESPA, quota.MaxJobsPA, quota.MaxSubmitJobsPA}
+)

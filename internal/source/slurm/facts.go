@@ -1,0 +1,52 @@
+package slurm
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+)
+
+// FactsText is the cluster's description as Slurm printed it, which is also the form in which it is cached.
+type FactsText struct {
+	Config     string `json:"config"`
+	Partitions string `json:"partitions"`
+	Nodes      string `json:"nodes"`
+}
+
+// Describe asks the controller for its configuration, partitions and kinds of node.
+func (c *Client) Describe(ctx context.Context) (FactsText, error) {
+	var text FactsText
+	group, ctx := errgroup.WithContext(ctx)
+	ask := func(answer *string, name string, args ...string) {
+		group.Go(func() (err error) {
+			*answer, err = c.output(ctx, name, args...)
+			return err
+		})
+	}
+	ask(&text.Config, "scontrol", "show", "config")
+	ask(&text.Partitions, "scontrol", "--all", "--oneliner", "show", "partition")
+	ask(&text.Nodes, "sinfo", "--all", "--noheader", "--exact", "--format="+nodeShapeFormat)
+	err := group.Wait()
+	text.Config = withoutSecrets(text.Config)
+	return text, err
+}
+
+func withoutSecrets(config string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(config) {
+		if key, _, _ := strings.Cut(line, "="); !strings.Contains(key, "Pass") && !strings.HasPrefix(key, "Auth") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+// Facts parses the description.
+func (t FactsText) Facts() cluster.Facts {
+	facts := cluster.Facts{Config: parseConfig(t.Config), Partitions: parsePartitions(t.Partitions)}
+	addNodeShapes(facts.Partitions, t.Nodes)
+	return facts
+}

@@ -1,0 +1,66 @@
+package slurm
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Utilization returns how each resource's time was spent, over a closed window of whole hours.
+func (c *Client) Utilization(ctx context.Context, w units.Window) ([]cluster.Utilization, error) {
+	// The default columns are asked for, since in 22.05 "format=Planned" gives PlannedDown.
+	args := []string{"--parsable2", "-t", "seconds", "--tres=ALL", "cluster", "utilization"}
+	command := Command{Name: "sreport", Args: append(args, windowWords(w)...)}
+	if c.Cluster != "" {
+		command.Args = append(command.Args, "clusters="+c.Cluster)
+	}
+	var text strings.Builder
+	if err := c.runPatiently(ctx, command, &text); err != nil {
+		return nil, err
+	}
+	return parseUtilization(text.String())
+}
+
+func windowWords(w units.Window) []string {
+	const earliest = 1_000_000 // Slurm takes no smaller epoch
+	return []string{fmt.Sprintf("start=uts%d", max(w.Since.Unix(), earliest)), fmt.Sprintf("end=uts%d", w.Until.Unix())}
+}
+
+func parseUtilization(text string) ([]cluster.Utilization, error) {
+	const width = 8
+	rows := rowsOf(text, width)
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	var all []cluster.Utilization
+	for _, cells := range rows[1:] {
+		u := cluster.Utilization{Cluster: cells[0], Resource: cells[1]}
+		places := map[string]*units.Seconds{
+			"Allocated": &u.Allocated, "Down": &u.Down, "PLND Down": &u.PlannedDown, "Idle": &u.Idle,
+			"Planned": &u.Planned, "Reserved": &u.Planned, "Reported": &u.Reported, // 20.11 calls planned time reserved
+		}
+		for i := 2; i < width; i++ {
+			seconds, err := strconv.ParseUint(cells[i], 10, 64)
+			if err != nil || places[rows[0][i]] == nil {
+				return nil, fmt.Errorf("sreport printed %q under %q, which sfit cannot read", cells[i], rows[0][i])
+			}
+			*places[rows[0][i]] = units.Seconds(seconds)
+		}
+		all = append(all, u)
+	}
+	return all, nil
+}
+
+// HasReservations reports whether any reservation overlaps a closed window.
+func (c *Client) HasReservations(ctx context.Context, w units.Window) (bool, error) {
+	conditions := windowWords(w)
+	if c.Cluster != "" {
+		conditions = append(conditions, "clusters="+c.Cluster)
+	}
+	rows, err := c.listing(ctx, "reservation", []string{"Cluster", "Name"}, conditions...)
+	return len(rows) > 0, err
+}

@@ -1,0 +1,170 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+)
+
+// row is an ended record, as it is stored or about to be.
+type row struct {
+	key
+	// id is 0 until the row is stored.
+	id     int64
+	origin Origin
+	job    *job.Job
+	data   []byte
+	known  int
+}
+
+func newRow(j *job.Job, origin Origin) row {
+	r := row{key: keyOf(j), origin: origin, job: j}
+	r.data, r.known = encode(j)
+	return r
+}
+
+// replaces reports whether a record is a better one of the same attempt. Slurm's whole answer is always right,
+// unless it has purged steps since.
+func (r *row) replaces(old *row) bool {
+	if len(r.job.Steps) < len(old.job.Steps) || r.job.StepsLost && !old.job.StepsLost {
+		return false
+	}
+	if r.origin == Steps {
+		return old.origin != Steps || !bytes.Equal(r.data, old.data)
+	}
+	return len(r.job.Steps) > len(old.job.Steps) || old.origin != Steps && r.known > old.known
+}
+
+// isShifted reports whether two records are one attempt, with times that a dump gave in another time zone.
+func (r *row) isShifted(other *row) bool {
+	const zoneStep, widest = 15 * 60, 26 * 3600
+	shift := r.submit - other.submit
+	return (r.origin == Imported || other.origin == Imported) && shift%zoneStep == 0 && max(shift, -shift) <= widest &&
+		r.job.State == other.job.State && r.job.User == other.job.User && r.job.End.Unix()-other.job.End.Unix() == shift
+}
+
+func (w *writer) putEnded(ctx context.Context, rows []row) (changes Changes, err error) {
+	stored, err := w.endedLike(ctx, rows)
+	if err != nil {
+		return changes, err
+	}
+	unfinished, err := w.unfinishedKeys(ctx)
+	if err != nil {
+		return changes, err
+	}
+	var change change
+	for i := range rows {
+		r := &rows[i]
+		running := key{r.number, r.part, r.submit, 0}
+		if unfinished[running] || unfinished[r.key] {
+			if r.origin != Steps { // a span with steps relies on this job: it stays unfinished until it is fetched whole
+				changes.Kept++
+				continue
+			}
+			change.finished = append(change.finished, running, r.key)
+		}
+		same := [2]int64{r.number, r.part}
+		at := slices.IndexFunc(stored[same], func(old *row) bool { return old.key == r.key || r.isShifted(old) })
+		switch {
+		case at < 0:
+			stored[same] = append(stored[same], r)
+			changes.Added++
+		case r.replaces(stored[same][at]):
+			change.remove(stored[same][at])
+			stored[same][at] = r
+			changes.Replaced++
+		default:
+			changes.Kept++
+			continue
+		}
+		change.added = append(change.added, r)
+	}
+	return changes, w.apply(ctx, &change)
+}
+
+// endedLike returns the stored rows that have the numbers of some rows, by number and part.
+func (w *writer) endedLike(ctx context.Context, rows []row) (map[[2]int64][]*row, error) {
+	numbers, wanted := make([]int64, len(rows)), make(map[[2]int64][]*row, len(rows))
+	for i := range rows {
+		numbers[i], wanted[[2]int64{rows[i].number, rows[i].part}] = rows[i].number, nil
+	}
+	slices.Sort(numbers)
+	for some := range slices.Chunk(slices.Compact(numbers), listLength) {
+		where := selection{"cluster = ?", []any{w.cluster}}
+		where.amongSorted("number", some)
+		var r row
+		var data sql.RawBytes
+		err := w.each(ctx, "SELECT id, number, part, submit, attempt, origin, record FROM sfit_jobs WHERE "+where.text, where.args,
+			[]any{&r.id, &r.number, &r.part, &r.submit, &r.attempt, &r.origin, &data}, func() (err error) {
+				same := [2]int64{r.number, r.part}
+				if others, isWanted := wanted[same]; isWanted {
+					old := r
+					old.data = bytes.Clone(data)
+					old.job, old.known, err = decode(data, w.cluster)
+					wanted[same] = append(others, &old)
+				}
+				return err
+			})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return wanted, nil
+}
+
+// change is what putEnded has decided.
+type change struct {
+	added, removed []*row
+	finished       []key
+}
+
+func (c *change) remove(r *row) {
+	if r.id == 0 {
+		c.added = slices.DeleteFunc(c.added, func(other *row) bool { return other == r })
+	} else {
+		c.removed = append(c.removed, r)
+	}
+}
+
+func (w *writer) apply(ctx context.Context, c *change) error {
+	for _, k := range slices.Compact(c.finished) {
+		const statement = "DELETE FROM sfit_unfinished WHERE cluster = ? AND number = ? AND part = ? AND submit = ? AND attempt = ?"
+		if err := w.exec(ctx, statement, w.cluster, k.number, k.part, k.submit, k.attempt); err != nil {
+			return err
+		}
+	}
+	if len(c.added) == 0 {
+		return nil
+	}
+	if err := w.updateSummaries(ctx, c); err != nil {
+		return err
+	}
+	ids := make([]int64, len(c.removed))
+	for i, r := range c.removed {
+		ids[i] = r.id
+	}
+	for some := range slices.Chunk(ids, listLength) {
+		where := selection{text: "TRUE"}
+		among(&where, "id", some)
+		if err := w.exec(ctx, "DELETE FROM sfit_jobs WHERE "+where.text, where.args...); err != nil {
+			return err
+		}
+	}
+	const into = "sfit_jobs (cluster, number, part, submit, attempt, raw, login, account, began, ended, origin, record)"
+	return insert(ctx, w.session, into, "", c.added, func(r *row) []any {
+		return append(r.columns(w.cluster), r.job.End.Unix(), int64(r.origin), r.data)
+	})
+}
+
+// columns returns the values with which both tables of records begin.
+func (r *row) columns(cluster string) []any {
+	j := r.job
+	var raw any
+	if j.Raw != 0 && j.Raw != j.ID.Number {
+		raw = int64(j.Raw)
+	}
+	return []any{cluster, r.number, r.part, r.submit, r.attempt, raw, column(j.User), column(j.Account), began(j)}
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"errors"
+	"reflect"
+	"testing"
+	"time"
+	"unsafe"
+
+	"pgregory.net/rapid"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+)
+
+// fill draws every field by reflection, so that one added to the model and not to the format fails the test.
+// Values repeat often, as the likely ones do.
+func fill(t *rapid.T, v reflect.Value) {
+	number := rapid.OneOf(rapid.SampledFrom([]int64{0, 1, 1024, 1 << 20, 1e9, 60e9}), rapid.Int64Range(0, 1<<50))
+	switch {
+	case v.Type() == reflect.TypeFor[time.Time]():
+		if seconds := rapid.OneOf(rapid.Int64Range(0, 2), rapid.Int64Range(1, 4e9)).Draw(t, "time"); seconds > 0 {
+			v.Set(reflect.ValueOf(time.Unix(seconds, 0)))
+		}
+	case v.Kind() == reflect.Struct:
+		if v.FieldByName("known").IsValid() && rapid.Bool().Draw(t, "unknown") {
+			return
+		}
+		for f, value := range v.Fields() {
+			value = reflect.NewAt(value.Type(), unsafe.Pointer(value.UnsafeAddr())).Elem()
+			if f.Name == "known" {
+				value.SetBool(true)
+			} else if f.Name != "Earlier" && f.Name != "SampledAt" { // not part of an accounting record
+				fill(t, value)
+			}
+		}
+	case v.Kind() == reflect.Slice:
+		for range rapid.IntRange(0, 3).Draw(t, "length") {
+			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
+			fill(t, v.Index(v.Len()-1))
+		}
+	case v.Kind() == reflect.String:
+		v.SetString(rapid.OneOf(rapid.SampledFrom([]string{"", "lab", "batch", "COMPLETED", "\x00\xff"}), rapid.String()).Draw(t, "text"))
+	case v.Kind() == reflect.Bool:
+		v.SetBool(rapid.Bool().Draw(t, "flag"))
+	case v.CanFloat():
+		v.SetFloat(float64(number.Draw(t, "amount")) / rapid.SampledFrom([]float64{1, 7, 1000}).Draw(t, "divisor"))
+	case v.CanInt():
+		v.SetInt(number.Draw(t, "count"))
+	default:
+		v.SetUint(uint64(number.Draw(t, "id")))
+	}
+}
+
+func TestRecordsComeBackAsTheyWere(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var want job.Job
+		fill(t, reflect.ValueOf(&want).Elem())
+		data, known := encode(&want)
+		got, knownAgain, err := decode(data, want.Cluster)
+		if err != nil || !reflect.DeepEqual(got, &want) || known != knownAgain {
+			t.Fatalf("%v\n got %+v\nwant %+v", err, got, &want)
+		}
+		data[rapid.IntRange(0, len(data)-1).Draw(t, "place")] ^= 1 << rapid.IntRange(0, 7).Draw(t, "bit")
+		if _, _, err := decode(data, want.Cluster); !errors.Is(err, ErrDamaged) {
+			t.Fatalf("a flipped bit gave %v", err)
+		}
+	})
+}
+
+func FuzzDecode(f *testing.F) {
+	data, _ := encode(&job.Job{ID: job.ID{Number: 7}, Name: "align", Steps: []job.Step{{ID: "0"}}})
+	f.Add(data[:len(data)-4])
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if j, _, err := decode(seal(data), "lab"); (j == nil) != errors.Is(err, ErrDamaged) {
+			t.Errorf("got %v, %v", j, err)
+		}
+	})
+}
+
+func TestLocksAreLocal(t *testing.T) {
+	const mounts = `/dev/sda1 / ext4 rw 0 0
+nas:/home /home nfs rw,vers=3,nolock,local_lock=all 0 0
+nas:/home2 /home2 nfs4 rw,local_lock=none 0 0
+10.0.0.1@o2ib:/fs /home/big\040files lustre rw,flock 0 0
+10.0.0.1@o2ib:/fs /scratch lustre rw,localflock 0 0
+`
+	for path, want := range map[string]bool{"/var/lib": false, "/home/ana": true, "/home2/ana": false, "/home/big files/x": false, "/scratch": true} {
+		if got := locksAreLocal(mounts, path); got != want {
+			t.Errorf("%s: got %v", path, got)
+		}
+	}
+}

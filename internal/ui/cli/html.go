@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app/notify"
+	"github.com/sfit-hpc/sfit/internal/output/page"
+	"github.com/sfit-hpc/sfit/internal/source/demo"
+	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
+)
+
+// htmlFile is the value of --html, and empty without it.
+type htmlFile string
+
+func (h *htmlFile) Set(path string) error {
+	if *h = htmlFile(path); path == "" || path != "-" && strings.HasPrefix(path, "-") {
+		return errors.New("name the file to write, as in --html report.html")
+	}
+	return nil
+}
+
+func (h *htmlFile) String() string { return string(*h) }
+
+func (*htmlFile) Type() string { return "file" }
+
+// add offers --html. It comes after the flags that choose another kind of output.
+func (h *htmlFile) add(a *app, cmd *cobra.Command, excluded ...string) {
+	cmd.Flags().Var(h, "html", "write one self-contained page to this `file`")
+	for _, other := range append(excluded, "json", "csv") {
+		if cmd.Flags().Lookup(other) != nil {
+			cmd.MarkFlagsMutuallyExclusive("html", other)
+		}
+	}
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if h.wanted() {
+			if err := a.checkOutput(string(*h)); err != nil {
+				return err
+			}
+		}
+		return run(cmd, args)
+	}
+}
+
+func (h *htmlFile) wanted() bool { return *h != "" }
+
+// write saves a page. The notes go into it as well as to standard error, since its reader never sees those.
+func (h *htmlFile) write(a *app, p *page.Page) error {
+	a.addScopeNotes()
+	for _, note := range a.notes.Peek() {
+		if note == demo.Label {
+			p.Banner = note
+		} else {
+			p.Notes = append(p.Notes, strings.ReplaceAll(note, "\n  ", " "))
+		}
+	}
+	p.Footer = "Made by sfit at " + a.Now().Local().Format("2006-01-02 15:04 MST") + "."
+	return h.save(a, strings.TrimSuffix(p.Title+". "+p.Subtitle, ". "), p.Write)
+}
+
+func (h *htmlFile) writeMail(a *app, content notify.Content) error {
+	return h.save(a, content.Subject, func(out io.Writer) error {
+		_, err := io.WriteString(out, content.HTML)
+		return err
+	})
+}
+
+func (h *htmlFile) save(a *app, title string, write func(io.Writer) error) error {
+	err := a.writeFile(string(*h), write)
+	if err == nil && *h != "-" {
+		a.notes.Add("Wrote " + string(*h) + ": " + title + ".")
+	}
+	return err
+}
+
+func (h *htmlFile) writeCards(a *app, title string, cards []page.Card, remarks ...string) error {
+	p := &page.Page{Notes: remarks}
+	p.Title, p.Subtitle, _ = strings.Cut(title, ", ")
+	p.Subtitle = webview.Capital(webview.WithoutMidnight(p.Subtitle))
+	p.Add(cards...)
+	return h.write(a, p)
+}
+
+func (h *htmlFile) writeReports(a *app, reports []review.Report) error {
+	pages := make([]*page.Page, len(reports))
+	for i, report := range reports {
+		pages[i] = webview.Report(report, nil)
+		pages[i].Add(webview.Why(report.Why)...)
+	}
+	return h.write(a, webview.Join("Jobs", pages))
+}

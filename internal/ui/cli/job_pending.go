@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+)
+
+// whyWaiting explains the jobs of a report that wait, one for each reason. The report stands without it.
+func (a *app) whyWaiting(ctx context.Context, report review.Report) []queue.Explanation {
+	waiting := report.Waiting()
+	if a.from != "" || len(waiting) == 0 {
+		return nil
+	}
+	defer a.working("Reading the queue")()
+	reader := a.schedulerWithoutBudgets(ctx)
+	if a.queue == nil {
+		situation, err := reader.Queue(ctx)
+		if err != nil {
+			a.notes.Add("Why the job waits is unknown: " + err.Error())
+			return nil
+		}
+		a.queue = situation
+	}
+	var entries []*queue.Entry
+	own := queue.Named(a.queue.Queue, job.Ref{ID: job.ID{Number: waiting[0].ID.Number}})
+	for _, j := range waiting {
+		entries = append(entries, queue.Named(own, job.Ref{ID: j.ID})...)
+	}
+	entries = queue.Distinct(slices.DeleteFunc(entries, func(e *queue.Entry) bool { return !e.State.IsWaiting() }))
+	return reader.Why(ctx, a.queue, entries)
+}
+
+// warnIfStuck says before a wait that it may be endless. Somebody may still release the job, so the wait goes on.
+func (a *app) warnIfStuck(ctx context.Context, refs []job.Ref) {
+	var query slurm.QueueQuery
+	for _, ref := range refs {
+		query.Numbers = append(query.Numbers, ref.Number)
+	}
+	entries, err := a.client.Queue(ctx, query)
+	if at := slices.IndexFunc(entries, func(e *queue.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
+		stuck := entries[at]
+		a.printMessage("note: ", fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
+	}
+}

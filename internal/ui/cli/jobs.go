@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/view"
+)
+
+func init() { register(newJobsCommand) }
+
+const defaultJobsWindow = 7 * units.Day
+
+type jobsOptions struct {
+	selection selection
+	layout    layout
+	format    format
+	groupBy   string
+	tasks     bool
+}
+
+func newJobsCommand(a *app) *cobra.Command {
+	var options jobsOptions
+	cmd := &cobra.Command{
+		Use:     "jobs",
+		GroupID: groupJobs,
+		Short:   "What ran, and how well",
+		Long: `What ran, and how well: your jobs of the last 7 days, unless told otherwise.
+A job that overlaps the window counts whole. Slurm's accounting lists a held or
+dependent job only once it may start: ` + "`sfit queue`" + ` shows those.
+
+Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
+` + view.JobFields.Help(),
+		Example: `  sfit jobs --demo
+  sfit jobs -S 30d -s failed,timeout
+  sfit jobs -A bio --group-by user --sort -unused
+  sfit jobs --from saved.txt --columns id,name,peak,mem --csv`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if _, err := parseRefs(args); err == nil {
+				return usagef("`sfit jobs` takes no ids: write `sfit %s`", strings.Join(args, " "))
+			}
+			return usagef("`sfit jobs` takes only flags: write -u %s for a user, or --name %[1]s for a job's name", args[0])
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context(), a) },
+	}
+	options.selection.add(cmd)
+	options.layout.add(cmd)
+	options.format.add(cmd)
+	a.addFrom(cmd)
+	cmd.Flags().StringVar(&options.groupBy, "group-by", "", "sum by a `key`: "+strings.Join(review.GroupingNames(), ", "))
+	cmd.Flags().BoolVar(&options.tasks, "tasks", false, "list each task of an array, as JSON and CSV do")
+	return cmd
+}
+
+func (o *jobsOptions) run(ctx context.Context, a *app) error {
+	if !o.selection.hasWindow() && a.from == "" {
+		o.selection.since = a.settings.Since
+	}
+	filter, err := o.selection.filter(ctx, a, defaults{window: defaultJobsWindow})
+	if err != nil {
+		return err
+	}
+	if o.groupBy != "" {
+		return o.printGroups(ctx, a, history.Query{Filter: filter, SumsOnly: true})
+	}
+	return o.printJobs(ctx, a, history.Query{Filter: filter})
+}
+
+func (o *jobsOptions) printJobs(ctx context.Context, a *app, query history.Query) error {
+	if _, err := arrange(o.layout, view.JobFields, nil, nil); err != nil {
+		return err
+	}
+	done := a.working("Reading jobs")
+	jobs, err := history.Collect(ctx, a.source(ctx), query)
+	if done(); err != nil {
+		return err
+	}
+	a.sample(ctx, jobs)
+	facts, totals := a.source(ctx).Facts(ctx), job.Total(jobs)
+	forPrograms := o.format.json || o.format.csv
+	rowsOf := review.FoldedRows
+	if forPrograms || o.tasks {
+		rowsOf = review.Rows
+	}
+	rows, columns := rowsOf(jobs, &facts), view.JobFields
+	if !forPrograms {
+		columns = view.JobColumns(rows)
+	}
+	switch columns, err = arrange(o.layout, view.JobFields, columns, rows); {
+	case err != nil:
+		return err
+	case o.format.csv:
+		return columns.WriteCSV(a.out, rows)
+	case o.format.json:
+		return a.writeJSON(append(view.JobsJSON(columns, rows, review.FoldedRows(jobs, &facts), &totals), view.ScopeJSON(query.Filter))...)
+	}
+	view.Jobs(a.out, "Jobs "+a.scope(query.Filter), columns, rows, &totals)
+	return nil
+}
+
+func (o *jobsOptions) printGroups(ctx context.Context, a *app, query history.Query) error {
+	groups, err := review.NewGroups(o.groupBy)
+	if err != nil {
+		return asUsage(err)
+	}
+	all, columns := view.GroupFields(groups.By.Name)
+	if _, err := arrange(o.layout, all, nil, nil); err != nil {
+		return err
+	}
+	if err := sumJobs(ctx, a, query, groups); err != nil {
+		return err
+	}
+	rows, totals := groups.Rows()
+	if o.format.json || o.format.csv {
+		columns = all
+	}
+	switch columns, err = arrange(o.layout, all, columns, rows); {
+	case err != nil:
+		return err
+	case o.format.csv:
+		return columns.WriteCSV(a.out, rows)
+	case o.format.json:
+		return a.writeJSON(field.Named("groups", columns.List(rows)), view.TotalsJSON(&totals), view.ScopeJSON(query.Filter))
+	}
+	view.Jobs(a.out, "Jobs "+a.scope(query.Filter)+", by "+groups.By.Name, columns, rows, &totals)
+	return nil
+}
+
+// sumJobs streams the jobs into their groups. Only the running ones are kept, to be sampled together.
+func sumJobs(ctx context.Context, a *app, query history.Query, groups *review.Groups) error {
+	done := a.working("Reading jobs")
+	defer done()
+	var running []*job.Job
+	for j, err := range history.Jobs(ctx, a.source(ctx), query) {
+		switch {
+		case err != nil:
+			return err
+		case j.State.IsActive():
+			running = append(running, j)
+		default:
+			groups.Add(j)
+			j.Recycle()
+		}
+	}
+	done()
+	a.sample(ctx, running)
+	for _, j := range running {
+		groups.Add(j)
+	}
+	return nil
+}
+
+// scope names whose jobs were selected, when, and from where if not from the local cluster.
+func (a *app) scope(filter job.Filter) string {
+	switch scope := view.Scope(filter); {
+	case a.from == "-":
+		return scope + ", from standard input"
+	case a.from != "":
+		return scope + ", in " + a.from
+	case a.client.Cluster != "":
+		return scope + ", on cluster " + a.cluster
+	default:
+		return scope
+	}
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/sfit-hpc/sfit/internal/app/admin"
+	"github.com/sfit-hpc/sfit/internal/app/doctor"
+	"github.com/sfit-hpc/sfit/internal/app/notify"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/config"
+)
+
+func init() { furtherChecks = append(furtherChecks, mailChecks) }
+
+// mailChecks looks at the set-up as MailProg would find it. It sends nothing.
+func mailChecks(ctx context.Context, a *app, facts *cluster.Facts) []doctor.Check {
+	if !facts.IsKnown() {
+		return nil
+	}
+	program, slurmUser := facts.Setting("MailProg"), admin.SlurmUser(facts)
+	own := doctor.Check{Name: "Mail", Status: doctor.Note, Found: "MailProg is " + program}
+	target, err := filepath.EvalSymlinks(program)
+	me, meErr := a.me(ctx)
+	switch {
+	case !a.isDemo && err != nil && slices.Contains([]string{"smail", "sfit"}, filepath.Base(program)):
+		own.Meaning = "It is not on this host. To check it, run `sfit doctor` on the controller."
+	case a.isDemo || err != nil || !isSfit(target):
+		own.Meaning = "That is not sfit, so mail at a job's end has no sfit report. `sfit mail --help` tells administrators how to add it."
+	case meErr != nil || me != "root" && me != slurmUser:
+		own.Status, own.Meaning = doctor.OK, "Submit with --mail-type=END,FAIL to get a job's report. Only root or "+slurmUser+" can check the delivery."
+	default:
+		own.Status = doctor.OK
+		return append([]doctor.Check{own}, checkMailProg(ctx, a, facts, program)...)
+	}
+	return []doctor.Check{own}
+}
+
+func isSfit(path string) bool {
+	file, fileErr := os.Stat(path)
+	self, selfErr := os.Stat("/proc/self/exe")
+	return filepath.Base(path) == "sfit" || fileErr == nil && selfErr == nil && os.SameFile(file, self)
+}
+
+func checkMailProg(ctx context.Context, a *app, facts *cluster.Facts, program string) []doctor.Check {
+	asMailProg := &app{Process: a.Process}
+	defer func() { a.closers = append(a.closers, asMailProg.closers...) }()
+	own, _ := settingsBesideLink(program)
+	var post notify.Post
+	var err error
+	if asMailProg.settings, err = config.LoadForMailProg(own); err == nil {
+		post, err = asMailProg.post()
+	}
+	if err != nil {
+		return []doctor.Check{{Name: "Mail settings", Status: doctor.Failed, Found: err.Error(), Meaning: "Mail is spooled, and not sent, until this is mended."}}
+	}
+	_, uidText, _ := strings.Cut(strings.TrimSuffix(facts.Setting("SlurmUser"), ")"), "(")
+	uid, err := strconv.Atoi(uidText)
+	if err != nil {
+		uid = os.Getuid()
+	}
+	return []doctor.Check{
+		checkMailFigures(&asMailProg.settings.Mail, facts, program),
+		checkDelivery(ctx, post, facts, uid),
+		checkSpool(asMailProg, admin.SlurmUser(facts), uid),
+	}
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+func checkMailFigures(settings *config.Mail, facts *cluster.Facts, program string) doctor.Check {
+	check := doctor.Check{Name: "Mail figures", Status: doctor.Failed}
+	dirs := mailProgPath(settings, program)
+	at := slices.IndexFunc(dirs, func(dir string) bool { return isProgram(filepath.Join(dir, "sacct")) })
+	if at < 0 {
+		check.Found, check.Meaning = "sacct is in none of "+strings.Join(dirs, ", "), "MailProg has no PATH: set mail.slurm_bin to sacct's directory."
+		return check
+	}
+	check.Status, check.Found = doctor.OK, "from "+filepath.Join(dirs[at], "sacct")
+	if _, err := os.Stat(settings.SlurmConf); err != nil && settings.SlurmConf != "" {
+		check.Status, check.Meaning = doctor.Failed, "mail.slurm_conf: "+err.Error()
+	} else if os.Getenv("SLURM_CONF") != "" && settings.SlurmConf == "" {
+		check.Status = doctor.Note
+		check.Meaning = "MailProg has no SLURM_CONF. If sacct needs it, set mail.slurm_conf to " + facts.Setting("SLURM_CONF") + "."
+	}
+	return check
+}
+
+func checkDelivery(ctx context.Context, post notify.Post, facts *cluster.Facts, uid int) doctor.Check {
+	check := doctor.Check{Name: "Mail delivery", Status: doctor.Failed}
+	server, isServer := post.Transport.(*notify.SMTP)
+	if !isServer {
+		check.Found, check.Meaning = post.Transport.String()+" is not a program", "Install a mail system, or set mail.sendmail or mail.smtp."
+		if isProgram(post.Transport.String()) {
+			check.Status, check.Found, check.Meaning = doctor.OK, "through "+post.Transport.String(), ""
+		}
+		return check
+	}
+	if err := server.Connect(ctx); err != nil {
+		check.Found, check.Meaning = err.Error(), "Mail is spooled until the server takes it."
+		return check
+	}
+	check.Found = fmt.Sprintf("%s answers (security: %s)", server, server.Security)
+	owner, mode, hasPassword := ownerOf(server.PasswordFile)
+	switch {
+	case post.Sender.Domain == "" && facts.Setting("MailDomain") == "":
+		check.Meaning = "Mail to a bare login, which is Slurm's default, cannot go: set mail.domain."
+	case hasPassword && (mode&0o004 != 0 || uid != 0 && owner != uid && mode&0o040 == 0):
+		check.Meaning = server.PasswordFile + " must be readable by SlurmUser, and not by everyone: give it to SlurmUser, with mode 600."
+	default:
+		check.Status = doctor.OK
+	}
+	return check
+}
+
+func ownerOf(path string) (uid int, mode uint32, exists bool) {
+	var status syscall.Stat_t
+	err := syscall.Stat(path, &status)
+	return int(status.Uid), uint32(status.Mode), err == nil //nolint:unconvert // Mode is narrower on some systems
+}
+
+func checkSpool(a *app, slurmUser string, uid int) doctor.Check {
+	dir := a.spoolDir()
+	check := doctor.Check{Name: "Mail spool", Status: doctor.Failed}
+	if owner, _, exists := ownerOf(dir); !exists || owner != uid && uid != 0 {
+		check.Found = fmt.Sprintf("%s is missing, or does not belong to %s", dir, slurmUser)
+		check.Meaning = fmt.Sprintf("Mail that cannot go at once would be lost. Run: install -d -m 700 -o %s %s", slurmUser, dir)
+		return check
+	}
+	var waiting, aside []notify.Entry
+	spool, err := a.openSpool()
+	if err == nil {
+		if waiting, err = spool.List(notify.Queue); err == nil {
+			aside, err = spool.List(notify.Aside)
+		}
+	}
+	if err != nil {
+		check.Found = err.Error()
+		return check
+	}
+	check.Status, check.Found = doctor.OK, fmt.Sprintf("%s has %s waiting, and %d set aside", dir, units.Plural(len(waiting), "message"), len(aside))
+	if len(aside) > 0 || slices.ContainsFunc(waiting, func(e notify.Entry) bool { return e.Attempts > 0 }) {
+		check.Status, check.Meaning = doctor.Note, "`sfit mail --status` says why, and `sfit mail --flush` tries again."
+	}
+	return check
+}

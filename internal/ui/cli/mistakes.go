@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+)
+
+// checkFirstWord answers a first argument that is neither a command nor a job id with what was probably meant.
+func checkFirstWord(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	word := args[0]
+	if _, err := job.ParseRef(word); err == nil || word != "" && word[0] >= '0' && word[0] <= '9' {
+		return nil // the report says what is wrong with an id
+	}
+	meant := "`sfit --help` lists the commands, and `sfit advise NAME` takes a job's name or script"
+	if similar := root.SuggestionsFor(word); len(similar) > 0 && !strings.ContainsAny(word, "./") {
+		meant = "did you mean `sfit " + strings.Join(similar, "` or `sfit ") + "`?"
+	} else if word == "version" {
+		meant = "write `sfit --version`"
+	}
+	return usagef("%q is neither a command nor a job id: %s", word, meant)
+}
+
+// explainFlag knows the flags that people bring along from Slurm's commands.
+func explainFlag(cmd *cobra.Command, err error) error {
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	if !isUnknown {
+		return err
+	}
+	name, hint := unknown.GetSpecifiedName(), "see `"+cmd.CommandPath()+" --help`"
+	typed := "--" + name
+	if unknown.GetSpecifiedShortnames() != "" {
+		typed = "-" + name
+	}
+	jobs, _, findErr := cmd.Root().Find([]string{"jobs"})
+	switch {
+	case typed == "-j" || typed == "--job" || typed == "--jobs":
+		hint = "a job id needs no flag, as in `sfit 123`"
+	case typed == "--me":
+		hint = "leave it out, or name yourself with -u"
+	case !cmd.HasParent() && findErr == nil && (jobs.Flags().Lookup(name) != nil || len(name) == 1 && jobs.Flags().ShorthandLookup(name) != nil):
+		hint = "write `sfit jobs " + typed + " ...`"
+	}
+	return fmt.Errorf("unknown flag %s: %s", typed, hint)
+}
+
+// checkFlagGroups puts cobra's message about flags that exclude each other into plain words.
+func checkFlagGroups(cmd *cobra.Command) error {
+	err := cmd.ValidateFlagGroups()
+	if err == nil {
+		return nil
+	}
+	if given := regexp.MustCompile(`\[([^]]*)\] were all set`).FindStringSubmatch(err.Error()); given != nil {
+		return fmt.Errorf("--%s cannot be used together: give one", strings.ReplaceAll(given[1], " ", " and --"))
+	}
+	return err
+}
+
+// acceptSynonyms lets --by and --group-by stand for each other.
+func acceptSynonyms(cmd *cobra.Command) {
+	for name, synonym := range map[string]string{"by": "group-by", "group-by": "by"} {
+		if cmd.Flags().Lookup(name) != nil {
+			cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, typed string) pflag.NormalizedName {
+				if typed == synonym {
+					return pflag.NormalizedName(name)
+				}
+				return pflag.NormalizedName(typed)
+			})
+			break
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		acceptSynonyms(sub)
+	}
+}

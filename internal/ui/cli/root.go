@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+)
+
+// The headings under which help lists the commands.
+const (
+	groupJobs    = "jobs"
+	groupQueue   = "queue"
+	groupReports = "reports"
+	groupSite    = "site"
+)
+
+// commands is filled by each command's own file, through register.
+var commands []func(*app) *cobra.Command
+
+func register(constructors ...func(*app) *cobra.Command) {
+	commands = append(commands, constructors...)
+}
+
+// version is set when a release is built.
+var version string
+
+func buildVersion() string {
+	release := version
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		release = info.Main.Version
+	}
+	return fmt.Sprintf("%s (%s, %s/%s)", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// commandsFor returns the commands that a command line can reach. A job's report needs none of them, and making
+// them all would be a tenth of its time.
+func commandsFor(args []string) []func(*app) *cobra.Command {
+	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
+		if _, err := job.ParseID(args[0]); err == nil {
+			return nil
+		}
+	}
+	return commands
+}
+
+// Commands returns the tree of commands, to make manuals from.
+func Commands() *cobra.Command { return newRoot(newApp(Process{}), commands) }
+
+func newRoot(a *app, subcommands []func(*app) *cobra.Command) *cobra.Command {
+	root := newJobCommand(a)
+	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
+	root.Short = "What your Slurm jobs really used, and what to request next time"
+	root.Long = root.Short + ".\n\nAlone, sfit shows how your jobs are doing. With job ids, it reports on each."
+	root.Example = `  sfit                  your jobs now
+  sfit 48120            what one job, or a whole array, used
+  sfit jobs -S 30d      your last month
+  sfit --demo           try it on a made-up cluster`
+	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
+	root.Args = checkFirstWord
+	root.SetFlagErrorFunc(explainFlag)
+	reportJobs := root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return reportJobs(cmd, args)
+		}
+		return runOverview(cmd, a)
+	}
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := cmd.ValidateRequiredFlags(); err != nil {
+			return err
+		}
+		if err := checkFlagGroups(cmd); err != nil {
+			return err
+		}
+		return a.start()
+	}
+
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.isDemo, "demo", false, "use a made-up cluster; needs no Slurm")
+	flags.StringVarP(&a.cluster, "cluster", "M", "", "ask the cluster of this `name`, not the local one")
+	flags.Var(&a.timeout, "timeout", "how long to wait for a silent Slurm (default 10s)")
+	flags.Var(&a.color, "color", "auto, always or never")
+	a.store.add(root)
+
+	root.AddGroup(
+		&cobra.Group{ID: groupJobs, Title: "Your jobs:"},
+		&cobra.Group{ID: groupQueue, Title: "Now, and the queue:"},
+		&cobra.Group{ID: groupReports, Title: "Where the hours went:"},
+		&cobra.Group{ID: groupSite, Title: "For the site:"},
+	)
+	for _, newCommand := range subcommands {
+		root.AddCommand(newCommand(a))
+	}
+	addCompletion(a, root)
+	acceptSynonyms(root)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	return root
+}
+
+// addFrom offers --from, on a command that can work from saved sacct output.
+func (a *app) addFrom(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.from, "from", "", "read sacct's output from this `file` (- for standard input)")
+}

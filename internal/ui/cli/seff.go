@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/view"
+)
+
+func init() { register(newSeffCommand) }
+
+// seff's own exit codes, which scripts test.
+const (
+	seffUsage     exitCode = 1
+	seffNotFound  exitCode = 2
+	seffRemainder exitCode = 3
+)
+
+func newSeffCommand(a *app) *cobra.Command {
+	var help, version, debug bool
+	cmd := &cobra.Command{
+		Use:     "seff ID",
+		GroupID: groupJobs,
+		Short:   "seff's lines and exit codes, with sfit's figures",
+		Long: `seff's lines, flags and exit codes, with sfit's figures, so that scripts keep
+working. A link to sfit that is named seff does the same.`,
+		Example: "  sfit seff 48120 --demo\n  ln -s sfit ~/bin/seff",
+		// Flags are parsed below, since even a wrong one must end with seff's exit code, not sfit's.
+		DisableFlagParsing: true,
+		PersistentPreRun:   func(*cobra.Command, []string) { a.started = true },
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cmd.DisableFlagParsing = false
+		err := cmd.ParseFlags(args)
+		switch {
+		case err == nil && version:
+			a.out.Line("seff Version 2.1")
+			return seffUsage
+		case err != nil || help || cmd.Flags().NArg() != 1:
+			cmd.HelpFunc()(cmd, nil)
+			return seffUsage
+		}
+		if err := a.start(); err != nil {
+			return err
+		}
+		return runSeff(cmd.Context(), a, cmd.Flags().Arg(0), debug)
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&help, "help", "h", false, "show this help")
+	flags.BoolVarP(&version, "version", "v", false, "show the version of seff that this imitates")
+	flags.BoolVarP(&debug, "debug", "d", false, "print the raw figures first")
+	flags.StringP("ignored", "f", "", "accepted and ignored, as by seff")
+	a.addFrom(cmd)
+	return cmd
+}
+
+func runSeff(ctx context.Context, a *app, id string, debug bool) error {
+	fail := func(code exitCode, message string) error {
+		if _, err := fmt.Fprintln(a.Stderr, message); err != nil {
+			return err
+		}
+		return code
+	}
+	ref, err := job.ParseRef(id)
+	if err != nil {
+		return fail(seffNotFound, "Job not found.")
+	}
+	found, err := history.Find(ctx, a.source(ctx), []job.Ref{ref})
+	if err != nil {
+		return err
+	}
+	jobs := found[0].Jobs
+	if len(jobs) == 0 {
+		return fail(seffNotFound, "Job not found.")
+	}
+	a.sample(ctx, jobs)
+
+	// Of an array, seff shows the one task whose raw id is the array's: the one that was split off last.
+	shown := jobs[0]
+	if at := slices.IndexFunc(jobs, func(j *job.Job) bool { return j.Raw == ref.Number }); at >= 0 {
+		shown = jobs[at]
+	} else if shown.ID.InArray() {
+		shown = jobs[len(jobs)-1]
+	}
+	if shown.ID.Kind == job.Remainder {
+		err = fail(seffRemainder, fmt.Sprintf("Badly formatted array jobid %s with task_id = -2", shown.ID.Number))
+	} else {
+		printSeff(ctx, a, shown, debug)
+	}
+	if ref.Kind != job.Task && shown.ID.InArray() && shown.ID.Number == ref.Number {
+		totals := job.Total(jobs)
+		view.SeffArray(a.out, &totals)
+	}
+	if err != nil {
+		return err
+	}
+	return exitCode(exitDone) // 3 means something else in seff, so a partial answer must not give it
+}
+
+func printSeff(ctx context.Context, a *app, j *job.Job, debug bool) {
+	if debug {
+		view.SeffData(a.out, j)
+	}
+	facts := a.source(ctx).Facts(ctx)
+	view.Seff(a.out, j, facts.Version())
+	if status := j.Exit.Or(job.Exit{}).Status; findings.MayBeSignal(status, facts.Version()) {
+		a.notes.Add(fmt.Sprintf("The exit code may be %d: before Slurm 25.11, sacct prints that as %d too.", status+128, status))
+	}
+	if use := j.Usage(); j.State != job.Pending && (!use.CPUEfficiency().IsKnown() || !use.MemoryEfficiency().IsKnown()) {
+		a.notes.Add(fmt.Sprintf("A zero above stands for a figure that was not measured: see `sfit %s`.", j.ID))
+	}
+}

@@ -1,0 +1,58 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+)
+
+// ReplayedFields are the CSV of a backtest: what each job would have been told.
+var ReplayedFields = field.Table[advice.Replayed]{
+	{Name: "job_id", Value: func(r advice.Replayed) field.Value { return field.Text(r.Job.ID.String()) }},
+	{Name: "memory_bytes", Value: func(r advice.Replayed) field.Value { return field.Size(r.Memory) }},
+	{Name: "time_limit_seconds", Value: func(r advice.Replayed) field.Value { return field.Duration(r.TimeLimit) }},
+}
+
+// ResultFields are a backtest's scores.
+var ResultFields = field.Table[advice.Result]{
+	{Name: "resource", Header: "RESOURCE", Value: func(r advice.Result) field.Value { return field.Text(r.Resource) }},
+	{Name: "method", Header: "METHOD", Shrinks: true, Value: func(r advice.Result) field.Value {
+		if r.Method == advice.OwnMethod {
+			return field.Text(r.Method).Styled(screen.Strong)
+		}
+		return field.Text(r.Method)
+	}},
+	{Name: "job_count", Header: "JOBS", Spare: 1, Value: func(r advice.Result) field.Value { return field.Int(r.Jobs) }},
+	{Name: "advised_share", Header: "ADVISED", Spare: 2, Value: func(r advice.Result) field.Value { return field.Ratio(r.AdvisedShare()) }},
+	{Name: "killed_count", Header: "KILLED", Value: func(r advice.Result) field.Value { return field.Int(r.Killed) }},
+	{Name: "killed_share", Header: "SHARE", Value: func(r advice.Result) field.Value { return percentage(r.KilledShare(), 2) }},
+	{Name: "waste_removed_share", Header: "WASTE REMOVED", Value: func(r advice.Result) field.Value { return percentage(r.WasteRemoved(), 1) }},
+}
+
+func percentage(share units.Maybe[units.Ratio], decimals int) field.Value {
+	return field.Ratio(share).ShownAs(showKnown(share, func(r units.Ratio) string { return fmt.Sprintf("%.*f%%", decimals, r*100) }))
+}
+
+// Backtest prints how the advice would have fared.
+func Backtest(s *screen.Screen, title string, replay *advice.Replay) {
+	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Line()
+	if len(replay.Jobs) == 0 {
+		s.Paragraph("There is no job to replay. Try an earlier --since.")
+		return
+	}
+	ResultFields.Print(s, replay.Results)
+	s.Line()
+	for _, r := range replay.Results {
+		if share := r.KilledShare().Or(0); r.Method == advice.OwnMethod && share > replay.Risk {
+			s.Item(s.Paint(screen.Warning, "! "), screen.Textf("For %s, more jobs than the risk of %s would have been killed: use a lower --risk.",
+				r.Resource, ExactShare(replay.Risk)))
+		}
+	}
+	s.Paragraph(s.Paint(screen.Faint, "Each job was advised at a risk of "+ExactShare(replay.Risk)+
+		", on the CPUs it had, from its user's jobs that had ended before its submission. Only completed jobs are scored. "+
+		"A killed job wastes all it was given, and then runs again with its own request."))
+}

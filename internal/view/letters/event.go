@@ -1,0 +1,135 @@
+package letters
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app/notify"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view"
+)
+
+const whyJobMail = "You get this mail because the job was submitted with --mail-type."
+
+// Event writes the mail for an event from Slurm's own words alone. For a job's end, why says what kept its figures out.
+func (s Site) Event(event notify.Event, why error) notify.Content {
+	if event.Kind == notify.Unknown {
+		return s.content(&letter{Subject: event.Subject, Title: event.Subject, Footer: []string{"sfit passes this on from Slurm as it is."}})
+	}
+	outcome, tone := outcomeOf(event)
+	l := newJobLetter(event, outcome, tone)
+	l.add(section{Facts: factsOf(event)})
+	id := event.Ref.String()
+	switch event.Kind {
+	case notify.Ended, notify.Failed:
+		l.Notice = "Slurm's accounting did not have the final figures in time, so this mail has none."
+		if why != nil {
+			l.Notice = "Slurm's accounting could not be asked, so this mail has no figures."
+		}
+		l.add(section{Paragraphs: sentence("To see what it used, run:"), Paste: []string{"sfit " + id}})
+	case notify.Began:
+		l.add(section{Paragraphs: sentence("To see what it is using, run:"), Paste: []string{"sfit " + id}})
+	case notify.NearTimeLimit:
+		l.add(section{Paragraphs: sentence("Slurm stops a job at its time limit, and work that is not saved is lost. " +
+			"Only an administrator can give a running job more time. To see how it is doing, run:"), Paste: []string{"sfit " + id}})
+	case notify.TimeLimit:
+		l.add(section{Paragraphs: sentence("Slurm is stopping it, unless the site allows some time over. " +
+			"Once it has ended, this shows what to request next time:"), Paste: []string{"sfit " + id}})
+	case notify.Requeued:
+		l.add(section{Paragraphs: sentence("It will start again from the top of its script. To see when, run:"), Paste: []string{"sfit why " + id}})
+	case notify.InvalidDependency:
+		l.add(section{Paragraphs: sentence("A job that it depends on did not end in the way that it needs. To see which, run:"), Paste: []string{"sfit why " + id}})
+		l.add(section{Paragraphs: sentence("If it is still in the queue, cancel it and submit it again:"), Paste: []string{"scancel " + id}})
+	}
+	return s.content(l)
+}
+
+// newJobLetter puts the outcome before the job's name, which may be long, or made to look like an outcome.
+func newJobLetter(event notify.Event, outcome string, tone screen.Style) *letter {
+	noun := "Job"
+	if event.IsArray {
+		noun = "Array"
+	}
+	title := fmt.Sprintf("%s %s %s", noun, event.Ref, outcome)
+	return &letter{Subject: title + ": " + shortName(event.Name), Title: title, Byline: shortName(event.Name), Tone: tone, Footer: []string{whyJobMail}}
+}
+
+func outcomeOf(event notify.Event) (string, screen.Style) {
+	switch event.Kind {
+	case notify.Began:
+		return "started", screen.Command
+	case notify.Requeued:
+		return "was put back in the queue", screen.Warning
+	case notify.InvalidDependency:
+		return "can never start", screen.Bad
+	case notify.StageOut:
+		return "has had its burst buffer's files copied out", screen.Command
+	case notify.TimeLimit:
+		return "reached its time limit", screen.Bad
+	case notify.NearTimeLimit:
+		return "has used " + event.LimitUsed.String() + " of its time limit", screen.Warning
+	}
+	switch {
+	case event.State != "":
+		j := &job.Job{State: event.State, Elapsed: event.RunTime}
+		j.Exit = units.KnownIf(job.Exit{Status: event.ExitStatus.Or(0)}, event.ExitStatus.IsKnown())
+		return ending(j), view.StateStyle(j.State)
+	case event.Kind == notify.Failed || event.ExitStatus.Or(0) > 0:
+		return "ended with failures", screen.Bad
+	}
+	return "ended", screen.Normal
+}
+
+// ending tells how a job ended, short enough for a subject.
+func ending(j *job.Job) string {
+	ran := func(preposition string) string {
+		if elapsed := j.Elapsed.Or(0); elapsed > 0 {
+			return " " + preposition + " " + units.FormatDuration(elapsed)
+		}
+		return ""
+	}
+	switch {
+	case j.RanOutOfMemory() && j.State == job.Completed:
+		return "completed, but a step ran out of memory"
+	case j.RanOutOfMemory():
+		return "ran out of memory" + ran("after")
+	case j.State == job.Completed:
+		return "completed" + ran("in")
+	case j.State == job.Timeout:
+		return "timed out" + ran("after")
+	case j.State == job.Cancelled:
+		return "was cancelled" + ran("after")
+	}
+	words := review.Ending(j, 0)
+	for _, aside := range []string{" (", ", "} {
+		words, _, _ = strings.Cut(words, aside)
+	}
+	if j.State != job.Failed {
+		return "was " + words
+	}
+	return words
+}
+
+func factsOf(event notify.Event) []view.Fact {
+	var facts []view.Fact
+	add := func(label, text string) {
+		if text != "" {
+			facts = append(facts, view.Fact{Label: label, Text: text})
+		}
+	}
+	lasting := func(label string, length units.Maybe[time.Duration]) {
+		if length.IsKnown() {
+			add(label, units.FormatDuration(length.Or(0)))
+		}
+	}
+	add("Owner", view.Owner(&job.Job{User: event.User, Account: event.Account}))
+	lasting("Waited", event.Queued)
+	lasting("Ran", event.RunTime)
+	add("Partition", event.Partition)
+	add("Nodes", event.Nodes)
+	return facts
+}

@@ -1,0 +1,181 @@
+// Package now shows what jobs are doing at this moment: the rows of `sfit top`, a job's processes, and the overview.
+package now
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/app/live"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+)
+
+type row = *live.Row
+
+// JobFields has every fact about a job in the queue.
+var JobFields = field.Table[row]{
+	{Name: "id", Header: "JOB", Value: func(r row) field.Value { return field.Text(ID(r)) }},
+	{Name: "name", Header: "NAME", Shrinks: true, Value: func(r row) field.Value { return field.Text(r.Name) }},
+	{Name: "user", Header: "USER", Value: func(r row) field.Value { return field.Text(r.User) }},
+	{Name: "account", Value: func(r row) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Value: func(r row) field.Value { return field.Text(r.Partition) }},
+	{Name: "state", Header: "STATE", Spare: 4, Value: func(r row) field.Value { return field.Text(State(r)) }},
+	{Name: "reason", Value: func(r row) field.Value { return onlyIf(r.State.IsWaiting(), field.Text(r.Reason)) }},
+	{Name: "node_list", Value: func(r row) field.Value { return field.Text(r.NodeList) }},
+	{Name: "cpus", Header: "CPUS", Spare: 2, Value: func(r row) field.Value { return field.Count(r.CPUs) }},
+	{Name: "cpu_percent", Value: func(r row) field.Value { return percent(r.Use.CPU) }},
+	{Name: "cpu_mean_percent", Value: func(r row) field.Value { return percent(r.Use.MeanCPU) }},
+	{Name: "memory_bytes", Header: "MEMORY", Value: func(r row) field.Value { return field.Size(r.Use.Memory) }},
+	{Name: "memory_peak_bytes", Header: "PEAK", Spare: 3, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
+	{Name: "memory_allocated_bytes", Header: "LIMIT", Spare: 1, Value: func(r row) field.Value { return field.Size(r.Memory) }},
+	{Name: "gpus", Header: "GPUS", Spare: 6, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
+	{Name: "gpu_utilization", Header: "GPU", Spare: 5, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
+	{Name: "gpu_memory_bytes", Value: func(r row) field.Value { return field.Size(r.Use.GPUMemory) }},
+	{Name: "elapsed_seconds", Value: func(r row) field.Value { return field.Duration(r.Elapsed) }},
+	{Name: "time_limit_seconds", Value: func(r row) field.Value { return field.Duration(r.TimeLimit) }},
+	{Name: "time_left_seconds", Header: "LEFT", Value: func(r row) field.Value { return field.Duration(r.TimeLeft()) }},
+	{Name: "sampled", Value: func(r row) field.Value { return field.Time(r.Use.At) }},
+	{Name: "flags", Value: func(r row) field.Value { return field.List(r.Flags(), field.Text) }},
+	{Name: "note", Header: "NOTE", Shrinks: true, Value: func(r row) field.Value { return field.Text(Note(r)).Styled(NoteStyle(r)) }},
+}
+
+// cpuField is for people, who get the better of the two figures.
+var cpuField = field.Field[row]{Name: "cpu", Header: "CPU", Value: func(r row) field.Value {
+	return percent(r.Use.CPU.Else(r.Use.MeanCPU)).ShownAs(CPU(r.Use))
+}}
+
+// OwnerOnly explains the rows that are marked so.
+const OwnerOnly = "Slurm shows a job's live use only to its owner and to root, on its own cluster."
+
+func onlyIf(applies bool, value field.Value) field.Value {
+	if !applies {
+		return field.Value{}
+	}
+	return value
+}
+
+// percent exports a use of CPUs as ps and top count it: 100 for each.
+func percent(use units.Maybe[units.Ratio]) field.Value {
+	if !use.IsKnown() {
+		return field.Value{}
+	}
+	return field.Number(units.Known(math.Round(float64(use.Or(0))*1000) / 10)).ShownAs(use.Or(0).String())
+}
+
+// CPU writes the use now, or until there are two samples the mean since the start.
+func CPU(use *live.Use) string {
+	if !use.CPU.IsKnown() && use.MeanCPU.IsKnown() {
+		return fmt.Sprintf("~%.0f%%", use.MeanCPU.Or(0)*100)
+	}
+	return field.Ratio(use.CPU).String()
+}
+
+// ID writes a folded array as 123_*, which sfit's commands also take.
+func ID(r *live.Row) string {
+	if r.IsArray() {
+		return r.ID.Number.String() + "_*"
+	}
+	return r.ID.String()
+}
+
+// State is the job's own. The tasks of an array that is over may have ended in different ways.
+func State(r *live.Row) job.State {
+	if r.IsArray() && r.State.HasEnded() {
+		return "ENDED"
+	}
+	return r.State
+}
+
+// FlagWords names each flag.
+var FlagWords = map[live.Flag]string{live.NearMemoryLimit: "near memory limit", live.NearTimeLimit: "near time limit", live.Idle: "idle"}
+
+// OverMemory takes the place of NearMemoryLimit's words for a job that is past its request.
+const OverMemory = "over memory request"
+
+// Note says in a few words what the figures do not.
+func Note(r *live.Row) string {
+	var parts []string
+	switch {
+	case r.State == job.Running && r.Use.Failure != "" && r.Use.At.IsZero():
+		parts = append(parts, "not measured")
+	case r.State == job.Running && r.Use.Failure != "":
+		parts = append(parts, "stale")
+	case r.State.IsWaiting():
+		parts = append(parts, r.Why())
+	case r.State.IsActive() && r.State != job.Running:
+		parts = append(parts, strings.ToLower(string(r.State)))
+	}
+	for _, flag := range r.Flags() {
+		if flag == live.NearMemoryLimit && r.IsOverMemory() {
+			parts = append(parts, OverMemory)
+		} else {
+			parts = append(parts, FlagWords[flag])
+		}
+	}
+	if r.IsHidden && r.State == job.Running {
+		parts = append(parts, "owner only")
+	}
+	if r.IsArray() && !r.State.HasEnded() || r.ID.Kind == job.Remainder && r.State.IsWaiting() {
+		parts = append(parts, Tally(live.Count(r), false))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// NoteStyle colours a row's note by how much it matters.
+func NoteStyle(r *live.Row) screen.Style {
+	flags := r.Flags()
+	switch {
+	case slices.Contains(flags, live.NearMemoryLimit), r.State.IsWaiting() && r.Reason.IsStuck(), r.State.IsFailure():
+		return screen.Bad
+	case len(flags) > 0, r.Use.Failure != "":
+		return screen.Warning
+	case r.State.IsWaiting():
+		return screen.Normal
+	}
+	return screen.Faint
+}
+
+// Tally writes counts such as "4 running, 32 waiting". Only the latest ended jobs are remembered, so their count is a choice.
+func Tally(counts live.Counts, withEnded bool) string {
+	var parts []string
+	add := func(count int, word string) {
+		if count > 0 {
+			parts = append(parts, units.FormatCount(count)+" "+word)
+		}
+	}
+	add(counts.Running, "running")
+	add(counts.Waiting, "waiting")
+	if withEnded && counts.Ended >= live.MostEnded {
+		parts = append(parts, units.FormatCount(counts.Ended)+"+ ended")
+	} else if withEnded {
+		add(counts.Ended, "ended")
+	}
+	if len(parts) == 0 {
+		return "none in the queue"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// HasOthers reports whether the rows belong to anybody but the caller.
+func HasOthers(rows []*live.Row, me string) bool {
+	return slices.ContainsFunc(rows, func(r row) bool { return r.User != me })
+}
+
+// Outcome says how a job ended, as far as the controller knows.
+func Outcome(r *live.Row) string {
+	switch {
+	case r.IsArray() && live.Count(r).Failed > 0:
+		return "some tasks failed"
+	case r.IsArray():
+		return "its tasks have ended"
+	case r.State == live.Gone:
+		return "left the queue"
+	case r.Elapsed.Or(0) == 0:
+		return string(r.State)
+	}
+	return fmt.Sprintf("%s after %s", r.State, field.Duration(r.Elapsed))
+}

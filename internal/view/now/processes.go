@@ -1,0 +1,146 @@
+package now
+
+import (
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/app/live"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+)
+
+// Process is a process with its job.
+type Process struct {
+	Job job.ID
+	job.Process
+}
+
+// ProcessFields has every fact about a process.
+var ProcessFields = field.Table[Process]{
+	{Name: "job_id", Short: "job", Header: "JOB", Help: "the job or array task", Value: func(p Process) field.Value {
+		return field.Text(p.Job.String())
+	}},
+	{Name: "node", Header: "NODE", Help: "where it runs", Value: func(p Process) field.Value { return field.Text(p.Node) }},
+	{Name: "step", Header: "STEP", Help: "the step that it belongs to", Spare: 1, Value: func(p Process) field.Value {
+		return field.Text(p.Step)
+	}},
+	{Name: "pid", Header: "PID", Help: "its process id", Value: func(p Process) field.Value { return pid(p.PID) }},
+	{Name: "parent_pid", Short: "ppid", Header: "PPID", Help: "its parent's", Value: func(p Process) field.Value { return pid(p.Parent) }},
+	{
+		Name: "state", Header: "S", Help: "R runs, S sleeps, D waits for I/O", Spare: 2,
+		Value: func(p Process) field.Value { return field.Text(p.State) },
+	},
+	{
+		Name: "cpu_percent", Short: "cpu", Header: "%CPU", Help: "over one second; 100 for each busy core",
+		Value: func(p Process) field.Value { return percent(p.CPU) },
+	},
+	{Name: "rss_bytes", Short: "rss", Header: "RSS", Help: "resident memory", Value: func(p Process) field.Value {
+		return field.Size(units.Known(p.RSS))
+	}},
+	{Name: "threads", Header: "THREADS", Help: "how many threads it has", Value: func(p Process) field.Value {
+		return field.Int(p.Threads)
+	}},
+	{
+		Name: "cpu_used_seconds", Short: "time", Header: "CPU TIME", Help: "CPU time so far", Spare: 3,
+		Value: func(p Process) field.Value { return field.Span(units.Known(p.CPUTime)) },
+	},
+	{
+		Name: "elapsed_seconds", Short: "elapsed", Header: "ELAPSED", Help: "time since it started",
+		Value: func(p Process) field.Value { return field.Duration(units.Known(p.Elapsed)) },
+	},
+	{Name: "gpu_utilization", Short: "gpu", Header: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value {
+		return field.Ratio(p.GPUUse)
+	}},
+	{
+		Name: "gpu_memory_bytes", Short: "gpu_mem", Header: "GPU MEM", Help: "GPU memory that it holds",
+		Value: func(p Process) field.Value { return field.Size(p.GPUMemory) },
+	},
+	{Name: "command", Header: "COMMAND", Help: "its command line", Shrinks: true, Value: func(p Process) field.Value {
+		return field.Text(p.Command)
+	}},
+}
+
+// pid has no commas, so that it can be pasted.
+func pid(number int) field.Value { return field.Int(number).ShownAs(job.Number(number).String()) }
+
+// GPUFields has every fact about a GPU.
+var GPUFields = field.Table[job.GPU]{
+	{Name: "node", Header: "NODE", Value: func(g job.GPU) field.Value { return field.Text(g.Node) }},
+	{Name: "index", Header: "GPU", Value: func(g job.GPU) field.Value { return field.Text(g.Index) }},
+	{Name: "utilization", Header: "USE", Value: func(g job.GPU) field.Value { return field.Ratio(g.Use) }},
+	{Name: "memory_bytes", Header: "MEMORY", Value: func(g job.GPU) field.Value { return field.Size(g.Memory) }},
+	{Name: "memory_size_bytes", Header: "OF", Value: func(g job.GPU) field.Value { return field.Size(g.MemorySize) }},
+	{Name: "name", Header: "MODEL", Shrinks: true, Value: func(g job.GPU) field.Value { return field.Text(g.Name) }},
+}
+
+// StepFields describes a running step.
+var StepFields = field.Table[job.Step]{
+	{Header: "STEP", Value: func(s job.Step) field.Value { return field.Text(s.ID) }},
+	{Header: "NAME", Shrinks: true, Value: func(s job.Step) field.Value { return field.Text(s.Name) }},
+	{Header: "NODES", Shrinks: true, Value: func(s job.Step) field.Value { return field.Text(s.NodeList) }},
+	{Header: "TASKS", Value: func(s job.Step) field.Value { return field.Count(s.Tasks) }},
+	{Header: "ELAPSED", Spare: 1, Value: func(s job.Step) field.Value { return field.Duration(s.Elapsed) }},
+	{Header: "CPU TIME", Value: func(s job.Step) field.Value { return field.Span(s.SampledCPU) }},
+	{Header: "MEMORY", Value: func(s job.Step) field.Value { return field.Size(s.TotalRSS) }},
+	{Header: "TASK PEAK", Value: func(s job.Step) field.Value { return field.Size(s.MaxRSS) }},
+}
+
+var nodeFields = field.Table[live.NodeUse]{
+	{Header: "NODE", Value: func(n live.NodeUse) field.Value { return field.Text(n.Node) }},
+	{Header: "PROCESSES", Value: func(n live.NodeUse) field.Value { return field.Int(n.Processes) }},
+	{Header: "%CPU", Value: func(n live.NodeUse) field.Value { return percent(n.CPU) }},
+	{Header: "RSS", Value: func(n live.NodeUse) field.Value { return field.Size(units.Known(n.RSS)) }},
+}
+
+// ProcessesOf lists a job's processes.
+func ProcessesOf(inside *live.Inside) []Process {
+	processes := make([]Process, len(inside.Processes))
+	for i, process := range inside.Processes {
+		processes[i] = Process{inside.Job.ID, process}
+	}
+	return processes
+}
+
+// ProcessColumns returns the usual columns, with those for GPUs where any process is on one.
+func ProcessColumns(processes []Process) field.Table[Process] {
+	names := []string{"node", "step", "pid", "state", "cpu", "rss", "threads", "time"}
+	if slices.ContainsFunc(processes, func(p Process) bool { return p.GPUMemory.IsKnown() || p.GPUUse.IsKnown() }) {
+		names = append(names[:len(names)-1], "gpu", "gpu_mem")
+	}
+	return ProcessFields.Only(append(names, "command")...)
+}
+
+// PrintTitle names a running job, and what it was given.
+func PrintTitle(s *screen.Screen, e *queue.Entry) {
+	name := s.Paint(screen.Strong, e.ID.String()+" "+e.Name)
+	s.Paragraph(screen.Textf("%s  %s on %s  running %s", name, Request(e), e.NodeList, field.Duration(e.Elapsed)))
+}
+
+// Request lists what a job asks for, or was given.
+func Request(e *queue.Entry) string {
+	request := units.Plural(e.CPUs.Or(0), "core")
+	if memory, known := e.Memory.Get(); known {
+		request += ", " + memory.String()
+	}
+	if gpus := e.GPUs.Or(0); gpus > 0 {
+		request += ", " + units.Plural(gpus, "GPU")
+	}
+	return request
+}
+
+// PrintInside prints each node's sums, the GPUs, and then the processes in the given columns.
+func PrintInside(s *screen.Screen, inside *live.Inside, columns field.Table[Process], processes []Process) {
+	if len(processes) == 0 {
+		s.Paragraph("No process of this job was found.")
+		return
+	}
+	nodeFields.Print(s, inside.Nodes())
+	s.Line()
+	if len(inside.GPUs) > 0 {
+		GPUFields.Print(s, inside.GPUs)
+		s.Line()
+	}
+	columns.Print(s, processes)
+}

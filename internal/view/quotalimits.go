@@ -1,0 +1,62 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+)
+
+// LimitColumns is the table of the limits that are not spent.
+func LimitColumns([]*quota.Quota) field.Table[*quota.Quota] {
+	return field.Table[*quota.Quota]{
+		{Header: "OF", Value: func(q *quota.Quota) field.Value { return field.Text(q.Owner()) }},
+		{Header: "LIMIT ON", Value: func(q *quota.Quota) field.Value {
+			if len(q.ExceptQOS) > 0 {
+				return field.Text(q.Title() + " (not in QOS " + strings.Join(q.ExceptQOS, ", ") + ")")
+			}
+			return field.Text(q.Title())
+		}},
+		{Header: "LIMIT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, units.Known(q.Limit)) }},
+		{Header: "IN USE", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Used) }},
+		{Header: "LEFT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Left()).Styled(QuotaStyle(q)) }},
+		{Header: "SETTING", Spare: 1, Value: func(q *quota.Quota) field.Value { return field.Text(q.Kind).Styled(screen.Faint) }},
+	}
+}
+
+func limitAmount(q *quota.Quota, amount units.Maybe[quota.Amount]) field.Value {
+	value, known := amount.Get()
+	count := field.Count(units.KnownIf(int(value), known))
+	if known && (q.Kind.IsTime() || q.Resource == quota.Memory) {
+		return count.ShownAs(q.Format(value))
+	}
+	return count // the title has the unit
+}
+
+// printLimits puts each owner on a line of its own, so that nothing is cut in a narrow terminal.
+func printLimits(s *screen.Screen, quotas []*quota.Quota) {
+	columns, cells := LimitColumns(quotas)[1:].Cells(s.Look, quotas)
+	columns[0].Header = "OTHER LIMITS"
+	var owners []string
+	for _, q := range quotas {
+		if !slices.Contains(owners, q.Owner()) {
+			owners = append(owners, q.Owner())
+		}
+	}
+	var rows [][]screen.Text
+	for _, owner := range owners {
+		heading := make([]screen.Text, len(columns))
+		heading[0] = s.Paint(screen.Strong, owner)
+		rows = append(rows, heading)
+		for i, q := range quotas {
+			if q.Owner() == owner {
+				cells[i][0] = "  " + cells[i][0]
+				rows = append(rows, cells[i])
+			}
+		}
+	}
+	s.Table(columns, rows)
+}

@@ -1,0 +1,135 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/share"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+)
+
+// FairshareFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit share`.
+var FairshareFields = field.Table[*share.Row]{
+	{Name: "rank", Header: "RANK", Help: "1 is served first", Value: func(r *share.Row) field.Value { return field.Count(r.Rank) }},
+	{Name: "user", Header: "USER", Help: "empty in an account's row", Value: func(r *share.Row) field.Value { return field.Text(r.User) }},
+	{Name: "account", Header: "ACCOUNT", Help: "the account", Shrinks: true, Value: func(r *share.Row) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Header: "PARTITION", Help: "where the user's share is for one partition", Value: func(r *share.Row) field.Value {
+		return field.Text(r.Partition)
+	}},
+	{Name: "parent", Header: "PARENT", Help: "the account above the row", Value: func(r *share.Row) field.Value {
+		if r.Parent == nil {
+			return field.Value{}
+		}
+		return field.Text(r.Parent.Account)
+	}},
+	{Name: "fairshare", Header: "FAIRSHARE", Help: "the factor, from 0 to 1 (FairShare)", Value: fairshareValue},
+	{Name: "shares", Header: "SHARES", Help: "as the administrator set them (RawShares)", Spare: 2, Value: func(r *share.Row) field.Value {
+		return field.Count(r.Shares)
+	}},
+	{Name: "entitled_share", Short: "entitled", Header: "ENTITLED", Help: "its part of the shares beside it (NormShares)", Value: func(r *share.Row) field.Value {
+		return field.Ratio(r.Entitled)
+	}},
+	{Name: "used_share", Short: "used", Header: "USED", Help: "its part of the use beside it (EffectvUsage)", Value: usedShareValue},
+	{Name: "level_fairshare", Short: "level", Header: "LEVEL", Help: "entitled / used (LevelFS); null with no use", Value: levelValue},
+	{Name: "cluster_share", Short: "cluster", Header: "OF CLUSTER", Help: "its part of all use (NormUsage)", Spare: 1, Value: func(r *share.Row) field.Value {
+		return field.Ratio(r.OfCluster)
+	}},
+	{Name: "usage_seconds", Short: "hours", Header: "RECENT HOURS", Help: "billing time, after decay (RawUsage)", Value: func(r *share.Row) field.Value {
+		return field.Hours(r.Usage)
+	}},
+}
+
+func fairshareValue(r *share.Row) field.Value {
+	if factor, known := r.Factor.Get(); known {
+		return field.Number(r.Factor).ShownAs(strconv.FormatFloat(factor, 'f', 3, 64))
+	}
+	return field.Value{}
+}
+
+func usedShareValue(r *share.Row) field.Value {
+	if r.IsOverServed() {
+		return field.Ratio(r.Effective).Styled(screen.Warning)
+	}
+	return field.Ratio(r.Effective)
+}
+
+func levelValue(r *share.Row) field.Value {
+	if math.IsInf(r.Level.Or(0), 1) {
+		return field.Value{}.ShownAs("no use")
+	}
+	return field.Number(r.Level)
+}
+
+// FairshareColumns is what `sfit share` shows unless it is told otherwise.
+func FairshareColumns(rows []*share.Row, asTree bool) field.Table[*share.Row] {
+	columns := FairshareFields.Only("rank", "user", "account", "fairshare", "entitled", "used", "cluster", "hours")
+	columns[2].Value = func(r *share.Row) field.Value { return field.Text(r.Account + inPartition(r)) }
+	if !asTree {
+		return columns
+	}
+	top := math.MaxInt
+	for _, r := range rows {
+		top = min(top, len(r.Lineage()))
+	}
+	name := field.Field[*share.Row]{Header: "ACCOUNT, USER", Value: func(r *share.Row) field.Value {
+		value := field.Text(strings.Repeat("  ", len(r.Lineage())-top) + r.Name() + inPartition(r))
+		if r.User == "" {
+			return value.Styled(screen.Strong)
+		}
+		return value
+	}}
+	return append(field.Table[*share.Row]{name}, FairshareFields.Only("shares", "entitled", "used", "hours", "fairshare", "rank")...)
+}
+
+func inPartition(r *share.Row) string {
+	if r.Partition == "" {
+		return ""
+	}
+	return " (" + r.Partition + ")"
+}
+
+// Fairshare prints rows under a title, and says how to read them.
+func Fairshare(s *screen.Screen, title string, columns field.Table[*share.Row], rows []*share.Row, isFairTree bool) {
+	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Line()
+	columns.Print(s, rows)
+	s.Line()
+	legend := "ENTITLED and USED are parts of the whole cluster."
+	if isFairTree {
+		legend = "ENTITLED and USED are parts of the account above the row."
+	}
+	s.Paragraph(screen.Plain("A higher fairshare is served sooner. " + legend))
+	s.Paragraph(s.Paint(screen.Command, "`sfit share USER`") + " explains one, and how it recovers.")
+}
+
+// FairshareOfUser prints why one user's fairshare is what it is.
+func FairshareOfUser(s *screen.Screen, e share.Explanation) {
+	s.Paragraph(s.Paint(screen.Strong, fmt.Sprintf("Fairshare of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User))))
+	s.Line()
+	s.Paragraph(screen.Plain(e.Verdict))
+	s.Line()
+	FairshareColumns(e.Levels, true)[:5].Print(s, e.Levels)
+	for _, sentences := range [][]string{e.Reasons, e.Outlook} {
+		if len(sentences) > 0 {
+			s.Line()
+			s.Paragraph(screen.Plain(strings.Join(sentences, " ")))
+		}
+	}
+}
+
+// FairshareExplanationJSON returns one user's explanation for programs.
+func FairshareExplanationJSON(e share.Explanation) field.Value {
+	var cause field.Value
+	if e.Cause != nil {
+		cause = FairshareFields.Only("user", "account").Object(e.Cause)
+	}
+	return field.Object(append(FairshareFields.Only("user", "account", "partition").Members(e.User),
+		field.Named("explanation", field.Text(strings.Join(slices.Concat([]string{e.Verdict}, e.Reasons, e.Outlook), " "))),
+		field.Named("priority_points", field.Count(e.Points)), field.Named("cause", cause),
+		field.Named("recovery_seconds", field.Duration(e.Recovery)), field.Named("levels", FairshareFields.List(e.Levels)),
+	)...)
+}

@@ -1,0 +1,191 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+)
+
+// Why prints a job's headline, and why it waits.
+func Why(s *screen.Screen, x queue.Explanation) {
+	var since screen.Text
+	if waited, known := x.Waited.Get(); known {
+		since = screen.Plain("waited " + units.FormatDuration(queue.Roughly(waited)))
+	} else if kept, known := x.Kept.Get(); known {
+		since = screen.Plain("submitted " + units.FormatDuration(queue.Roughly(kept)) + " ago")
+	}
+	state := s.Paint(StateStyle(x.State), string(x.State))
+	s.Paragraph(screen.Join("  ", reportTitle(s, x.Label(), x.Name), state, screen.Plain(Owner(x.Job())), since))
+	whyDetails(s, x, true)
+}
+
+// whyDetails prints Why without the headline, after a report that has one.
+func whyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
+	s.Line()
+	s.Paragraph(screen.Plain(strings.Join(x.Causes, " ")))
+	if x.State.IsWaiting() {
+		s.Line()
+		s.Paragraph(s.Paint(outlookStyle(x.WillStart), x.Outlook))
+		s.Line()
+		for _, fact := range WhyFacts(x, withRequest) {
+			printFact(s, screen.Plain(fact.Label), screen.Plain(fact.Text))
+		}
+	}
+	if x.Standing != nil {
+		s.Line()
+		printStanding(s, x.Standing)
+	}
+	if len(x.Remedies) > 0 {
+		s.Line()
+	}
+	for _, remedy := range x.Remedies {
+		s.Paragraph(screen.Plain(remedy.What + ":"))
+		s.Line("  ", s.Paint(screen.Command, RemedyLine(remedy)))
+	}
+}
+
+// RemedyLine returns a remedy's command, ready for a shell.
+func RemedyLine(remedy queue.Remedy) string {
+	return slurm.Command{Name: remedy.Command[0], Args: remedy.Command[1:]}.Line()
+}
+
+func outlookStyle(willStart units.Maybe[bool]) screen.Style {
+	switch value, known := willStart.Get(); {
+	case !known:
+		return screen.Warning
+	case value:
+		return screen.Good
+	}
+	return screen.Bad
+}
+
+// WhyFacts returns the labelled details of a job that waits.
+func WhyFacts(x queue.Explanation, withRequest bool) []Fact {
+	facts := []Fact{{Label: "Reason", Text: string(x.Reason)}}
+	add := func(label, format string, args ...any) {
+		facts = append(facts, Fact{Label: label, Text: fmt.Sprintf(format, args...)})
+	}
+	if withRequest {
+		where := "partition " + x.Partition
+		if x.QOS != "" {
+			where += ", QOS " + x.QOS
+		}
+		asked := Asked(x.Job())
+		if x.IsLimitOverAYear {
+			asked += ", " + x.LimitWords()
+		}
+		add("Request", "%s; %s", asked, where)
+	}
+	if place, known := x.Place.Get(); known && x.WillStart.Or(true) {
+		add("Place", "%s of %s in %s, with priority %s", units.FormatCount(place.Position), units.FormatCount(place.Of), place.Partition,
+			units.FormatCount(x.Priority.Or(0)))
+	}
+	switch {
+	case !x.Estimate.IsZero() && x.Estimate.After(x.Eligible):
+		add("Start", "%s, by Slurm's estimate, which assumes that every job uses all its time", units.FormatTime(x.Estimate))
+	case x.WillStart.Or(false) && x.Estimate.IsZero():
+		add("Start", "Slurm has no estimate")
+	}
+	if similar := x.Similar; similar != nil {
+		add("Waits", "half of similar jobs started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, in the last %s)",
+			units.FormatDuration(queue.Roughly(similar.Median)), units.FormatDuration(queue.Roughly(similar.P90)), units.Plural(similar.Count, "job"),
+			similar.LeastCPUs, similar.MostCPUs, x.Partition, units.FormatDuration(queue.SimilarOver))
+	}
+	return facts
+}
+
+var factorFields = field.Table[queue.FactorPoints]{
+	{Name: "factor", Header: "PRIORITY", Value: func(f queue.FactorPoints) field.Value { return field.Text(f.Factor.String()) }},
+	{Name: "points", Header: "THIS JOB", Value: func(f queue.FactorPoints) field.Value { return field.Int(f.Own) }},
+	{Name: "ahead_mean_points", Header: "MEAN OF THOSE AHEAD", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.Ahead) }},
+	{Name: "first_points", Header: "FIRST IN LINE", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.First) }},
+}
+
+func printStanding(s *screen.Screen, standing *queue.Standing) {
+	columns := factorFields
+	if !standing.Factors[0].Ahead.IsKnown() {
+		columns = columns[:2]
+	}
+	columns.Print(s, standing.Factors)
+}
+
+// WhyFields gives the JSON and CSV of `sfit why`.
+var WhyFields = slices.Concat(
+	whyRowFields("id", "jobs", "name", "user", "account", "partition", "qos", "state"),
+	field.Table[queue.Explanation]{
+		{Name: "reason", Value: func(x queue.Explanation) field.Value { return field.Text(cmp.Or(x.Reason, "None")) }},
+		{Name: "family", Value: func(x queue.Explanation) field.Value {
+			return field.Text(units.KnownIf(x.Reason.Family(), x.State.IsWaiting()).Or(""))
+		}},
+		{Name: "explanation", Value: func(x queue.Explanation) field.Value { return field.Text(x.Text()) }},
+		{Name: "will_start", Value: func(x queue.Explanation) field.Value {
+			if !x.WillStart.IsKnown() {
+				return field.Value{}
+			}
+			return field.Bool(x.WillStart.Or(false))
+		}},
+		{Name: "estimated_start", Value: func(x queue.Explanation) field.Value { return field.Time(x.Estimate) }},
+	},
+	whyRowFields("why", "submit", "wait", "held", "priority", "place", "of"),
+	field.Table[queue.Explanation]{
+		{Name: "similar_count", Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return field.Int(w.Count) })},
+		{Name: "similar_median_wait_seconds", Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return knownDuration(w.Median) })},
+		{Name: "similar_p90_wait_seconds", Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return knownDuration(w.P90) })},
+		{Name: "remedies", Value: remediesValue},
+	},
+)
+
+func knownDuration(d time.Duration) field.Value { return field.Duration(units.Known(d)) }
+
+func whyRowFields(names ...string) field.Table[queue.Explanation] {
+	var fields field.Table[queue.Explanation]
+	for _, f := range QueueFields.Only(names...) {
+		fields = append(fields, field.Field[queue.Explanation]{Name: f.Name, Value: func(x queue.Explanation) field.Value { return f.Value(&x.Row) }})
+	}
+	return fields
+}
+
+func ofSimilar(value func(*queue.SimilarWaits) field.Value) func(queue.Explanation) field.Value {
+	return func(x queue.Explanation) field.Value {
+		if x.Similar == nil {
+			return field.Value{}
+		}
+		return value(x.Similar)
+	}
+}
+
+func remediesValue(x queue.Explanation) field.Value {
+	commands := make([]string, len(x.Remedies))
+	for i, remedy := range x.Remedies {
+		commands[i] = RemedyLine(remedy)
+	}
+	// The commands are choices, so a CSV cell must not read as a script that runs them all.
+	return field.List(x.Remedies, func(r queue.Remedy) field.Value {
+		return field.Object(field.Named("what", field.Text(r.What)), field.Named("command", field.Text(RemedyLine(r))))
+	}).ShownAs(strings.Join(commands, " # or: "))
+}
+
+// WhyJSON returns the explanations for programs.
+func WhyJSON(explanations []queue.Explanation) field.Value {
+	return field.List(explanations, func(x queue.Explanation) field.Value {
+		var factors []queue.FactorPoints
+		var limit field.Value
+		if x.Standing != nil {
+			factors = x.Standing.Factors
+		}
+		if x.Limit != nil {
+			needed := amountFields("needed", "", func(*quota.Quota) units.Maybe[quota.Amount] { return x.Needed })
+			limit = slices.Concat(quotaIdentity, quotaAmounts, needed).Object(x.Limit)
+		}
+		return field.Object(append(WhyFields.Members(x), field.Named("limit", limit), field.Named("priority_factors", factorFields.List(factors)))...)
+	})
+}
