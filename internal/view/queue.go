@@ -5,77 +5,78 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // QueueFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit queue`.
-var QueueFields = field.Table[*queue.Row]{
+var QueueFields = field.Table[*queue.PlacedEntry]{
 	{Name: "id", Header: "ID", Help: "as squeue's JOBID", Value: queueID},
-	{Name: "raw_id", Header: "RAW ID", Help: "the job's own number", Value: func(r *queue.Row) field.Value {
+	{Name: "raw_id", Header: "RAW ID", Help: "the job's own number", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Text(r.Raw.String()).SortedAs(float64(r.Raw))
 	}},
-	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "the waiting tasks that the row stands for", Value: func(r *queue.Row) field.Value {
+	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "the waiting tasks that the row stands for", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Int(r.ID.Count())
 	}},
-	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Spare: 1, Value: func(r *queue.Row) field.Value { return field.Text(r.Name) }},
-	{Name: "user", Header: "USER", Help: "who submitted it", Value: func(r *queue.Row) field.Value { return field.Text(r.User) }},
-	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Spare: 6, Value: func(r *queue.Row) field.Value { return field.Text(r.Account) }},
-	{Name: "partition", Header: "PARTITION", Help: "where it runs, or may run", Shrinks: true, Spare: 2, Value: func(r *queue.Row) field.Value {
+	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Spare: 1, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Name) }},
+	{Name: "user", Header: "USER", Help: "who submitted it", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.User) }},
+	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Spare: 6, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Header: "PARTITION", Help: "where it runs, or may run", Shrinks: true, Spare: 2, Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Text(r.Partition)
 	}},
-	{Name: "qos", Header: "QOS", Help: "its QOS", Value: func(r *queue.Row) field.Value { return field.Text(r.QOS) }},
-	{Name: "state", Header: "STATE", Help: "Slurm's word", Value: func(r *queue.Row) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
-	{Name: "submit", Header: "SUBMITTED", Help: "when it was submitted", Spare: 7, Value: func(r *queue.Row) field.Value { return field.Time(r.Submit) }},
-	{Name: "wait_seconds", Short: "wait", Header: "WAITED", Help: "time in line, so far or until its start", Value: func(r *queue.Row) field.Value {
+	{Name: "qos", Header: "QOS", Help: "its QOS", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.QOS) }},
+	{Name: "state", Header: "STATE", Help: "Slurm's word", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
+	{Name: "submit", Header: "SUBMITTED", Help: "when it was submitted", Spare: 7, Value: func(r *queue.PlacedEntry) field.Value { return field.Time(r.Submit) }},
+	{Name: "wait_seconds", Short: "wait", Header: "WAITED", Help: "time in line, so far or until its start", Value: func(r *queue.PlacedEntry) field.Value {
 		return roughDuration(r.Waited)
 	}},
-	{Name: "held_seconds", Short: "held", Header: "HELD", Help: "time before that: on hold, deferred or dependent", Value: func(r *queue.Row) field.Value {
+	{Name: "held_seconds", Short: "held", Header: "HELD", Help: "time before that: on hold, deferred or dependent", Value: func(r *queue.PlacedEntry) field.Value {
 		return roughDuration(r.Kept)
 	}},
-	{Name: "start", Header: "START", Help: "when it started", Value: func(r *queue.Row) field.Value { return timeIf(r.Start, !r.State.IsWaiting()) }},
-	{Name: "estimated_start", Short: "estimate", Header: "ESTIMATE", Help: "Slurm's estimate of its start", Value: func(r *queue.Row) field.Value {
-		return timeIf(r.Start, r.State.IsWaiting() && !r.Reason.IsStuck() && r.Reason.Family() != queue.BudgetSpent)
+	{Name: "start", Header: "START", Help: "when it started", Value: func(r *queue.PlacedEntry) field.Value { return timeIf(r.Start, !r.State.IsWaiting()) }},
+	{Name: "estimated_start", Short: "estimate", Header: "ESTIMATE", Help: "Slurm's estimate of its start", Value: func(r *queue.PlacedEntry) field.Value {
+		return timeIf(r.Start, r.State.IsWaiting() && !r.Reason.IsStuck() && r.Reason.Family() != sched.BudgetSpent)
 	}},
-	{Name: "cpus", Header: "CPUS", Help: "CPUs allocated or requested", Spare: 3, Value: func(r *queue.Row) field.Value { return field.Count(r.CPUs) }},
-	{Name: "gpus", Header: "GPUS", Help: "GPUs, likewise", Value: func(r *queue.Row) field.Value { return field.Count(r.GPUs) }},
-	{Name: "nodes", Header: "NODES", Help: "nodes, likewise", Value: func(r *queue.Row) field.Value { return field.Count(r.Nodes) }},
-	{Name: "memory_bytes", Short: "mem", Header: "MEMORY", Help: "total memory, likewise", Value: func(r *queue.Row) field.Value { return field.Size(r.Memory) }},
-	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "its time limit", Value: func(r *queue.Row) field.Value {
+	{Name: "cpus", Header: "CPUS", Help: "CPUs allocated or requested", Spare: 3, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.CPUs) }},
+	{Name: "gpus", Header: "GPUS", Help: "GPUs, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.GPUs) }},
+	{Name: "nodes", Header: "NODES", Help: "nodes, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.Nodes) }},
+	{Name: "memory_bytes", Short: "mem", Header: "MEMORY", Help: "total memory, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Size(r.Memory) }},
+	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "its time limit", Value: func(r *queue.PlacedEntry) field.Value {
 		if r.IsLimitOverAYear {
 			return field.Value{}.ShownAs("over 1y")
 		}
 		return field.Duration(r.TimeLimit)
 	}},
-	{Name: "priority", Header: "PRIORITY", Help: "higher goes first", Spare: 5, Value: func(r *queue.Row) field.Value { return field.Count(r.Priority) }},
-	{Name: "place", Header: "PLACE", Help: "place in its partition's line; 1 is next", Value: func(r *queue.Row) field.Value {
+	{Name: "priority", Header: "PRIORITY", Help: "higher goes first", Spare: 5, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.Priority) }},
+	{Name: "place", Header: "PLACE", Help: "place in its partition's line; 1 is next", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Count(units.NonZero(r.Place.Or(queue.Place{}).Position))
 	}},
-	{Name: "line_length", Short: "of", Header: "OF", Help: "the jobs in that line", Value: func(r *queue.Row) field.Value {
+	{Name: "line_length", Short: "of", Header: "OF", Help: "the jobs in that line", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Count(units.NonZero(r.Place.Or(queue.Place{}).Of))
 	}},
-	{Name: "reason", Header: "REASON", Help: "why it waits, as Slurm says it", Value: func(r *queue.Row) field.Value {
+	{Name: "reason", Header: "REASON", Help: "why it waits, as Slurm says it", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Text(units.KnownIf(r.Reason, r.State.IsWaiting()).Or(""))
 	}},
 	{Name: "reason_words", Short: "why", Header: "WHY", Help: "the same in plain words", Value: reasonValue},
-	{Name: "dependency", Header: "DEPENDENCY", Help: "as Slurm says it", Shrinks: true, Value: func(r *queue.Row) field.Value { return field.Text(r.Dependency) }},
-	{Name: "node_list", Header: "NODE LIST", Help: "where it runs", Shrinks: true, Value: func(r *queue.Row) field.Value { return field.Text(r.NodeList) }},
+	{Name: "dependency", Header: "DEPENDENCY", Help: "as Slurm says it", Shrinks: true, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Dependency) }},
+	{Name: "node_list", Header: "NODE LIST", Help: "where it runs", Shrinks: true, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.NodeList) }},
 }
 
-func queueID(r *queue.Row) field.Value {
+func queueID(r *queue.PlacedEntry) field.Value {
 	const indexes = 1 << 22
 	return field.Text(r.ID.String()).SortedAs(float64(r.ID.Number) + float64(r.ID.Index)/indexes).ShownAs(r.Label())
 }
 
-func reasonValue(r *queue.Row) field.Value {
-	if r.Reason.IsStuck() || r.Reason.Family() == queue.BudgetSpent {
+func reasonValue(r *queue.PlacedEntry) field.Value {
+	if r.Reason.IsStuck() || r.Reason.Family() == sched.BudgetSpent {
 		return field.Text(r.Why()).Styled(screen.Bad)
 	}
 	return field.Text(r.Why())
 }
 
-func reasonOrNodes(r *queue.Row) field.Value {
+func reasonOrNodes(r *queue.PlacedEntry) field.Value {
 	const longestList = 16
 	if r.State.IsWaiting() {
 		return reasonValue(r)
@@ -102,20 +103,20 @@ func roughDuration(d units.Maybe[time.Duration]) field.Value {
 }
 
 // QueueColumns is what `sfit queue` shows unless it is told otherwise.
-func QueueColumns(rows []*queue.Row) field.Table[*queue.Row] {
+func QueueColumns(rows []*queue.PlacedEntry) field.Table[*queue.PlacedEntry] {
 	columns := QueueFields.Only("id", "name", "user", "account", "partition", "state", "submit", "wait", "cpus", "priority", "place", "why")
 	user, state, why := &columns[2], &columns[5], &columns[len(columns)-1]
-	if !slices.ContainsFunc(rows, func(r *queue.Row) bool { return r.User != rows[0].User }) {
+	if !slices.ContainsFunc(rows, func(r *queue.PlacedEntry) bool { return r.User != rows[0].User }) {
 		user.Spare = len(columns) // the title says whose they are
 	}
 	// The last column tells of running jobs too, so a narrow terminal can do without the state.
 	state.Spare, why.Value = 4, reasonOrNodes
-	why.Shrinks = slices.ContainsFunc(rows, func(r *queue.Row) bool { return r.State.IsWaiting() && r.Reason.Family() == queue.Unknown })
+	why.Shrinks = slices.ContainsFunc(rows, func(r *queue.PlacedEntry) bool { return r.State.IsWaiting() && r.Reason.Family() == sched.Unknown })
 	return columns
 }
 
 // Queue prints the rows under a title, and counts them.
-func Queue(s *screen.Screen, title string, columns field.Table[*queue.Row], rows []*queue.Row) {
+func Queue(s *screen.Screen, title string, columns field.Table[*queue.PlacedEntry], rows []*queue.PlacedEntry) {
 	s.Paragraph(s.Paint(screen.Strong, title))
 	s.Line()
 	if len(rows) == 0 {

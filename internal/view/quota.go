@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -45,7 +46,7 @@ func QuotaStyle(q *quota.Quota) screen.Style {
 
 func printQuota(s *screen.Screen, q *quota.Quota) {
 	source := q.Setting() + ", in minutes"
-	if q.Kind == quota.Budget {
+	if q.Kind == limits.Budget {
 		source = quota.FormatDay(q.Period.Since) + " to " + quota.FormatDay(q.Period.Until.AddDate(0, 0, -1))
 	}
 	owner := q.Owner()
@@ -95,7 +96,7 @@ func quotaOutlook(q *quota.Quota) string {
 		return "running jobs have booked all the rest"
 	case q.Outlook == quota.Spent:
 		return "it has run out"
-	case q.Outlook == quota.RunningOut && q.Kind == quota.Budget:
+	case q.Outlook == quota.RunningOut && q.Kind == limits.Budget:
 		return fmt.Sprintf("until about %s at this pace, %s before its end", quota.FormatDay(q.RunsOut),
 			units.Plural(int(math.Ceil(float64(q.Period.Until.Sub(q.RunsOut))/float64(units.Day))), "day"))
 	case q.Outlook == quota.RunningOut:
@@ -110,7 +111,7 @@ func quotaOutlook(q *quota.Quota) string {
 		return "at this pace it never runs out: use levels off near " + q.Format(q.Plateau())
 	case q.Outlook == quota.ResetsFirst:
 		return "past the next reset, at this pace"
-	case q.Outlook == quota.Lasts && q.Kind == quota.Budget:
+	case q.Outlook == quota.Lasts && q.Kind == limits.Budget:
 		return "to its end"
 	case q.Outlook == quota.Lasts:
 		return "over ten years, at this pace"
@@ -119,7 +120,7 @@ func quotaOutlook(q *quota.Quota) string {
 }
 
 func quotaRules(q *quota.Quota) string {
-	if q.Kind == quota.Budget {
+	if q.Kind == limits.Budget {
 		return ""
 	}
 	var rules []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
@@ -37,14 +38,14 @@ var quotaIdentity = field.Table[*quota.Quota]{
 }
 
 var quotaAmounts = slices.Concat(
-	amountFields("limit", "", func(q *quota.Quota) units.Maybe[quota.Amount] { return units.Known(q.Limit) }),
-	amountFields("used", "", func(q *quota.Quota) units.Maybe[quota.Amount] { return q.Used }),
-	amountFields("committed", "seconds", func(q *quota.Quota) units.Maybe[quota.Amount] { return q.Committed }),
+	amountFields("limit", "", func(q *quota.Quota) units.Maybe[limits.Amount] { return units.Known(q.Limit) }),
+	amountFields("used", "", func(q *quota.Quota) units.Maybe[limits.Amount] { return q.Used }),
+	amountFields("committed", "seconds", func(q *quota.Quota) units.Maybe[limits.Amount] { return q.Committed }),
 	amountFields("left", "", (*quota.Quota).Left),
 )
 
 // amountFields makes a field for each unit that an amount may have, or for the only one. The others are null.
-func amountFields(name, only string, amount func(*quota.Quota) units.Maybe[quota.Amount]) field.Table[*quota.Quota] {
+func amountFields(name, only string, amount func(*quota.Quota) units.Maybe[limits.Amount]) field.Table[*quota.Quota] {
 	var fields field.Table[*quota.Quota]
 	for unit := range strings.FieldsSeq(cmp.Or(only, "seconds count bytes")) {
 		fields = append(fields, field.Field[*quota.Quota]{
@@ -54,12 +55,12 @@ func amountFields(name, only string, amount func(*quota.Quota) units.Maybe[quota
 	return fields
 }
 
-func amountValue(key quota.Key, unit string, amount units.Maybe[quota.Amount]) field.Value {
+func amountValue(key limits.Key, unit string, amount units.Maybe[limits.Amount]) field.Value {
 	value, known := amount.Get()
 	switch {
 	case key.Kind.IsTime():
 		return field.Span(units.KnownIf(value.Seconds(), known && unit == "seconds"))
-	case key.Resource == quota.Memory:
+	case key.Resource == limits.Memory:
 		return field.Size(units.KnownIf(value.Bytes(), known && unit == "bytes"))
 	}
 	return field.Count(units.KnownIf(int(value), known && unit == "count"))
@@ -68,7 +69,7 @@ func amountValue(key quota.Key, unit string, amount units.Maybe[quota.Amount]) f
 // QuotaJSON returns the quotas for programs. A budget also has what was left at the end of each of its days.
 func QuotaJSON(quotas []*quota.Quota) field.Value {
 	return field.List(quotas, func(q *quota.Quota) field.Value {
-		burn := field.List(q.Burn, func(left quota.Amount) field.Value { return field.Span(units.Known(left.Seconds())) })
+		burn := field.List(q.Burn, func(left limits.Amount) field.Value { return field.Span(units.Known(left.Seconds())) })
 		return field.Object(append(QuotaFields.Members(q), field.Named("daily_left_seconds", burn))...)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -27,10 +28,10 @@ func LimitColumns([]*quota.Quota) field.Table[*quota.Quota] {
 	}
 }
 
-func limitAmount(q *quota.Quota, amount units.Maybe[quota.Amount]) field.Value {
+func limitAmount(q *quota.Quota, amount units.Maybe[limits.Amount]) field.Value {
 	value, known := amount.Get()
 	count := field.Count(units.KnownIf(int(value), known))
-	if known && (q.Kind.IsTime() || q.Resource == quota.Memory) {
+	if known && (q.Kind.IsTime() || q.Resource == limits.Memory) {
 		return count.ShownAs(q.Format(value))
 	}
 	return count // the title has the unit

@@ -8,56 +8,57 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/share"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // FairshareFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit share`.
-var FairshareFields = field.Table[*share.Row]{
-	{Name: "rank", Header: "RANK", Help: "1 is served first", Value: func(r *share.Row) field.Value { return field.Count(r.Rank) }},
-	{Name: "user", Header: "USER", Help: "empty in an account's row", Value: func(r *share.Row) field.Value { return field.Text(r.User) }},
-	{Name: "account", Header: "ACCOUNT", Help: "the account", Shrinks: true, Value: func(r *share.Row) field.Value { return field.Text(r.Account) }},
-	{Name: "partition", Header: "PARTITION", Help: "where the user's share is for one partition", Value: func(r *share.Row) field.Value {
+var FairshareFields = field.Table[*sched.Shareholder]{
+	{Name: "rank", Header: "RANK", Help: "1 is served first", Value: func(r *sched.Shareholder) field.Value { return field.Count(r.Rank) }},
+	{Name: "user", Header: "USER", Help: "empty in an account's row", Value: func(r *sched.Shareholder) field.Value { return field.Text(r.User) }},
+	{Name: "account", Header: "ACCOUNT", Help: "the account", Shrinks: true, Value: func(r *sched.Shareholder) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Header: "PARTITION", Help: "where the user's share is for one partition", Value: func(r *sched.Shareholder) field.Value {
 		return field.Text(r.Partition)
 	}},
-	{Name: "parent", Header: "PARENT", Help: "the account above the row", Value: func(r *share.Row) field.Value {
+	{Name: "parent", Header: "PARENT", Help: "the account above the row", Value: func(r *sched.Shareholder) field.Value {
 		if r.Parent == nil {
 			return field.Value{}
 		}
 		return field.Text(r.Parent.Account)
 	}},
 	{Name: "fairshare", Header: "FAIRSHARE", Help: "the factor, from 0 to 1 (FairShare)", Value: fairshareValue},
-	{Name: "shares", Header: "SHARES", Help: "as the administrator set them (RawShares)", Spare: 2, Value: func(r *share.Row) field.Value {
+	{Name: "shares", Header: "SHARES", Help: "as the administrator set them (RawShares)", Spare: 2, Value: func(r *sched.Shareholder) field.Value {
 		return field.Count(r.Shares)
 	}},
-	{Name: "entitled_share", Short: "entitled", Header: "ENTITLED", Help: "its part of the shares beside it (NormShares)", Value: func(r *share.Row) field.Value {
+	{Name: "entitled_share", Short: "entitled", Header: "ENTITLED", Help: "its part of the shares beside it (NormShares)", Value: func(r *sched.Shareholder) field.Value {
 		return field.Ratio(r.Entitled)
 	}},
 	{Name: "used_share", Short: "used", Header: "USED", Help: "its part of the use beside it (EffectvUsage)", Value: usedShareValue},
 	{Name: "level_fairshare", Short: "level", Header: "LEVEL", Help: "entitled / used (LevelFS); null with no use", Value: levelValue},
-	{Name: "cluster_share", Short: "cluster", Header: "OF CLUSTER", Help: "its part of all use (NormUsage)", Spare: 1, Value: func(r *share.Row) field.Value {
+	{Name: "cluster_share", Short: "cluster", Header: "OF CLUSTER", Help: "its part of all use (NormUsage)", Spare: 1, Value: func(r *sched.Shareholder) field.Value {
 		return field.Ratio(r.OfCluster)
 	}},
-	{Name: "usage_seconds", Short: "hours", Header: "RECENT HOURS", Help: "billing time, after decay (RawUsage)", Value: func(r *share.Row) field.Value {
+	{Name: "usage_seconds", Short: "hours", Header: "RECENT HOURS", Help: "billing time, after decay (RawUsage)", Value: func(r *sched.Shareholder) field.Value {
 		return field.Hours(r.Usage)
 	}},
 }
 
-func fairshareValue(r *share.Row) field.Value {
+func fairshareValue(r *sched.Shareholder) field.Value {
 	if factor, known := r.Factor.Get(); known {
 		return field.Number(r.Factor).ShownAs(strconv.FormatFloat(factor, 'f', 3, 64))
 	}
 	return field.Value{}
 }
 
-func usedShareValue(r *share.Row) field.Value {
+func usedShareValue(r *sched.Shareholder) field.Value {
 	if r.IsOverServed() {
 		return field.Ratio(r.Effective).Styled(screen.Warning)
 	}
 	return field.Ratio(r.Effective)
 }
 
-func levelValue(r *share.Row) field.Value {
+func levelValue(r *sched.Shareholder) field.Value {
 	if math.IsInf(r.Level.Or(0), 1) {
 		return field.Value{}.ShownAs("no use")
 	}
@@ -65,9 +66,9 @@ func levelValue(r *share.Row) field.Value {
 }
 
 // FairshareColumns is what `sfit share` shows unless it is told otherwise.
-func FairshareColumns(rows []*share.Row, asTree bool) field.Table[*share.Row] {
+func FairshareColumns(rows []*sched.Shareholder, asTree bool) field.Table[*sched.Shareholder] {
 	columns := FairshareFields.Only("rank", "user", "account", "fairshare", "entitled", "used", "cluster", "hours")
-	columns[2].Value = func(r *share.Row) field.Value { return field.Text(r.Account + inPartition(r)) }
+	columns[2].Value = func(r *sched.Shareholder) field.Value { return field.Text(r.Account + inPartition(r)) }
 	if !asTree {
 		return columns
 	}
@@ -75,17 +76,17 @@ func FairshareColumns(rows []*share.Row, asTree bool) field.Table[*share.Row] {
 	for _, r := range rows {
 		top = min(top, len(r.Lineage()))
 	}
-	name := field.Field[*share.Row]{Header: "ACCOUNT, USER", Value: func(r *share.Row) field.Value {
+	name := field.Field[*sched.Shareholder]{Header: "ACCOUNT, USER", Value: func(r *sched.Shareholder) field.Value {
 		value := field.Text(strings.Repeat("  ", len(r.Lineage())-top) + r.Name() + inPartition(r))
 		if r.User == "" {
 			return value.Styled(screen.Strong)
 		}
 		return value
 	}}
-	return append(field.Table[*share.Row]{name}, FairshareFields.Only("shares", "entitled", "used", "hours", "fairshare", "rank")...)
+	return append(field.Table[*sched.Shareholder]{name}, FairshareFields.Only("shares", "entitled", "used", "hours", "fairshare", "rank")...)
 }
 
-func inPartition(r *share.Row) string {
+func inPartition(r *sched.Shareholder) string {
 	if r.Partition == "" {
 		return ""
 	}
@@ -93,7 +94,7 @@ func inPartition(r *share.Row) string {
 }
 
 // Fairshare prints rows under a title, and says how to read them.
-func Fairshare(s *screen.Screen, title string, columns field.Table[*share.Row], rows []*share.Row, isFairTree bool) {
+func Fairshare(s *screen.Screen, title string, columns field.Table[*sched.Shareholder], rows []*sched.Shareholder, isFairTree bool) {
 	s.Paragraph(s.Paint(screen.Strong, title))
 	s.Line()
 	columns.Print(s, rows)

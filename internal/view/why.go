@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -149,7 +150,7 @@ func knownDuration(d time.Duration) field.Value { return field.Duration(units.Kn
 func whyRowFields(names ...string) field.Table[queue.Explanation] {
 	var fields field.Table[queue.Explanation]
 	for _, f := range QueueFields.Only(names...) {
-		fields = append(fields, field.Field[queue.Explanation]{Name: f.Name, Value: func(x queue.Explanation) field.Value { return f.Value(&x.Row) }})
+		fields = append(fields, field.Field[queue.Explanation]{Name: f.Name, Value: func(x queue.Explanation) field.Value { return f.Value(&x.PlacedEntry) }})
 	}
 	return fields
 }
@@ -183,7 +184,7 @@ func WhyJSON(explanations []queue.Explanation) field.Value {
 			factors = x.Standing.Factors
 		}
 		if x.Limit != nil {
-			needed := amountFields("needed", "", func(*quota.Quota) units.Maybe[quota.Amount] { return x.Needed })
+			needed := amountFields("needed", "", func(*quota.Quota) units.Maybe[limits.Amount] { return x.Needed })
 			limit = slices.Concat(quotaIdentity, quotaAmounts, needed).Object(x.Limit)
 		}
 		return field.Object(append(WhyFields.Members(x), field.Named("limit", limit), field.Named("priority_factors", factorFields.List(factors)))...)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -54,7 +55,7 @@ func (q *inquiry) throttled() {
 
 func (q *inquiry) needsPerson() {
 	q.willNotStart()
-	switch q.Reason.key() {
+	switch q.Reason.Key() {
 	case "JobHeldUser":
 		q.say("It is on hold: it was submitted with --hold, or held since in a way that its owner may undo.")
 		q.suggestRelease("Release it")
@@ -66,10 +67,10 @@ func (q *inquiry) needsPerson() {
 		q.say("Slurm put it on hold, because it was requeued too many times.")
 		q.suggest("See how its tries ended", q.command("sfit", q.ID.String()))
 		q.suggestRelease("Try again; this may need an administrator")
-	case requeuedHeld:
+	case sched.RequeuedHeld:
 		q.say("It was put back in the queue on hold: by `scontrol requeuehold`, or by an exit code that this cluster treats so.")
 		q.suggestRelease("Run it again")
-	case launchFailed:
+	case sched.LaunchFailed:
 		q.say("A node failed to launch it, so Slurm put it back in the queue on hold. The fault is usually the node's.")
 		q.suggestRelease("Try again, and tell your administrator if it happens twice")
 	case "DependencyNeverSatisfied":
@@ -88,8 +89,8 @@ func (q *inquiry) needsPerson() {
 }
 
 func (q *inquiry) notAllowed() {
-	switch q.Reason.key() {
-	case groupNotAllowed:
+	switch q.Reason.Key() {
+	case sched.GroupNotAllowed:
 		q.say("The group of %s is not allowed in %s%s.", q.User, q.where(), accessRule(q.partition(), "Groups"))
 		q.suggestPartition()
 	case "InvalidAccount":

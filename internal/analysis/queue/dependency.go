@@ -7,34 +7,9 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
-
-// Dependency is one item of a list such as "afterok:12(failed),after:13_*+30(unfulfilled)".
-type Dependency struct {
-	// Text is the item as sbatch takes it.
-	Text, Kind string
-	// On is unset for a singleton. Delay is the minutes after "+".
-	On        job.Ref
-	Delay     string
-	HasFailed bool
-}
-
-// Dependencies returns those that are not met yet. With any, one of them is enough.
-func (e *Entry) Dependencies() (dependencies []Dependency, anyOne bool) {
-	for item := range strings.FieldsFuncSeq(e.Dependency, func(r rune) bool { return r == ',' || r == '?' }) {
-		text, state, _ := strings.Cut(item, "(")
-		d := Dependency{Text: strings.Replace(text, "_*", "", 1), HasFailed: state == "failed)"}
-		var target string
-		d.Kind, target, _ = strings.Cut(d.Text, ":")
-		target, d.Delay, _ = strings.Cut(target, "+")
-		if ref, err := job.ParseRef(target); err == nil {
-			d.On = ref
-		}
-		dependencies = append(dependencies, d)
-	}
-	return dependencies, strings.Contains(e.Dependency, "?")
-}
 
 var dependencyWords = map[string]string{
 	"after": "start", "afterany": "end", "afterok": "succeed", "afternotok": "fail",
@@ -86,7 +61,7 @@ func (q *inquiry) dependent() {
 }
 
 // follow tells of one dependency, and whether the jobs that it waits for can get anywhere.
-func (q *inquiry) follow(d Dependency) (sentence string, blocker job.ID, willStart units.Maybe[bool]) {
+func (q *inquiry) follow(d sched.Dependency) (sentence string, blocker job.ID, willStart units.Maybe[bool]) {
 	sentence, others := q.awaited(d)
 	if len(others) == 0 || d.HasFailed {
 		return sentence + q.howItEnded(d) + ".", job.ID{}, units.Known(true)
@@ -111,9 +86,9 @@ func (q *inquiry) follow(d Dependency) (sentence string, blocker job.ID, willSta
 }
 
 // awaited words a dependency, and returns the jobs in the queue that it is on.
-func (q *inquiry) awaited(d Dependency) (string, []*Entry) {
+func (q *inquiry) awaited(d sched.Dependency) (string, []*sched.Entry) {
 	if d.Kind == "singleton" {
-		earlier := slices.DeleteFunc(slices.Clone(q.Queue), func(e *Entry) bool {
+		earlier := slices.DeleteFunc(slices.Clone(q.Queue), func(e *sched.Entry) bool {
 			return e.User != q.User || e.Name != q.Name || e.Raw == q.Raw || e.State.IsWaiting() && e.Raw > q.Raw
 		})
 		return "It waits for every earlier job of " + q.User + " with the same name to end", earlier
@@ -128,7 +103,7 @@ func (q *inquiry) awaited(d Dependency) (string, []*Entry) {
 	return fmt.Sprintf("It waits for job %s to %s (%s)", d.On, verb, d.Kind), Named(q.byNumber[d.On.Number], d.On)
 }
 
-func (q *inquiry) standingOf(other *Entry, count int) string {
+func (q *inquiry) standingOf(other *sched.Entry, count int) string {
 	subject := "Job " + other.Label()
 	if count > other.ID.Count() {
 		subject = fmt.Sprintf("%s are left; job %s", units.Plural(count, "job"), other.Label())
@@ -142,7 +117,7 @@ func (q *inquiry) standingOf(other *Entry, count int) string {
 	return subject + " is running."
 }
 
-func (q *inquiry) howItEnded(d Dependency) string {
+func (q *inquiry) howItEnded(d sched.Dependency) string {
 	jobs := d.On.Pick(q.Ended)
 	if !d.HasFailed {
 		return ""

@@ -8,6 +8,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -18,14 +20,14 @@ type Situation struct {
 	// Cluster is set where commands must name it.
 	Cluster string
 	// Queue is every job that the caller may see. IsWhole says that none is hidden.
-	Queue   []*Entry
+	Queue   []*sched.Entry
 	IsWhole bool
 
 	Limits       *quota.Rules
-	Priorities   map[PriorityKey]Priority
+	Priorities   map[sched.PriorityKey]sched.Priority
 	NodeStates   []cluster.NodeStatus
-	Reservations []Reservation
-	Licences     []Licence
+	Reservations []sched.Reservation
+	Licences     []sched.Licence
 	// Ended has accounting's records of the jobs that others depend on.
 	Ended []*job.Job
 	// Started has the jobs that started in the last SimilarOver.
@@ -33,12 +35,12 @@ type Situation struct {
 
 	lines    Lines
 	places   map[job.Number]Place
-	byNumber map[job.Number][]*Entry
+	byNumber map[job.Number][]*sched.Entry
 }
 
 // Explanation is why one job waits, and what would help.
 type Explanation struct {
-	Row
+	PlacedEntry
 	// Causes are sentences, the main one first.
 	Causes []string
 	// WillStart is false where somebody must act, and unknown where sfit cannot tell. Outlook says it in words.
@@ -48,7 +50,7 @@ type Explanation struct {
 	Estimate time.Time
 	// Limit is the one that holds the job, and Needed what the job would add to it.
 	Limit    *quota.Quota
-	Needed   units.Maybe[quota.Amount]
+	Needed   units.Maybe[limits.Amount]
 	Standing *Standing
 	Similar  *SimilarWaits
 	Remedies []Remedy
@@ -74,7 +76,7 @@ type inquiry struct {
 }
 
 // Explain says why an entry waits.
-func (s *Situation) Explain(e *Entry) Explanation {
+func (s *Situation) Explain(e *sched.Entry) Explanation {
 	s.index()
 	q := s.inquire(e, map[job.Number]units.Maybe[bool]{})
 	if e.State.IsWaiting() && q.WillStart.Or(true) {
@@ -90,7 +92,7 @@ func (s *Situation) index() {
 	if s.byNumber != nil {
 		return
 	}
-	s.byNumber = map[job.Number][]*Entry{}
+	s.byNumber = map[job.Number][]*sched.Entry{}
 	for _, e := range s.Queue {
 		if s.byNumber[e.ID.Number] = append(s.byNumber[e.ID.Number], e); e.Raw != e.ID.Number {
 			s.byNumber[e.Raw] = append(s.byNumber[e.Raw], e)
@@ -102,8 +104,8 @@ func (s *Situation) index() {
 	}
 }
 
-func (s *Situation) inquire(e *Entry, visited map[job.Number]units.Maybe[bool]) *inquiry {
-	q := &inquiry{s, &Explanation{Row: Row{e, units.NonZero(s.places[e.Raw]), e.Wait(s.Now), e.Held(s.Now)}}, visited}
+func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]units.Maybe[bool]) *inquiry {
+	q := &inquiry{s, &Explanation{PlacedEntry: PlacedEntry{e, units.NonZero(s.places[e.Raw]), e.Wait(s.Now), e.Held(s.Now)}}, visited}
 	visited[e.Raw] = units.Maybe[bool]{}
 	if !e.State.IsWaiting() {
 		q.notWaiting()
@@ -117,17 +119,17 @@ func (s *Situation) inquire(e *Entry, visited map[job.Number]units.Maybe[bool]) 
 
 func (q *inquiry) byFamily() {
 	switch q.Reason.Family() {
-	case Queueing:
+	case sched.Queueing:
 		q.queueing()
-	case OwnCondition:
+	case sched.OwnCondition:
 		q.ownCondition()
-	case NeedsPerson:
+	case sched.NeedsPerson:
 		q.needsPerson()
-	case PartitionBar:
+	case sched.PartitionBar:
 		q.partitionBar()
-	case NodesAway:
+	case sched.NodesAway:
 		q.nodesAway()
-	case LimitInUse, BudgetSpent, OutOfBounds:
+	case sched.LimitInUse, sched.BudgetSpent, sched.OutOfBounds:
 		q.overLimit()
 	default:
 		q.say("Slurm gives the reason %q, which sfit does not know.", q.Reason)
@@ -151,8 +153,8 @@ func (q *inquiry) notWaiting() {
 }
 
 // FromRecord returns a job that has left the queue as an entry.
-func FromRecord(j *job.Job) *Entry {
-	e := &Entry{
+func FromRecord(j *job.Job) *sched.Entry {
+	e := &sched.Entry{
 		ID: j.ID, Raw: j.Raw, Name: j.Name, User: j.User, Account: j.Account, QOS: j.QOS, Partition: j.Partition, State: j.State,
 		Priority: j.Priority, Submit: j.Submit, Eligible: j.Eligible, Start: j.Start, End: j.End, Elapsed: j.Elapsed, TimeLimit: j.TimeLimit,
 		Resources: job.Resources{CPUs: j.CPUs(), Nodes: j.Nodes(), GPUs: j.GPUs(), Memory: j.Memory()}, NodeList: j.NodeList,

@@ -10,14 +10,16 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 var now = time.Date(2026, 3, 18, 14, 0, 0, 0, time.Local)
 
 // waiting is a job of 8 CPUs for a day.
-func waiting(number job.Number, reason queue.Reason) *queue.Entry {
-	return &queue.Entry{
+func waiting(number job.Number, reason sched.Reason) *sched.Entry {
+	return &sched.Entry{
 		ID: job.ID{Number: number}, Raw: number, User: "ana", Account: "bio", Partition: "cpu", QOS: "normal", State: job.Pending, Reason: reason,
 		Priority: units.Known(100), Submit: now.Add(-time.Hour), Eligible: now.Add(-time.Hour), TimeLimit: units.Known(units.Day),
 		Resources: job.Resources{CPUs: units.Known(8), Nodes: units.Known(1), GPUs: units.Known(0), Memory: units.Known(4 * units.GiB)},
@@ -25,7 +27,7 @@ func waiting(number job.Number, reason queue.Reason) *queue.Entry {
 	}
 }
 
-func withID(e *queue.Entry, text string) *queue.Entry {
+func withID(e *sched.Entry, text string) *sched.Entry {
 	var err error
 	if e.ID, err = job.ParseID(text); err != nil {
 		panic(err)
@@ -33,7 +35,7 @@ func withID(e *queue.Entry, text string) *queue.Entry {
 	return e
 }
 
-func running(number job.Number) *queue.Entry {
+func running(number job.Number) *sched.Entry {
 	e := waiting(number, "None")
 	e.State, e.Start, e.End, e.Elapsed = job.Running, now.Add(-time.Hour), now.Add(23*time.Hour), units.Known(time.Hour)
 	return e
@@ -61,21 +63,21 @@ func expect(t *testing.T, x queue.Explanation, parts ...string) {
 	}
 }
 
-func figure(limit, used quota.Amount) quota.Figure {
-	return quota.Figure{Limit: units.KnownIf(limit, limit >= 0), Used: units.KnownIf(used, used >= 0)}
+func figure(limit, used limits.Amount) limits.Figure {
+	return limits.Figure{Limit: units.KnownIf(limit, limit >= 0), Used: units.KnownIf(used, used >= 0)}
 }
 
-func limited(policy quota.Policy, qos *quota.QOS) *queue.Situation {
+func limited(policy limits.Policy, qos *limits.QOS) *queue.Situation {
 	policy.IsEnforced, policy.CountsUse, qos.Name, qos.Flags = true, true, "normal", append(qos.Flags, "")
-	return &queue.Situation{Now: now, Limits: &quota.Rules{Policy: policy, Records: &quota.Records{QOS: []*quota.QOS{qos}}}}
+	return &queue.Situation{Now: now, Limits: &quota.Rules{Policy: policy, Records: &limits.Records{QOS: []*limits.QOS{qos}}}}
 }
 
 func TestOverBudget(t *testing.T) {
-	safe := quota.Policy{IsSafe: true}
+	safe := limits.Policy{IsSafe: true}
 	for _, c := range []struct {
 		name                string
-		policy              quota.Policy
-		limit, used, booked quota.Amount
+		policy              limits.Policy
+		limit, used, booked limits.Amount
 		want                []string
 	}{
 		{"larger than all of it", safe, 944, 1, 0, []string{"false: ", "larger than the whole", "TimeLimit=01:57:00>"}},
@@ -83,15 +85,15 @@ func TestOverBudget(t *testing.T) {
 		{"never renewed", safe, 20000, 12000, 0, []string{"false: ", "58.7 core-hours too much", "raises the quota", "TimeLimit=16:40:00>"}},
 		{"booked by running jobs", safe, 20000, 2000, 10000, []string{"unsure: ", "have booked 167 core-hours", "TimeLimit=16:40:00>"}},
 		// 16,962 minutes must halve once to leave room for 11,520.
-		{"decays", quota.Policy{IsSafe: true, HalfLife: 7 * units.Day}, 20000, 16962, 0, []string{"true: ", "decays", "(in 7d)"}},
-		{"is reset", quota.Policy{IsSafe: true, Reset: "MONTHLY"}, 20000, 19000, 0, []string{"true: ", "reset, at 2026-04-01 00:00"}},
-		{"not safe", quota.Policy{Reset: "YEARLY"}, 944, 950, 0, []string{"true: ", "0 of 15.7", "2027-01-01", "!must fit whole", "!TimeLimit"}},
+		{"decays", limits.Policy{IsSafe: true, HalfLife: 7 * units.Day}, 20000, 16962, 0, []string{"true: ", "decays", "(in 7d)"}},
+		{"is reset", limits.Policy{IsSafe: true, Reset: "MONTHLY"}, 20000, 19000, 0, []string{"true: ", "reset, at 2026-04-01 00:00"}},
+		{"not safe", limits.Policy{Reset: "YEARLY"}, 944, 950, 0, []string{"true: ", "0 of 15.7", "2027-01-01", "!must fit whole", "!TimeLimit"}},
 		{"has room again", safe, 20000, 100, 0, []string{"unsure: ", "By these figures it fits"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			s := limited(c.policy, &quota.QOS{Figures: quota.Figures{
-				{Kind: quota.GrpTRESMins, Resource: quota.CPU}:    figure(c.limit, c.used),
-				{Kind: quota.GrpTRESRunMins, Resource: quota.CPU}: figure(-1, c.booked),
+			s := limited(c.policy, &limits.QOS{Figures: limits.Figures{
+				{Kind: limits.GrpTRESMins, Resource: limits.CPU}:    figure(c.limit, c.used),
+				{Kind: limits.GrpTRESRunMins, Resource: limits.CPU}: figure(-1, c.booked),
 			}})
 			expect(t, s.Explain(waiting(7, "QOSGrpCPUMinutesLimit")), c.want...)
 		})
@@ -99,24 +101,24 @@ func TestOverBudget(t *testing.T) {
 }
 
 func TestTheTimeOnOfferFitsEveryLimit(t *testing.T) {
-	qos := &quota.QOS{UsageFactor: units.Known(2.0), Figures: quota.Figures{
-		{Kind: quota.GrpTRESMins, Resource: quota.CPU}: figure(4800, 0),
+	qos := &limits.QOS{UsageFactor: units.Known(2.0), Figures: limits.Figures{
+		{Kind: limits.GrpTRESMins, Resource: limits.CPU}: figure(4800, 0),
 	}}
 	offer := func() queue.Explanation {
-		return limited(quota.Policy{IsSafe: true}, qos).Explain(waiting(7, "QOSGrpCPUMinutesLimit"))
+		return limited(limits.Policy{IsSafe: true}, qos).Explain(waiting(7, "QOSGrpCPUMinutesLimit"))
 	}
 	expect(t, offer(), "TimeLimit=10:00:00")
 	qos.Flags = []string{"UsageFactorSafe"}
 	expect(t, offer(), "TimeLimit=05:00:00", "usage factor of 2")
-	qos.Figures[quota.Key{Kind: quota.MaxWallPJ, Resource: quota.Wall}] = figure(90, -1)
+	qos.Figures[limits.Key{Kind: limits.MaxWallPJ, Resource: limits.Wall}] = figure(90, -1)
 	expect(t, offer(), "TimeLimit=00:45:00")
 }
 
 func TestUsageFactorSafeScalesWallTimeToo(t *testing.T) {
-	for kind, reason := range map[quota.Kind]queue.Reason{quota.GrpWall: "QOSGrpWallLimit", quota.MaxWallPJ: "QOSMaxWallDurationPerJobLimit"} {
-		s := limited(quota.Policy{IsSafe: true}, &quota.QOS{
+	for kind, reason := range map[limits.Kind]sched.Reason{limits.GrpWall: "QOSGrpWallLimit", limits.MaxWallPJ: "QOSMaxWallDurationPerJobLimit"} {
+		s := limited(limits.Policy{IsSafe: true}, &limits.QOS{
 			Flags: []string{"UsageFactorSafe"}, UsageFactor: units.Known(10.0),
-			Figures: quota.Figures{{Kind: kind, Resource: quota.Wall}: figure(3000, 0)},
+			Figures: limits.Figures{{Kind: kind, Resource: limits.Wall}: figure(3000, 0)},
 		})
 		expect(t, s.Explain(waiting(7, reason)), "false: ", "1d, times the QOS's usage factor of 10", "TimeLimit=05:00:00")
 	}
@@ -124,8 +126,8 @@ func TestUsageFactorSafeScalesWallTimeToo(t *testing.T) {
 
 func TestAQOSMayLiftThePartitionsTimeLimit(t *testing.T) {
 	for flag, want := range map[string]string{"": "TimeLimit=01:00:00", "PartitionTimeLimit": "TimeLimit=10:00:00"} {
-		s := limited(quota.Policy{}, &quota.QOS{
-			Flags: []string{flag}, Figures: quota.Figures{{Kind: quota.MaxWallPJ, Resource: quota.Wall}: figure(600, -1)},
+		s := limited(limits.Policy{}, &limits.QOS{
+			Flags: []string{flag}, Figures: limits.Figures{{Kind: limits.MaxWallPJ, Resource: limits.Wall}: figure(600, -1)},
 		})
 		s.Facts.Partitions = []cluster.Partition{{Name: "cpu", MaxTime: units.Known(time.Hour)}}
 		expect(t, s.Explain(waiting(7, "QOSMaxWallDurationPerJobLimit")), want)
@@ -141,15 +143,15 @@ func TestWhatANodeKeepsForItselfIsNotFree(t *testing.T) {
 }
 
 func TestUnknownFlagsGiveNoPromise(t *testing.T) {
-	qos := &quota.QOS{Figures: quota.Figures{{Kind: quota.GrpTRESMins, Resource: quota.CPU}: figure(20000, 19000)}}
-	s := limited(quota.Policy{IsSafe: true, HalfLife: units.Day}, qos)
+	qos := &limits.QOS{Figures: limits.Figures{{Kind: limits.GrpTRESMins, Resource: limits.CPU}: figure(20000, 19000)}}
+	s := limited(limits.Policy{IsSafe: true, HalfLife: units.Day}, qos)
 	qos.Flags = nil
 	expect(t, s.Explain(waiting(7, "QOSGrpCPUMinutesLimit")), "unsure: ", "NoDecay")
 }
 
 func TestALimitBehindAnotherReason(t *testing.T) {
-	s := limited(quota.Policy{IsSafe: true}, &quota.QOS{Figures: quota.Figures{
-		{Kind: quota.GrpTRESMins, Resource: quota.CPU}: figure(944, 1), {Kind: quota.GrpTRES, Resource: quota.CPU}: figure(8, 8),
+	s := limited(limits.Policy{IsSafe: true}, &limits.QOS{Figures: limits.Figures{
+		{Kind: limits.GrpTRESMins, Resource: limits.CPU}: figure(944, 1), {Kind: limits.GrpTRES, Resource: limits.CPU}: figure(8, 8),
 	}})
 	e := waiting(7, "Priority")
 	expect(t, s.Explain(e), "unsure: ", "there is another", "even when its turn comes", "TimeLimit=01:57:00")
@@ -160,25 +162,25 @@ func TestALimitBehindAnotherReason(t *testing.T) {
 func TestAGRESReasonFindsTheResourceThatBlocks(t *testing.T) {
 	e := waiting(7, "QOSGrpGRES")
 	e.TRES += ",gres/gpu=2,gres/gpu:a100=2"
-	s := limited(quota.Policy{}, &quota.QOS{Figures: quota.Figures{
-		{Kind: quota.GrpTRES, Resource: quota.GPU}: figure(16, 3), {Kind: quota.GrpTRES, Resource: "gres/gpu:a100"}: figure(4, 3),
+	s := limited(limits.Policy{}, &limits.QOS{Figures: limits.Figures{
+		{Kind: limits.GrpTRES, Resource: limits.GPU}: figure(16, 3), {Kind: limits.GrpTRES, Resource: "gres/gpu:a100"}: figure(4, 3),
 	}})
 	expect(t, s.Explain(e), "true: ", "3 of 4 a100 GPUs", "1 a100 GPU over")
 }
 
 func TestARemedyNeverReachesRunningTasks(t *testing.T) {
 	rest, task := withID(waiting(7, "JobHeldUser"), "7_[3-9:2,20-30%4]"), withID(running(8), "7_1")
-	expect(t, (&queue.Situation{Now: now, Queue: []*queue.Entry{rest}, Cluster: "beta"}).Explain(rest), "<scontrol -M beta release 7>")
-	expect(t, (&queue.Situation{Now: now, Queue: []*queue.Entry{rest, task}}).Explain(rest), "<scontrol release 7_[3,5,7,9,20-30]>")
+	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{rest}, Cluster: "beta"}).Explain(rest), "<scontrol -M beta release 7>")
+	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{rest, task}}).Explain(rest), "<scontrol release 7_[3,5,7,9,20-30]>")
 }
 
 func TestDependencies(t *testing.T) {
-	dependent := func(number job.Number, list string) *queue.Entry {
+	dependent := func(number job.Number, list string) *sched.Entry {
 		e := waiting(number, "Dependency")
 		e.Dependency = list
 		return e
 	}
-	others := []*queue.Entry{
+	others := []*sched.Entry{
 		running(1), waiting(2, "JobHeldAdmin"), dependent(3, "afterok:2(unfulfilled)"), dependent(4, "after:5(unfulfilled)"),
 		dependent(5, "after:4(unfulfilled)"),
 	}
@@ -203,7 +205,7 @@ func TestDependencies(t *testing.T) {
 
 func TestAComponentWaitsWithTheOthers(t *testing.T) {
 	first, second := withID(waiting(7, "PartitionDown"), "7+0"), withID(waiting(8, "None"), "7+1")
-	expect(t, (&queue.Situation{Now: now, Queue: []*queue.Entry{first, second}}).Explain(second), "false: ", "7+0 waits: partition is down")
+	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{first, second}}).Explain(second), "false: ", "7+0 waits: partition is down")
 }
 
 func TestUnknownReasonIsShownAsGiven(t *testing.T) {
@@ -211,7 +213,7 @@ func TestUnknownReasonIsShownAsGiven(t *testing.T) {
 }
 
 func TestAnEstimateIsLeftOutForAJobThatWillNotStart(t *testing.T) {
-	for reason, want := range map[queue.Reason]bool{"Priority": true, "PartitionDown": false} {
+	for reason, want := range map[sched.Reason]bool{"Priority": true, "PartitionDown": false} {
 		e := waiting(7, reason)
 		e.Start = now.Add(time.Hour)
 		if x := (&queue.Situation{Now: now}).Explain(e); x.Estimate.IsZero() == want {
@@ -236,12 +238,12 @@ func TestNodesOutOfService(t *testing.T) {
 func TestPlaces(t *testing.T) {
 	array, both, reserved, urgent := withID(waiting(1, "Priority"), "1_[1-10]"), waiting(2, "Priority"), waiting(3, "Resources"), waiting(4, "Priority")
 	both.Partition, reserved.Reservation, urgent.Priority = "cpu,smt", "course", units.Known(900)
-	entries := []*queue.Entry{
+	entries := []*sched.Entry{
 		running(9), waiting(8, "QOSGrpCPUMinutesLimit"), waiting(7, "Dependency"), waiting(6, "PartitionTimeLimit"),
 		waiting(5, "QOSMaxJobsPerUserLimit"), urgent, reserved, both, array,
 	}
 	places := func(isWhole bool) (text string) {
-		for _, r := range queue.Rows(entries, isWhole, &job.Filter{}, now) {
+		for _, r := range queue.List(entries, isWhole, &job.Filter{}, now) {
 			text += fmt.Sprint(r.Raw, ":", r.Place.Or(queue.Place{}), " ")
 		}
 		return text

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// limits returns those that Slurm checks for the job.
-func (q *inquiry) limits() []quota.Quota { return q.limitsIn(q.Partitions()[0], q.QOS) }
+// ownLimits returns those that Slurm checks for the job.
+func (q *inquiry) ownLimits() []quota.Quota { return q.limitsIn(q.Partitions()[0], q.QOS) }
 
 func (q *inquiry) limitsIn(partition, qos string) []quota.Quota {
 	if q.Limits == nil || !q.Limits.Policy.IsEnforced {
@@ -21,7 +23,7 @@ func (q *inquiry) limitsIn(partition, qos string) []quota.Quota {
 }
 
 // holds returns how much of a resource the job asks for.
-func (q *inquiry) holds(resource quota.Resource) units.Maybe[quota.Amount] {
+func (q *inquiry) holds(resource limits.Resource) units.Maybe[limits.Amount] {
 	if listed := resource.In(q.TRES); listed.Or(0) > 0 {
 		return listed
 	}
@@ -29,13 +31,13 @@ func (q *inquiry) holds(resource quota.Resource) units.Maybe[quota.Amount] {
 }
 
 // needs returns what the job would add to a limit.
-func (q *inquiry) needs(limit *quota.Quota) units.Maybe[quota.Amount] {
+func (q *inquiry) needs(limit *quota.Quota) units.Maybe[limits.Amount] {
 	held, known := q.holds(limit.Resource).Get()
 	switch {
-	case limit.Kind == quota.MaxTRESPN:
-		held = quota.Amount(math.Ceil(float64(held) / float64(max(q.Nodes.Or(1), 1))))
+	case limit.Kind == limits.MaxTRESPN:
+		held = limits.Amount(math.Ceil(float64(held) / float64(max(q.Nodes.Or(1), 1))))
 	case limit.Kind.IsTime():
-		held, known = held*quota.Amount(q.TimeLimit.Or(0).Minutes()*limit.Factor), known && q.TimeLimit.IsKnown()
+		held, known = held*limits.Amount(q.TimeLimit.Or(0).Minutes()*limit.Factor), known && q.TimeLimit.IsKnown()
 	}
 	return units.KnownIf(held, known)
 }
@@ -46,7 +48,7 @@ func (q *inquiry) blocks(limit *quota.Quota) bool {
 	switch {
 	case strings.Contains(string(limit.Kind), "Submit"):
 		return false // it refuses a submission, and holds nothing
-	case limit.Kind == quota.MinTRESPJ:
+	case limit.Kind == limits.MinTRESPJ:
 		return known && needed < limit.Limit
 	case limit.Kind.IsSpent() && limit.Used.Or(0) >= limit.Limit:
 		return true
@@ -68,19 +70,19 @@ func (q *inquiry) longestFit(limit *quota.Quota) units.Maybe[time.Duration] {
 	return units.Known(units.Seconds(math.Floor(float64(limit.Left().Or(limit.Limit))/perMinute) * 60).Duration())
 }
 
-func (l namedLimit) names(limit *quota.Quota) bool {
-	isResource := limit.Resource == l.resource || l.resource == "" ||
-		strings.HasSuffix(string(l.resource), "/") && strings.HasPrefix(string(limit.Resource), string(l.resource))
-	return limit.Kind == l.kind && (limit.Scope == quota.OfQOS) == l.ofQOS && isResource
+func names(l sched.NamedLimit, limit *quota.Quota) bool {
+	isResource := limit.Resource == l.Resource || l.Resource == "" ||
+		strings.HasSuffix(string(l.Resource), "/") && strings.HasPrefix(string(limit.Resource), string(l.Resource))
+	return limit.Kind == l.Kind && (limit.Scope == quota.OfQOS) == l.OfQOS && isResource
 }
 
 // findLimit returns the limit that the reason names, in any of the job's partitions.
 func (q *inquiry) findLimit() (limit *quota.Quota, stillBlocks bool) {
-	named, _ := q.Reason.limit()
+	named, _ := q.Reason.Limit()
 	for _, partition := range q.Partitions() {
 		for _, candidate := range q.limitsIn(partition, q.QOS) {
 			switch {
-			case !named.names(&candidate):
+			case !names(named, &candidate):
 			case q.blocks(&candidate):
 				return &candidate, true
 			case limit == nil:

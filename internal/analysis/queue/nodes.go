@@ -10,14 +10,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
-
-// Licence is a count of one licence.
-type Licence struct {
-	Name        string
-	Total, Free int
-}
 
 func (q *inquiry) queueing() {
 	q.willStart("")
@@ -51,7 +46,7 @@ func (q *inquiry) queueing() {
 // withoutReason allows for a heterogeneous job, of which Slurm may give only one component a reason.
 func (q *inquiry) withoutReason() {
 	siblings := q.byNumber[q.ID.Number]
-	at := slices.IndexFunc(siblings, func(e *Entry) bool { return e.ID.Kind == job.Component && e.Reason.Words() != q.Reason.Words() })
+	at := slices.IndexFunc(siblings, func(e *sched.Entry) bool { return e.ID.Kind == job.Component && e.Reason.Words() != q.Reason.Words() })
 	if q.ID.Kind != job.Component || at < 0 {
 		q.say("The scheduler has not looked at it yet. That usually takes less than a minute, or longer in a very long queue.")
 		return
@@ -90,7 +85,7 @@ func (q *inquiry) sayRoom() {
 	if r := q.reservationInTheWay(q.candidates(), false); r != nil {
 		q.sayReservation(r)
 	}
-	if first := firstToEnd(q.Queue, func(e *Entry) bool { return e.Partition == p.Name }); first != nil && q.IsWhole {
+	if first := firstToEnd(q.Queue, func(e *sched.Entry) bool { return e.Partition == p.Name }); first != nil && q.IsWhole {
 		q.say("The next job there to reach its time limit is %s, at %s.", first.ID, q.moment(first.End))
 	}
 }
@@ -116,7 +111,7 @@ func (r *room) add(node *cluster.NodeStatus) {
 	}
 }
 
-func (r *room) words(e *Entry) []string {
+func (r *room) words(e *sched.Entry) []string {
 	words := []string{units.FormatCount(r.freeCPUs) + " of " + units.Plural(r.cpus, "CPU")}
 	if r.gpus > 0 && e.GPUs.Or(0) > 0 {
 		words = append(words, units.FormatCount(r.freeGPUs)+" of "+units.Plural(r.gpus, "GPU"))
@@ -151,7 +146,7 @@ func (q *inquiry) sayNodesOut(nodes string) (count int) {
 
 func (q *inquiry) nodesAway() {
 	nodes := q.candidates()
-	if q.Reason.isMaintenance() {
+	if q.Reason.IsMaintenance() {
 		if r := q.reservationInTheWay(nodes, true); r != nil {
 			q.sayReservation(r)
 		} else {
@@ -196,7 +191,7 @@ func (q *inquiry) licensed() {
 		if err != nil {
 			count = 1
 		}
-		at := slices.IndexFunc(q.Licences, func(l Licence) bool { return l.Name == name })
+		at := slices.IndexFunc(q.Licences, func(l sched.Licence) bool { return l.Name == name })
 		if at < 0 {
 			q.say("It needs %s.", units.Plural(count, name+" licence"))
 			continue

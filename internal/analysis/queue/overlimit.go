@@ -7,6 +7,8 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -31,10 +33,10 @@ func (q *inquiry) overLimit() {
 // lookAhead warns of a lasting limit behind a passing reason, since Slurm shows only one. The verdict is then
 // unsure: --time-min or an administrator's change can get a job past a limit, and squeue shows neither.
 func (q *inquiry) lookAhead() {
-	if !q.WillStart.Or(false) || len(q.Partitions()) > 1 || q.Reason.Family() == BudgetSpent {
+	if !q.WillStart.Or(false) || len(q.Partitions()) > 1 || q.Reason.Family() == sched.BudgetSpent {
 		return
 	}
-	for _, limit := range q.limits() {
+	for _, limit := range q.ownLimits() {
 		if isLasting := limit.Kind.IsSpent() || limit.Kind.IsPerJob() || q.needs(&limit).Or(0) > limit.Limit; isLasting && q.blocks(&limit) {
 			q.say("Slurm shows one reason at a time, and there is another.")
 			q.Remedies = nil
@@ -64,9 +66,9 @@ func (q *inquiry) heldBy(limit *quota.Quota) {
 func (q *inquiry) unseenLimit() {
 	q.say("A limit holds it: %s. sfit cannot see that limit's figures.", q.Reason.Words())
 	switch q.Reason.Family() {
-	case LimitInUse:
+	case sched.LimitInUse:
 		q.Outlook = "It should start as other jobs end, unless it is too large for the limit on its own."
-	case OutOfBounds:
+	case sched.OutOfBounds:
 		q.willNotStart()
 		q.suggestCancel("Cancel it, and submit it again with another request")
 	default:
@@ -78,8 +80,8 @@ func (q *inquiry) unseenLimit() {
 // request writes how a need for time comes about: "8 CPUs for 1d".
 func (q *inquiry) request(limit *quota.Quota) string {
 	text := cmp.Or(q.LimitWords(), "an unlimited time")
-	if limit.Resource != quota.Wall {
-		text = quota.Key{Resource: limit.Resource}.Format(q.holds(limit.Resource).Or(0)) + " for " + text
+	if limit.Resource != limits.Wall {
+		text = limits.Key{Resource: limit.Resource}.Format(q.holds(limit.Resource).Or(0)) + " for " + text
 	}
 	if limit.Factor != 1 {
 		text += fmt.Sprintf(", times the QOS's usage factor of %g", limit.Factor)
@@ -94,7 +96,7 @@ func (q *inquiry) overBudget(limit *quota.Quota) {
 		q.say("Past jobs used %s, and running jobs have booked %s.", limit.Format(limit.Used.Or(0)), limit.Format(committed))
 	}
 	if !limit.Policy.IsSafe {
-		needed, limit.Committed = 0, units.Maybe[quota.Amount]{}
+		needed, limit.Committed = 0, units.Maybe[limits.Amount]{}
 	} else if needed > left {
 		q.say("The job must fit whole, and could use %s (%s): %s too much.", limit.Format(needed), q.request(limit), limit.Format(needed-left))
 	}
@@ -122,19 +124,19 @@ func (q *inquiry) outOfBounds(limit *quota.Quota) {
 	needed := q.Needed.Or(0)
 	q.willNotStart()
 	switch limit.Kind {
-	case quota.MinTRESPJ:
+	case limits.MinTRESPJ:
 		q.say("It asks for %s, but %s takes only jobs with at least %s (%s).", limit.Format(needed), limit.Owner(), limit.Format(limit.Limit), limit.Setting())
 		q.suggestCancel("Cancel it, and submit it again with at least " + limit.Format(limit.Limit))
 		return
-	case quota.MaxTRESMinsPJ:
+	case limits.MaxTRESMinsPJ:
 		q.say("It could use %s (%s).", limit.Format(needed), q.request(limit))
-	case quota.MaxWallPJ:
+	case limits.MaxWallPJ:
 		if limit.Factor == 1 {
 			q.say("It asks for %s.", limit.Format(needed))
 		} else {
 			q.say("Slurm counts %s for it (%s).", limit.Format(needed), q.request(limit))
 		}
-	case quota.MaxTRESPN:
+	case limits.MaxTRESPN:
 		q.say("It asks for %s on each node.", limit.Format(needed))
 	default:
 		q.say("It asks for %s.", limit.Format(needed))
@@ -156,7 +158,7 @@ func (q *inquiry) suggestSmaller(limit *quota.Quota) {
 	case limit.Kind.IsTime() && q.suggestTime(q.longestFit(limit).Or(0), "is allowed"):
 	case limit.Limit == 0:
 		q.suggestCancel("The limit is zero, so cancel it, and ask your administrator")
-	case limit.Kind == quota.MaxTRESPN:
+	case limit.Kind == limits.MaxTRESPN:
 		q.suggestCancel("Cancel it, and submit it again with at most " + limit.Format(limit.Limit) + " on each node")
 	default:
 		// Changing CPUs or memory in place would leave the script's own counts of tasks and threads behind.
@@ -167,7 +169,7 @@ func (q *inquiry) suggestSmaller(limit *quota.Quota) {
 func (q *inquiry) inUse(limit *quota.Quota) {
 	needed, used := q.Needed.Or(0), limit.Used.Or(0)
 	switch {
-	case limit.Resource == quota.Jobs:
+	case limit.Resource == limits.Jobs:
 		q.say("Running jobs of %s: %s allowed (%s).", limit.Owner(), limit.PartOf(used), limit.Setting())
 	case limit.Kind.IsTime():
 		q.say("Running jobs of %s have booked %s allowed (%s, in minutes).", limit.Owner(), limit.PartOf(used), limit.Setting())
@@ -192,20 +194,20 @@ func (q *inquiry) inUse(limit *quota.Quota) {
 }
 
 // chargedTo returns the test of whether a running job counts against a limit.
-func (q *inquiry) chargedTo(limit *quota.Quota) func(*Entry) bool {
+func (q *inquiry) chargedTo(limit *quota.Quota) func(*sched.Entry) bool {
 	accounts := []string{limit.Account}
 	if limit.Scope == quota.OfAccount {
 		accounts = q.Limits.Family(limit.Name)
 	}
-	return func(e *Entry) bool {
+	return func(e *sched.Entry) bool {
 		isInQOS := limit.Scope != quota.OfQOS || e.QOS == limit.Name || q.Limits.PartitionQOS[e.Partition] == limit.Name
 		return isInQOS && limit.Resource.Of(e.Resources).Or(1) > 0 && (limit.User == "" || e.User == limit.User) &&
 			(limit.Account == "" || slices.Contains(accounts, e.Account))
 	}
 }
 
-func firstToEnd(entries []*Entry, wanted func(*Entry) bool) *Entry {
-	var first *Entry
+func firstToEnd(entries []*sched.Entry, wanted func(*sched.Entry) bool) *sched.Entry {
+	var first *sched.Entry
 	for _, e := range entries {
 		if e.State.IsActive() && e.TimeLimit.IsKnown() && (first == nil || e.End.Before(first.End)) && wanted(e) {
 			first = e

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -18,30 +19,30 @@ type Place struct {
 }
 
 // Lines has each partition's jobs in the order in which the scheduler tries them.
-type Lines map[string][]*Entry
+type Lines map[string][]*sched.Entry
 
-// IsInLine reports whether the job competes for nodes: it is not held, deferred, dependent, stuck or over a quota.
-func (e *Entry) IsInLine(now time.Time) bool {
+// isInLine reports whether the job competes for nodes: it is not held, deferred, dependent, stuck or over a quota.
+func isInLine(e *sched.Entry, now time.Time) bool {
 	if e.State != job.Pending || e.Priority.Or(0) == 0 || e.Eligible.IsZero() {
 		return false
 	}
 	family := e.Reason.Family()
 	// The controller's clock may be a little ahead of this host's.
-	return !e.Reason.IsStuck() && family != BudgetSpent && family != OwnCondition && e.Eligible.Before(now.Add(time.Minute))
+	return !e.Reason.IsStuck() && family != sched.BudgetSpent && family != sched.OwnCondition && e.Eligible.Before(now.Add(time.Minute))
 }
 
 // LinesOf orders the whole queue as Slurm does: jobs with a reservation, then by priority, then by age.
-func LinesOf(entries []*Entry, now time.Time) Lines {
+func LinesOf(entries []*sched.Entry, now time.Time) Lines {
 	lines := Lines{}
 	for _, e := range entries {
-		if e.IsInLine(now) {
+		if isInLine(e, now) {
 			for partition := range strings.SplitSeq(e.Partition, ",") {
 				lines[partition] = append(lines[partition], e)
 			}
 		}
 	}
 	for _, line := range lines {
-		slices.SortFunc(line, func(a, b *Entry) int {
+		slices.SortFunc(line, func(a, b *sched.Entry) int {
 			if order := cmp.Or(min(len(b.Reservation), 1)-min(len(a.Reservation), 1), b.Priority.Or(0)-a.Priority.Or(0)); order != 0 {
 				return order
 			}
@@ -68,7 +69,7 @@ func (l Lines) Places() map[job.Number]Place {
 }
 
 // CountJobs counts each waiting task of an array.
-func CountJobs(entries []*Entry) int {
+func CountJobs(entries []*sched.Entry) int {
 	count := 0
 	for _, e := range entries {
 		count += e.ID.Count()
@@ -76,27 +77,27 @@ func CountJobs(entries []*Entry) int {
 	return count
 }
 
-// Row is an entry with what follows from the time and the rest of the queue.
-type Row struct {
-	*Entry
+// PlacedEntry is an entry with what follows from the time and the rest of the queue.
+type PlacedEntry struct {
+	*sched.Entry
 	Place        units.Maybe[Place]
 	Waited, Kept units.Maybe[time.Duration]
 }
 
-// Rows returns the entries that a filter selects: those in line by partition and place, the other waiting ones,
+// List returns the entries that a filter selects: those in line by partition and place, the other waiting ones,
 // and then those that run. Places are given only if the entries are the whole queue.
-func Rows(entries []*Entry, isWhole bool, filter *job.Filter, now time.Time) []*Row {
+func List(entries []*sched.Entry, isWhole bool, filter *job.Filter, now time.Time) []*PlacedEntry {
 	var places map[job.Number]Place
 	if isWhole {
 		places = LinesOf(entries, now).Places()
 	}
-	var rows []*Row
+	var rows []*PlacedEntry
 	for _, e := range entries {
 		if e.Matches(filter) {
-			rows = append(rows, &Row{e, units.NonZero(places[e.Raw]), e.Wait(now), e.Held(now)})
+			rows = append(rows, &PlacedEntry{e, units.NonZero(places[e.Raw]), e.Wait(now), e.Held(now)})
 		}
 	}
-	slices.SortFunc(rows, func(a, b *Row) int {
+	slices.SortFunc(rows, func(a, b *PlacedEntry) int {
 		first, second := a.Place.Or(Place{}), b.Place.Or(Place{})
 		if order := cmp.Or(a.group()-b.group(), cmp.Compare(first.Partition, second.Partition), first.Position-second.Position); order != 0 {
 			return order
@@ -106,7 +107,7 @@ func Rows(entries []*Entry, isWhole bool, filter *job.Filter, now time.Time) []*
 	return rows
 }
 
-func (r *Row) group() int {
+func (r *PlacedEntry) group() int {
 	switch {
 	case r.Place.IsKnown():
 		return 0
@@ -120,7 +121,7 @@ func (r *Row) group() int {
 type Counts struct{ Running, Waiting, Stuck, OverQuota int }
 
 // Count sums rows.
-func Count(rows []*Row) Counts {
+func Count(rows []*PlacedEntry) Counts {
 	var counts Counts
 	for _, r := range rows {
 		if !r.State.IsWaiting() {
@@ -129,7 +130,7 @@ func Count(rows []*Row) Counts {
 		}
 		if counts.Waiting += r.ID.Count(); r.Reason.IsStuck() {
 			counts.Stuck += r.ID.Count()
-		} else if r.Reason.Family() == BudgetSpent {
+		} else if r.Reason.Family() == sched.BudgetSpent {
 			counts.OverQuota += r.ID.Count()
 		}
 	}

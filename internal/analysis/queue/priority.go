@@ -5,40 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
-
-// Factor is one term of a job's priority.
-type Factor int
-
-// The factors, in the order in which they are shown.
-const (
-	Fairshare Factor = iota
-	Age
-	JobSize
-	PartitionFactor
-	QOSFactor
-	AssociationFactor
-	TRESFactor
-	SiteFactor
-	// NiceFactor is negative for a job that was made nice.
-	NiceFactor
-	factorCount
-)
-
-func (f Factor) String() string {
-	return [factorCount]string{"fairshare", "age", "size", "partition", "qos", "association", "tres", "site", "nice"}[f]
-}
-
-// Priority is the points that each factor adds.
-type Priority [factorCount]int
-
-// PriorityKey names a row of sprio: a job has a priority in each of its partitions.
-type PriorityKey struct {
-	Raw       job.Number
-	Partition string
-}
 
 // Standing compares a job's priority with that of the jobs ahead of it.
 type Standing struct {
@@ -48,7 +17,7 @@ type Standing struct {
 
 // FactorPoints is what a factor gives the job, the first in line, and those ahead on average.
 type FactorPoints struct {
-	Factor       Factor
+	Factor       sched.Factor
 	Own          int
 	First, Ahead units.Maybe[int]
 }
@@ -60,21 +29,21 @@ func (s *Standing) Gap() (FactorPoints, bool) {
 	return widest, lead(widest) > 0
 }
 
-func (q *inquiry) ahead() []*Entry {
+func (q *inquiry) ahead() []*sched.Entry {
 	line := q.lines[q.partition().Name]
-	return line[:max(slices.IndexFunc(line, func(e *Entry) bool { return e.Raw == q.Raw }), 0)]
+	return line[:max(slices.IndexFunc(line, func(e *sched.Entry) bool { return e.Raw == q.Raw }), 0)]
 }
 
 func (q *inquiry) compare() *Standing {
 	partition := q.partition().Name
-	own, found := q.Priorities[PriorityKey{q.Raw, partition}]
+	own, found := q.Priorities[sched.PriorityKey{Raw: q.Raw, Partition: partition}]
 	if !found {
 		return nil
 	}
-	var first, sum Priority
+	var first, sum sched.Priority
 	count := 0
 	for _, e := range q.ahead() {
-		points, found := q.Priorities[PriorityKey{e.Raw, partition}]
+		points, found := q.Priorities[sched.PriorityKey{Raw: e.Raw, Partition: partition}]
 		if !found {
 			continue
 		}
@@ -82,13 +51,13 @@ func (q *inquiry) compare() *Standing {
 			first = points
 		}
 		tasks := e.ID.Count()
-		for factor := range factorCount {
+		for factor := range sched.FactorCount {
 			sum[factor] += points[factor] * tasks
 		}
 		count += tasks
 	}
 	var standing Standing
-	for factor := range factorCount {
+	for factor := range sched.FactorCount {
 		if own[factor] != 0 || sum[factor] != 0 {
 			mean := int(math.Round(float64(sum[factor]) / float64(max(count, 1))))
 			standing.Factors = append(standing.Factors, FactorPoints{factor, own[factor], units.KnownIf(first[factor], count > 0), units.KnownIf(mean, count > 0)})
@@ -100,16 +69,16 @@ func (q *inquiry) compare() *Standing {
 	return &standing
 }
 
-var gapWords = map[Factor]string{
-	Fairshare:         "their users or accounts have run less of their share lately",
-	Age:               "they have waited longer",
-	JobSize:           "this cluster favours jobs of their size",
-	PartitionFactor:   "their partition counts for more",
-	QOSFactor:         "their QOS counts for more",
-	AssociationFactor: "their account has been given more priority",
-	TRESFactor:        "this cluster favours the resources that they ask for",
-	SiteFactor:        "a rule of this site favours them",
-	NiceFactor:        "this job was made nicer than they were",
+var gapWords = map[sched.Factor]string{
+	sched.Fairshare:         "their users or accounts have run less of their share lately",
+	sched.Age:               "they have waited longer",
+	sched.JobSize:           "this cluster favours jobs of their size",
+	sched.PartitionFactor:   "their partition counts for more",
+	sched.QOSFactor:         "their QOS counts for more",
+	sched.AssociationFactor: "their account has been given more priority",
+	sched.TRESFactor:        "this cluster favours the resources that they ask for",
+	sched.SiteFactor:        "a rule of this site favours them",
+	sched.NiceFactor:        "this job was made nicer than they were",
 }
 
 func (q *inquiry) behindOthers() {
@@ -123,7 +92,7 @@ func (q *inquiry) behindOthers() {
 	default:
 		verb := map[bool]string{true: "is", false: "are"}[count == 1]
 		q.say("%s %s ahead of it in partition %s.", units.Plural(count, "job"), verb, q.partition().Name)
-		aside := CountJobs(slices.DeleteFunc(slices.Clone(ahead), func(e *Entry) bool { return e.Reason.Family() != LimitInUse }))
+		aside := CountJobs(slices.DeleteFunc(slices.Clone(ahead), func(e *sched.Entry) bool { return e.Reason.Family() != sched.LimitInUse }))
 		if aside > 0 {
 			q.say("A limit is holding back %s of them, so this one may pass.", units.FormatCount(aside))
 		}
@@ -137,9 +106,9 @@ func (q *inquiry) behindOthers() {
 	}
 	q.say("Its priority trails theirs most in %s, by %s: %s.", gap.Factor, units.Plural(gap.Ahead.Or(0)-gap.Own, "point"), gapWords[gap.Factor])
 	switch {
-	case gap.Factor == Fairshare:
+	case gap.Factor == sched.Fairshare:
 		q.suggest("See why the fairshare is low, and when it recovers", q.command("sfit", "share", q.User))
-	case gap.Factor == NiceFactor && q.Nice > 0:
+	case gap.Factor == sched.NiceFactor && q.Nice > 0:
 		q.suggest("Undo its --nice", q.update("Nice", "0"))
 	}
 }

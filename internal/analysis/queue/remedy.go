@@ -72,7 +72,7 @@ func (q *inquiry) suggestTime(bound time.Duration, purpose string) bool {
 	if !q.isExemptFromMaxTime() {
 		longest = min(bound, q.partition().MaxTime.Or(bound))
 	}
-	for _, limit := range q.limits() {
+	for _, limit := range q.ownLimits() {
 		longest = min(longest, q.longestFit(&limit).Or(longest))
 	}
 	longest = longest.Truncate(time.Minute)

@@ -5,18 +5,12 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// Reservation sets nodes aside for a time.
-type Reservation struct {
-	Name, Nodes   string
-	Start, End    time.Time
-	IsMaintenance bool
-}
-
 func (q *inquiry) reserved() {
-	at := slices.IndexFunc(q.Reservations, func(r Reservation) bool { return r.Name == q.Reservation })
+	at := slices.IndexFunc(q.Reservations, func(r sched.Reservation) bool { return r.Name == q.Reservation })
 	if at < 0 {
 		q.say("It waits for its reservation, %s, which sfit cannot see.", q.Reservation)
 		q.Outlook = "It can start once that reservation has begun."
@@ -38,8 +32,8 @@ func (q *inquiry) reserved() {
 }
 
 // reservationInTheWay returns the first reservation on the job's nodes that it would run into if it started now.
-func (q *inquiry) reservationInTheWay(nodes string, onlyMaintenance bool) *Reservation {
-	var first *Reservation
+func (q *inquiry) reservationInTheWay(nodes string, onlyMaintenance bool) *sched.Reservation {
+	var first *sched.Reservation
 	for i := range q.Reservations {
 		r := &q.Reservations[i]
 		overlaps := r.End.After(q.Now) && (!q.TimeLimit.IsKnown() || r.Start.Before(q.Now.Add(q.TimeLimit.Or(0))))
@@ -56,7 +50,7 @@ func shareNodes(first, second string) bool {
 	return err == nil && slices.ContainsFunc(names, func(name string) bool { return hostlist.Contains(second, name) })
 }
 
-func (q *inquiry) sayReservation(r *Reservation) {
+func (q *inquiry) sayReservation(r *sched.Reservation) {
 	purpose := "reserved"
 	if r.IsMaintenance {
 		purpose = "reserved for maintenance"

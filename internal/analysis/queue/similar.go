@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -22,7 +23,7 @@ type SimilarWaits struct {
 
 // similarWaits takes jobs of the same partition, with half to twice the CPUs, and GPUs only if the job has some.
 // An array counts once, by its first task to start: its later tasks waited for each other.
-func similarWaits(e *Entry, started []*job.Job) *SimilarWaits {
+func similarWaits(e *sched.Entry, started []*job.Job) *SimilarWaits {
 	const fewest = 5
 	cpus := e.CPUs.Or(1)
 	similar := SimilarWaits{LeastCPUs: (cpus + 1) / 2, MostCPUs: cpus * 2}

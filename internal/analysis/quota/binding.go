@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Rules finds the limits that bind a user, an account, a QOS or a job.
 type Rules struct {
-	*Records
-	Policy Policy
+	*limits.Records
+	Policy limits.Policy
 	// PartitionQOS has the QOS of each partition that has one.
 	PartitionQOS map[string]string
 }
@@ -21,7 +22,7 @@ type Rules struct {
 func (r *Rules) ForUser(user string, accounts []string) []Quota {
 	var quotas []Quota
 	var names, own []string
-	seen := map[*Association]bool{}
+	seen := map[*limits.Association]bool{}
 	for _, a := range r.OfUser(user) {
 		if len(accounts) > 0 && !slices.Contains(accounts, a.Account) {
 			continue
@@ -32,7 +33,7 @@ func (r *Rules) ForUser(user string, accounts []string) []Quota {
 				names = append(names, name)
 			}
 		}
-		quotas = append(quotas, r.ofAccounts(r.lineage(a.Account), seen)...)
+		quotas = append(quotas, r.ofAccounts(r.Lineage(a.Account), seen)...)
 	}
 	slices.Sort(names)
 	slices.Sort(own)
@@ -42,14 +43,14 @@ func (r *Rules) ForUser(user string, accounts []string) []Quota {
 		if qos == nil {
 			continue
 		}
-		limits := r.ofQOS(qos, user, slices.Compact(slices.Clone(own)))
+		ofQOS := r.ofQOS(qos, user, slices.Compact(slices.Clone(own)))
 		for i := range ofAssociations {
 			isScaled := qos.LimitFactor.Or(1) != 1 && quotas[i].takesLimitFactor()
-			if isScaled || slices.ContainsFunc(limits, func(q Quota) bool { return q.replaces(&quotas[i]) }) {
+			if isScaled || slices.ContainsFunc(ofQOS, func(q Quota) bool { return q.replaces(&quotas[i]) }) {
 				quotas[i].ExceptQOS = append(quotas[i].ExceptQOS, name)
 			}
 		}
-		quotas = append(quotas, limits...)
+		quotas = append(quotas, ofQOS...)
 	}
 	return quotas
 }
@@ -57,20 +58,20 @@ func (r *Rules) ForUser(user string, accounts []string) []Quota {
 // ForAccounts returns the limits of accounts and of their ancestors.
 func (r *Rules) ForAccounts(accounts []string) []Quota {
 	var quotas []Quota
-	seen := map[*Association]bool{}
+	seen := map[*limits.Association]bool{}
 	for _, account := range accounts {
 		if a := r.FindAccount(account); a != nil && !seen[a] {
 			quotas, seen[a] = append(quotas, r.ofAssociation(a, true)...), true
 		}
 	}
 	for _, account := range accounts {
-		quotas = append(quotas, r.ofAccounts(r.lineage(account), seen)...)
+		quotas = append(quotas, r.ofAccounts(r.Lineage(account), seen)...)
 	}
 	return quotas
 }
 
 // ForQOS returns a QOS's limits, with the use of a user and of the user's accounts against those per member.
-func (r *Rules) ForQOS(qos *QOS, user string) []Quota {
+func (r *Rules) ForQOS(qos *limits.QOS, user string) []Quota {
 	var accounts []string
 	for _, a := range r.OfUser(user) {
 		if !slices.Contains(accounts, a.Account) {
@@ -87,7 +88,7 @@ func (r *Rules) ForQOS(qos *QOS, user string) []Quota {
 // but an association's group limits hold at every ancestor.
 func (r *Rules) ForJob(user, account, partition, qosName string) []Quota {
 	own := r.FindQOS(qosName)
-	levels := []*QOS{r.FindQOS(r.PartitionQOS[partition]), own}
+	levels := []*limits.QOS{r.FindQOS(r.PartitionQOS[partition]), own}
 	if own != nil && own.Has("OverPartQOS") {
 		slices.Reverse(levels)
 	}
@@ -105,17 +106,17 @@ func (r *Rules) ForJob(user, account, partition, qosName string) []Quota {
 			add(r.ofQOS(qos, user, []string{account}))
 		}
 	}
-	if a := r.ofJob(user, account, partition); a != nil {
+	if a := r.OfJob(user, account, partition); a != nil {
 		add(r.ofAssociation(a, true))
 	}
-	add(r.ofAccounts(r.lineage(account), map[*Association]bool{}))
+	add(r.ofAccounts(r.Lineage(account), map[*limits.Association]bool{}))
 	applyFactors(quotas, own, levels)
 	return quotas
 }
 
 // applyFactors scales a job's time by its own QOS's usage factor, and the counts that associations allow by the
 // first limit factor among its QOS.
-func applyFactors(quotas []Quota, own *QOS, levels []*QOS) {
+func applyFactors(quotas []Quota, own *limits.QOS, levels []*limits.QOS) {
 	var limitFactor units.Maybe[float64]
 	for _, qos := range levels {
 		if qos != nil {
@@ -128,23 +129,23 @@ func applyFactors(quotas []Quota, own *QOS, levels []*QOS) {
 			q.Factor = own.UsageFactor.Or(1)
 		}
 		if factor := limitFactor.Or(1); factor != 1 && q.takesLimitFactor() {
-			q.unscaled, q.limitFactor, q.Limit = q.Limit, factor, Amount(math.Floor(float64(q.Limit)*factor))
+			q.unscaled, q.limitFactor, q.Limit = q.Limit, factor, limits.Amount(math.Floor(float64(q.Limit)*factor))
 		}
 	}
 }
 
 func (q *Quota) takesLimitFactor() bool {
-	return q.Scope != OfQOS && (q.Kind == GrpTRES || q.Kind == MaxTRESPJ)
+	return q.Scope != OfQOS && (q.Kind == limits.GrpTRES || q.Kind == limits.MaxTRESPJ)
 }
 
 // replaces reports whether a QOS's limit takes the place of another level's.
 func (q *Quota) replaces(other *Quota) bool {
-	alike := q.Kind == other.Kind || other.Kind == MaxJobs && (q.Kind == MaxJobsPU || q.Kind == MaxJobsPA) ||
-		other.Kind == MaxSubmitJobs && (q.Kind == MaxSubmitJobsPU || q.Kind == MaxSubmitJobsPA)
+	alike := q.Kind == other.Kind || other.Kind == limits.MaxJobs && (q.Kind == limits.MaxJobsPU || q.Kind == limits.MaxJobsPA) ||
+		other.Kind == limits.MaxSubmitJobs && (q.Kind == limits.MaxSubmitJobsPU || q.Kind == limits.MaxSubmitJobsPA)
 	return q.Scope == OfQOS && alike && q.Resource == other.Resource
 }
 
-func (r *Rules) ofAccounts(accounts []*Association, seen map[*Association]bool) []Quota {
+func (r *Rules) ofAccounts(accounts []*limits.Association, seen map[*limits.Association]bool) []Quota {
 	var quotas []Quota
 	for _, a := range accounts {
 		if !seen[a] {
@@ -155,7 +156,7 @@ func (r *Rules) ofAccounts(accounts []*Association, seen map[*Association]bool) 
 }
 
 // ofAssociation leaves out an ancestor's Max limits: Slurm has already handed down those that still apply.
-func (r *Rules) ofAssociation(a *Association, withMax bool) []Quota {
+func (r *Rules) ofAssociation(a *limits.Association, withMax bool) []Quota {
 	owner := Quota{Scope: OfAccount, Name: a.Account, Account: a.Account, Policy: r.Policy}
 	if a.User != "" {
 		owner.Scope, owner.Name, owner.User, owner.Partition = OfUser, a.User, a.User, a.Partition
@@ -164,7 +165,7 @@ func (r *Rules) ofAssociation(a *Association, withMax bool) []Quota {
 	for _, q := range limitsOf(owner, a.Figures) {
 		isGroup := strings.HasPrefix(string(q.Kind), "Grp")
 		if !isGroup && a.User == "" {
-			q.Used = units.Maybe[Amount]{} // the limit is for each user, but the count is the whole account's
+			q.Used = units.Maybe[limits.Amount]{} // the limit is for each user, but the count is the whole account's
 		}
 		if isGroup || withMax {
 			quotas = append(quotas, q)
@@ -173,7 +174,7 @@ func (r *Rules) ofAssociation(a *Association, withMax bool) []Quota {
 	return quotas
 }
 
-func (r *Rules) ofQOS(qos *QOS, user string, accounts []string) []Quota {
+func (r *Rules) ofQOS(qos *limits.QOS, user string, accounts []string) []Quota {
 	owner := Quota{Scope: OfQOS, Name: qos.Name, Policy: r.Policy}
 	if qos.Has("NoDecay") {
 		owner.Policy.HalfLife = 0 // the periodic reset still applies, whatever the manual says
@@ -186,33 +187,19 @@ func (r *Rules) ofQOS(qos *QOS, user string, accounts []string) []Quota {
 	for _, account := range accounts {
 		member := owner
 		member.Account = account
-		quotas = append(quotas, limitsOf(member, qos.memberFigures(qos.ByAccount, account, "PA"))...)
+		quotas = append(quotas, limitsOf(member, qos.MemberFigures(qos.ByAccount, account, "PA"))...)
 	}
 	owner.User = user
-	return append(quotas, limitsOf(owner, qos.memberFigures(qos.ByUser, user, "PU"))...)
+	return append(quotas, limitsOf(owner, qos.MemberFigures(qos.ByUser, user, "PU"))...)
 }
 
-// memberFigures allows for a member that Slurm has not tracked yet, and that has therefore used nothing.
-func (q *QOS) memberFigures(tracked map[string]Figures, member, suffix string) Figures {
-	if figures, found := tracked[member]; found {
-		return figures
-	}
-	figures := Figures{}
-	for key, figure := range q.PerMember {
-		if strings.HasSuffix(string(key.Kind), suffix) {
-			figures[key] = Figure{figure.Limit, units.KnownIf[Amount](0, member != "")}
-		}
-	}
-	return figures
-}
-
-func limitsOf(owner Quota, figures Figures) []Quota {
+func limitsOf(owner Quota, figures limits.Figures) []Quota {
 	var quotas []Quota
-	for _, key := range figures.limited() {
+	for _, key := range figures.Limited() {
 		q := owner
 		q.Key, q.Limit, q.Used, q.Factor = key, figures[key].Limit.Or(0), figures[key].Used, 1
-		if key.Kind == GrpTRESMins {
-			q.Committed = figures[Key{GrpTRESRunMins, key.Resource}].Used
+		if key.Kind == limits.GrpTRESMins {
+			q.Committed = figures[limits.Key{Kind: limits.GrpTRESRunMins, Resource: key.Resource}].Used
 		}
 		quotas = append(quotas, q)
 	}

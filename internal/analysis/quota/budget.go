@@ -6,45 +6,23 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// Allowance is a project's budget that is kept outside Slurm. Unlike Slurm's quotas it is a ledger: nothing decays.
-type Allowance struct {
-	Name string
-	// Accounts pay for all the accounts below them too. Empty Partitions or QOSs mean any.
-	Accounts, Partitions, QOSs []string
-	Resource                   Resource
-	Limit                      Amount
-	// Period with no end starts afresh each year.
-	Period units.Window
-}
-
-// periodAt returns the period that holds now, or else the nearest.
-func (a *Allowance) periodAt(now time.Time) units.Window {
-	if !a.Period.Until.IsZero() {
-		return a.Period
-	}
-	years := max(now.Year()-a.Period.Since.Year(), 0)
-	if years > 0 && a.Period.Since.AddDate(years, 0, 0).After(now) {
-		years--
-	}
-	return units.Window{Since: a.Period.Since.AddDate(years, 0, 0), Until: a.Period.Since.AddDate(years+1, 0, 0)}
-}
-
 // Covers reports whether the allowance pays for any of the accounts.
-func (r *Rules) Covers(a *Allowance, accounts []string) bool {
+func (r *Rules) Covers(a *limits.Allowance, accounts []string) bool {
 	family := r.Family(a.Accounts...)
 	return slices.ContainsFunc(accounts, func(account string) bool { return slices.Contains(family, account) })
 }
 
-// Quota returns the allowance with its use still unknown.
-func (a *Allowance) Quota(now time.Time) Quota {
-	return Quota{Key: Key{Budget, a.Resource}, Scope: OfBudget, Name: a.Name, Limit: a.Limit, Period: a.periodAt(now), Factor: 1}
+// OfAllowance returns an allowance with its use still unknown.
+func OfAllowance(a *limits.Allowance, now time.Time) Quota {
+	return Quota{Key: limits.Key{Kind: limits.Budget, Resource: a.Resource}, Scope: OfBudget, Name: a.Name, Limit: a.Limit, Period: a.PeriodAt(now), Factor: 1}
 }
 
 // BudgetMeter prepares to measure both the use and the pace of an allowance's quota.
-func (r *Rules) BudgetMeter(q *Quota, a *Allowance, paceOver time.Duration, now time.Time) *Meter {
+func (r *Rules) BudgetMeter(q *Quota, a *limits.Allowance, paceOver time.Duration, now time.Time) *Meter {
 	m := &Meter{quota: q, now: now, paceWindow: units.Window{Since: now.Add(-paceOver), Until: now}}
 	m.Filter = job.Filter{Accounts: r.Family(a.Accounts...), Partitions: a.Partitions, QOSs: a.QOSs}
 	if m.Filter.Window.Since = q.Period.Since; m.paceWindow.Since.Before(q.Period.Since) {
@@ -59,7 +37,7 @@ func (r *Rules) BudgetMeter(q *Quota, a *Allowance, paceOver time.Duration, now 
 	return m
 }
 
-func (m *Meter) addToBudget(j *job.Job, held Amount) {
+func (m *Meter) addToBudget(j *job.Job, held limits.Amount) {
 	start := m.quota.Period.Since
 	dayAt := func(i int) time.Time { return start.AddDate(0, 0, i) }
 	// Daylight saving can move a day's start by an hour, so the search begins a day early.
@@ -83,8 +61,10 @@ func (q *Quota) BurnDown(parts int) (past, future []units.Ratio) {
 		if first <= today {
 			past = append(past, units.Ratio(q.Burn[min(last, today)]/q.Limit))
 		} else if pace, known := q.Pace.Get(); known {
-			future = append(future, units.Ratio(max(q.Burn[today]-pace*Amount(last-today), 0)/q.Limit))
+			future = append(future, units.Ratio(max(q.Burn[today]-pace*limits.Amount(last-today), 0)/q.Limit))
 		}
 	}
 	return past, future
 }
+
+func minutes(d time.Duration) limits.Amount { return limits.Amount(d.Minutes()) }

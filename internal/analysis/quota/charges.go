@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -19,8 +20,8 @@ type Meter struct {
 
 	now                    time.Time
 	paceWindow             units.Window
-	recent, committed      Amount
-	daily                  []Amount
+	recent, committed      limits.Amount
+	daily                  []limits.Amount
 	isUncounted, isEndless bool
 }
 
@@ -60,18 +61,18 @@ func (m *Meter) Add(j *job.Job) {
 	}
 	held, known := m.quota.Resource.Of(j.Allocated).Get()
 	if factor, found := m.factors[j.QOS]; found {
-		held *= Amount(factor)
+		held *= limits.Amount(factor)
 	}
 	m.isUncounted = m.isUncounted || !known
 	m.recent += held * ranWithin(j, m.paceWindow, m.now)
-	if m.quota.Kind == Budget {
+	if m.quota.Kind == limits.Budget {
 		m.addToBudget(j, held)
 	}
 }
 
 // ranWithin returns the minutes of a window in which a job ran. Time suspended is spread evenly, since Slurm does
 // not record when it was.
-func ranWithin(j *job.Job, w units.Window, now time.Time) Amount {
+func ranWithin(j *job.Job, w units.Window, now time.Time) limits.Amount {
 	end := endOf(j, now)
 	from, to := max(j.Start.Unix(), w.Since.Unix()), min(end.Unix(), w.Until.Unix())
 	if to <= from {
@@ -79,7 +80,7 @@ func ranWithin(j *job.Job, w units.Window, now time.Time) Amount {
 	}
 	whole := end.Sub(j.Start)
 	running := 1 - min(float64(j.Suspended.Or(0))/float64(whole), 1)
-	return Amount(float64(to-from) / 60 * running)
+	return limits.Amount(float64(to-from) / 60 * running)
 }
 
 func endOf(j *job.Job, now time.Time) time.Time {
@@ -96,12 +97,12 @@ func (m *Meter) Finish() {
 		return
 	}
 	if q.PaceOver = m.paceWindow.Until.Sub(m.paceWindow.Since); q.PaceOver > 0 {
-		q.Pace = units.Known(m.recent * Amount(units.Day) / Amount(q.PaceOver))
+		q.Pace = units.Known(m.recent * limits.Amount(units.Day) / limits.Amount(q.PaceOver))
 	}
-	if q.Kind != Budget {
+	if q.Kind != limits.Budget {
 		return
 	}
-	var used Amount
+	var used limits.Amount
 	for _, amount := range m.daily {
 		used += amount
 		q.Burn = append(q.Burn, max(q.Limit-used, 0))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -28,7 +29,7 @@ const horizon = 10 * 365 * units.Day
 
 // Forecast sets when a quota that is spent runs out, from its pace.
 func (q *Quota) Forecast(now time.Time) {
-	if q.Resets = q.Policy.Reset.Next(now); q.Kind == Budget {
+	if q.Resets = q.Policy.Reset.Next(now); q.Kind == limits.Budget {
 		q.Resets = q.Period.Until
 	}
 	// Under `safe`, jobs stop starting once use and the claims of running jobs fill the limit.
@@ -40,9 +41,9 @@ func (q *Quota) Forecast(now time.Time) {
 	wait, reaches := q.timeToReach(used, full)
 	switch {
 	case !q.Used.IsKnown():
-	case q.Kind == Budget && now.Before(q.Period.Since):
+	case q.Kind == limits.Budget && now.Before(q.Period.Since):
 		q.Outlook = NotBegun
-	case q.Kind == Budget && !now.Before(q.Period.Until):
+	case q.Kind == limits.Budget && !now.Before(q.Period.Until):
 		q.Outlook = Ended
 	case used >= full:
 		q.Outlook, q.RunsOut = Spent, now
@@ -53,7 +54,7 @@ func (q *Quota) Forecast(now time.Time) {
 		q.Outlook = LevelsOff
 	case reaches && (q.Resets.IsZero() || now.Add(wait).Before(q.Resets)):
 		q.Outlook, q.RunsOut = RunningOut, now.Add(wait)
-	case q.Resets.IsZero() || q.Kind == Budget:
+	case q.Resets.IsZero() || q.Kind == limits.Budget:
 		q.Outlook = Lasts
 	default:
 		q.Outlook = ResetsFirst
@@ -65,12 +66,12 @@ func (q *Quota) Forecast(now time.Time) {
 }
 
 // Plateau returns the use at which decay takes away as much as the recent pace adds.
-func (q *Quota) Plateau() Amount {
-	return q.Pace.Or(0) * Amount(float64(q.Policy.HalfLife)/float64(units.Day)/math.Ln2)
+func (q *Quota) Plateau() limits.Amount {
+	return q.Pace.Or(0) * limits.Amount(float64(q.Policy.HalfLife)/float64(units.Day)/math.Ln2)
 }
 
 // timeToReach follows use as it grows at the pace, and approaches its plateau where it also decays.
-func (q *Quota) timeToReach(from, to Amount) (wait time.Duration, reaches bool) {
+func (q *Quota) timeToReach(from, to limits.Amount) (wait time.Duration, reaches bool) {
 	nanoseconds := float64((to-from)/q.Pace.Or(0)) * float64(units.Day)
 	if q.Policy.HalfLife > 0 {
 		if q.Plateau() <= to {
@@ -86,7 +87,7 @@ func (q *Quota) timeToReach(from, to Amount) (wait time.Duration, reaches bool) 
 
 // RoomAt returns when decay or a reset makes room for an amount, if nothing more is charged. It is the zero time
 // where that never happens.
-func (q *Quota) RoomAt(needed Amount, now time.Time) time.Time {
+func (q *Quota) RoomAt(needed limits.Amount, now time.Time) time.Time {
 	// Slurm counts whole minutes, and holds every job once use has reached the limit.
 	target := q.Limit - max(needed, 1) + 1
 	if target <= 0 {

@@ -1,3 +1,5 @@
+// Package quota finds the limits that bind a user or a job, what is left of each, and when it runs out.
+// It is pure analysis: the time and every record are given to it.
 package quota
 
 import (
@@ -5,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -21,43 +24,43 @@ const (
 
 // Quota is one limit, with its use.
 type Quota struct {
-	Key
+	limits.Key
 	Scope Scope
 	// Name is the user's, account's, QOS's or budget's. User, Account and Partition narrow it, where they apply.
 	Name, User, Account, Partition string
 
-	Limit Amount
+	Limit limits.Amount
 	// Used is unknown for a limit on one job. Committed is what running jobs add if they reach their time limits.
-	Used, Committed units.Maybe[Amount]
+	Used, Committed units.Maybe[limits.Amount]
 	// Policy is the cluster's, less the decay that a QOS may switch off.
-	Policy Policy
+	Policy limits.Policy
 	// Factor multiplies a job's time before it is compared with what is left.
 	Factor float64
 	// ExceptQOS lists the user's QOS that set the same limit, or scale it, so that this figure does not hold there.
 	ExceptQOS []string
 	// limitFactor, unless it is zero, has made Limit from unscaled.
 	limitFactor float64
-	unscaled    Amount
+	unscaled    limits.Amount
 
 	// The rest is known only for a quota that is spent.
 
 	// Pace is the use of a day, averaged over PaceOver.
-	Pace     units.Maybe[Amount]
+	Pace     units.Maybe[limits.Amount]
 	PaceOver time.Duration
 	// RunsOut is zero unless the outlook is Spent or RunningOut. Resets is when use next goes back to zero.
 	RunsOut, Resets time.Time
 	Outlook         Outlook
 	// Period and Burn are a budget's: its year, and what was left at the end of each day so far.
 	Period units.Window
-	Burn   []Amount
+	Burn   []limits.Amount
 }
 
 // Left returns what neither past nor running jobs have claimed.
-func (q *Quota) Left() units.Maybe[Amount] {
+func (q *Quota) Left() units.Maybe[limits.Amount] {
 	return units.KnownIf(max(q.Limit-q.claimed(), 0), q.Used.IsKnown())
 }
 
-func (q *Quota) claimed() Amount { return q.Used.Or(0) + q.Committed.Or(0) }
+func (q *Quota) claimed() limits.Amount { return q.Used.Or(0) + q.Committed.Or(0) }
 
 // Share returns the part that is used or committed. Of a limit of zero, that is all.
 func (q *Quota) Share() units.Maybe[units.Ratio] {
@@ -75,7 +78,7 @@ func (q *Quota) Reaches(share units.Ratio) bool {
 
 // IsEnforced reports whether Slurm holds jobs to the limit.
 func (q *Quota) IsEnforced() bool {
-	return q.Policy.IsEnforced && q.Kind != Budget && (q.Policy.CountsUse || !q.Kind.IsSpent())
+	return q.Policy.IsEnforced && q.Kind != limits.Budget && (q.Policy.CountsUse || !q.Kind.IsSpent())
 }
 
 // Owner names whose limit it is: "QOS annual", "ana in account bio", "ana in QOS normal".
@@ -104,7 +107,7 @@ func (q *Quota) Setting() string {
 	if q.limitFactor != 0 {
 		return fmt.Sprintf("%s %s=%.0f, times the QOS's LimitFactor of %g", q.Kind, q.Resource, q.unscaled, q.limitFactor)
 	}
-	if q.Resource == Jobs || q.Resource == Wall {
+	if q.Resource == limits.Jobs || q.Resource == limits.Wall {
 		return fmt.Sprintf("%s=%.0f", q.Kind, q.Limit)
 	}
 	return fmt.Sprintf("%s %s=%.0f", q.Kind, q.Resource, q.Limit)
@@ -132,7 +135,7 @@ func (q *Quota) Summary() string {
 }
 
 // PartOf writes an amount beside the limit, with the unit once where they share it: "2 of 8 CPUs".
-func (q *Quota) PartOf(amount Amount) string {
+func (q *Quota) PartOf(amount limits.Amount) string {
 	part, whole := q.Format(amount), q.Format(q.Limit)
 	number, unit, _ := strings.Cut(part, " ")
 	if _, wholeUnit, _ := strings.Cut(whole, " "); amount == 0 || strings.TrimSuffix(unit, "s") == strings.TrimSuffix(wholeUnit, "s") {

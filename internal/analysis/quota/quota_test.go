@@ -9,22 +9,23 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 var (
 	now     = time.Date(2026, 3, 18, 0, 0, 0, 0, time.UTC) // a Wednesday
-	cpuTime = quota.Key{Kind: quota.GrpTRESMins, Resource: quota.CPU}
+	cpuTime = limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}
 )
 
-func known(amount quota.Amount) units.Maybe[quota.Amount] { return units.Known(amount) }
+func known(amount limits.Amount) units.Maybe[limits.Amount] { return units.Known(amount) }
 
 func TestMinutesAreNotHours(t *testing.T) {
 	q := quota.Quota{Key: cpuTime, Scope: quota.OfQOS, Name: "annual", Limit: 944, Used: known(943)}
 	if got, want := q.Summary(), "QOS annual: 1 core-minute of 15.7 core-hours left"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := (quota.Key{Kind: quota.GrpTRESMins, Resource: quota.Memory}).Format(1024 * 120); got != "2 GiB-hours" {
+	if got := (limits.Key{Kind: limits.GrpTRESMins, Resource: limits.Memory}).Format(1024 * 120); got != "2 GiB-hours" {
 		t.Errorf("memory is MiB-minutes: %s", got)
 	}
 }
@@ -33,21 +34,21 @@ func TestForecast(t *testing.T) {
 	week := 7 * units.Day
 	for _, c := range []struct {
 		name             string
-		policy           quota.Policy
-		used, held, pace quota.Amount
+		policy           limits.Policy
+		used, held, pace limits.Amount
 		outlook          quota.Outlook
 		days             float64
 	}{
-		{"a ledger", quota.Policy{}, 400, 100, 20, quota.RunningOut, 30},
-		{"safe stops jobs earlier", quota.Policy{IsSafe: true}, 400, 100, 20, quota.RunningOut, 25},
-		{"spent", quota.Policy{}, 1000, 0, 20, quota.Spent, 0},
-		{"booked", quota.Policy{IsSafe: true}, 900, 100, 0, quota.Spent, 0},
-		{"idle", quota.Policy{}, 400, 0, 0, quota.Idle, -1},
-		{"a trickle", quota.Policy{}, 400, 0, 1e-9, quota.Lasts, -1},
-		{"decay wins", quota.Policy{HalfLife: week}, 900, 0, 90, quota.LevelsOff, -1},
-		{"reset comes first", quota.Policy{Reset: "MONTHLY"}, 400, 0, 20, quota.ResetsFirst, -1},
-		{"runs out before the reset", quota.Policy{Reset: "MONTHLY"}, 900, 0, 20, quota.RunningOut, 5},
-		{"and in the period after it", quota.Policy{Reset: "MONTHLY"}, 0, 0, 50, quota.RunningOut, 14 + 20},
+		{"a ledger", limits.Policy{}, 400, 100, 20, quota.RunningOut, 30},
+		{"safe stops jobs earlier", limits.Policy{IsSafe: true}, 400, 100, 20, quota.RunningOut, 25},
+		{"spent", limits.Policy{}, 1000, 0, 20, quota.Spent, 0},
+		{"booked", limits.Policy{IsSafe: true}, 900, 100, 0, quota.Spent, 0},
+		{"idle", limits.Policy{}, 400, 0, 0, quota.Idle, -1},
+		{"a trickle", limits.Policy{}, 400, 0, 1e-9, quota.Lasts, -1},
+		{"decay wins", limits.Policy{HalfLife: week}, 900, 0, 90, quota.LevelsOff, -1},
+		{"reset comes first", limits.Policy{Reset: "MONTHLY"}, 400, 0, 20, quota.ResetsFirst, -1},
+		{"runs out before the reset", limits.Policy{Reset: "MONTHLY"}, 900, 0, 20, quota.RunningOut, 5},
+		{"and in the period after it", limits.Policy{Reset: "MONTHLY"}, 0, 0, 50, quota.RunningOut, 14 + 20},
 	} {
 		q := quota.Quota{Key: cpuTime, Policy: c.policy, Limit: 1000, Used: known(c.used), Committed: known(c.held), Pace: known(c.pace)}
 		var want time.Time
@@ -62,7 +63,7 @@ func TestForecast(t *testing.T) {
 
 func TestForecastWithDecayAgreesWithSlurmsSteps(t *testing.T) {
 	const step, halfLife = 5 * time.Minute, 7 * units.Day
-	q := quota.Quota{Key: cpuTime, Policy: quota.Policy{HalfLife: halfLife}, Limit: 1000, Used: known(300), Pace: known(130)}
+	q := quota.Quota{Key: cpuTime, Policy: limits.Policy{HalfLife: halfLife}, Limit: 1000, Used: known(300), Pace: known(130)}
 	q.Forecast(now)
 	at := now
 	for used := 300.0; used < 1000; at = at.Add(step) {
@@ -81,7 +82,7 @@ func TestUnknownPaceGivesNoDate(t *testing.T) {
 }
 
 func TestResets(t *testing.T) {
-	for period, want := range map[quota.ResetPeriod]string{
+	for period, want := range map[limits.ResetPeriod]string{
 		"DAILY": "2026-03-19", "WEEKLY": "2026-03-22", "MONTHLY": "2026-04-01", "QUARTERLY": "2026-04-01", "YEARLY": "2027-01-01",
 		"NONE": "0001-01-01", "NOW": "0001-01-01",
 	} {
@@ -89,31 +90,31 @@ func TestResets(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", period, got, want)
 		}
 	}
-	if got := quota.ResetPeriod("QUARTERLY").Next(time.Date(2026, 10, 1, 0, 0, 0, 0, time.UTC)); got.Format(time.DateOnly) != "2027-01-01" {
+	if got := limits.ResetPeriod("QUARTERLY").Next(time.Date(2026, 10, 1, 0, 0, 0, 0, time.UTC)); got.Format(time.DateOnly) != "2027-01-01" {
 		t.Errorf("the last quarter ends at %v", got)
 	}
 }
 
-func limits(kind quota.Kind, limit quota.Amount) quota.Figures {
-	return quota.Figures{{Kind: kind, Resource: quota.CPU}: {Limit: known(limit), Used: known(1)}}
+func set(kind limits.Kind, limit limits.Amount) limits.Figures {
+	return limits.Figures{{Kind: kind, Resource: limits.CPU}: {Limit: known(limit), Used: known(1)}}
 }
 
 func site() *quota.Rules {
 	return &quota.Rules{
-		Policy: quota.Policy{HalfLife: units.Day}, PartitionQOS: map[string]string{"gpu": "part"},
-		Records: &quota.Records{
-			Associations: []*quota.Association{
-				{Account: "root", Figures: limits(quota.GrpTRESMins, 1)},
-				{Account: "life", Parent: "root", Figures: limits(quota.MaxTRESPJ, 2)},
-				{Account: "bio", Parent: "life", Figures: limits(quota.GrpTRESMins, 3)},
-				{Account: "physics", Parent: "root", Figures: limits(quota.GrpTRES, 4)},
-				{Account: "bio", User: "ana", QOS: []string{"grant", "over"}, Figures: limits(quota.MaxTRESPJ, 5)},
+		Policy: limits.Policy{HalfLife: units.Day}, PartitionQOS: map[string]string{"gpu": "part"},
+		Records: &limits.Records{
+			Associations: []*limits.Association{
+				{Account: "root", Figures: set(limits.GrpTRESMins, 1)},
+				{Account: "life", Parent: "root", Figures: set(limits.MaxTRESPJ, 2)},
+				{Account: "bio", Parent: "life", Figures: set(limits.GrpTRESMins, 3)},
+				{Account: "physics", Parent: "root", Figures: set(limits.GrpTRES, 4)},
+				{Account: "bio", User: "ana", QOS: []string{"grant", "over"}, Figures: set(limits.MaxTRESPJ, 5)},
 			},
-			QOS: []*quota.QOS{
-				{Name: "grant", Flags: []string{"NoDecay"}, UsageFactor: units.Known(2.0), Figures: limits(quota.GrpTRESMins, 6)},
-				{Name: "over", Flags: []string{"OverPartQOS"}, Figures: limits(quota.MaxTRESPJ, 7)},
-				{Name: "part", Figures: limits(quota.MaxTRESPJ, 8)},
-				{Name: "closed", Figures: limits(quota.GrpTRES, 9)},
+			QOS: []*limits.QOS{
+				{Name: "grant", Flags: []string{"NoDecay"}, UsageFactor: units.Known(2.0), Figures: set(limits.GrpTRESMins, 6)},
+				{Name: "over", Flags: []string{"OverPartQOS"}, Figures: set(limits.MaxTRESPJ, 7)},
+				{Name: "part", Figures: set(limits.MaxTRESPJ, 8)},
+				{Name: "closed", Figures: set(limits.GrpTRES, 9)},
 			},
 		},
 	}
@@ -168,7 +169,7 @@ func TestPace(t *testing.T) {
 		t.Errorf("pace %v", q.Pace)
 	}
 
-	licence := quota.Quota{Key: quota.Key{Kind: quota.GrpTRESMins, Resource: "license/matlab"}, Scope: quota.OfQOS, Name: "grant"}
+	licence := quota.Quota{Key: limits.Key{Kind: limits.GrpTRESMins, Resource: "license/matlab"}, Scope: quota.OfQOS, Name: "grant"}
 	meter = site().Meter(&licence, units.Day, now)
 	meter.Add(ran("bio", "grant", 1, 1))
 	if meter.Finish(); licence.Pace.IsKnown() {
@@ -177,10 +178,10 @@ func TestPace(t *testing.T) {
 }
 
 func TestBudget(t *testing.T) {
-	allowance := quota.Allowance{
-		Name: "atlas", Accounts: []string{"life"}, Resource: quota.CPU, Limit: 10 * tenCPUDays, Period: units.Window{Since: now.AddDate(-3, 0, -5)},
+	allowance := limits.Allowance{
+		Name: "atlas", Accounts: []string{"life"}, Resource: limits.CPU, Limit: 10 * tenCPUDays, Period: units.Window{Since: now.AddDate(-3, 0, -5)},
 	}
-	q := allowance.Quota(now)
+	q := quota.OfAllowance(&allowance, now)
 	meter := site().BudgetMeter(&q, &allowance, 10*units.Day, now)
 	for _, j := range []*job.Job{ran("bio", "grant", 7, 3), ran("bio", "normal", 2, 5), ran("physics", "normal", 3, 1)} {
 		meter.Add(j)
@@ -198,7 +199,7 @@ func TestBudget(t *testing.T) {
 }
 
 func TestTheUsageFactorMultipliesWallTime(t *testing.T) {
-	q := quota.Quota{Key: quota.Key{Kind: quota.GrpWall, Resource: quota.Wall}, Scope: quota.OfQOS, Name: "grant"}
+	q := quota.Quota{Key: limits.Key{Kind: limits.GrpWall, Resource: limits.Wall}, Scope: quota.OfQOS, Name: "grant"}
 	meter := site().Meter(&q, units.Day, now)
 	meter.Add(ran("bio", "grant", 1, 1))
 	if meter.Finish(); q.Pace != known(2*24*60) {
@@ -208,11 +209,11 @@ func TestTheUsageFactorMultipliesWallTime(t *testing.T) {
 
 func TestLimitFactor(t *testing.T) {
 	r := site()
-	r.FindAccount("life").Figures = limits(quota.GrpTRES, 10)
+	r.FindAccount("life").Figures = set(limits.GrpTRES, 10)
 	r.FindQOS("grant").LimitFactor, r.FindQOS("part").LimitFactor = units.Known(0.5), units.Known(3.0)
 	// Time is not scaled, nor a QOS's own limit, and the partition's QOS comes first.
 	for partition, want := range map[string]string{"cpu": "[6 2 5]", "gpu": "[8 6 30]"} {
-		var got []quota.Amount
+		var got []limits.Amount
 		for _, q := range r.ForJob("ana", "bio", partition, "grant") {
 			got = append(got, q.Limit)
 		}

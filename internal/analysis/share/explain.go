@@ -9,16 +9,18 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Explanation says why a user's fairshare in one account is what it is.
 type Explanation struct {
-	User *Row
+	User *sched.Shareholder
 	// Levels leads from the top account down to the user.
-	Levels []*Row
+	Levels []*sched.Shareholder
 	// Cause is the highest level that has used more than its share, or nil.
-	Cause *Row
+	Cause *sched.Shareholder
 	// Points is what the factor adds to a job's priority.
 	Points units.Maybe[int]
 	// Recovery is how long the cause must run nothing to be back at its share, while the others go on as they have.
@@ -29,8 +31,8 @@ type Explanation struct {
 }
 
 // Explain works out one user's row. ranked is the number of users that the rank is among, if all are visible.
-func Explain(user *Row, ranked units.Maybe[int], facts *cluster.Facts, now time.Time) Explanation {
-	e := Explanation{User: user, Levels: slices.DeleteFunc(user.Lineage(), func(r *Row) bool { return r.Parent == nil && r.User == "" })}
+func Explain(user *sched.Shareholder, ranked units.Maybe[int], facts *cluster.Facts, now time.Time) Explanation {
+	e := Explanation{User: user, Levels: slices.DeleteFunc(user.Lineage(), func(r *sched.Shareholder) bool { return r.Parent == nil && r.User == "" })}
 	factor, known := user.Factor.Get()
 	if !known {
 		e.Verdict = fmt.Sprintf("Slurm has no fairshare factor for %s in %s yet. It works one out every few minutes.", user.User, user.Account)
@@ -53,7 +55,7 @@ func Explain(user *Row, ranked units.Maybe[int], facts *cluster.Facts, now time.
 	} else {
 		e.explainClassic()
 	}
-	e.explainForgetting(quota.PolicyOf(facts), IsFairTree(facts), now)
+	e.explainForgetting(limits.PolicyOf(facts), IsFairTree(facts), now)
 	return e
 }
 
@@ -62,12 +64,7 @@ func IsFairTree(facts *cluster.Facts) bool {
 	return !facts.HasFlag("PriorityFlags", "NO_FAIR_TREE") && !facts.HasFlag("PriorityFlags", "DEPTH_OBLIVIOUS")
 }
 
-// IsOverServed reports whether the row has used more than its share.
-func (r *Row) IsOverServed() bool {
-	return r.Shares.IsKnown() && r.Entitled.IsKnown() && r.Effective.Or(0) > r.Entitled.Or(0)
-}
-
-func (r *Row) title() string {
+func title(r *sched.Shareholder) string {
 	if r.User != "" {
 		return r.User
 	}
@@ -75,7 +72,7 @@ func (r *Row) title() string {
 }
 
 // among says where the row competes. An account with Fairshare=parent hands its members up to its own parent.
-func (r *Row) among() string {
+func among(r *sched.Shareholder) string {
 	account := r.Parent
 	for account != nil && account.Parent != nil && !account.Shares.IsKnown() {
 		account = account.Parent
@@ -98,7 +95,7 @@ func (e *Explanation) explainTree() {
 			e.Cause = r
 		}
 		e.Reasons = append(e.Reasons, fmt.Sprintf("Of the recent use %s, %s had %s, against a share of %s.",
-			r.among(), r.title(), r.Effective.Or(0), r.Entitled.Or(0)))
+			among(r), title(r), r.Effective.Or(0), r.Entitled.Or(0)))
 	}
 	switch {
 	case e.Cause == nil && e.User.Factor.Or(0) == 1:
@@ -121,7 +118,7 @@ func (e *Explanation) explainClassic() {
 		"against a share of %s. The larger that use is beside the share, the lower the factor.", r.User, r.Effective.Or(0), r.Entitled.Or(0)))
 }
 
-func (e *Explanation) explainForgetting(policy quota.Policy, isFairTree bool, now time.Time) {
+func (e *Explanation) explainForgetting(policy limits.Policy, isFairTree bool, now time.Time) {
 	reset := policy.Reset.Next(now)
 	if policy.HalfLife > 0 {
 		e.Outlook = append(e.Outlook, fmt.Sprintf("Past use counts half as much after every %s.", units.FormatDuration(policy.HalfLife)))
@@ -134,13 +131,13 @@ func (e *Explanation) explainForgetting(policy quota.Policy, isFairTree bool, no
 		halvings := math.Log2(used / (1 - used) * (1 - entitled) / entitled)
 		switch {
 		case entitled == 0:
-			e.Outlook = append(e.Outlook, fmt.Sprintf("With no share, %s stays last until an administrator gives it one.", cause.title()))
+			e.Outlook = append(e.Outlook, fmt.Sprintf("With no share, %s stays last until an administrator gives it one.", title(cause)))
 		case used >= 1:
-			e.Outlook = append(e.Outlook, fmt.Sprintf("Nobody else %s has run lately. The factor rises as soon as they do.", cause.among()))
+			e.Outlook = append(e.Outlook, fmt.Sprintf("Nobody else %s has run lately. The factor rises as soon as they do.", among(cause)))
 		default:
 			e.Recovery = units.Known(time.Duration(halvings * float64(policy.HalfLife)).Round(time.Minute))
 			e.Outlook = append(e.Outlook, fmt.Sprintf("If %s ran nothing more, and the others went on as they have, it would be back at "+
-				"its share in about %s.", cause.title(), units.FormatDuration(e.Recovery.Or(0))))
+				"its share in about %s.", title(cause), units.FormatDuration(e.Recovery.Or(0))))
 		}
 	}
 	if !reset.IsZero() {

@@ -7,13 +7,14 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/share"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-func tree() share.Tree {
-	rows := share.Tree{{Account: "root"}}
+func tree() sched.ShareTree {
+	rows := sched.ShareTree{{Account: "root"}}
 	add := func(parent int, name string, used units.Ratio, factor float64) {
-		row := &share.Row{
+		row := &sched.Shareholder{
 			Account: name, Parent: rows[parent], Shares: units.Known(1), Entitled: units.Known[units.Ratio](0.5), Effective: units.Known(used),
 			Level: units.Known(0.5 / float64(used)), Factor: units.NonZero(factor),
 		}
@@ -29,11 +30,11 @@ func tree() share.Tree {
 	add(2, "ana", 0.1, 0.5)
 	add(2, "bruno", 0.9, 0.25)
 	add(2, "newcomer", 0, 0)
-	rows.Rank()
+	share.Rank(rows)
 	return rows
 }
 
-func names(rows []*share.Row) (text string) {
+func names(rows []*sched.Shareholder) (text string) {
 	for _, r := range rows {
 		text += r.Name() + strings.Repeat("'", r.Rank.Or(0)) + " "
 	}
@@ -42,10 +43,10 @@ func names(rows []*share.Row) (text string) {
 
 func TestOrderAndRank(t *testing.T) {
 	rows := tree()
-	for want, got := range map[string][]*share.Row{
-		"bruno'''' ana''' chloe' farah' newcomer ": rows.Users(),
-		"root bio ana''' physics chloe' ":          rows.Walk(func(r *share.Row) bool { return r.User == "ana" || r.User == "chloe" }, false),
-		"root physics bio ":                        rows.Walk(func(r *share.Row) bool { return r.User == "" }, true),
+	for want, got := range map[string][]*sched.Shareholder{
+		"bruno'''' ana''' chloe' farah' newcomer ": share.Users(rows),
+		"root bio ana''' physics chloe' ":          share.Walk(rows, func(r *sched.Shareholder) bool { return r.User == "ana" || r.User == "chloe" }, false),
+		"root physics bio ":                        share.Walk(rows, func(r *sched.Shareholder) bool { return r.User == "" }, true),
 	} {
 		if names(got) != want {
 			t.Errorf("got %q, want %q", names(got), want)
@@ -57,7 +58,7 @@ func TestExplain(t *testing.T) {
 	now := time.Date(2026, 3, 18, 0, 0, 0, 0, time.Local)
 	ana, newcomer := tree()[5], tree()[7]
 	for _, c := range []struct {
-		user   *share.Row
+		user   *sched.Shareholder
 		config map[string]string
 		want   []string
 	}{
@@ -83,7 +84,7 @@ func TestExplain(t *testing.T) {
 func TestMembersOfAnAccountWithItsParentsShareCompeteAbove(t *testing.T) {
 	rows := tree()
 	bio, bruno := rows[2], rows[6]
-	bruno.Account, bruno.Parent = "sub", &share.Row{Account: "sub", Parent: bio}
+	bruno.Account, bruno.Parent = "sub", &sched.Shareholder{Account: "sub", Parent: bio}
 	e := share.Explain(bruno, units.Known(4), &cluster.Facts{}, time.Time{})
 	if text := strings.Join(e.Reasons, " "); !strings.Contains(text, "use in account bio, bruno had 90%") {
 		t.Error(text)

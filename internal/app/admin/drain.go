@@ -10,10 +10,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -22,7 +22,7 @@ type Drain struct {
 	Change
 	Nodes Nodes
 	// Jobs still hold the nodes.
-	Jobs []*queue.Entry
+	Jobs []*sched.Entry
 	// EmptyBy is when the last of them reaches its time limit. It is unknown if one has none, or is suspended.
 	EmptyBy time.Time
 }
@@ -82,18 +82,18 @@ func keepingQuotes(reason string) string {
 	return reason
 }
 
-func (a *Admin) jobsOn(ctx context.Context, names []string) ([]*queue.Entry, error) {
+func (a *Admin) jobsOn(ctx context.Context, names []string) ([]*sched.Entry, error) {
 	entries, err := a.Client.Queue(ctx, slurm.QueueQuery{})
 	wanted := setOf(names)
-	entries = slices.DeleteFunc(entries, func(e *queue.Entry) bool {
+	entries = slices.DeleteFunc(entries, func(e *sched.Entry) bool {
 		hosts, err := hostlist.Expand(e.NodeList)
 		return e.State.IsWaiting() || err != nil || !slices.ContainsFunc(hosts, func(host string) bool { return wanted[host] })
 	})
-	slices.SortFunc(entries, func(a, b *queue.Entry) int { return a.ID.Compare(b.ID) })
+	slices.SortFunc(entries, func(a, b *sched.Entry) int { return a.ID.Compare(b.ID) })
 	return entries, err
 }
 
-func lastEnd(jobs []*queue.Entry) time.Time {
+func lastEnd(jobs []*sched.Entry) time.Time {
 	var last time.Time
 	for _, e := range jobs {
 		// squeue gives a job with no limit an end a year away.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -23,10 +23,10 @@ type MaxTime struct {
 	Partition string
 	Old, New  Limit
 	// Blocked and Freed are the pending jobs that could no longer start in the partition, or now could.
-	Blocked, Freed []*queue.Entry
+	Blocked, Freed []*sched.Entry
 	// AtLimit show exactly the old limit. Slurm shows that for a job that asked for it, which would be blocked,
 	// and also for one that named no time, which would follow the new limit.
-	AtLimit []*queue.Entry
+	AtLimit []*sched.Entry
 	// Setting is what slurm.conf needs for the change to stay, and ConfPath where that file is.
 	Setting, ConfPath string
 	// Lasts says when Slurm forgets the change.
@@ -89,7 +89,7 @@ func (a *Admin) sortPending(ctx context.Context, plan *MaxTime) error {
 	if err != nil && strings.Contains(a.Facts.Setting("AccountingStorageType"), "slurmdbd") {
 		plan.warn("The QOS could not be read, so the lists may include jobs whose QOS overrides the partition's limit.")
 	}
-	slices.SortFunc(pending, func(a, b *queue.Entry) int { return a.ID.Compare(b.ID) })
+	slices.SortFunc(pending, func(a, b *sched.Entry) int { return a.ID.Compare(b.ID) })
 	for _, e := range pending {
 		asked, before, after := lengthOf(e.TimeLimit), lengthOf(plan.Old), lengthOf(plan.New)
 		if e.IsLimitOverAYear {

@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 )
 
 // Limits are quotas, with what a reader should know of them.
@@ -39,7 +40,7 @@ func (s *Site) readQuotas(ctx context.Context) error {
 	return nil
 }
 
-func (s *Site) sharedQuery(records *quota.Records) (query scheduler.QuotaQuery) {
+func (s *Site) sharedQuery(records *limits.Records) (query scheduler.QuotaQuery) {
 	switch {
 	case s.Owner == nil || s.Owner.IsOperator:
 		for _, a := range records.Associations {

@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -41,7 +42,7 @@ type Monitor struct {
 
 	opened, readAt  time.Time
 	failure         error
-	entries, ended  []*queue.Entry
+	entries, ended  []*sched.Entry
 	tracks          map[job.Number]*track
 	accountingAfter time.Time
 
@@ -52,7 +53,7 @@ type Monitor struct {
 
 // track is what is remembered of a running job whose use the caller may see.
 type track struct {
-	entry *queue.Entry
+	entry *sched.Entry
 	use   *Use
 	tried time.Time
 }
@@ -87,7 +88,7 @@ func (m *Monitor) Refresh(ctx context.Context) error {
 	}
 	m.keepEnded(entries)
 	m.readAt = m.Now()
-	m.entries = slices.DeleteFunc(entries, func(e *queue.Entry) bool {
+	m.entries = slices.DeleteFunc(entries, func(e *sched.Entry) bool {
 		return e.State.HasEnded() || len(m.Filter.States) > 0 && !slices.Contains(m.Filter.States, e.State)
 	})
 	tracks := map[job.Number]*track{}
@@ -106,8 +107,8 @@ func (m *Monitor) Refresh(ctx context.Context) error {
 }
 
 // Named returns the entries that any of the references names, each once.
-func Named(entries []*queue.Entry, refs []job.Ref) []*queue.Entry {
-	var named []*queue.Entry
+func Named(entries []*sched.Entry, refs []job.Ref) []*sched.Entry {
+	var named []*sched.Entry
 	seen := map[job.Number]bool{}
 	for _, ref := range refs {
 		for _, e := range queue.Named(entries, ref) {
@@ -120,13 +121,13 @@ func Named(entries []*queue.Entry, refs []job.Ref) []*queue.Entry {
 }
 
 // maySee reports whether sstat would answer. It cannot reach another cluster.
-func (m *Monitor) maySee(e *queue.Entry) bool {
+func (m *Monitor) maySee(e *sched.Entry) bool {
 	return (e.User == m.User || m.User == "root") && m.Client.Cluster == ""
 }
 
 // keepEnded remembers the jobs that ended under the user's eyes: their own, and those on the screen.
-func (m *Monitor) keepEnded(entries []*queue.Entry) {
-	missing := map[job.Number]*queue.Entry{}
+func (m *Monitor) keepEnded(entries []*sched.Entry) {
+	missing := map[job.Number]*sched.Entry{}
 	for _, e := range m.ended {
 		missing[e.Raw] = e
 	}
@@ -137,7 +138,7 @@ func (m *Monitor) keepEnded(entries []*queue.Entry) {
 			}
 		}
 	}
-	var ended []*queue.Entry
+	var ended []*sched.Entry
 	for _, e := range entries {
 		isOwnAndNew := e.User == m.User && e.End.After(m.opened) && len(m.Filter.States) == 0
 		if e.State.HasEnded() && (missing[e.Raw] != nil || isOwnAndNew || len(m.Refs) > 0) {
@@ -155,7 +156,7 @@ func (m *Monitor) keepEnded(entries []*queue.Entry) {
 			ended = append(ended, e)
 		}
 	}
-	slices.SortFunc(ended, func(a, b *queue.Entry) int { return cmp.Or(b.End.Compare(a.End), b.ID.Compare(a.ID)) })
+	slices.SortFunc(ended, func(a, b *sched.Entry) int { return cmp.Or(b.End.Compare(a.End), b.ID.Compare(a.ID)) })
 	m.ended = slices.Clone(ended[:min(len(ended), MostEnded)])
 }
 

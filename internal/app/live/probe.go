@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -34,7 +34,7 @@ type Prober struct {
 
 // Inside is what a job is doing on its nodes.
 type Inside struct {
-	Job       *queue.Entry
+	Job       *sched.Entry
 	Processes []job.Process
 	GPUs      []job.GPU
 	// Gaps has a sentence for each part that could not be seen.
@@ -42,7 +42,7 @@ type Inside struct {
 }
 
 // Look probes a job once. It fails only if no node could be read.
-func (p *Prober) Look(ctx context.Context, e *queue.Entry) (Inside, error) {
+func (p *Prober) Look(ctx context.Context, e *sched.Entry) (Inside, error) {
 	inside := Inside{Job: e}
 	nodes, err := p.nodesOf(e)
 	if err != nil {
@@ -81,7 +81,7 @@ func (p *Prober) Look(ctx context.Context, e *queue.Entry) (Inside, error) {
 }
 
 // nodesOf returns the nodes to visit, or why there are none.
-func (p *Prober) nodesOf(e *queue.Entry) ([]string, error) {
+func (p *Prober) nodesOf(e *sched.Entry) ([]string, error) {
 	switch {
 	case p.Client.Cluster != "":
 		return nil, fmt.Errorf("the nodes of cluster %s cannot be reached from here: run sfit on its login node, without --cluster", p.Client.Cluster)
@@ -108,7 +108,7 @@ func (p *Prober) nodesOf(e *queue.Entry) ([]string, error) {
 }
 
 // visit returns each node that answered, and the first failure.
-func (p *Prober) visit(ctx context.Context, e *queue.Entry, nodes []string) (map[string]slurm.NodeView, error) {
+func (p *Prober) visit(ctx context.Context, e *sched.Entry, nodes []string) (map[string]slurm.NodeView, error) {
 	const mostAtOnce = 16
 	var group errgroup.Group
 	var mutex sync.Mutex
@@ -139,7 +139,7 @@ func (p *Prober) visit(ctx context.Context, e *queue.Entry, nodes []string) (map
 	return byNode, group.Wait()
 }
 
-func (p *Prober) explain(e *queue.Entry, silent []string, err error) string {
+func (p *Prober) explain(e *sched.Entry, silent []string, err error) string {
 	where := hostlist.Compress(silent)
 	other := "--probe ssh"
 	if p.BySSH {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -16,7 +16,7 @@ const Gone job.State = "GONE"
 // Row is a job with its use, or an array folded into one.
 type Row struct {
 	// Entry is, for an array, the task that is furthest on.
-	*queue.Entry
+	*sched.Entry
 	// Use is never nil. An array's is per task: the mean CPU, and the highest memory, of the tasks sampled lately.
 	Use *Use
 	// IsHidden says that Slurm does not show the caller this job's use.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -39,7 +39,7 @@ type follower struct {
 
 func (f *follower) at(second int, accounting []job.Step, sampled ...job.Step) *Row {
 	elapsed, nodes := time.Duration(second)*time.Second, max(f.nodes, 1)
-	e := &queue.Entry{State: job.Running, Start: began, Elapsed: units.Known(elapsed), TimeLimit: units.Known(time.Hour), Resources: job.Resources{
+	e := &sched.Entry{State: job.Running, Start: began, Elapsed: units.Known(elapsed), TimeLimit: units.Known(time.Hour), Resources: job.Resources{
 		CPUs: units.Known(4), Nodes: units.Known(nodes), Memory: units.Known(units.GiB * units.Bytes(nodes)),
 	}}
 	var record *job.Job

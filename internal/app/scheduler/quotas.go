@@ -136,7 +136,7 @@ func (r *Reader) measure(
 			}
 		}
 		if rules.Covers(budget, accounts) {
-			quotas = append(quotas, budget.Quota(now))
+			quotas = append(quotas, quota.OfAllowance(budget, now))
 			meters = append(meters, rules.BudgetMeter(&quotas[len(quotas)-1], budget, paceOver, now))
 		}
 	}

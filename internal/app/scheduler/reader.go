@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -23,7 +24,7 @@ type Reader struct {
 	// Caller is the login that Slurm sees, which decides what PrivateData hides.
 	Caller string
 	// Budgets are the allowances from the settings, and PaceOver replaces DefaultPaceOver.
-	Budgets  []quota.Allowance
+	Budgets  []limits.Allowance
 	PaceOver time.Duration
 }
 
@@ -65,7 +66,7 @@ func (r *Reader) rules(ctx context.Context, facts *cluster.Facts, users ...strin
 	if err != nil {
 		return nil, err
 	}
-	rules := &quota.Rules{Records: records, Policy: quota.PolicyOf(facts), PartitionQOS: map[string]string{}}
+	rules := &quota.Rules{Records: records, Policy: limits.PolicyOf(facts), PartitionQOS: map[string]string{}}
 	for _, partition := range facts.Partitions {
 		if partition.QOS != "" {
 			rules.PartitionQOS[partition.Name] = partition.QOS

@@ -5,15 +5,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/analysis/share"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Shares is the cluster's fairshare.
 type Shares struct {
-	Tree  share.Tree
+	Tree  sched.ShareTree
 	Facts cluster.Facts
 	// Ranked is the number of users with a rank. It is unknown where some are hidden, and then nobody has one.
 	Ranked units.Maybe[int]
@@ -30,7 +31,7 @@ func (r *Reader) Shares(ctx context.Context) (Shares, error) {
 	switch {
 	case factsErr != nil:
 		return shares, factsErr
-	case !quota.PolicyOf(&shares.Facts).CountsUse:
+	case !limits.PolicyOf(&shares.Facts).CountsUse:
 		return shares, errors.New("this cluster has no fairshare, and starts jobs in the order of their submission: see `sfit queue --all`")
 	case treeErr != nil:
 		return shares, treeErr
@@ -38,7 +39,7 @@ func (r *Reader) Shares(ctx context.Context) (Shares, error) {
 		r.Notes.Add("This cluster hides other people's use (PrivateData), so rows are missing and there are no ranks.")
 		return shares, nil
 	}
-	shares.Tree.Rank()
-	shares.Ranked = units.Known(len(slices.DeleteFunc(shares.Tree.Users(), func(row *share.Row) bool { return !row.Rank.IsKnown() })))
+	share.Rank(shares.Tree)
+	shares.Ranked = units.Known(len(slices.DeleteFunc(share.Users(shares.Tree), func(row *sched.Shareholder) bool { return !row.Rank.IsKnown() })))
 	return shares, nil
 }

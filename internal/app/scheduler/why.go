@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -18,7 +19,7 @@ import (
 // historyPatience is short, since an explanation can do without history.
 const historyPatience = 4 * time.Second
 
-// Queue returns the whole queue, as far as the caller may see it, for queue.Rows and Why.
+// Queue returns the whole queue, as far as the caller may see it, for queue.List and Why.
 func (r *Reader) Queue(ctx context.Context) (*queue.Situation, error) {
 	s := &queue.Situation{Cluster: r.Client.Cluster}
 	var queueErr, factsErr error
@@ -38,7 +39,7 @@ func (r *Reader) Queue(ctx context.Context) (*queue.Situation, error) {
 
 // Why explains entries of the situation's queue. It asks only for what their reasons call for, and a source that
 // fails costs only its own figures.
-func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*queue.Entry) []queue.Explanation {
+func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*sched.Entry) []queue.Explanation {
 	wants := wantsOf(entries)
 	if wants.freshFacts { // a partition's state and limits change, and the cached ones may be an hour old
 		text, err := r.Client.Describe(ctx)
@@ -52,7 +53,7 @@ func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*queue.E
 			tasks = append(tasks, func() { r.note(ctx, what, task()) })
 		}
 	}
-	policy := quota.PolicyOf(&s.Facts)
+	policy := limits.PolicyOf(&s.Facts)
 	ask(len(wants.limitsOf) > 0 && policy.IsEnforced, "limits", func() (err error) { s.Limits, err = r.rules(ctx, &s.Facts, wants.limitsOf...); return err })
 	ask(len(wants.prioritiesIn) > 0 && policy.CountsUse, "priorities", func() (err error) {
 		s.Priorities, err = r.Client.Priorities(ctx, wants.prioritiesIn)
@@ -84,7 +85,7 @@ type wants struct {
 	ended                                     []job.Ref
 }
 
-func wantsOf(entries []*queue.Entry) wants {
+func wantsOf(entries []*sched.Entry) wants {
 	var w wants
 	for _, e := range entries {
 		if e.State.IsWaiting() {
@@ -98,24 +99,24 @@ func wantsOf(entries []*queue.Entry) wants {
 	return w
 }
 
-func (w *wants) add(e *queue.Entry) {
+func (w *wants) add(e *sched.Entry) {
 	family := e.Reason.Family()
 	switch family {
-	case queue.Queueing:
+	case sched.Queueing:
 		w.prioritiesIn = append(w.prioritiesIn, e.Partitions()...)
 		w.nodes, w.reservations, w.licences = true, true, w.licences || e.Licenses != ""
-	case queue.OwnCondition:
+	case sched.OwnCondition:
 		w.reservations = w.reservations || e.Reservation != ""
-	case queue.NeedsPerson:
+	case sched.NeedsPerson:
 		w.freshFacts = w.freshFacts || e.Reason.IsRefusal()
-	case queue.PartitionBar, queue.NodesAway:
+	case sched.PartitionBar, sched.NodesAway:
 		w.freshFacts, w.nodes, w.reservations = true, true, true
 	default:
 	}
-	if family != queue.Unknown && (family != queue.NeedsPerson || e.Reason.IsRefusal()) {
+	if family != sched.Unknown && (family != sched.NeedsPerson || e.Reason.IsRefusal()) {
 		w.limitsOf = append(w.limitsOf, e.User)
 	}
-	if family == queue.Queueing || family == queue.LimitInUse || family == queue.NodesAway || family == queue.OwnCondition {
+	if family == sched.Queueing || family == sched.LimitInUse || family == sched.NodesAway || family == sched.OwnCondition {
 		w.waitsIn = append(w.waitsIn, e.Partitions()...)
 	}
 	dependencies, _ := e.Dependencies()

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -49,8 +49,8 @@ func (d *Day) UnmarshalTOML(value any) (err error) {
 }
 
 // Allowances checks the budgets, and returns them for analysis.
-func (q *Quota) Allowances() ([]quota.Allowance, error) {
-	allowances := make([]quota.Allowance, len(q.Budgets))
+func (q *Quota) Allowances() ([]limits.Allowance, error) {
+	allowances := make([]limits.Allowance, len(q.Budgets))
 	for i := range q.Budgets {
 		var err error
 		if allowances[i], err = q.Budgets[i].allowance(); err != nil {
@@ -60,12 +60,12 @@ func (q *Quota) Allowances() ([]quota.Allowance, error) {
 	return allowances, nil
 }
 
-func (b *Budget) allowance() (quota.Allowance, error) {
+func (b *Budget) allowance() (limits.Allowance, error) {
 	const longestYears = 20
-	resources := map[string]quota.Resource{"": quota.CPU, "cpu": quota.CPU, "gpu": quota.GPU, "node": quota.Node, "billing": quota.Billing}
-	a := quota.Allowance{
+	resources := map[string]limits.Resource{"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing}
+	a := limits.Allowance{
 		Name: b.Name, Accounts: lowerCase(b.Accounts), Partitions: b.Partitions, QOSs: lowerCase(b.QOS),
-		Resource: resources[strings.ToLower(b.Resource)], Limit: quota.Amount(b.Hours * 60), Period: units.Window{Since: b.Start.midnight},
+		Resource: resources[strings.ToLower(b.Resource)], Limit: limits.Amount(b.Hours * 60), Period: units.Window{Since: b.Start.midnight},
 	}
 	if a.Name == "" {
 		a.Name = strings.Join(a.Accounts, "+")

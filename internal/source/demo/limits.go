@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -19,9 +19,9 @@ func init() {
 }
 
 // Budgets returns the made-up allowance that stands in for those of the settings.
-func Budgets() []quota.Allowance {
+func Budgets() []limits.Allowance {
 	start := time.Date(2025, time.July, 1, 0, 0, 0, 0, time.Local)
-	return []quota.Allowance{{Name: "genome atlas", Accounts: []string{"bio"}, Resource: quota.CPU, Limit: 150_000 * 60, Period: units.Window{Since: start}}}
+	return []limits.Allowance{{Name: "genome atlas", Accounts: []string{"bio"}, Resource: limits.CPU, Limit: 150_000 * 60, Period: units.Window{Since: start}}}
 }
 
 // groupLimits has the accounts' limits: CPUs at once, and decaying CPU- and GPU-minutes.

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Limits returns the limits and use of every account and QOS, and of the named users.
-func (c *Client) Limits(ctx context.Context, users []string) (*quota.Records, error) {
+func (c *Client) Limits(ctx context.Context, users []string) (*limits.Records, error) {
 	// With no user named, the controller would send every user's records.
 	users = append(slices.Clip(users), "root")
 	slices.Sort(users)
@@ -29,8 +29,8 @@ func (c *Client) Limits(ctx context.Context, users []string) (*quota.Records, er
 }
 
 // ParseLimits reads the output of `scontrol show assoc_mgr`.
-func ParseLimits(text string) *quota.Records {
-	p := limitsParser{records: &quota.Records{}, logins: map[string]string{}}
+func ParseLimits(text string) *limits.Records {
+	p := limitsParser{records: &limits.Records{}, logins: map[string]string{}}
 	for line := range strings.Lines(text) {
 		p.readLine(strings.TrimRight(line, " \r\n"))
 	}
@@ -38,15 +38,15 @@ func ParseLimits(text string) *quota.Records {
 }
 
 type limitsParser struct {
-	records *quota.Records
+	records *limits.Records
 	// logins has the name of each uid, since a QOS lists its users by uid alone before 23.02.
 	logins map[string]string
 
-	association *quota.Association
-	qos         *quota.QOS
-	members     map[string]quota.Figures
+	association *limits.Association
+	qos         *limits.QOS
+	members     map[string]limits.Figures
 	areUsers    bool
-	figures     quota.Figures
+	figures     limits.Figures
 }
 
 func (p *limitsParser) readLine(line string) {
@@ -64,7 +64,7 @@ func (p *limitsParser) readLine(line string) {
 		if login, found := p.logins[name]; found && p.areUsers {
 			name = login
 		}
-		p.figures = quota.Figures{}
+		p.figures = limits.Figures{}
 		p.members[name] = p.figures
 	case key == "ParentAccount" && p.association != nil:
 		parent, _, _ := strings.Cut(rest, " Lft=")
@@ -73,7 +73,7 @@ func (p *limitsParser) readLine(line string) {
 	case p.figures != nil && key != "Comment":
 		for setting := range strings.FieldsSeq(text) {
 			name, value, _ := strings.Cut(setting, "=")
-			readFigures(p.figures, quota.Kind(name), value)
+			readFigures(p.figures, limits.Kind(name), value)
 		}
 	}
 }
@@ -91,15 +91,15 @@ func (p *limitsParser) startRecord(key, rest string) {
 		p.logins[uid] = login
 	case "ClusterName":
 		user, _ := cutNumber(between(" UserName=", " Partition="))
-		p.figures = quota.Figures{}
-		p.association = &quota.Association{
+		p.figures = limits.Figures{}
+		p.association = &limits.Association{
 			Account: between(" Account=", " UserName="), User: user, Partition: between(" Partition=", " "), Figures: p.figures,
 		}
 		p.records.Associations = append(p.records.Associations, p.association)
 	case "QOS":
 		name, _ := cutNumber(rest)
-		p.figures = quota.Figures{}
-		p.qos = &quota.QOS{Name: name, Figures: p.figures, ByUser: map[string]quota.Figures{}, ByAccount: map[string]quota.Figures{}}
+		p.figures = limits.Figures{}
+		p.qos = &limits.QOS{Name: name, Figures: p.figures, ByUser: map[string]limits.Figures{}, ByAccount: map[string]limits.Figures{}}
 		p.records.QOS = append(p.records.QOS, p.qos)
 	}
 }
@@ -114,26 +114,26 @@ func cutNumber(text string) (before, number string) {
 }
 
 // readFigures reads "7(1)" or "cpu=944(943),mem=N(800)". N is no limit.
-func readFigures(figures quota.Figures, kind quota.Kind, list string) {
-	if !slices.Contains(quota.Kinds, kind) || list == "" {
+func readFigures(figures limits.Figures, kind limits.Kind, list string) {
+	if !slices.Contains(limits.Kinds, kind) || list == "" {
 		return
 	}
 	for item := range strings.SplitSeq(list, ",") {
-		key := quota.Key{Kind: kind, Resource: quota.Jobs}
+		key := limits.Key{Kind: kind, Resource: limits.Jobs}
 		if name, value, isTRES := strings.Cut(item, "="); isTRES {
-			key.Resource, item = quota.Resource(name), value
+			key.Resource, item = limits.Resource(name), value
 		} else if kind.IsTime() {
-			key.Resource = quota.Wall
+			key.Resource = limits.Wall
 		}
 		limit, usedText := cutNumber(item)
 		used, err := strconv.ParseFloat(usedText, 64)
-		figures[key] = quota.Figure{Limit: key.Resource.Parse(limit), Used: units.KnownIf(quota.Amount(used), err == nil)}
+		figures[key] = limits.Figure{Limit: key.Resource.Parse(limit), Used: units.KnownIf(limits.Amount(used), err == nil)}
 	}
 }
 
 // CompleteLimits adds what only the accounting database tells: each QOS's flags, factors and limits per member,
 // and which QOS the users' associations may use.
-func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, cluster string, users []string) error {
+func (c *Client) CompleteLimits(ctx context.Context, records *limits.Records, cluster string, users []string) error {
 	var qos, allowed [][]string
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -152,7 +152,7 @@ func (c *Client) CompleteLimits(ctx context.Context, records *quota.Records, clu
 	for _, cells := range qos {
 		if q := records.FindQOS(cells[0]); q != nil {
 			factor, err := strconv.ParseFloat(cells[2], 64)
-			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), units.KnownIf(factor, err == nil), quota.Figures{}
+			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), units.KnownIf(factor, err == nil), limits.Figures{}
 			for i, kind := range memberKinds {
 				readFigures(q.PerMember, kind, cells[3+i])
 			}
@@ -184,5 +184,5 @@ func (c *Client) qosRows(ctx context.Context) ([][]string, error) {
 
 var (
 	memberColumns = []string{"MaxTRESPU", "MaxJobsPU", "MaxSubmitJobsPerUser", "MaxTRESPA", "MaxJobsPA", "MaxSubmitJobsPerAccount"}
-	memberKinds   = []quota.Kind{quota.MaxTRESPU, quota.MaxJobsPU, quota.MaxSubmitJobsPU, quota.MaxTRESPA, quota.MaxJobsPA, quota.MaxSubmitJobsPA}
+	memberKinds   = []limits.Kind{limits.MaxTRESPU, limits.MaxJobsPU, limits.MaxSubmitJobsPU, limits.MaxTRESPA, limits.MaxJobsPA, limits.MaxSubmitJobsPA}
 )

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Reservations returns those that the caller may see.
-func (c *Client) Reservations(ctx context.Context) ([]queue.Reservation, error) {
+func (c *Client) Reservations(ctx context.Context) ([]sched.Reservation, error) {
 	text, err := c.output(ctx, "scontrol", "--oneliner", "show", "reservation")
-	var reservations []queue.Reservation
+	var reservations []sched.Reservation
 	for _, r := range settingLines(text, "ReservationName") {
-		reservations = append(reservations, queue.Reservation{
+		reservations = append(reservations, sched.Reservation{
 			Name: r["ReservationName"], Nodes: strings.TrimPrefix(r["Nodes"], "(null)"), Start: units.ParseEpoch(r["StartTime"]),
 			End: units.ParseEpoch(r["EndTime"]), IsMaintenance: slices.Contains(strings.Split(r["Flags"], ","), "MAINT"),
 		})
@@ -23,12 +23,12 @@ func (c *Client) Reservations(ctx context.Context) ([]queue.Reservation, error) 
 }
 
 // Licences returns the cluster's licences.
-func (c *Client) Licences(ctx context.Context) ([]queue.Licence, error) {
+func (c *Client) Licences(ctx context.Context) ([]sched.Licence, error) {
 	text, err := c.output(ctx, "scontrol", "--oneliner", "show", "licenses")
-	var licences []queue.Licence
+	var licences []sched.Licence
 	for _, l := range settingLines(text, "LicenseName") {
 		if total, free := queueCount(l["Total"]), queueCount(l["Free"]); total.IsKnown() && free.IsKnown() {
-			licences = append(licences, queue.Licence{Name: l["LicenseName"], Total: total.Or(0), Free: free.Or(0)})
+			licences = append(licences, sched.Licence{Name: l["LicenseName"], Total: total.Or(0), Free: free.Or(0)})
 		}
 	}
 	return licences, err

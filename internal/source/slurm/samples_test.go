@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -23,8 +23,8 @@ func TestCapturedAnswersOfBothReleases(t *testing.T) {
 			return string(text)
 		}
 		facts := slurm.FactsText{Config: captured("scontrol-config.txt"), Partitions: captured("scontrol-partition.txt")}.Facts()
-		policy := quota.Policy{IsEnforced: true, IsSafe: true, CountsUse: true, HalfLife: 7 * units.Day, Reset: "NONE"}
-		if facts.Version() != cluster.ParseVersion(release) || facts.SampleInterval().Or(0) != time.Second || quota.PolicyOf(&facts) != policy {
+		policy := limits.Policy{IsEnforced: true, IsSafe: true, CountsUse: true, HalfLife: 7 * units.Day, Reset: "NONE"}
+		if facts.Version() != cluster.ParseVersion(release) || facts.SampleInterval().Or(0) != time.Second || limits.PolicyOf(&facts) != policy {
 			t.Errorf("%s: settings are %v", release, facts.Config)
 		}
 		if cpu := facts.Partition("cpu"); !cpu.IsDefault || cpu.MaxTime.Or(0) != 2*units.Day || facts.Partition("smt").MaxTime.IsKnown() {

@@ -4,29 +4,29 @@ import (
 	"context"
 	"strings"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 )
 
-// priorityFormat gives the raw id, the partition, and then each queue.Factor in order.
+// priorityFormat gives the raw id, the partition, and then each sched.Factor in order.
 const priorityFormat = "%i|%r|%F|%A|%J|%P|%Q|%B|%T|%S|%N"
 
 // Priorities returns the factors of each job in the partitions. Jobs that are held or not yet eligible have none.
-func (c *Client) Priorities(ctx context.Context, partitions []string) (map[queue.PriorityKey]queue.Priority, error) {
+func (c *Client) Priorities(ctx context.Context, partitions []string) (map[sched.PriorityKey]sched.Priority, error) {
 	text, err := c.output(ctx, "sprio", "--noheader", "--format="+priorityFormat, "--partition="+strings.Join(partitions, ","))
 	if err != nil {
 		return nil, err
 	}
-	priorities := map[queue.PriorityKey]queue.Priority{}
+	priorities := map[sched.PriorityKey]sched.Priority{}
 	for _, cells := range rowsOf(text, strings.Count(priorityFormat, "|")+1) {
-		var points queue.Priority
+		var points sched.Priority
 		for factor, cell := range cells[2:] {
 			for item := range strings.SplitSeq(cell, ",") { // TRES is a list such as cpu=10,mem=3
 				points[factor] += int(decimal[float64](strings.TrimSpace(item[strings.IndexByte(item, '=')+1:])).Or(0))
 			}
 		}
-		points[queue.NiceFactor] *= -1
-		priorities[queue.PriorityKey{Raw: job.Number(queueCount(strings.TrimSpace(cells[0])).Or(0)), Partition: cells[1]}] = points
+		points[sched.NiceFactor] *= -1
+		priorities[sched.PriorityKey{Raw: job.Number(queueCount(strings.TrimSpace(cells[0])).Or(0)), Partition: cells[1]}] = points
 	}
 	return priorities, nil
 }

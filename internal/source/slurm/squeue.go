@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/sacct"
 )
@@ -29,7 +29,7 @@ type QueueQuery struct {
 }
 
 // Queue returns the jobs that the controller holds, in no fixed order. It costs one request for the jobs.
-func (c *Client) Queue(ctx context.Context, query QueueQuery) ([]*queue.Entry, error) {
+func (c *Client) Queue(ctx context.Context, query QueueQuery) ([]*sched.Entry, error) {
 	// squeue escapes nothing. No job name can hold a separator that is made up for this one call.
 	token := strconv.FormatUint(uint64(rand.Uint32()), 36)
 	parser := &queueParser{separator: "\x1f" + token + "\x1f", end: []byte("\x1e" + token + "\x1e"), filter: &query.Filter}
@@ -70,40 +70,40 @@ func queueArguments(query *QueueQuery, format string) []string {
 // queueColumns gives both the format and the meaning of each cell. Every name exists from Slurm 20.11 on.
 var queueColumns = []struct {
 	name string
-	read func(p *queueParser, e *queue.Entry, cell string)
+	read func(p *queueParser, e *sched.Entry, cell string)
 }{
 	{"JobArrayID", nil},
-	{"JobID", func(_ *queueParser, e *queue.Entry, cell string) { e.Raw = job.Number(queueCount(cell).Or(0)) }},
-	{"UserName", func(p *queueParser, e *queue.Entry, cell string) { e.User = p.keep(cell) }},
-	{"Account", func(p *queueParser, e *queue.Entry, cell string) { e.Account = p.optional(cell) }},
-	{"Partition", func(p *queueParser, e *queue.Entry, cell string) { e.Partition = p.optional(cell) }},
-	{"QOS", func(p *queueParser, e *queue.Entry, cell string) { e.QOS = p.optional(cell) }},
-	{"Reservation", func(p *queueParser, e *queue.Entry, cell string) { e.Reservation = p.optional(cell) }},
-	{"State", func(p *queueParser, e *queue.Entry, cell string) { e.State = job.State(p.keep(cell)) }},
-	{"Reason", func(p *queueParser, e *queue.Entry, cell string) { e.Reason = queue.Reason(p.keep(cell)) }},
-	{"PriorityLong", func(_ *queueParser, e *queue.Entry, cell string) { e.Priority = queueCount(cell) }},
-	{"Nice", func(_ *queueParser, e *queue.Entry, cell string) { e.Nice = queueCount(cell).Or(0) }},
-	{"SubmitTime", func(_ *queueParser, e *queue.Entry, cell string) { e.Submit = units.ParseEpoch(cell) }},
-	{"EligibleTime", func(_ *queueParser, e *queue.Entry, cell string) { e.Eligible = units.ParseEpoch(cell) }},
-	{"StartTime", func(_ *queueParser, e *queue.Entry, cell string) { e.Start = units.ParseEpoch(cell) }},
-	{"EndTime", func(_ *queueParser, e *queue.Entry, cell string) { e.End = units.ParseEpoch(cell) }},
-	{"TimeUsed", func(_ *queueParser, e *queue.Entry, cell string) { e.Elapsed = queueClock(cell) }},
-	{"TimeLimit", func(_ *queueParser, e *queue.Entry, cell string) {
+	{"JobID", func(_ *queueParser, e *sched.Entry, cell string) { e.Raw = job.Number(queueCount(cell).Or(0)) }},
+	{"UserName", func(p *queueParser, e *sched.Entry, cell string) { e.User = p.keep(cell) }},
+	{"Account", func(p *queueParser, e *sched.Entry, cell string) { e.Account = p.optional(cell) }},
+	{"Partition", func(p *queueParser, e *sched.Entry, cell string) { e.Partition = p.optional(cell) }},
+	{"QOS", func(p *queueParser, e *sched.Entry, cell string) { e.QOS = p.optional(cell) }},
+	{"Reservation", func(p *queueParser, e *sched.Entry, cell string) { e.Reservation = p.optional(cell) }},
+	{"State", func(p *queueParser, e *sched.Entry, cell string) { e.State = job.State(p.keep(cell)) }},
+	{"Reason", func(p *queueParser, e *sched.Entry, cell string) { e.Reason = sched.Reason(p.keep(cell)) }},
+	{"PriorityLong", func(_ *queueParser, e *sched.Entry, cell string) { e.Priority = queueCount(cell) }},
+	{"Nice", func(_ *queueParser, e *sched.Entry, cell string) { e.Nice = queueCount(cell).Or(0) }},
+	{"SubmitTime", func(_ *queueParser, e *sched.Entry, cell string) { e.Submit = units.ParseEpoch(cell) }},
+	{"EligibleTime", func(_ *queueParser, e *sched.Entry, cell string) { e.Eligible = units.ParseEpoch(cell) }},
+	{"StartTime", func(_ *queueParser, e *sched.Entry, cell string) { e.Start = units.ParseEpoch(cell) }},
+	{"EndTime", func(_ *queueParser, e *sched.Entry, cell string) { e.End = units.ParseEpoch(cell) }},
+	{"TimeUsed", func(_ *queueParser, e *sched.Entry, cell string) { e.Elapsed = queueClock(cell) }},
+	{"TimeLimit", func(_ *queueParser, e *sched.Entry, cell string) {
 		e.TimeLimit, e.IsLimitOverAYear = queueClock(cell), cell == "INVALID"
 	}},
 	{"tres-alloc", (*queueParser).readResources},
-	{"NumCPUs", func(_ *queueParser, e *queue.Entry, cell string) { e.CPUs = queueCount(cell).Else(e.CPUs) }},
-	{"NumNodes", func(_ *queueParser, e *queue.Entry, cell string) { e.Nodes = queueCount(cell).Else(e.Nodes) }},
-	{"tres-per-node", func(p *queueParser, e *queue.Entry, cell string) { p.addGPUs(e, cell, e.Nodes.Or(1)) }},
-	{"tres-per-job", func(p *queueParser, e *queue.Entry, cell string) { p.addGPUs(e, cell, 1) }},
-	{"OverSubscribe", func(_ *queueParser, e *queue.Entry, cell string) { e.IsExclusive = cell == "NO" }},
-	{"NodeList", func(p *queueParser, e *queue.Entry, cell string) { e.NodeList = p.optional(cell) }},
-	{"BatchHost", func(p *queueParser, e *queue.Entry, cell string) { e.BatchHost = p.optional(cell) }},
-	{"Dependency", func(p *queueParser, e *queue.Entry, cell string) { e.Dependency = p.optional(cell) }},
-	{"Licenses", func(p *queueParser, e *queue.Entry, cell string) { e.Licenses = p.optional(cell) }},
-	{"Feature", func(p *queueParser, e *queue.Entry, cell string) { e.Features = p.optional(cell) }},
-	{"ReqNodes", func(p *queueParser, e *queue.Entry, cell string) { e.RequiredNodes = p.optional(cell) }},
-	{"Name", func(p *queueParser, e *queue.Entry, cell string) { e.Name = p.keep(cell) }},
+	{"NumCPUs", func(_ *queueParser, e *sched.Entry, cell string) { e.CPUs = queueCount(cell).Else(e.CPUs) }},
+	{"NumNodes", func(_ *queueParser, e *sched.Entry, cell string) { e.Nodes = queueCount(cell).Else(e.Nodes) }},
+	{"tres-per-node", func(p *queueParser, e *sched.Entry, cell string) { p.addGPUs(e, cell, e.Nodes.Or(1)) }},
+	{"tres-per-job", func(p *queueParser, e *sched.Entry, cell string) { p.addGPUs(e, cell, 1) }},
+	{"OverSubscribe", func(_ *queueParser, e *sched.Entry, cell string) { e.IsExclusive = cell == "NO" }},
+	{"NodeList", func(p *queueParser, e *sched.Entry, cell string) { e.NodeList = p.optional(cell) }},
+	{"BatchHost", func(p *queueParser, e *sched.Entry, cell string) { e.BatchHost = p.optional(cell) }},
+	{"Dependency", func(p *queueParser, e *sched.Entry, cell string) { e.Dependency = p.optional(cell) }},
+	{"Licenses", func(p *queueParser, e *sched.Entry, cell string) { e.Licenses = p.optional(cell) }},
+	{"Feature", func(p *queueParser, e *sched.Entry, cell string) { e.Features = p.optional(cell) }},
+	{"ReqNodes", func(p *queueParser, e *sched.Entry, cell string) { e.RequiredNodes = p.optional(cell) }},
+	{"Name", func(p *queueParser, e *sched.Entry, cell string) { e.Name = p.keep(cell) }},
 }
 
 // queueParser reads rows as squeue writes them, so that a long queue's text is never held whole.
@@ -113,7 +113,7 @@ type queueParser struct {
 	filter    *job.Filter
 
 	pending   []byte
-	entries   []*queue.Entry
+	entries   []*sched.Entry
 	texts     map[string]string
 	resources map[string]job.Resources
 	rows      int
@@ -156,7 +156,7 @@ func (p *queueParser) readRow(row string) error {
 	if err != nil {
 		return fmt.Errorf("%q is %w", first, err)
 	}
-	e := &queue.Entry{ID: id}
+	e := &sched.Entry{ID: id}
 	for _, column := range queueColumns[1:] {
 		var cell string
 		cell, row, _ = strings.Cut(row, p.separator)
@@ -197,7 +197,7 @@ func (p *queueParser) optional(cell string) string {
 	return p.keep(cell)
 }
 
-func (p *queueParser) readResources(e *queue.Entry, cell string) {
+func (p *queueParser) readResources(e *sched.Entry, cell string) {
 	e.TRES = p.optional(cell)
 	resources, found := p.resources[e.TRES]
 	if !found {
@@ -211,7 +211,7 @@ func (p *queueParser) readResources(e *queue.Entry, cell string) {
 }
 
 // addGPUs reads a request such as gres:gpu:a100:2 or gres/gpu=2, since TRES lists GPUs only where accounting counts them.
-func (p *queueParser) addGPUs(e *queue.Entry, cell string, times int) {
+func (p *queueParser) addGPUs(e *sched.Entry, cell string, times int) {
 	if !strings.Contains(cell, "gpu") {
 		return
 	}

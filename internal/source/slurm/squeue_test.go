@@ -12,9 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -36,7 +36,7 @@ func saying(text string) *slurm.Client {
 	return &slurm.Client{Runner: controller(func(slurm.Command) (string, string, error) { return text, "", nil })}
 }
 
-func queueOf(rows ...map[string]string) ([]*queue.Entry, error) {
+func queueOf(rows ...map[string]string) ([]*sched.Entry, error) {
 	client := slurm.Client{Runner: controller(func(command slurm.Command) (string, string, error) {
 		text := "CLUSTER: beta\n"
 		_, format, _ := strings.Cut(command.Args[len(command.Args)-1], "=")
@@ -100,7 +100,7 @@ func TestQueueFaults(t *testing.T) {
 }
 
 func TestLimitsOfBothReleases(t *testing.T) {
-	for release, booked := range map[string]quota.Amount{"22.05": 118, "26.05": 119} {
+	for release, booked := range map[string]limits.Amount{"22.05": 118, "26.05": 119} {
 		text, err := os.ReadFile("../../../testdata/samples/" + release + "/assoc_mgr.txt")
 		if err != nil {
 			t.Fatal(err)
@@ -110,13 +110,13 @@ func TestLimitsOfBothReleases(t *testing.T) {
 			t.Fatal(err)
 		}
 		bio, normal := records.FindAccount("bio"), records.FindQOS("normal")
-		for what, c := range map[string]struct{ got, want units.Maybe[quota.Amount] }{
-			"limit":       {records.FindQOS("annual").Figures[quota.Key{Kind: quota.GrpTRESMins, Resource: quota.CPU}].Limit, units.Known[quota.Amount](944)},
-			"used":        {records.FindQOS("annual").Figures[quota.Key{Kind: quota.GrpTRESMins, Resource: quota.CPU}].Used, units.Known[quota.Amount](1)},
-			"no limit":    {bio.Figures[quota.Key{Kind: quota.GrpTRES, Resource: quota.CPU}].Limit, units.Maybe[quota.Amount]{}},
-			"booked":      {bio.Figures[quota.Key{Kind: quota.GrpTRESRunMins, Resource: quota.CPU}].Used, units.Known(booked)},
-			"per user":    {normal.ByUser["bruno"][quota.Key{Kind: quota.MaxTRESPU, Resource: quota.Memory}].Used, units.Known[quota.Amount](2048)},
-			"per account": {normal.ByAccount["physics"][quota.Key{Kind: quota.MaxSubmitJobsPA, Resource: quota.Jobs}].Used, units.Known[quota.Amount](16)},
+		for what, c := range map[string]struct{ got, want units.Maybe[limits.Amount] }{
+			"limit":       {records.FindQOS("annual").Figures[limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}].Limit, units.Known[limits.Amount](944)},
+			"used":        {records.FindQOS("annual").Figures[limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}].Used, units.Known[limits.Amount](1)},
+			"no limit":    {bio.Figures[limits.Key{Kind: limits.GrpTRES, Resource: limits.CPU}].Limit, units.Maybe[limits.Amount]{}},
+			"booked":      {bio.Figures[limits.Key{Kind: limits.GrpTRESRunMins, Resource: limits.CPU}].Used, units.Known(booked)},
+			"per user":    {normal.ByUser["bruno"][limits.Key{Kind: limits.MaxTRESPU, Resource: limits.Memory}].Used, units.Known[limits.Amount](2048)},
+			"per account": {normal.ByAccount["physics"][limits.Key{Kind: limits.MaxSubmitJobsPA, Resource: limits.Jobs}].Used, units.Known[limits.Amount](16)},
 		} {
 			if c.got != c.want {
 				t.Errorf("%s, %s: got %v, want %v", release, what, c.got, c.want)
@@ -156,8 +156,8 @@ root||||0.000000|449||1.000000||
 
 func TestPriorities(t *testing.T) {
 	got, err := saying("Unable to find jobs\n26|cpu|2500|3|250|0|7|0|cpu=10,gres/gpu=30|0|100\n").Priorities(context.Background(), []string{"cpu"})
-	want := queue.Priority{queue.Fairshare: 2500, queue.Age: 3, queue.JobSize: 250, queue.QOSFactor: 7, queue.TRESFactor: 40, queue.NiceFactor: -100}
-	if err != nil || len(got) != 1 || got[queue.PriorityKey{Raw: 26, Partition: "cpu"}] != want {
+	want := sched.Priority{sched.Fairshare: 2500, sched.Age: 3, sched.JobSize: 250, sched.QOSFactor: 7, sched.TRESFactor: 40, sched.NiceFactor: -100}
+	if err != nil || len(got) != 1 || got[sched.PriorityKey{Raw: 26, Partition: "cpu"}] != want {
 		t.Errorf("%v: %v", err, got)
 	}
 }
@@ -169,7 +169,7 @@ func TestLimitsOfAReleaseWithoutLimitFactor(t *testing.T) {
 		}
 		return "normal|NoDecay|2.000000||||||\n", "", nil
 	})}
-	records := &quota.Records{QOS: []*quota.QOS{{Name: "normal"}}}
+	records := &limits.Records{QOS: []*limits.QOS{{Name: "normal"}}}
 	if err := old.CompleteLimits(t.Context(), records, "lab", nil); err != nil || records.QOS[0].UsageFactor.Or(0) != 2 {
 		t.Errorf("%+v, %v", records.QOS[0], err)
 	}

@@ -6,21 +6,21 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/share"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 const shareFormat = "Account,User,Partition,RawShares,NormShares,RawUsage,NormUsage,EffectvUsage,FairShare,LevelFS"
 
 // Shares returns the fairshare of every account and user that the caller may see.
-func (c *Client) Shares(ctx context.Context) (share.Tree, error) {
+func (c *Client) Shares(ctx context.Context) (sched.ShareTree, error) {
 	text, err := c.output(ctx, "sshare", "--all", "--noheader", "--parsable2", "--format="+shareFormat)
 	if err != nil {
 		return nil, err
 	}
-	var tree share.Tree
+	var tree sched.ShareTree
 	// above has the latest account at each depth, which sshare gives as leading spaces.
-	above := map[int]*share.Row{}
+	above := map[int]*sched.Shareholder{}
 	for _, cells := range rowsOf(text, strings.Count(shareFormat, ",")+1) {
 		row := shareRow(cells)
 		depth := len(cells[0]) - len(row.Account)
@@ -37,8 +37,8 @@ func (c *Client) Shares(ctx context.Context) (share.Tree, error) {
 	return tree, nil
 }
 
-func shareRow(cells []string) *share.Row {
-	row := &share.Row{
+func shareRow(cells []string) *sched.Shareholder {
+	row := &sched.Shareholder{
 		Account: strings.TrimLeft(cells[0], " "), User: cells[1], Partition: cells[2], Shares: queueCount(cells[3]),
 		Entitled: decimal[units.Ratio](cells[4]), Usage: decimal[units.Seconds](cells[5]), OfCluster: decimal[units.Ratio](cells[6]),
 		Effective: decimal[units.Ratio](cells[7]), Factor: decimal[float64](cells[8]), Level: decimal[float64](cells[9]),

@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -27,12 +28,12 @@ func (a *app) whyWaiting(ctx context.Context, report review.Report) []queue.Expl
 		}
 		a.queue = situation
 	}
-	var entries []*queue.Entry
+	var entries []*sched.Entry
 	own := queue.Named(a.queue.Queue, job.Ref{ID: job.ID{Number: waiting[0].ID.Number}})
 	for _, j := range waiting {
 		entries = append(entries, queue.Named(own, job.Ref{ID: j.ID})...)
 	}
-	entries = queue.Distinct(slices.DeleteFunc(entries, func(e *queue.Entry) bool { return !e.State.IsWaiting() }))
+	entries = queue.Distinct(slices.DeleteFunc(entries, func(e *sched.Entry) bool { return !e.State.IsWaiting() }))
 	return reader.Why(ctx, a.queue, entries)
 }
 
@@ -43,7 +44,7 @@ func (a *app) warnIfStuck(ctx context.Context, refs []job.Ref) {
 		query.Numbers = append(query.Numbers, ref.Number)
 	}
 	entries, err := a.client.Queue(ctx, query)
-	if at := slices.IndexFunc(entries, func(e *queue.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
+	if at := slices.IndexFunc(entries, func(e *sched.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
 		stuck := entries[at]
 		a.printMessage("note: ", fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -107,7 +108,7 @@ func (o *psOptions) run(ctx context.Context, a *app, args []string) error {
 }
 
 // jobsToProbe returns the running jobs that each reference names, or else one of its jobs, to be told why not.
-func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*queue.Entry, error) {
+func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*sched.Entry, error) {
 	query := slurm.QueueQuery{Ended: true}
 	for _, ref := range refs {
 		query.Numbers = append(query.Numbers, ref.Number)
@@ -116,10 +117,10 @@ func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*queue.Entry, 
 	if err != nil {
 		return nil, err
 	}
-	var entries []*queue.Entry
+	var entries []*sched.Entry
 	for _, ref := range refs {
 		named := queue.Named(all, ref)
-		running := slices.DeleteFunc(slices.Clone(named), func(e *queue.Entry) bool { return e.State != job.Running })
+		running := slices.DeleteFunc(slices.Clone(named), func(e *sched.Entry) bool { return e.State != job.Running })
 		if len(named) == 0 {
 			if len(refs) == 1 {
 				return nil, notQueued(ref)
@@ -128,7 +129,7 @@ func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*queue.Entry, 
 		} else if len(running) == 0 {
 			running = named[len(named)-1:]
 		}
-		entries = append(entries, slices.DeleteFunc(running, func(e *queue.Entry) bool { return slices.Contains(entries, e) })...)
+		entries = append(entries, slices.DeleteFunc(running, func(e *sched.Entry) bool { return slices.Contains(entries, e) })...)
 	}
 	if len(entries) > mostProbed {
 		a.notes.AddMissing(fmt.Sprintf("Only the first %d of %d jobs were read. Name the next, as in `sfit ps %s`.",
@@ -138,7 +139,7 @@ func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*queue.Entry, 
 }
 
 // lookInside probes the jobs side by side. It fails only if none could be read.
-func (a *app) lookInside(ctx context.Context, prober *live.Prober, entries []*queue.Entry) ([]*live.Inside, error) {
+func (a *app) lookInside(ctx context.Context, prober *live.Prober, entries []*sched.Entry) ([]*live.Inside, error) {
 	insides, failures := make([]live.Inside, len(entries)), make([]error, len(entries))
 	var group sync.WaitGroup
 	for i, e := range entries {

@@ -64,7 +64,7 @@ func (o *queueOptions) run(ctx context.Context, a *app) error {
 	if done(); err != nil {
 		return err
 	}
-	rows, columns := queue.Rows(situation.Queue, situation.IsWhole, &filter, situation.Now), view.QueueFields
+	rows, columns := queue.List(situation.Queue, situation.IsWhole, &filter, situation.Now), view.QueueFields
 	if !o.format.json && !o.format.csv {
 		columns = view.QueueColumns(rows)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -72,7 +73,7 @@ func (o *quotaOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	reached := slices.DeleteFunc(slices.Clone(quotas), func(q *quota.Quota) bool { return o.warn == 0 || !q.Reaches(units.Ratio(o.warn)) })
-	if slices.ContainsFunc(quotas, func(q *quota.Quota) bool { return q.Kind != quota.Budget && !q.Policy.IsEnforced }) {
+	if slices.ContainsFunc(quotas, func(q *quota.Quota) bool { return q.Kind != limits.Budget && !q.Policy.IsEnforced }) {
 		a.notes.Add("This cluster does not enforce its limits (AccountingStorageEnforce), so they hold no job.")
 	}
 	if o.warn > 0 && slices.ContainsFunc(quotas, func(q *quota.Quota) bool { return q.Kind.IsSpent() && !q.Used.IsKnown() }) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/share"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -104,19 +105,19 @@ func (o *shareOptions) run(ctx context.Context, a *app) error {
 }
 
 // choose refuses a name that selects nobody, since a misspelt one would otherwise go unnoticed.
-func (o *shareOptions) choose(shares scheduler.Shares) ([]*share.Row, error) {
+func (o *shareOptions) choose(shares scheduler.Shares) ([]*sched.Shareholder, error) {
 	hint := "`sfit share --tree` lists those that you may see"
 	for i, account := range o.accounts {
-		if o.accounts[i] = strings.ToLower(account); !slices.ContainsFunc(shares.Tree, func(r *share.Row) bool { return r.Account == o.accounts[i] }) {
+		if o.accounts[i] = strings.ToLower(account); !slices.ContainsFunc(shares.Tree, func(r *sched.Shareholder) bool { return r.Account == o.accounts[i] }) {
 			return nil, fmt.Errorf("there is no account %q: %s", account, hint)
 		}
 	}
-	isWanted := func(r *share.Row) bool {
+	isWanted := func(r *sched.Shareholder) bool {
 		return (len(o.users) == 0 || slices.Contains(o.users, r.User)) && (len(o.accounts) == 0 || r.IsUnder(o.accounts))
 	}
-	rows := slices.DeleteFunc(shares.Tree.Users(), func(r *share.Row) bool { return !isWanted(r) })
+	rows := slices.DeleteFunc(share.Users(shares.Tree), func(r *sched.Shareholder) bool { return !isWanted(r) })
 	for _, user := range o.users {
-		if !slices.ContainsFunc(rows, func(r *share.Row) bool { return r.User == user }) {
+		if !slices.ContainsFunc(rows, func(r *sched.Shareholder) bool { return r.User == user }) {
 			return nil, fmt.Errorf("no share of user %q was found: %s", user, hint)
 		}
 	}
@@ -124,9 +125,9 @@ func (o *shareOptions) choose(shares scheduler.Shares) ([]*share.Row, error) {
 	case len(shares.Tree) == 0:
 		return nil, errors.New("sshare lists nobody: this cluster may keep no accounts, so ask your administrator")
 	case o.tree:
-		return shares.Tree.Walk(isWanted, o.reverse), nil
+		return share.Walk(shares.Tree, isWanted, o.reverse), nil
 	case o.reverse:
-		ranked := slices.IndexFunc(append(slices.Clip(rows), &share.Row{}), func(r *share.Row) bool { return !r.Factor.IsKnown() })
+		ranked := slices.IndexFunc(append(slices.Clip(rows), &sched.Shareholder{}), func(r *sched.Shareholder) bool { return !r.Factor.IsKnown() })
 		slices.Reverse(rows[:ranked])
 	}
 	return rows, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/source/config"
@@ -147,7 +148,7 @@ func (o *topOptions) printOnce(ctx context.Context, a *app, monitor *live.Monito
 
 // noteNotQueued names the ids that the queue lacks. If it lacks all, that is the error.
 func (a *app) noteNotQueued(refs []job.Ref, rows []*live.Row) error {
-	var entries []*queue.Entry
+	var entries []*sched.Entry
 	for _, row := range live.Unfold(rows) {
 		entries = append(entries, row.Entry)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -93,8 +94,8 @@ func (o *whyOptions) explainSelected(ctx context.Context, a *app) ([]queue.Expla
 	if err != nil {
 		return nil, err
 	}
-	var waiting []*queue.Entry
-	for _, row := range queue.Rows(situation.Queue, situation.IsWhole, &filter, situation.Now) {
+	var waiting []*sched.Entry
+	for _, row := range queue.List(situation.Queue, situation.IsWhole, &filter, situation.Now) {
 		if row.State.IsWaiting() {
 			waiting = append(waiting, row.Entry)
 		}
@@ -120,7 +121,7 @@ func (a *app) explain(ctx context.Context, refs []job.Ref) ([]queue.Explanation,
 	if err != nil {
 		return nil, err
 	}
-	var entries []*queue.Entry
+	var entries []*sched.Entry
 	var gone []job.Ref
 	for i, ref := range refs {
 		if named := queue.ToExplain(situation.Queue, ref); len(named) == 0 {
@@ -140,7 +141,7 @@ func (a *app) explain(ctx context.Context, refs []job.Ref) ([]queue.Explanation,
 }
 
 // leftTheQueue finds in accounting the jobs that have ended.
-func (a *app) leftTheQueue(ctx context.Context, refs []job.Ref) (ended []*queue.Entry, missing []string) {
+func (a *app) leftTheQueue(ctx context.Context, refs []job.Ref) (ended []*sched.Entry, missing []string) {
 	if len(refs) == 0 {
 		return nil, nil
 	}

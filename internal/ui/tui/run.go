@@ -9,9 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -33,7 +33,7 @@ type Options struct {
 	// Why explains a waiting job. Report tells of an ended one, and is not final while accounting lags.
 	Why    func(context.Context, job.Ref) (Printer, error)
 	Report func(context.Context, job.Ref) (report Printer, isFinal bool, err error)
-	Probe  func(context.Context, *queue.Entry) (live.Inside, error)
+	Probe  func(context.Context, *sched.Entry) (live.Inside, error)
 }
 
 // Printer prints an answer, again whenever the terminal's width changes.

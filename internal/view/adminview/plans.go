@@ -6,23 +6,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
-var jobFields = field.Table[*queue.Entry]{
-	{Name: "id", Header: "JOB", Value: func(e *queue.Entry) field.Value { return field.Text(e.ID.String()) }},
-	{Name: "user", Header: "USER", Value: func(e *queue.Entry) field.Value { return field.Text(e.User) }},
-	{Name: "name", Header: "NAME", Shrinks: true, Value: func(e *queue.Entry) field.Value { return field.Text(e.Name) }},
-	{Name: "nodes", Header: "NODES", Shrinks: true, Value: func(e *queue.Entry) field.Value { return field.Text(e.NodeList) }},
-	{Name: "state", Header: "STATE", Spare: 1, Value: func(e *queue.Entry) field.Value { return field.Text(e.State) }},
-	{Name: "left", Header: "TIME LEFT", Value: func(e *queue.Entry) field.Value { return field.Duration(e.TimeLeft()) }},
-	{Name: "partition", Header: "PARTITION", Shrinks: true, Value: func(e *queue.Entry) field.Value { return field.Text(e.Partition) }},
-	{Name: "limit", Header: "ASKS FOR", Value: func(e *queue.Entry) field.Value { return field.Text(cmp.Or(e.LimitWords(), "no limit")) }},
+var jobFields = field.Table[*sched.Entry]{
+	{Name: "id", Header: "JOB", Value: func(e *sched.Entry) field.Value { return field.Text(e.ID.String()) }},
+	{Name: "user", Header: "USER", Value: func(e *sched.Entry) field.Value { return field.Text(e.User) }},
+	{Name: "name", Header: "NAME", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Name) }},
+	{Name: "nodes", Header: "NODES", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.NodeList) }},
+	{Name: "state", Header: "STATE", Spare: 1, Value: func(e *sched.Entry) field.Value { return field.Text(e.State) }},
+	{Name: "left", Header: "TIME LEFT", Value: func(e *sched.Entry) field.Value { return field.Duration(e.TimeLeft()) }},
+	{Name: "partition", Header: "PARTITION", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Partition) }},
+	{Name: "limit", Header: "ASKS FOR", Value: func(e *sched.Entry) field.Value { return field.Text(cmp.Or(e.LimitWords(), "no limit")) }},
 }
 
 func limitInWords(limit admin.Limit) string {
@@ -33,7 +33,7 @@ func limitInWords(limit admin.Limit) string {
 }
 
 // listJobs prints a heading that starts with the number of jobs. A terminal gets only the first of a long list.
-func listJobs(s *screen.Screen, jobs []*queue.Entry, noun, heading string, columns ...string) {
+func listJobs(s *screen.Screen, jobs []*sched.Entry, noun, heading string, columns ...string) {
 	const mostOnATerminal = 20
 	count := 0
 	for _, e := range jobs {

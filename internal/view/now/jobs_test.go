@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/view/now"
 )
@@ -14,7 +14,7 @@ import (
 func TestMemoryPastTheRequestIsNotNearIt(t *testing.T) {
 	for held, want := range map[units.Bytes]string{95: "near memory limit", 100: "near memory limit", 423: "over memory request"} {
 		r := &live.Row{
-			Entry: &queue.Entry{State: job.Running, Resources: job.Resources{Memory: units.Known(units.Bytes(100))}},
+			Entry: &sched.Entry{State: job.Running, Resources: job.Resources{Memory: units.Known(units.Bytes(100))}},
 			Use:   &live.Use{Memory: units.Known(held), FullestNode: units.Known(units.Ratio(held) / 100)},
 		}
 		if got := now.Note(r); got != want || !slices.Equal(r.Flags(), []live.Flag{live.NearMemoryLimit}) {

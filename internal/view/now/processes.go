@@ -3,9 +3,9 @@ package now
 import (
 	"slices"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -113,13 +113,13 @@ func ProcessColumns(processes []Process) field.Table[Process] {
 }
 
 // PrintTitle names a running job, and what it was given.
-func PrintTitle(s *screen.Screen, e *queue.Entry) {
+func PrintTitle(s *screen.Screen, e *sched.Entry) {
 	name := s.Paint(screen.Strong, e.ID.String()+" "+e.Name)
 	s.Paragraph(screen.Textf("%s  %s on %s  running %s", name, Request(e), e.NodeList, field.Duration(e.Elapsed)))
 }
 
 // Request lists what a job asks for, or was given.
-func Request(e *queue.Entry) string {
+func Request(e *sched.Entry) string {
 	request := units.Plural(e.CPUs.Or(0), "core")
 	if memory, known := e.Memory.Get(); known {
 		request += ", " + memory.String()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/page"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -49,7 +50,7 @@ func quotaMeter(q *quota.Quota, label string) page.Meter {
 
 func quotaCard(q *quota.Quota) page.Card {
 	card := page.Card{Title: quotaOwner(q) + ": " + q.Title(), Lead: q.Setting() + ", in minutes", Half: len(q.Burn) <= 1}
-	if q.Kind == quota.Budget {
+	if q.Kind == limits.Budget {
 		card.Lead = quota.FormatDay(q.Period.Since) + " to " + quota.FormatDay(q.Period.Until.AddDate(0, 0, -1))
 	}
 	var facts page.Facts

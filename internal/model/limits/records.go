@@ -1,4 +1,4 @@
-package quota
+package limits
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ type Figure struct{ Limit, Used units.Maybe[Amount] }
 // Figures are those of one association or QOS, or of one member of a QOS.
 type Figures map[Key]Figure
 
-// limited returns the keys that have a limit, in the order in which they are shown.
-func (f Figures) limited() []Key {
+// Limited returns the keys that have a limit, in the order in which they are shown.
+func (f Figures) Limited() []Key {
 	keys := slices.DeleteFunc(slices.Collect(maps.Keys(f)), func(key Key) bool { return !f[key].Limit.IsKnown() })
 	slices.SortFunc(keys, func(a, b Key) int {
 		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), cmp.Compare(a.Resource, b.Resource))
@@ -85,8 +85,8 @@ func (r *Records) OfUser(user string) []*Association {
 	return slices.DeleteFunc(slices.Clone(r.Associations), func(a *Association) bool { return a.User != user || user == "" })
 }
 
-// lineage returns an account and its ancestors, as far as they are visible.
-func (r *Records) lineage(account string) []*Association {
+// Lineage returns an account and its ancestors, as far as they are visible.
+func (r *Records) Lineage(account string) []*Association {
 	var line []*Association
 	for a := r.FindAccount(account); a != nil && !slices.Contains(line, a); a = r.FindAccount(a.Parent) {
 		line = append(line, a)
@@ -94,14 +94,14 @@ func (r *Records) lineage(account string) []*Association {
 	return line
 }
 
-// ofJob returns the association that a job is charged to, or nil.
-func (r *Records) ofJob(user, account, partition string) *Association {
+// OfJob returns the association that a job is charged to, or nil.
+func (r *Records) OfJob(user, account, partition string) *Association {
 	return cmp.Or(r.find(account, user, partition), r.find(account, user, ""))
 }
 
 // QOSOf returns the QOS that a user's jobs may be in, where that is known.
 func (r *Records) QOSOf(user, account, partition string) []string {
-	if a := r.ofJob(user, account, partition); a != nil {
+	if a := r.OfJob(user, account, partition); a != nil {
 		return a.QOS
 	}
 	return nil
@@ -123,4 +123,18 @@ func (r *Records) Family(accounts ...string) []string {
 	}
 	slices.Sort(family)
 	return slices.Compact(family)
+}
+
+// MemberFigures allows for a member that Slurm has not tracked yet, and that has therefore used nothing.
+func (q *QOS) MemberFigures(tracked map[string]Figures, member, suffix string) Figures {
+	if figures, found := tracked[member]; found {
+		return figures
+	}
+	figures := Figures{}
+	for key, figure := range q.PerMember {
+		if strings.HasSuffix(string(key.Kind), suffix) {
+			figures[key] = Figure{figure.Limit, units.KnownIf[Amount](0, member != "")}
+		}
+	}
+	return figures
 }

@@ -1,6 +1,6 @@
-// Package queue models the jobs that Slurm's controller holds, and explains why they wait.
-// It is pure analysis: the time and every record are given to it.
-package queue
+// Package sched is the model of what decides when jobs start: the queue, its reasons and priorities, reservations,
+// licences and fairshare.
+package sched
 
 import (
 	"slices"
@@ -126,60 +126,28 @@ func (e *Entry) Matches(filter *job.Filter) bool {
 	return now.MatchesOwner(&owner) && (len(now.States) == 0 || slices.Contains(now.States, e.State))
 }
 
-// Named returns the entries that a reference names. An array's waiting tasks are narrowed to those asked for.
-func Named(entries []*Entry, ref job.Ref) []*Entry {
-	var named []*Entry
-	wanted := ref.Tasks()
-	for _, e := range entries {
-		switch {
-		case ref.Kind == job.Plain && (e.ID.Number == ref.Number || e.Raw == ref.Number), e.ID == ref.ID:
-			named = append(named, e)
-		case e.ID.Number != ref.Number:
-		case e.ID.Kind == job.Task && wanted.Contains(e.ID.Index):
-			named = append(named, e)
-		case e.ID.Kind == job.Remainder:
-			if tasks := e.ID.Tasks().Intersect(wanted); len(tasks) > 0 {
-				part := *e
-				if part.ID.Range = tasks.String(); ref.Kind == job.Task {
-					part.ID = ref.ID
-				}
-				named = append(named, &part)
-			}
-		}
-	}
-	slices.SortFunc(named, func(a, b *Entry) int { return a.ID.Compare(b.ID) })
-	return named
+// Dependency is one item of a list such as "afterok:12(failed),after:13_*+30(unfulfilled)".
+type Dependency struct {
+	// Text is the item as sbatch takes it.
+	Text, Kind string
+	// On is unset for a singleton. Delay is the minutes after "+".
+	On        job.Ref
+	Delay     string
+	HasFailed bool
 }
 
-// ToExplain returns the waiting entries that a reference names, one for each reason, or else one that does not wait.
-func ToExplain(entries []*Entry, ref job.Ref) []*Entry {
-	named := Named(entries, ref)
-	waiting := slices.DeleteFunc(slices.Clone(named), func(e *Entry) bool { return !e.State.IsWaiting() })
-	switch {
-	case len(waiting) == 0:
-		return named[:min(len(named), 1)]
-	case waiting[0].ID.InArray():
-		return Distinct(waiting)
-	}
-	return waiting
-}
-
-// Distinct keeps one entry of those that wait for the same reason in the same place: the one with the most tasks,
-// or else the first.
-func Distinct(entries []*Entry) []*Entry {
-	type likeness struct {
-		reason               Reason
-		user, partition, qos string
-	}
-	var kept []*Entry
-	at := map[likeness]int{}
-	for _, e := range entries {
-		key := likeness{e.Reason, e.User, e.Partition, e.QOS}
-		if i, found := at[key]; !found {
-			at[key], kept = len(kept), append(kept, e)
-		} else if e.ID.Count() > kept[i].ID.Count() {
-			kept[i] = e
+// Dependencies returns those that are not met yet. With any, one of them is enough.
+func (e *Entry) Dependencies() (dependencies []Dependency, anyOne bool) {
+	for item := range strings.FieldsFuncSeq(e.Dependency, func(r rune) bool { return r == ',' || r == '?' }) {
+		text, state, _ := strings.Cut(item, "(")
+		d := Dependency{Text: strings.Replace(text, "_*", "", 1), HasFailed: state == "failed)"}
+		var target string
+		d.Kind, target, _ = strings.Cut(d.Text, ":")
+		target, d.Delay, _ = strings.Cut(target, "+")
+		if ref, err := job.ParseRef(target); err == nil {
+			d.On = ref
 		}
+		dependencies = append(dependencies, d)
 	}
-	return kept
+	return dependencies, strings.Contains(e.Dependency, "?")
 }

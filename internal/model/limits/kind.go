@@ -1,6 +1,5 @@
-// Package quota models the limits of Slurm's associations and QOS, and works out what is left of each and when it
-// runs out. It is pure analysis: the time and every record are given to it.
-package quota
+// Package limits is the model of what Slurm's associations and QOS allow, and of budgets that are kept outside Slurm.
+package limits
 
 import "strings"
 

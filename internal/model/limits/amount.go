@@ -1,9 +1,8 @@
-package quota
+package limits
 
 import (
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -139,5 +138,3 @@ func (r Resource) Parse(text string) units.Maybe[Amount] {
 	count, err := units.ParseCount(text)
 	return units.KnownIf(Amount(count), err == nil)
 }
-
-func minutes(d time.Duration) Amount { return Amount(d.Minutes()) }

@@ -1,9 +1,9 @@
-package queue
+package sched
 
 import (
 	"strings"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 )
 
 // Reason is why a job waits, exactly as Slurm gives it. It may be free text.
@@ -29,9 +29,9 @@ const (
 const (
 	nodesNotAvailable Reason = "ReqNodeNotAvail"
 	nodesDown         Reason = "Nodes required for job are DOWN"
-	launchFailed      Reason = "launch failed requeued held"
-	requeuedHeld      Reason = "job requeued in"
-	groupNotAllowed   Reason = "User's group not permitted"
+	LaunchFailed      Reason = "launch failed requeued held"
+	RequeuedHeld      Reason = "job requeued in"
+	GroupNotAllowed   Reason = "User's group not permitted"
 )
 
 type meaning struct {
@@ -55,7 +55,7 @@ var meanings = map[Reason]meaning{
 	"JobHeldUser":              {NeedsPerson, "held by its owner"},
 	"JobHeldAdmin":             {NeedsPerson, "held by an administrator"},
 	"JobHoldMaxRequeue":        {NeedsPerson, "held: requeued too often"},
-	launchFailed:               {NeedsPerson, "held: it failed to launch"},
+	LaunchFailed:               {NeedsPerson, "held: it failed to launch"},
 	"DependencyNeverSatisfied": {NeedsPerson, "dependency can never be met"},
 	"BadConstraints":           {NeedsPerson, "no node fits its request"},
 	"InvalidAccount":           {NeedsPerson, "its account is not valid"},
@@ -63,8 +63,8 @@ var meanings = map[Reason]meaning{
 	"AccountNotAllowed":        {NeedsPerson, "partition refuses its account"},
 	"QOSNotAllowed":            {NeedsPerson, "partition refuses its QOS"},
 	"ReservationDeleted":       {NeedsPerson, "its reservation is gone"},
-	requeuedHeld:               {NeedsPerson, "requeued on hold"},
-	groupNotAllowed:            {NeedsPerson, "partition refuses its group"},
+	RequeuedHeld:               {NeedsPerson, "requeued on hold"},
+	GroupNotAllowed:            {NeedsPerson, "partition refuses its group"},
 	"PartitionTimeLimit":       {PartitionBar, "too long for the partition"},
 	"PartitionNodeLimit":       {PartitionBar, "node count refused by partition"},
 	"PartitionConfig":          {PartitionBar, "does not fit the partition"},
@@ -78,13 +78,13 @@ var meanings = map[Reason]meaning{
 
 // sentences has the start of each sentence that Slurm prints in the place of a reason's name.
 var sentences = [...]struct{ start, key Reason }{
-	{nodesNotAvailable, nodesNotAvailable}, {nodesDown, nodesDown}, {launchFailed, launchFailed}, {groupNotAllowed, groupNotAllowed},
+	{nodesNotAvailable, nodesNotAvailable}, {nodesDown, nodesDown}, {LaunchFailed, LaunchFailed}, {GroupNotAllowed, GroupNotAllowed},
 	{"Job's QOS not", "QOSNotAllowed"}, {"Job's account not", "AccountNotAllowed"}, {"Reservation ", "ReservationDeleted"},
-	{requeuedHeld, requeuedHeld},
+	{RequeuedHeld, RequeuedHeld},
 }
 
-// key is the reason's name, without the details that Slurm adds to some.
-func (r Reason) key() Reason {
+// Key is the reason's name, without the details that Slurm adds to some.
+func (r Reason) Key() Reason {
 	text := strings.ReplaceAll(string(r), "_", " ") // scontrol joins the words
 	for _, sentence := range sentences {
 		if strings.HasPrefix(text, string(sentence.start)) {
@@ -94,16 +94,16 @@ func (r Reason) key() Reason {
 	return r
 }
 
-func (r Reason) isMaintenance() bool { return strings.Contains(string(r), "maintenance") }
+func (r Reason) IsMaintenance() bool { return strings.Contains(string(r), "maintenance") }
 
 func (r Reason) meaning() meaning {
-	if r.key() == nodesNotAvailable && r.isMaintenance() {
+	if r.Key() == nodesNotAvailable && r.IsMaintenance() {
 		return meaning{NodesAway, "would run into maintenance"}
 	}
-	if known, found := meanings[r.key()]; found {
+	if known, found := meanings[r.Key()]; found {
 		return known
 	}
-	if limit, isLimit := r.limit(); isLimit {
+	if limit, isLimit := r.Limit(); isLimit {
 		return limit.meaning()
 	}
 	return meaning{Unknown, string(r)}
@@ -123,86 +123,86 @@ func (r Reason) IsStuck() bool {
 
 // IsRefusal reports whether the job's account, QOS or group is the trouble.
 func (r Reason) IsRefusal() bool {
-	key := r.key()
-	return key == "InvalidAccount" || key == "InvalidQOS" || key == "AccountNotAllowed" || key == "QOSNotAllowed" || key == groupNotAllowed
+	key := r.Key()
+	return key == "InvalidAccount" || key == "InvalidQOS" || key == "AccountNotAllowed" || key == "QOSNotAllowed" || key == GroupNotAllowed
 }
 
-// namedLimit is the limit that a reason such as QOSGrpCPUMinutesLimit names.
-type namedLimit struct {
-	ofQOS bool
-	kind  quota.Kind
-	// resource is the start of a resource's name: Slurm says "GRES", not which. Empty may be any.
-	resource quota.Resource
+// NamedLimit is the limit that a reason such as QOSGrpCPUMinutesLimit names.
+type NamedLimit struct {
+	OfQOS bool
+	Kind  limits.Kind
+	// Resource is the start of a resource's name: Slurm says "GRES", not which. Empty may be any.
+	Resource limits.Resource
 }
 
 // resourceWords has the longer spellings first, as they are tried.
 var resourceWords = []struct {
 	word     string
-	resource quota.Resource
+	resource limits.Resource
 }{
-	{"cpu", quota.CPU}, {"memory", quota.Memory}, {"mem", quota.Memory}, {"node", quota.Node}, {"billing", quota.Billing},
+	{"cpu", limits.CPU}, {"memory", limits.Memory}, {"mem", limits.Memory}, {"node", limits.Node}, {"billing", limits.Billing},
 	{"gres", "gres/"}, {"license", "license/"}, {"energy", "energy"}, {"bb", "bb/"}, {"unknown", ""},
 }
 
 // limitShapes maps what is left of a reason, once its owner is cut off and * stands for its resource.
-var limitShapes = map[string]quota.Kind{
-	"grp*": quota.GrpTRES, "grp*minutes": quota.GrpTRESMins, "grp*runminutes": quota.GrpTRESRunMins,
-	"grpjobs": quota.GrpJobs, "grpsubmitjobs": quota.GrpSubmitJobs, "grpwall": quota.GrpWall,
-	"maxjobs": quota.MaxJobs, "maxsubmitjob": quota.MaxSubmitJobs, "maxwalldurationperjob": quota.MaxWallPJ,
-	"max*perjob": quota.MaxTRESPJ, "max*pernode": quota.MaxTRESPN, "max*minutesperjob": quota.MaxTRESMinsPJ,
-	"max*peruser": quota.MaxTRESPU, "maxjobsperuser": quota.MaxJobsPU, "maxsubmitjobperuser": quota.MaxSubmitJobsPU,
-	"max*peraccount": quota.MaxTRESPA, "maxjobsperaccount": quota.MaxJobsPA, "maxsubmitjobsperaccount": quota.MaxSubmitJobsPA,
-	"max*runminutesperuser": quota.MaxTRESRunMinsPU, "max*runminutesperaccount": quota.MaxTRESRunMinsPA,
-	"max*runminsperuser": quota.MaxTRESRunMinsPU, "max*runminsperaccount": quota.MaxTRESRunMinsPA,
-	"min*": quota.MinTRESPJ, "min*notsatisfied": quota.MinTRESPJ,
+var limitShapes = map[string]limits.Kind{
+	"grp*": limits.GrpTRES, "grp*minutes": limits.GrpTRESMins, "grp*runminutes": limits.GrpTRESRunMins,
+	"grpjobs": limits.GrpJobs, "grpsubmitjobs": limits.GrpSubmitJobs, "grpwall": limits.GrpWall,
+	"maxjobs": limits.MaxJobs, "maxsubmitjob": limits.MaxSubmitJobs, "maxwalldurationperjob": limits.MaxWallPJ,
+	"max*perjob": limits.MaxTRESPJ, "max*pernode": limits.MaxTRESPN, "max*minutesperjob": limits.MaxTRESMinsPJ,
+	"max*peruser": limits.MaxTRESPU, "maxjobsperuser": limits.MaxJobsPU, "maxsubmitjobperuser": limits.MaxSubmitJobsPU,
+	"max*peraccount": limits.MaxTRESPA, "maxjobsperaccount": limits.MaxJobsPA, "maxsubmitjobsperaccount": limits.MaxSubmitJobsPA,
+	"max*runminutesperuser": limits.MaxTRESRunMinsPU, "max*runminutesperaccount": limits.MaxTRESRunMinsPA,
+	"max*runminsperuser": limits.MaxTRESRunMinsPU, "max*runminsperaccount": limits.MaxTRESRunMinsPA,
+	"min*": limits.MinTRESPJ, "min*notsatisfied": limits.MinTRESPJ,
 }
 
-// limit reads a reason whatever its spelling: Cpu or CPU, Mem or Memory, with or without Limit.
-func (r Reason) limit() (namedLimit, bool) {
+// Limit reads a reason whatever its spelling: Cpu or CPU, Mem or Memory, with or without Limit.
+func (r Reason) Limit() (NamedLimit, bool) {
 	shape, ofAssociation := strings.CutPrefix(strings.TrimSuffix(strings.ToLower(string(r)), "limit"), "assoc")
 	shape = strings.TrimPrefix(shape, "qos") // the limits per account are a QOS's too, but do not say so
-	limit := namedLimit{ofQOS: !ofAssociation}
+	limit := NamedLimit{OfQOS: !ofAssociation}
 	const verb = len("grp")
 	for _, known := range resourceWords {
 		if len(shape) > verb && strings.HasPrefix(shape[verb:], known.word) {
-			shape, limit.resource = shape[:verb]+"*"+shape[verb+len(known.word):], known.resource
+			shape, limit.Resource = shape[:verb]+"*"+shape[verb+len(known.word):], known.resource
 			break
 		}
 	}
-	limit.kind = limitShapes[shape]
-	return limit, limit.kind != ""
+	limit.Kind = limitShapes[shape]
+	return limit, limit.Kind != ""
 }
 
-func (l namedLimit) meaning() meaning {
+func (l NamedLimit) meaning() meaning {
 	owner := "account"
-	if l.ofQOS {
+	if l.OfQOS {
 		owner = "QOS"
 	}
-	noun := map[quota.Resource]string{"gres/": "GPU/GRES", "license/": "licence", "bb/": "burst buffer", "": "resource", quota.Billing: "billing"}[l.resource]
+	noun := map[limits.Resource]string{"gres/": "GPU/GRES", "license/": "licence", "bb/": "burst buffer", "": "resource", limits.Billing: "billing"}[l.Resource]
 	if noun == "" {
-		noun = l.resource.Noun()
+		noun = l.Resource.Noun()
 	}
-	switch l.kind {
-	case quota.GrpTRESMins:
+	switch l.Kind {
+	case limits.GrpTRESMins:
 		return meaning{BudgetSpent, "over " + owner + "'s " + noun + " quota"}
-	case quota.GrpWall:
+	case limits.GrpWall:
 		return meaning{BudgetSpent, "over " + owner + "'s time quota"}
-	case quota.MaxWallPJ:
+	case limits.MaxWallPJ:
 		return meaning{OutOfBounds, "too long for its " + owner}
-	case quota.MinTRESPJ:
+	case limits.MinTRESPJ:
 		return meaning{OutOfBounds, "under QOS's " + noun + " minimum"}
-	case quota.MaxTRESPJ, quota.MaxTRESPN:
+	case limits.MaxTRESPJ, limits.MaxTRESPN:
 		return meaning{OutOfBounds, "over " + owner + "'s " + noun + " maximum"}
-	case quota.MaxTRESMinsPJ:
+	case limits.MaxTRESMinsPJ:
 		return meaning{OutOfBounds, "over " + owner + "'s " + noun + "-time maximum"}
 	}
-	switch kind := string(l.kind); {
+	switch kind := string(l.Kind); {
 	case strings.Contains(kind, "Jobs"):
 		noun = "job"
-	case l.kind.IsTime():
+	case l.Kind.IsTime():
 		noun += "-time"
 	}
-	switch kind := string(l.kind); {
+	switch kind := string(l.Kind); {
 	case strings.HasSuffix(kind, "PA"):
 		owner = "account"
 	case strings.HasPrefix(kind, "Max"):
