@@ -139,8 +139,8 @@ func AdvicePrice(a *advice.Advice) string {
 	run, month := a.Saving.PerRun, a.Saving.PerMonth()
 	var sentences []string
 	say := func(verb string, run, month advice.Amount, what string) {
-		if run.String() != "" && month.String() != "" {
-			sentences = append(sentences, fmt.Sprintf("%s %s a run, %s a month%s.", verb, run, month, what))
+		if AdviceAmount(run) != "" && AdviceAmount(month) != "" {
+			sentences = append(sentences, fmt.Sprintf("%s %s a run, %s a month%s.", verb, AdviceAmount(run), AdviceAmount(month), what))
 		}
 	}
 	say("Saves quota:", advice.Amount{CPU: run.CPU, GPU: run.GPU}, advice.Amount{CPU: month.CPU, GPU: month.GPU}, "")
@@ -164,7 +164,7 @@ func printPaste(s *screen.Screen, a *advice.Advice) {
 
 func printCaveats(s *screen.Screen, a *advice.Advice) {
 	for _, note := range a.Notes {
-		s.Item(s.Paint(screen.Faint, "- "), s.Paint(screen.Faint, note.Text))
+		s.Item(s.Paint(screen.Faint, "- "), s.Paint(screen.Faint, AdviceNote(note)))
 	}
 	if split := a.Split; split != nil {
 		s.Paragraph(screen.Textf("That is sized for the largest %s. If the same ones are large next time, submit two arrays:",

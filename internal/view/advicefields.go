@@ -25,7 +25,7 @@ var AdviceFields = field.Table[advice.Advice]{
 	adviceField("manager", "snakemake or nextflow", func(a *advice.Advice) field.Value { return field.Text(a.Workload.Manager) }),
 	adviceField("partition", "where it runs", func(a *advice.Advice) field.Value { return field.Text(a.Partition) }),
 	adviceField("verdict", "the answer as a whole", func(a *advice.Advice) field.Value { return field.Text(a.Verdict()) }),
-	adviceField("summary", "the advice in one line", func(a *advice.Advice) field.Value { return field.Text(a.Summary()) }),
+	adviceField("summary", "the advice in one line", func(a *advice.Advice) field.Value { return field.Text(AdviceSummary(a)) }),
 	adviceField("runs", "its runs that ended", func(a *advice.Advice) field.Value { return field.Int(a.Runs) }),
 	adviceField("nodes", "nodes, as requested", func(a *advice.Advice) field.Value { return field.Int(a.Nodes) }),
 	adviceField("tasks", "tasks to request", func(a *advice.Advice) field.Value { return field.Int(a.Tasks) }),
@@ -88,6 +88,6 @@ func adviceNotesValue(a *advice.Advice) field.Value {
 		codes = append(codes, note.Code)
 	}
 	return field.List(a.Notes, func(note advice.Note) field.Value {
-		return field.Object(field.Named("code", field.Text(note.Code)), field.Named("text", field.Text(note.Text)))
+		return field.Object(field.Named("code", field.Text(note.Code)), field.Named("text", field.Text(AdviceNote(note))))
 	}).ShownAs(strings.Join(codes, " "))
 }

@@ -34,11 +34,11 @@ func printNext(s *screen.Screen, id job.ID, next review.Next) {
 		brief := *next
 		brief.Split = nil
 		brief.Notes = slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool { return note.Code == advice.MemoryFormNote })
+		printPaste(s, &brief)
 		if split := next.Split; split != nil {
 			text := fmt.Sprintf("All tasks but %s would fit %s.", split.Large, cmp.Or(sbatch.Join(split.Options), "the old request"))
-			brief.Notes = append(brief.Notes, advice.Note{Text: text})
+			s.Item(s.Paint(screen.Faint, "- "), s.Paint(screen.Faint, text))
 		}
-		printPaste(s, &brief)
 	}
 }
 

@@ -61,7 +61,7 @@ func printSnakemakeProfile(s *screen.Screen, entries []advice.Advice) {
 		if !hasSize && !hasLimit {
 			empty = " {}"
 		}
-		s.Linef("  %s:%s # %s: %s", yamlKey(a.Name), empty, units.Plural(a.Runs, "run"), a.Summary())
+		s.Linef("  %s:%s # %s: %s", yamlKey(a.Name), empty, units.Plural(a.Runs, "run"), AdviceSummary(&a))
 		if hasSize && a.MemoryOption == sbatch.MemPerCPU {
 			s.Linef("    mem_mb_per_cpu: %d", mebibytes(size*units.Bytes(a.Nodes)/units.Bytes(a.CPUs.Advised.Or(1))))
 		} else if hasSize {
@@ -90,7 +90,7 @@ func printNextflowConfig(s *screen.Screen, entries []advice.Advice) {
 		if strings.Contains(a.Name, "_") {
 			selector += "|" + strings.ReplaceAll(a.Name, "_", "[:_]")
 		}
-		s.Linef("    // %s: %s", units.Plural(a.Runs, "run"), a.Summary())
+		s.Linef("    // %s: %s", units.Plural(a.Runs, "run"), AdviceSummary(&a))
 		s.Linef("    withName: '%s' {", selector)
 		if cpus, known := a.CPUs.Advised.Get(); known && a.Tasks == 1 {
 			s.Linef("        cpus = %d", cpus)

@@ -44,7 +44,7 @@ func ScalingJSON(study *scaling.Study) []field.Member {
 		field.Named("efficiency_target", field.Ratio(units.Known(study.Efficiency))),
 		field.Named("left_out_count", field.Int(study.LeftOut)),
 		field.Named("problems", field.List(study.Problems, func(p scaling.Problem) field.Value {
-			return field.Object(field.Named("code", field.Text(p.Code)), field.Named("text", field.Text(p.Text)))
+			return field.Object(field.Named("code", field.Text(p.Code)), field.Named("text", field.Text(ScalingProblem(p))))
 		})),
 		field.Named("counts", ScalingFields.List(study.Counts)),
 	}
@@ -118,7 +118,7 @@ func Scaling(s *screen.Screen, title string, study *scaling.Study) {
 		s.Line()
 	}
 	for _, problem := range study.Problems {
-		s.Item(s.Paint(screen.Warning, "! "), screen.Plain(problem.Text))
+		s.Item(s.Paint(screen.Warning, "! "), screen.Plain(ScalingProblem(problem)))
 	}
 	if study.LeftOut > 0 {
 		s.Item(s.Paint(screen.Faint, "- "), screen.Textf("Left out: %s that did not complete in one attempt.", units.Plural(study.LeftOut, "job")))

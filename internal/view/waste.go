@@ -31,7 +31,7 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 		usageFieldsOf(UsageFields, func(r *report.Wasteful) *usage.Row { return r.Row }),
 		field.Table[*report.Wasteful]{
 			advised("verdict", func(a *advice.Advice) string { return string(a.Verdict()) }),
-			advised("advice", (*advice.Advice).Summary), advised("sbatch", (*advice.Advice).Sbatch),
+			advised("advice", AdviceSummary), advised("sbatch", (*advice.Advice).Sbatch),
 		},
 	)
 }
@@ -81,7 +81,7 @@ func Waste(s *screen.Screen, title string, w *report.Waste) {
 		case a.Sbatch() != "":
 			s.Line("  ", s.Paint(screen.Command, "#SBATCH "+a.Sbatch()))
 		default:
-			s.Item("  ", s.Paint(screen.Faint, a.Summary()))
+			s.Item("  ", s.Paint(screen.Faint, AdviceSummary(a)))
 		}
 	}
 }

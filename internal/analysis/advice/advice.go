@@ -6,6 +6,8 @@
 package advice
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -29,12 +31,7 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	if o.Risk == 0 {
-		o.Risk = DefaultRisk
-	}
-	if o.Facts == nil {
-		o.Facts = &cluster.Facts{}
-	}
+	o.Risk, o.Facts = cmp.Or(o.Risk, DefaultRisk), cmp.Or(o.Facts, &cluster.Facts{})
 	return o
 }
 
@@ -68,9 +65,6 @@ type Use struct {
 	MemoryPerNode      units.Maybe[units.Bytes]
 	Time               units.Maybe[time.Duration]
 }
-
-// Note is a caveat or a hint, with a stable code for scripts.
-type Note struct{ Code, Text string }
 
 // Advice is what to request for one workload.
 type Advice struct {
@@ -108,12 +102,13 @@ func (a *Advice) Verdict() Verdict {
 	if a.CPUs.Verdict == Lower && a.MemoryPerNode.Verdict != Raise && a.Time.Killed == 0 {
 		return Lower // any longer time limit only allows for the fewer CPUs
 	}
-	for _, verdict := range []Verdict{Raise, Lower} {
-		if a.CPUs.Verdict == verdict || a.GPUs.Verdict == verdict || a.MemoryPerNode.Verdict == verdict || a.Time.Verdict == verdict {
-			return verdict
-		}
-	}
-	if a.MemoryPerNode.Verdict == TooLittleEvidence && a.Time.Verdict == TooLittleEvidence {
+	all := []Verdict{a.CPUs.Verdict, a.GPUs.Verdict, a.MemoryPerNode.Verdict, a.Time.Verdict}
+	switch {
+	case slices.Contains(all, Raise):
+		return Raise
+	case slices.Contains(all, Lower):
+		return Lower
+	case a.MemoryPerNode.Verdict == TooLittleEvidence && a.Time.Verdict == TooLittleEvidence:
 		return TooLittleEvidence
 	}
 	return AboutRight
@@ -133,5 +128,3 @@ func (a *Advice) Memory() units.Maybe[units.Bytes] {
 
 // Sbatch returns the options as they go on sbatch's command line or after #SBATCH.
 func (a *Advice) Sbatch() string { return sbatch.Join(a.Options) }
-
-func (a *Advice) note(code, text string) { a.Notes = append(a.Notes, Note{code, text}) }

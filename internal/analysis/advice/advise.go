@@ -2,7 +2,6 @@ package advice
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,8 +12,7 @@ import (
 )
 
 // Workloads advises on every workload among the jobs, each from its own user's history, and ranks them.
-func Workloads(jobs []*job.Job, options Options) []Advice {
-	var all []Advice
+func Workloads(jobs []*job.Job, options Options) (all []Advice) {
 	for _, own := range ByUser(jobs) {
 		all = append(all, Learn(own, options).Workloads()...)
 	}
@@ -36,14 +34,17 @@ func WorkloadOf(j *job.Job) workload.ID { return requestOf(j).workload }
 // JobsNamed keeps the jobs whose name fits a pattern, or failing that those of the workload that it names.
 func JobsNamed(jobs []*job.Job, name string) []*job.Job {
 	glob, id := job.NewGlob(name), workload.Identify(workload.Clues{Name: name})
-	if named := slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool { return !glob.Matches(j.Name) }); len(named) > 0 {
+	named := where(jobs, func(j *job.Job) bool { return glob.Matches(j.Name) })
+	if len(named) > 0 {
 		return named
 	}
-	return slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool {
+	return where(jobs, func(j *job.Job) bool {
 		own := WorkloadOf(j)
-		return own != id && !glob.Matches(own.Name) && strings.TrimRight(own.Name, "*-_.") != name
+		return own == id || glob.Matches(own.Name) || stem(own.Name) == name
 	})
 }
+
+func stem(name string) string { return strings.TrimRight(name, "*-_.") }
 
 // Rank puts the changes first, the largest saving at the top.
 func Rank(all []Advice) {
@@ -55,9 +56,7 @@ func Rank(all []Advice) {
 }
 
 // Workloads advises on each workload's latest request, and ranks them.
-func (h *History) Workloads() []Advice {
-	return h.adviseEach(func(*track) bool { return true })
-}
+func (h *History) Workloads() []Advice { return h.adviseEach(func(*track) bool { return true }) }
 
 // Named advises on the workloads that a name stands for: a workload's own, a job's, or a pattern of either.
 func (h *History) Named(name string) []Advice {
@@ -68,12 +67,11 @@ func (h *History) Named(name string) []Advice {
 	if len(found) > 0 {
 		return found
 	}
-	return h.adviseEach(func(t *track) bool { return t.latest.workload == id || strings.TrimRight(t.name(), "*-_.") == name })
+	return h.adviseEach(func(t *track) bool { return t.latest.workload == id || stem(t.name()) == name })
 }
 
-func (h *History) adviseEach(wanted func(*track) bool) []Advice {
-	var all []Advice
-	for t := range maps.Values(h.tracks) {
+func (h *History) adviseEach(wanted func(*track) bool) (all []Advice) {
+	for _, t := range h.tracks {
 		if wanted(t) {
 			all = append(all, h.advise(&t.latest.request, t.latest.id))
 		}
@@ -91,10 +89,7 @@ func (h *History) ForJob(j *job.Job) Advice {
 // ForScript advises on what a script's #SBATCH lines declare.
 func (h *History) ForScript(declared sbatch.Request) Advice {
 	id := workload.Identify(workload.Clues{Name: declared.Name, Comment: declared.Comment, Command: declared.Command})
-	t := h.tracks[key{ID: id}]
-	if t == nil {
-		t = h.trackSubmitting(declared.Command[0])
-	}
+	t := cmp.Or(h.tracks[key{ID: id}], h.trackSubmitting(declared.Command[0]))
 	var past run
 	if t != nil {
 		past, id = *t.latest, t.latest.workload
@@ -106,9 +101,9 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 // trackSubmitting finds the workload that last ran a script, under a name given on the command line.
 func (h *History) trackSubmitting(script string) *track {
 	var found *track
-	for t := range maps.Values(h.tracks) {
-		command := t.latest.declared.Command
-		if len(command) > 0 && path.Base(command[0]) == path.Base(script) && (found == nil || t.latest.id.Compare(found.latest.id) > 0) {
+	for _, t := range h.tracks {
+		command, isLater := t.latest.declared.Command, found == nil || t.latest.id.Compare(found.latest.id) > 0
+		if isLater && len(command) > 0 && path.Base(command[0]) == path.Base(script) {
 			found = t
 		}
 	}
@@ -125,12 +120,11 @@ func (h *History) advise(r *request, like job.ID) Advice {
 
 // name is the jobs' own name while they all have the same, and otherwise what they share.
 func (t *track) name() string {
-	switch id := t.latest.workload; {
-	case id.Vague:
-		return id.Name + " (" + t.latest.size() + ")"
-	case !t.manyNames && id.Name == workload.Pattern(t.latest.name):
+	id := t.latest.workload
+	if id.Vague {
+		return id.Name + " (" + t.latest.label() + ")"
+	} else if !t.manyNames && id.Name == workload.Pattern(t.latest.name) {
 		return t.latest.name
-	default:
-		return id.Name
 	}
+	return id.Name
 }

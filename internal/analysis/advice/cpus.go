@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -46,13 +48,13 @@ func (p *plan) busyCPUs() units.Maybe[float64] {
 
 // tasks returns the number of tasks that the request has, and whether srun was seen to run several at once.
 func (p *plan) tasks() (count int, launched bool) {
-	r, seen := p.request, 0
+	r, d, seen := p.request, &p.request.declared, 0
 	for _, n := range last(p.track.runs, mostTwins) {
 		if n.cpus == r.cpus {
 			seen = max(seen, n.tasks)
 		}
 	}
-	switch d := &r.declared; {
+	switch {
 	case d.Tasks.IsKnown() || d.TasksPerNode.IsKnown():
 		count = d.Tasks.Or(r.nodes * d.TasksPerNode.Or(1))
 	case d.CPUsPerTask.IsKnown():
@@ -84,7 +86,8 @@ func (p *plan) fewerCPUs() []cpuPlan {
 		}
 		tasks = 1 // tasks were requested for a serial program, which never started them
 	}
-	if busy /= float64(tasks); tasks > 1 {
+	busy /= float64(tasks)
+	if tasks > 1 {
 		busy = max(busy, highest(p.cpuRuns(), func(n *run) units.Maybe[float64] { return n.busiestTask }).Or(0))
 	}
 	// A second thread on a core adds little, so each busy thread should have a core of its own.
@@ -131,6 +134,38 @@ func (p *plan) fewerGPUs() int {
 	_, launched := p.tasks()
 	if count == 0 || 2*count > r.gpus || busy < wantedLoad*float64(count) || r.nodes > 1 || r.declared.Tied || launched {
 		return r.gpus
+	}
+	return count
+}
+
+// efficientCPUs is what `sfit scaling` makes of a workload that ran on several CPU counts.
+type efficientCPUs struct {
+	// most is zero where the runs cannot tell.
+	most int
+	// isFirm says that three runs or more fit the law, which two of different inputs can do by chance.
+	isFirm bool
+}
+
+func (t *track) efficientCPUs() efficientCPUs {
+	if !slices.ContainsFunc(t.runs, func(n *run) bool { return n.cpus != t.runs[0].cpus }) {
+		return efficientCPUs{}
+	}
+	jobs := make([]*job.Job, len(t.runs))
+	for i, n := range t.runs {
+		jobs[i] = n.job
+	}
+	study, err := scaling.Of(jobs, scaling.DefaultEfficiency)
+	if err != nil || study.Method != scaling.Fitted {
+		return efficientCPUs{}
+	}
+	return efficientCPUs{study.Recommended.Or(0), study.Low.IsKnown() && len(study.Problems) == 0}
+}
+
+// perTask returns the largest natural number of CPUs for each task that stays within the efficient count.
+func (e efficientCPUs) perTask(tasks int) int {
+	count := 1
+	for tasks*nextCPUCount(count) <= e.most {
+		count = nextCPUCount(count)
 	}
 	return count
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -25,7 +26,8 @@ var typicalStake = [resources]float64{float64(64*units.GiB) * 3600, 100 * 3600}
 func leastShare(r resource, submissions int, risk units.Ratio) float64 {
 	const perSubmission, perRisk = -0.35, -0.08
 	first := [resources]float64{memory: 1.0 / 6, wallTime: 1.0 / 3}[r]
-	return first * math.Pow(float64(submissions), perSubmission) * math.Pow(float64(min(risk, forecast.HighestUsefulRisk)/DefaultRisk), perRisk)
+	risk = min(risk, forecast.HighestUsefulRisk)
+	return first * math.Pow(float64(submissions), perSubmission) * math.Pow(float64(risk/DefaultRisk), perRisk)
 }
 
 // cut returns a lower limit that is worth its risk, or zero, and the number of runs in the forecast.
@@ -53,17 +55,11 @@ func (h *History) cut(q question, own []*run, floor float64) (limit float64, run
 		stake = scale * float64(q.request.nodes) * meanSeconds
 	}
 	terms := h.records[r].Terms(float64(h.options.Risk), stake/typicalStake[r])
-	batches := 1
-	if twins := q.track.byShape[q.request.shape]; twins != nil {
-		batches = twins.batches
-	}
+	batches := cmp.Or(q.track.byShape[q.request.shape], &strand{batches: 1}).batches
 	terms.Floor = max(floor, scale*leastShare(r, batches, h.options.Risk))
-	h.candidates = h.candidates[:0]
-	for _, value := range natural()[r] {
-		h.candidates = append(h.candidates, value*q.unit)
-	}
 	h.forecast.Fit(scale, observations)
-	if limit = h.forecast.Choose(h.candidates, terms); limit > min(asked, scale)*worthACut {
+	limit = h.forecast.Choose(natural()[r], q.unit, terms)
+	if limit > min(asked, scale)*worthACut {
 		return 0, 0
 	}
 	return limit, len(observations)
@@ -72,7 +68,7 @@ func (h *History) cut(q question, own []*run, floor float64) (limit float64, run
 // observe gathers the forecast's evidence, newest first, and the mean length of the closest runs in it.
 func (h *History) observe(q question) (observations []forecast.Observation, meanSeconds float64) {
 	r, shape := q.resource, q.request.shape
-	observations = h.observations[:0]
+	observations = make([]forecast.Observation, 0, mostTwins+mostOthers)
 	gather := func(kin forecast.Kin, runs []*run, most int, belongs func(*run) bool) {
 		var count, seconds float64
 		for _, n := range slices.Backward(last(runs, 4*most)) {
@@ -91,7 +87,7 @@ func (h *History) observe(q question) (observations []forecast.Observation, mean
 	if len(observations) < mostTwins {
 		gather(forecast.Resized, q.track.telling[r], mostOthers, func(n *run) bool { return n.shape != shape })
 	}
-	if h.observations = observations; len(observations) >= enoughOwn {
+	if len(observations) >= enoughOwn {
 		return observations, meanSeconds
 	}
 	gather(forecast.Sibling, h.byShape[shape], mostOthers, func(n *run) bool { return n.track != q.track })
@@ -103,6 +99,5 @@ func (h *History) observe(q question) (observations []forecast.Observation, mean
 		}
 	}
 	gather(forecast.Stranger, strangers, mostOthers, func(*run) bool { return true })
-	h.observations = observations
 	return observations, meanSeconds
 }

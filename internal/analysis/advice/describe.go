@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -22,15 +23,15 @@ func (h *History) describe(p *plan) Advice {
 		Runs: len(p.track.runs), Borrowed: p.answers[memory].borrowed || p.answers[wallTime].borrowed, Nodes: r.nodes,
 		Used: Use{
 			BusyCPUs: p.busyCPUs(), BusyGPUs: p.busyGPUs(),
-			MemoryPerNode: units.NonZero(units.Bytes(p.mostUsed(memory))), Time: units.NonZero(units.Seconds(p.mostUsed(wallTime)).Duration()),
+			MemoryPerNode: units.NonZero(units.Bytes(p.mostUsed(memory))),
+			Time:          units.NonZero(units.Seconds(p.mostUsed(wallTime)).Duration()),
 		},
 		MemoryPerNode: sizingOf(p.answers[memory], r.memoryPerNode, float64(units.Byte)),
 		Time:          sizingOf(p.answers[wallTime], r.timeLimit, float64(time.Second)),
 		Saving:        h.price(p), MemoryOption: r.declared.MemoryOption,
 	}
-	if a.Tasks, _ = p.tasks(); p.cpus.tasks > 0 {
-		a.Tasks = p.cpus.tasks
-	}
+	tasks, _ := p.tasks()
+	a.Tasks = cmp.Or(p.cpus.tasks, tasks)
 	a.CPUs = countSizing(r.cpus, p.cpus.total, a.Used.BusyCPUs)
 	a.CPUs.Runs = len(p.cpuRuns())
 	a.GPUs = countSizing(r.gpus, p.gpus, a.Used.BusyGPUs)
@@ -43,7 +44,7 @@ func (h *History) describe(p *plan) Advice {
 	if a.Verdict().IsChange() {
 		a.Options = p.options()
 	}
-	h.annotate(&a, p)
+	a.Notes = h.notes(&a, p)
 	return a
 }
 
@@ -56,11 +57,11 @@ func (p *plan) peak(r resource) float64 {
 	return q.peak(q.ownRuns())
 }
 
-// largestRecent returns the recent measured run that needed most, under any request, or nil.
+// largestRecent returns the recent measured run that needed most, under any request, or an empty one.
 func (p *plan) largestRecent(r resource) *run {
-	var largest *run
+	largest := &run{}
 	for _, n := range last(p.track.telling[r], recentRuns) {
-		if n.reading[r] == exactly && (largest == nil || n.need[r] > largest.need[r]) {
+		if n.reading[r] == exactly && n.need[r] > largest.need[r] {
 			largest = n
 		}
 	}
@@ -68,15 +69,11 @@ func (p *plan) largestRecent(r resource) *run {
 }
 
 // mostUsed includes the recent runs under other requests, since the forecast weighs them too.
-func (p *plan) mostUsed(r resource) float64 {
-	if n := p.largestRecent(r); n != nil {
-		return max(p.peak(r), n.need[r])
-	}
-	return p.peak(r)
-}
+func (p *plan) mostUsed(r resource) float64 { return max(p.peak(r), p.largestRecent(r).need[r]) }
 
 func sizingOf[T units.Number](a answer, asked T, unit float64) Sizing[T] {
-	return Sizing[T]{a.verdict, units.NonZero(asked), units.NonZero(T(math.Round(a.limit * unit))), a.runs, a.killed, a.borrowed}
+	advised := units.NonZero(T(math.Round(a.limit * unit)))
+	return Sizing[T]{a.verdict, units.NonZero(asked), advised, a.runs, a.killed, a.borrowed}
 }
 
 func countSizing(asked, advised int, busy units.Maybe[float64]) Sizing[int] {
@@ -103,11 +100,8 @@ func (p *plan) options() []sbatch.Option {
 	// Memory that goes with the CPUs, as Slurm's default does, would shrink with them unless it is stated again.
 	isPerNode := r.declared.MemoryOption == sbatch.Mem
 	if size := p.answers[memory]; size.verdict.IsChange() || len(options) > 0 && !isPerNode && size.limit > 0 {
-		option := sbatch.Option{Name: r.declared.MemoryOption, Value: units.Bytes(math.Round(size.limit / p.memoryUnit)).Slurm()}
-		if option.Name == "" {
-			option.Name = sbatch.Mem
-		}
-		options = append(options, option)
+		value := units.Bytes(math.Round(size.limit / p.memoryUnit)).Slurm()
+		options = append(options, sbatch.Option{Name: cmp.Or(r.declared.MemoryOption, sbatch.Mem), Value: value})
 	}
 	if limit := p.answers[wallTime]; limit.verdict.IsChange() {
 		options = append(options, sbatch.Option{Name: sbatch.Time, Value: units.Seconds(limit.limit).Clock()})
@@ -137,47 +131,4 @@ func (p *plan) cpuOptions() []sbatch.Option {
 		set(sbatch.CPUsPerTask, p.cpus.perTask)
 	}
 	return options
-}
-
-// Changes lists what changes, as in "CPUs 4 to 1, memory 32 GiB to 8 GiB".
-func (a *Advice) Changes() string {
-	var parts []string
-	parts = appendChange(parts, "CPUs", a.CPUs, strconv.Itoa)
-	parts = appendChange(parts, "GPUs", a.GPUs, strconv.Itoa)
-	parts = appendChange(parts, "memory", a.MemoryPerNode, units.Bytes.String)
-	return strings.Join(appendChange(parts, "time", a.Time, units.FormatDuration), ", ")
-}
-
-func appendChange[T units.Number](parts []string, name string, s Sizing[T], format func(T) string) []string {
-	if !s.Verdict.IsChange() {
-		return parts
-	}
-	from := "unlimited"
-	if asked, known := s.Asked.Get(); known {
-		from = format(asked)
-	}
-	return append(parts, name+" "+from+" to "+format(s.Advised.Or(0)))
-}
-
-// Summary is the advice in one line, without the workload's name.
-func (a *Advice) Summary() string {
-	month := a.Saving.PerMonth().String()
-	switch verdict := a.Verdict(); {
-	case verdict == AboutRight:
-		return "already about right"
-	case verdict == TooLittleEvidence:
-		return "too little evidence"
-	case a.MemoryPerNode.Verdict == Raise && a.MemoryPerNode.Killed > 0:
-		return a.Changes() + "; it ran out of memory"
-	case a.Time.Verdict == Raise && a.Time.Killed > 0:
-		return a.Changes() + "; it ran out of time"
-	case a.IsAllBorrowed():
-		return a.Changes() + "; going by other jobs, not by its own runs"
-	case month != "":
-		return a.Changes() + "; frees " + month + " a month"
-	case verdict == Lower:
-		return a.Changes() + "; it may start sooner"
-	default:
-		return a.Changes() + "; it came close to its limit"
-	}
 }

@@ -20,17 +20,11 @@ type History struct {
 	lately      []*track
 	first, last time.Time
 	records     [resources]forecast.Record
-
-	// These are reused from one forecast to the next.
-	forecast     forecast.Forecast
-	observations []forecast.Observation
-	candidates   []float64
+	forecast    forecast.Forecast
 }
 
 // Learn reads the jobs of one user on one cluster, in any order. Jobs that have not ended are left out.
-func Learn(jobs []*job.Job, options Options) *History {
-	return replay(jobs, options, nil)
-}
+func Learn(jobs []*job.Job, options Options) *History { return replay(jobs, options, nil) }
 
 // trial is a past job with the advice that it would have been given at its submission.
 type trial struct {
@@ -41,26 +35,23 @@ type trial struct {
 
 // fits reports whether a run's need is known and was within its own request, so that advice can be judged on it.
 func (t *trial) fits(r resource) bool {
-	return t.job.State == job.Completed && t.run.reading[r] != killed && t.run.need[r] > 0 && t.run.need[r] <= t.run.asked[r]
-}
-
-// observer is told of each job as it is submitted and as it ends.
-type observer interface {
-	submitted(*trial)
-	ended(*trial)
+	n := t.run
+	return t.job.State == job.Completed && n.reading[r] != killed && n.need[r] > 0 && n.need[r] <= n.asked[r]
 }
 
 // replay goes through the jobs in time order. Each is advised from the runs that had ended before its submission,
 // and judges that advice when it ends. CPUs are kept, since only the run time on those is known.
-func replay(jobs []*job.Job, options Options, watch observer) *History {
+func replay(jobs []*job.Job, options Options, watch *scorer) *History {
 	h := &History{options: options.withDefaults(), tracks: map[key]*track{}, byShape: map[shape][]*run{}}
 	var bySubmit []*trial
 	for _, j := range jobs {
 		h.user = j.User
 		bySubmit = append(bySubmit, &trial{job: j, run: newRun(j, requestOf(j), h.options.Facts)})
 	}
-	slices.SortFunc(bySubmit, func(a, b *trial) int { return cmp.Or(a.run.submit.Compare(b.run.submit), a.run.id.Compare(b.run.id)) })
-	byEnd := slices.DeleteFunc(slices.Clone(bySubmit), func(t *trial) bool { return !t.job.State.HasEnded() || !t.job.HasStarted() })
+	slices.SortFunc(bySubmit, func(a, b *trial) int {
+		return cmp.Or(a.run.submit.Compare(b.run.submit), a.run.id.Compare(b.run.id))
+	})
+	byEnd := where(bySubmit, func(t *trial) bool { return t.job.State.HasEnded() && t.job.HasStarted() })
 	slices.SortStableFunc(byEnd, func(a, b *trial) int { return a.run.end.Compare(b.run.end) })
 	end := func(t *trial) {
 		h.add(t)
@@ -75,7 +66,8 @@ func replay(jobs []*job.Job, options Options, watch observer) *History {
 			previous = nil
 		}
 		h.try(t, previous)
-		if previous = t; watch != nil {
+		previous = t
+		if watch != nil {
 			watch.submitted(t)
 		}
 	}
@@ -110,11 +102,7 @@ func (h *History) add(t *trial) {
 			}
 		}
 	}
-	key := n.key()
-	if h.tracks[key] == nil {
-		h.tracks[key] = newTrack()
-	}
-	h.tracks[key].add(n)
+	entry(h.tracks, n.key()).add(n)
 	if n.isTelling() {
 		h.byShape[n.shape] = append(h.byShape[n.shape], n)
 	}
@@ -132,8 +120,5 @@ func (h *History) add(t *trial) {
 
 // trackOf returns a request's workload, which is empty where it has never run.
 func (h *History) trackOf(r *request) *track {
-	if t := h.tracks[r.key()]; t != nil {
-		return t
-	}
-	return &track{}
+	return cmp.Or(h.tracks[r.key()], &track{})
 }

@@ -57,7 +57,8 @@ func (h *History) answer(q question) answer {
 		return q.raise(a, needed)
 	}
 	isSmallest := asked*worthACut <= natural()[q.resource][0]*q.unit
-	if limit, runs := h.cut(q, own, max(a.peak*headroom, needed, q.least)); limit > 0 {
+	limit, runs := h.cut(q, own, max(a.peak*headroom, needed, q.least))
+	if limit > 0 {
 		a.verdict, a.limit, a.runs, a.borrowed = Lower, limit, max(a.runs, runs), len(own) == 0
 	} else if len(own) > 0 && asked > 0 && (a.peak*ample >= asked || isSmallest || len(own) >= recentRuns) {
 		a.verdict = AboutRight
@@ -68,14 +69,15 @@ func (h *History) answer(q question) answer {
 // ownRuns returns the workload's measured runs under this request, else under any, and those that advice must cover.
 func (q *question) ownRuns() (own, recent []*run) {
 	r := q.resource
-	if own = last(q.track.twins(q.request.shape, r), mostTwins); len(own) > 0 {
+	own = last(q.track.twins(q.request.shape, r), mostTwins)
+	if len(own) > 0 {
 		recent = slices.Clone(last(own, recentRuns))
 		if largest := q.track.byShape[q.request.shape].newest.largest[r]; largest != nil {
 			recent = append(recent, largest)
 		}
 		return own, recent
 	}
-	own = slices.DeleteFunc(slices.Clone(last(q.track.telling[r], mostTwins)), func(n *run) bool { return n.reading[r] != exactly })
+	own = where(last(q.track.telling[r], mostTwins), func(n *run) bool { return n.reading[r] == exactly })
 	recent = slices.Clone(last(own, recentRuns))
 	if len(own) > 0 {
 		recent = append(recent, own[len(own)-1].batch.largest[r])
@@ -123,7 +125,8 @@ func (q *question) needed(a *answer, recent []*run) float64 {
 	for _, n := range recent {
 		need := q.need(n)
 		filledByCache := q.cacheMayFill && need <= n.asked[r]*1.02 && need >= n.asked[r]*nearLimit
-		if need > asked*nearLimit && !filledByCache && (n.shape == q.request.shape || n.shape == q.track.latest.shape && n.nodes >= q.request.nodes) {
+		isAlike := n.shape == q.request.shape || n.shape == q.track.latest.shape && n.nodes >= q.request.nodes
+		if need > asked*nearLimit && !filledByCache && isAlike {
 			needed = max(needed, need*headroom)
 		}
 	}
@@ -135,7 +138,8 @@ func (q *question) raise(a answer, needed float64) answer {
 	if q.most > 0 && limit > q.most {
 		limit, a.capped = q.most, needed > q.most
 	}
-	if a.verdict = AboutRight; limit > a.limit {
+	a.verdict = AboutRight
+	if limit > a.limit {
 		a.verdict, a.limit = Raise, limit
 	}
 	return a

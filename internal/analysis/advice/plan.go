@@ -29,7 +29,8 @@ func (h *History) plan(r *request, t *track, keepCPUs bool) plan {
 	if !keepCPUs {
 		p.gpus, p.efficient = p.fewerGPUs(), t.efficientCPUs()
 		for _, p.cpus = range p.fewerCPUs() {
-			if h.size(&p); p.isAllowed() {
+			h.size(&p)
+			if p.isAllowed() {
 				return p
 			}
 		}
@@ -86,7 +87,8 @@ func (h *History) sizeTime(p *plan) answer {
 	}
 	// A limit that was not cut has no margin to spare for the slowdown.
 	const margin = 2
-	if needed := min(r.limit(wallTime)*p.slowdown, a.peak*margin); p.slowdown > noticeable && a.verdict != Lower && needed > a.limit {
+	needed := min(r.limit(wallTime)*p.slowdown, a.peak*margin)
+	if p.slowdown > noticeable && a.verdict != Lower && needed > a.limit {
 		return q.raise(a, needed)
 	}
 	return a

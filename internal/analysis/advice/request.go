@@ -20,8 +20,8 @@ type shape struct {
 	timeLimit         time.Duration
 }
 
-// size describes a request in a few words.
-func (s shape) size() string {
+// label tells requests apart in a workload's name and in notes: "4 CPUs, 32G, 1d".
+func (s shape) label() string {
 	var parts []string
 	if s.cpus > 0 {
 		parts = append(parts, units.Plural(s.cpus, "CPU"))
@@ -73,9 +73,9 @@ func (r *request) key() key {
 // isLike reports whether two requests get the same memory and time from the same history.
 func (r *request) isLike(other *request) bool {
 	a, b := &r.declared, &other.declared
-	return r.shape == other.shape && r.workload == other.workload && r.partition == other.partition && r.granted == other.granted &&
-		a.MemoryOption == b.MemoryOption && a.TimeMin == b.TimeMin && a.TasksPerNode == b.TasksPerNode &&
-		a.ThreadsPerCore == b.ThreadsPerCore
+	return r.shape == other.shape && r.workload == other.workload && r.partition == other.partition &&
+		r.granted == other.granted && a.MemoryOption == b.MemoryOption && a.TimeMin == b.TimeMin &&
+		a.TasksPerNode == b.TasksPerNode && a.ThreadsPerCore == b.ThreadsPerCore
 }
 
 func requestOf(j *job.Job) request {
@@ -94,7 +94,8 @@ func requestOf(j *job.Job) request {
 		}),
 	}
 	// Memory for only the CPUs asked for shows a --hint or --threads-per-core that was given elsewhere.
-	if declared.MemoryOption == sbatch.MemPerCPU && r.granted >= 2*r.cpus && declared.Memory.Or(-1)*units.Bytes(r.cpus) == j.Memory().Or(0) {
+	isForAsked := declared.Memory.Or(-1)*units.Bytes(r.cpus) == j.Memory().Or(0)
+	if declared.MemoryOption == sbatch.MemPerCPU && r.granted >= 2*r.cpus && isForAsked {
 		r.declared.ThreadsPerCore = units.Known(1)
 	}
 	if j.ID.Kind == job.Component {
@@ -115,11 +116,13 @@ func requestFrom(declared sbatch.Request, id workload.ID, past request, facts *c
 	if !declared.Tied || past.cpus == 0 {
 		r.cpus = tasks * declared.CPUsPerTask.Or(1)
 	}
-	if r.granted = r.cpus; r.cpus == past.cpus {
+	r.granted = r.cpus
+	if r.cpus == past.cpus {
 		r.granted = past.granted
 	}
 	if count, known := declared.GPUs.Get(); known {
-		if r.gpus = count; declared.GPUOption.Name != sbatch.GPUs {
+		r.gpus = count
+		if declared.GPUOption.Name != sbatch.GPUs {
 			r.gpus *= r.nodes
 		}
 	}
@@ -160,10 +163,10 @@ type limits struct {
 }
 
 // limitsOf returns the tightest limits of the named partitions, or those of the default one.
-func limitsOf(facts *cluster.Facts, names string) limits {
-	var l limits
+func limitsOf(facts *cluster.Facts, names string) (l limits) {
 	for i := range facts.Partitions {
-		if p := &facts.Partitions[i]; names == "" && p.IsDefault || strings.Contains(","+names+",", ","+p.Name+",") {
+		p := &facts.Partitions[i]
+		if names == "" && p.IsDefault || strings.Contains(","+names+",", ","+p.Name+",") {
 			perNode, perCPU := p.MaxMemPerNode, p.MaxMemPerCPU
 			if !perNode.IsKnown() && !perCPU.IsKnown() {
 				perNode, perCPU = facts.Size("MaxMemPerNode"), facts.Size("MaxMemPerCPU")
@@ -178,9 +181,4 @@ func limitsOf(facts *cluster.Facts, names string) limits {
 	return l
 }
 
-func tighter[T units.Number](a, b T) T {
-	if a == 0 || b == 0 {
-		return a + b
-	}
-	return min(a, b)
-}
+func tighter[T units.Number](a, b T) T { return cmp.Or(min(a, b), max(a, b)) }

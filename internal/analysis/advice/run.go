@@ -120,7 +120,9 @@ func endOf(j *job.Job) time.Time {
 func (n *run) isTelling() bool { return n.succeeded || n.reading != [resources]reading{} }
 
 func (n *run) readSteps(j *job.Job) {
-	n.tasks = job.HighestSum(j.Steps, func(s *job.Step) units.Maybe[int] { return units.KnownIf(s.Tasks.Or(1), s.IsLaunched()) }).Or(0)
+	n.tasks = job.HighestSum(j.Steps, func(s *job.Step) units.Maybe[int] {
+		return units.KnownIf(s.Tasks.Or(1), s.IsLaunched())
+	}).Or(0)
 	perCPU := j.Memory().Or(0) / units.Bytes(max(j.CPUs().Or(1), 1))
 	n.stepsReserve = job.HighestSum(j.Steps, func(s *job.Step) units.Maybe[units.Bytes] {
 		// A step that was given neither all the memory nor its CPUs' share named its own amount.
@@ -135,7 +137,8 @@ func (n *run) readSteps(j *job.Job) {
 		}
 	}
 	if main := j.MainStep(); main != nil && main.Elapsed.Or(0) > 0 {
-		n.busiestTask = units.KnownIf(float64(main.BusiestTaskCPU.Or(0))/main.Elapsed.Or(0).Seconds(), main.BusiestTaskCPU.IsKnown())
+		used, known := main.BusiestTaskCPU.Get()
+		n.busiestTask = units.KnownIf(float64(used)/main.Elapsed.Or(0).Seconds(), known)
 	}
 }
 

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -58,25 +57,6 @@ func (a Amount) Notable() Amount {
 		}
 	}
 	return a
-}
-
-// String lists what is saved, such as "120 core-hours and 900 GiB-hours". It is empty where nothing is.
-func (a Amount) String() string {
-	var parts []string
-	for i, part := range []units.Seconds{a.CPU, a.GPU, a.Memory} {
-		if part >= 1 {
-			parts = append(parts, part.Of([]string{"core", "GPU", "GiB"}[i]))
-		}
-	}
-	return list(parts)
-}
-
-// list joins words as in "a, b and c".
-func list(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
 // price compares the request with the plan over the workload's recent runs, at the worst slowdown.

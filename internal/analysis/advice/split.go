@@ -39,7 +39,7 @@ func (h *History) split(whole *plan, task job.ID) *Split {
 	if len(large) == 0 {
 		return nil
 	}
-	rest, earlier := newTrack(), &History{options: h.options, records: h.records}
+	rest, earlier := &track{}, &History{options: h.options, records: h.records}
 	for _, n := range whole.track.runs {
 		if n.id.Kind == job.Task && !large[n.id.Index] {
 			usual := *n

@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -46,9 +48,10 @@ type batchKey struct {
 	hour  int64
 }
 
-func newTrack() *track { return &track{byShape: map[shape]*strand{}, batches: map[batchKey]*batch{}} }
-
 func (t *track) add(n *run) {
+	if t.runs == nil {
+		t.byShape, t.batches = map[shape]*strand{}, map[batchKey]*batch{}
+	}
 	n.track, t.runs = t, append(t.runs, n)
 	t.manyNames = t.manyNames || n.name != t.runs[0].name
 	if n.job.State == job.Failed && !n.isTelling() {
@@ -58,14 +61,15 @@ func (t *track) add(n *run) {
 		t.latest = n
 	}
 	for r := range resources {
-		if open := t.openKill[r]; open != nil && n.succeeded && !n.submit.Before(open.end) && n.submit.After(open.submit) {
+		open := t.openKill[r]
+		if open != nil && n.succeeded && !n.submit.Before(open.end) && n.submit.After(open.submit) {
 			t.openKill[r] = nil
 		}
 		switch n.reading[r] {
 		case exactly:
 			t.addMeasured(n, r)
 		case killed:
-			if open := t.openKill[r]; open == nil || n.need[r] >= open.need[r] {
+			if open == nil || n.need[r] >= open.need[r] {
 				t.openKill[r] = n
 			}
 			t.telling[r], t.kills[r] = append(t.telling[r], n), append(t.kills[r], n)
@@ -86,20 +90,18 @@ func (n *run) supersedes(other *run) bool {
 }
 
 func (t *track) addMeasured(n *run, r resource) {
-	isNew := false
+	s := entry(t.byShape, n.shape)
 	if n.batch == nil {
 		key := batchKey{n.shape, n.submit.Unix() / int64(time.Hour.Seconds())}
 		n.batch = entry(t.batches, key)
 		n.batch.hour = key.hour
 		n.batch.size++
-		isNew = n.batch.size == 1
+		if n.batch.size == 1 {
+			s.batches++
+		}
 	}
 	if largest := n.batch.largest[r]; largest == nil || n.need[r] > largest.need[r] {
 		n.batch.largest[r] = n
-	}
-	s := entry(t.byShape, n.shape)
-	if isNew {
-		s.batches++
 	}
 	s.measured[r] = append(s.measured[r], n)
 	if s.newest == nil || n.batch.hour > s.newest.hour {
@@ -128,10 +130,7 @@ func (t *track) boundSince(r resource, since time.Time) *run {
 
 // twins returns the measured runs that had the given request.
 func (t *track) twins(s shape, r resource) []*run {
-	if strand := t.byShape[s]; strand != nil {
-		return strand.measured[r]
-	}
-	return nil
+	return cmp.Or(t.byShape[s], &strand{}).measured[r]
 }
 
 // entry returns a map's value for a key, adding an empty one where there is none.
@@ -144,3 +143,8 @@ func entry[K comparable, V any](values map[K]*V, key K) *V {
 
 // last returns at most count items from the end.
 func last[T any](items []T, count int) []T { return items[max(len(items)-count, 0):] }
+
+// where returns the items that pass a test.
+func where[T any](items []T, passes func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !passes(item) })
+}

@@ -17,8 +17,8 @@ const (
 	usualNoise = 0.1
 	// mostNoise is the scatter beyond which runs cannot have done the same work.
 	mostNoise = 0.25
-	// shortRun is the length below which start-up, and times in whole seconds, distort the figures.
-	shortRun = 30 * time.Second
+	// ShortRun is the length below which start-up, and times in whole seconds, distort the figures.
+	ShortRun = 30 * time.Second
 )
 
 // law is time = exp(logSingle) * (serial + (1 - serial) / CPUs), with its sum of squared errors in log time.
@@ -66,8 +66,7 @@ func (s *Study) fit() {
 	within, runs := scatter(s.Counts)
 	noise := math.Sqrt(within / float64(max(runs-len(s.Counts), 1)))
 	if noise > mostNoise {
-		s.problem("different_inputs", "Runs with the same CPUs differ by about %s in time, so they probably had different inputs. "+
-			"Name the ids of runs that did the same work.", units.Ratio(math.Expm1(noise)))
+		s.Problems = append(s.Problems, Problem{Code: "different_inputs", Gap: units.Ratio(math.Expm1(noise))})
 		return
 	}
 	counts := s.beforeSlowdown(noise)
@@ -83,10 +82,10 @@ func (s *Study) fit() {
 	s.conclude(best.serial, counts[len(counts)-1].CPUs)
 	s.bound(laws, best, counts)
 	for i := range counts {
-		counts[i].Predicted = units.Known(units.Seconds(math.Exp(best.logTime(counts[i].CPUs))).Duration().Round(time.Millisecond))
+		counts[i].Predicted = units.Known(fromLog(best.logTime(counts[i].CPUs)))
 	}
-	if counts[len(counts)-1].Time < shortRun {
-		s.problem("short_runs", "Some runs took under %s, where start-up and rounding to seconds distort the fit. Use a larger input.", shortRun)
+	if counts[len(counts)-1].Time < ShortRun {
+		s.Problems = append(s.Problems, Problem{Code: "short_runs"})
 	}
 }
 
@@ -104,9 +103,7 @@ func (s *Study) beforeSlowdown(noise float64) []Count {
 	if slower <= max(doubt, usualNoise) || math.IsNaN(slower) {
 		return s.Counts
 	}
-	s.problem("slowdown", "More CPUs made it slower: %s on %d, but %s on %d. "+
-		"Amdahl's law does not cover that, so counts above %d are left out of the fit.",
-		units.FormatDuration(best.Time), best.CPUs, units.FormatDuration(largest.Time), largest.CPUs, best.CPUs)
+	s.Problems = append(s.Problems, Problem{Code: "slowdown", Fastest: best, Largest: largest})
 	return s.Counts[:fastest+1]
 }
 
@@ -114,7 +111,8 @@ func (s *Study) beforeSlowdown(noise float64) []Count {
 func (s *Study) checkFit(best law, counts []Count, noise float64) bool {
 	var worst float64
 	for _, c := range counts {
-		if gap := math.Abs(math.Log(c.Time.Seconds()) - best.logTime(c.CPUs)); gap > 3*noise/math.Sqrt(float64(len(c.Runs))) {
+		gap := math.Abs(math.Log(c.Time.Seconds()) - best.logTime(c.CPUs))
+		if gap > 3*noise/math.Sqrt(float64(len(c.Runs))) {
 			worst = max(worst, gap)
 		}
 	}
@@ -122,10 +120,9 @@ func (s *Study) checkFit(best law, counts []Count, noise float64) bool {
 	case worst <= 1.5*usualNoise:
 		return true
 	case best.serial == 0:
-		s.problem("superlinear", "More CPUs sped it up by more than their number. The larger runs probably had smaller inputs, or fitted in cache.")
+		s.Problems = append(s.Problems, Problem{Code: "superlinear"})
 	default:
-		s.problem("poor_fit", "The times stray from Amdahl's law by up to %s: the runs may have had different inputs or different nodes.",
-			units.Ratio(math.Expm1(worst)))
+		s.Problems = append(s.Problems, Problem{Code: "poor_fit", Gap: units.Ratio(math.Expm1(worst))})
 	}
 	return worst <= mostNoise
 }

@@ -46,7 +46,8 @@ func Plan(script sbatch.Request, facts *cluster.Facts, most int) ([]Trial, error
 	case script.IsArray:
 		return nil, errors.New("it is an array, so every task would run at every count: use a copy that runs one task")
 	case script.Tied:
-		return nil, errors.New("its CPUs are tied to GPUs or to --mincpus: use a copy that asks with --cpus-per-task or --ntasks")
+		return nil, errors.New("its CPUs are tied to GPUs or to --mincpus: " +
+			"use a copy that asks with --cpus-per-task or --ntasks")
 	case isLimited && most > nodeCPUs:
 		return nil, fmt.Errorf("one task cannot have more than a node's %d CPUs: lower --max-cpus", nodeCPUs)
 	case most == 0 && isLimited:
@@ -69,7 +70,8 @@ func Plan(script sbatch.Request, facts *cluster.Facts, most int) ([]Trial, error
 }
 
 func partitionOf(facts *cluster.Facts, names string) cluster.Partition {
-	if at := slices.IndexFunc(facts.Partitions, func(p cluster.Partition) bool { return p.IsDefault }); names == "" && at >= 0 {
+	at := slices.IndexFunc(facts.Partitions, func(p cluster.Partition) bool { return p.IsDefault })
+	if names == "" && at >= 0 {
 		return facts.Partitions[at]
 	}
 	first, _, _ := strings.Cut(names, ",")

@@ -4,7 +4,6 @@ package scaling
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -43,7 +42,11 @@ type Count struct {
 func (c Count) Cost() units.Seconds { return units.Times(c.CPUs, c.Time) }
 
 // Problem is a way in which the runs do not fit, with a stable code for scripts.
-type Problem struct{ Code, Text string }
+type Problem struct {
+	Code             string
+	Gap              units.Ratio // how far run times stray
+	Fastest, Largest Count
+}
 
 // Study is what a set of runs shows.
 type Study struct {
@@ -103,7 +106,7 @@ func countsOf(jobs []*job.Job) (counts []Count, leftOut int) {
 			c.Fastest, c.Slowest = min(c.Fastest, j.Elapsed.Or(0)), max(c.Slowest, j.Elapsed.Or(0))
 			mean += logTime(j) / float64(len(c.Runs))
 		}
-		c.Time = units.Seconds(math.Exp(mean)).Duration().Round(time.Millisecond)
+		c.Time = fromLog(mean)
 		counts = append(counts, c)
 		added, base := &counts[len(counts)-1], counts[0]
 		added.Speedup, added.Efficiency = float64(base.Time)/float64(c.Time), units.Ratio(base.Cost()/c.Cost())
@@ -112,6 +115,10 @@ func countsOf(jobs []*job.Job) (counts []Count, leftOut int) {
 }
 
 func logTime(j *job.Job) float64 { return math.Log(j.Elapsed.Or(0).Seconds()) }
+
+func fromLog(t float64) time.Duration {
+	return units.Seconds(math.Exp(t)).Duration().Round(time.Millisecond)
+}
 
 // estimate takes the mean number of busy CPUs for the speed-up.
 func (s *Study) estimate() {
@@ -123,11 +130,12 @@ func (s *Study) estimate() {
 			used, elapsed = used+float64(usage.CPUUsed.Or(0)), elapsed+j.Elapsed.Or(0).Seconds()
 		}
 	}
-	switch cpus := float64(only.CPUs); {
+	cpus := float64(only.CPUs)
+	switch {
 	case only.CPUs == 1:
-		s.problem("one_cpu", "Every run had one CPU, which tells nothing of more.")
+		s.Problems = append(s.Problems, Problem{Code: "one_cpu"})
 	case used == 0:
-		s.problem("cpu_use_unknown", "Every run had %d CPUs, and their use was not recorded.", only.CPUs)
+		s.Problems = append(s.Problems, Problem{Code: "cpu_use_unknown", Largest: only})
 	default:
 		s.conclude(min(max((cpus/(used/elapsed)-1)/(cpus-1), 0), 1), only.CPUs)
 	}
@@ -142,8 +150,4 @@ func (s *Study) conclude(serial float64, most int) {
 	}
 	s.Serial, s.Recommended = units.Known(serial), units.Known(int(count))
 	s.MayScaleFurther = int(count) == s.Counts[len(s.Counts)-1].CPUs
-}
-
-func (s *Study) problem(code, format string, args ...any) {
-	s.Problems = append(s.Problems, Problem{code, fmt.Sprintf(format, args...)})
 }

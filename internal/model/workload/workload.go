@@ -52,12 +52,10 @@ var compiled = sync.OnceValue(func() patterns {
 
 var (
 	// vagueNames are the names that Slurm and shells give when the user gives none.
-	vagueNames = []string{"", "*", "wrap", "sbatch", "bash", "sh", "zsh", "tcsh", "interactive", "allocation", "python", "python*", "Rscript"}
+	vagueNames = strings.Split(",*,wrap,sbatch,bash,sh,zsh,tcsh,interactive,allocation,python,python*,Rscript", ",")
 	// launchers run the program that is named after them.
-	launchers = []string{
-		"srun", "mpirun", "mpiexec", "time", "env", "exec", "nice", "bash", "sh", "zsh", "tcsh", "python", "python*", "Rscript", "perl",
-		"julia", "java", "singularity", "apptainer", "run",
-	}
+	launchers = strings.Fields("srun mpirun mpiexec time env exec nice bash sh zsh tcsh python python* Rscript perl " +
+		"julia java singularity apptainer run")
 	// preludes start a command that only prepares for the work.
 	preludes = []string{"cd", "module", "ml", "source", ".", "export", "set", "conda", "mamba", "mkdir", "echo", "ulimit"}
 )

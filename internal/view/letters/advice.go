@@ -21,7 +21,7 @@ func (l *letter) addNext(id job.ID, next review.Next) {
 func (l *letter) addAdvice(lead section, a *advice.Advice) {
 	lead.Paste = []string{"#SBATCH " + a.Sbatch()}
 	for _, note := range a.Notes {
-		lead.Remarks = append(lead.Remarks, note.Text)
+		lead.Remarks = append(lead.Remarks, view.AdviceNote(note))
 	}
 	l.add(lead)
 	if split := a.Split; split != nil {

@@ -26,7 +26,7 @@ func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content 
 		change := &u.Changes[i]
 		l.addAdvice(section{
 			Heading:    fmt.Sprintf("Change %d: %s", i+1, shortName(change.Name)),
-			Paragraphs: []string{capitalized(change.Summary()) + "."}, Remarks: []string{view.AdviceBasis(change)},
+			Paragraphs: []string{capitalized(view.AdviceSummary(change)) + "."}, Remarks: []string{view.AdviceBasis(change)},
 		}, change)
 	}
 	if len(u.Changes) == 0 && u.Costliest != nil {

@@ -133,7 +133,7 @@ func PrintAdvice(s *screen.Screen, best *advice.Advice) {
 	case best.Verdict() == advice.Raise:
 		gain = "needs more than it asks for"
 	case month.CPU >= 1 || month.GPU >= 1:
-		gain = "would save " + advice.Amount{CPU: month.CPU, GPU: month.GPU}.String() + " a month"
+		gain = "would save " + view.AdviceAmount(advice.Amount{CPU: month.CPU, GPU: month.GPU}) + " a month"
 	case month.Memory >= 1:
 		gain = "would free " + month.Memory.Of("GiB") + " of memory a month"
 	}

@@ -53,12 +53,11 @@ const (
 
 type bump struct{ centre, weight, sharpness float64 } // sharpness is 1 / width
 
-// Forecast is the predicted distribution of the next run's need. Its zero value is ready for Fit, which reuses its memory.
+// Forecast is the predicted distribution of the next run's need. Fit reuses its memory.
 type Forecast struct {
-	request            float64
-	growth, batchShare power
-	bumps              []bump
-	total, past        float64 // weights: of everything, and of what lies beyond the request
+	request     float64
+	bumps       []bump
+	total, past float64 // weights: of everything, and of what lies beyond the request
 }
 
 // Fit predicts the need of a run that asks for request. Observations come newest first.
@@ -70,7 +69,7 @@ func (f *Forecast) Fit(request float64, observations []Observation) {
 	for _, o := range observations {
 		b := bump{centre: math.Log(f.share(o) + slack), weight: recent[o.Kin] * o.Trust, sharpness: 1 / bumpWidth}
 		if o.Batch > 1 && o.Kin != Stranger {
-			b.weight *= f.batchShare.of(float64(o.Batch), -batchExponent)
+			b.weight *= math.Pow(float64(o.Batch), -batchExponent)
 		}
 		recent[o.Kin] *= recency
 		weights[o.Kin] += b.weight
@@ -82,7 +81,8 @@ func (f *Forecast) Fit(request float64, observations []Observation) {
 	f.total, f.past = priorWeight, 0
 	width := twinWidth(weights[Twin], sum, squares)
 	// Other workloads stand in for a workload's own runs, and give way as soon as it has some.
-	others := othersWeight / (othersWeight + weights[Sibling] + weights[Stranger]) * math.Exp(-othersFade*(weights[Twin]+weights[Resized]))
+	others := othersWeight / (othersWeight + weights[Sibling] + weights[Stranger])
+	others *= math.Exp(-othersFade * (weights[Twin] + weights[Resized]))
 	for i, o := range observations {
 		b := &f.bumps[i]
 		switch o.Kin {
@@ -105,19 +105,9 @@ func (f *Forecast) share(o Observation) float64 {
 		return min(need/o.Asked, 1)
 	}
 	if o.Asked > 0 && f.request > o.Asked {
-		need *= f.growth.of(f.request/o.Asked, growthHint)
+		need *= math.Pow(f.request/o.Asked, growthHint)
 	}
 	return min(need/f.request, 1)
-}
-
-// power remembers its last result: neighbouring runs mostly share their batch and their request.
-type power struct{ base, result float64 }
-
-func (p *power) of(base, exponent float64) float64 {
-	if base != p.base {
-		p.base, p.result = base, math.Exp(exponent*math.Log(base))
-	}
-	return p.result
 }
 
 // twinWidth narrows the twins' bumps where the twins agree, and widens them where they scatter.
@@ -137,19 +127,20 @@ func tail(x float64) float64 { return 0.5 - x/(2*math.Sqrt(2+x*x)) }
 func (f *Forecast) risk(share, bearable float64) float64 {
 	at, beyond := math.Log(share), priorWeight*(1-share)-f.past
 	for _, b := range f.bumps {
-		if beyond += b.weight * tail((at-b.centre)*b.sharpness); beyond > bearable*f.total {
+		beyond += b.weight * tail((at-b.centre)*b.sharpness)
+		if beyond > bearable*f.total {
 			return 1
 		}
 	}
 	return max(beyond/f.total, 0)
 }
 
-// Choose returns the limit with the least expected cost, from candidates in rising order, or the request where
+// Choose returns the limit with the least expected cost, from rising candidate numbers of a unit, or the request where
 // none is better. Costs are in requests: a limit costs its size, and a kill costs a second run and the penalty.
-func (f *Forecast) Choose(candidates []float64, terms Terms) float64 {
+func (f *Forecast) Choose(candidates []float64, unit float64, terms Terms) float64 {
 	best, leastCost := f.request, 1.0
-	for _, limit := range candidates {
-		share := limit / f.request
+	for _, count := range candidates {
+		limit, share := count*unit, count*unit/f.request
 		if share >= leastCost {
 			break // it would cost more even without any risk
 		}

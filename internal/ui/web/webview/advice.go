@@ -30,7 +30,7 @@ func toPaste(a *advice.Advice) (blocks []page.Block) {
 		blocks = append(blocks, page.Paste{Text: "#SBATCH " + a.Sbatch()})
 	}
 	for _, note := range a.Notes {
-		blocks = append(blocks, page.Aside(note.Text))
+		blocks = append(blocks, page.Aside(view.AdviceNote(note)))
 	}
 	if split := a.Split; split != nil {
 		label := fmt.Sprintf("That is sized for the largest %s. If the same ones are large next time, submit two arrays:", units.Plural(split.Large.Count(), "task"))
@@ -110,7 +110,7 @@ func Workloads(all []advice.Advice, links *Links) page.Card {
 		return page.Card{}
 	}
 	name := column("Workload", func(a advice.Advice) string { return a.Name })
-	summary := column("Advice", func(a advice.Advice) string { return Capital(a.Summary()) })
+	summary := column("Advice", func(a advice.Advice) string { return Capital(view.AdviceSummary(&a)) })
 	options := column("Request next time", func(a advice.Advice) string { return a.Sbatch() })
 	name.Shrinks, summary.Shrinks, options.Shrinks, options.Spare = true, true, true, 1
 	runs := field.Field[advice.Advice]{Header: "Runs", Spare: 1, Value: func(a advice.Advice) field.Value { return field.Int(a.Runs) }}

@@ -24,7 +24,7 @@ func Scaling(study *scaling.Study) []page.Card {
 	verdict.Blocks = []page.Block{Table("Runs by number of CPUs", fields, study.Counts, nil)}
 	var remarks page.Remarks
 	for _, problem := range study.Problems {
-		remarks = append(remarks, page.Remark{Label: "Caution", Style: screen.Warning, Evidence: problem.Text})
+		remarks = append(remarks, page.Remark{Label: "Caution", Style: screen.Warning, Evidence: view.ScalingProblem(problem)})
 	}
 	if len(remarks) > 0 {
 		verdict.Blocks = append(verdict.Blocks, remarks)

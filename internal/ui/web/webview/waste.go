@@ -28,7 +28,7 @@ func Waste(w *report.Waste, links *Links) []page.Card {
 		case a == nil:
 			return field.Value{}
 		case a.Sbatch() == "":
-			return field.Text(a.Summary()).Styled(screen.Faint)
+			return field.Text(view.AdviceSummary(a)).Styled(screen.Faint)
 		default:
 			return field.Text(a.Sbatch())
 		}

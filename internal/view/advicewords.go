@@ -1,0 +1,135 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// AdviceSummary is the advice in one line, without the workload's name.
+func AdviceSummary(a *advice.Advice) string {
+	changes := strings.Join(slices.Concat(
+		sizingChange("CPUs", a.CPUs, strconv.Itoa), sizingChange("GPUs", a.GPUs, strconv.Itoa),
+		sizingChange("memory", a.MemoryPerNode, units.Bytes.String), sizingChange("time", a.Time, units.FormatDuration),
+	), ", ")
+	month, verdict := AdviceAmount(a.Saving.PerMonth()), a.Verdict()
+	switch {
+	case verdict == advice.AboutRight:
+		return "already about right"
+	case verdict == advice.TooLittleEvidence:
+		return "too little evidence"
+	case a.MemoryPerNode.Verdict == advice.Raise && a.MemoryPerNode.Killed > 0:
+		return changes + "; it ran out of memory"
+	case a.Time.Verdict == advice.Raise && a.Time.Killed > 0:
+		return changes + "; it ran out of time"
+	case a.IsAllBorrowed():
+		return changes + "; going by other jobs, not by its own runs"
+	case month != "":
+		return changes + "; frees " + month + " a month"
+	case verdict == advice.Lower:
+		return changes + "; it may start sooner"
+	}
+	return changes + "; it came close to its limit"
+}
+
+func sizingChange[T units.Number](name string, s advice.Sizing[T], format func(T) string) []string {
+	switch {
+	case !s.Verdict.IsChange():
+		return nil
+	case !s.Asked.IsKnown():
+		return []string{name + " unlimited to " + format(s.Advised.Or(0))}
+	}
+	return []string{name + " " + format(s.Asked.Or(0)) + " to " + format(s.Advised.Or(0))}
+}
+
+// AdviceAmount lists what is saved, such as "120 core-hours and 900 GiB-hours". It is empty where nothing is.
+func AdviceAmount(a advice.Amount) string {
+	var parts []string
+	for i, part := range []units.Seconds{a.CPU, a.GPU, a.Memory} {
+		if part >= 1 {
+			parts = append(parts, part.Of([]string{"core", "GPU", "GiB"}[i]))
+		}
+	}
+	if len(parts) == 3 {
+		return parts[0] + ", " + parts[1] + " and " + parts[2]
+	}
+	return strings.Join(parts, " and ")
+}
+
+// adviceNotes has each note's sentence by its code. What is in braces is filled in from the note.
+var adviceNotes = map[string]string{
+	"borrowed": "No run of it shows its full need of {resource}. " +
+		"That advice rests on how much of their requests the same user's other jobs use.",
+	"request_changed": "It asks for more than its last run did. " +
+		"sfit takes that to mean a larger input, and leaves more room.",
+	"partition_limit":   "It needs more {resource} than its partition allows: use another partition, or divide the work.",
+	"killed_for_memory": "{runs} ran out of memory, so the real need is unknown and may be higher still.",
+	"killed_for_time":   "{runs} ran out of time, so the real need is unknown and may be higher still.",
+	"killed_earlier": "{earlier runs} ran out of {resource}, but later ones completed, so the limit is kept. " +
+		"Raise it to repeat those.",
+	"idle_timeout": "Its last run sat idle until the time limit, so more time is not advised.",
+	"first_node_only": "Slurm saw work on its first node only. " +
+		"Start an MPI program with srun; for any other, ask for --nodes=1.",
+	"other_request_memory": "The run with most memory had another request ({request}). " +
+		"With this one it used at most {memory}.",
+	"other_request_time": "The longest run had another request ({request}). With this one it took at most {time}.",
+	"page_cache": "Its memory was full, but that may be cached files, which fill any limit. " +
+		"Raise it only if a run is killed.",
+	"memory_form": "--mem replaces any --mem-per-cpu or --mem-per-gpu line.",
+	"fullest_node": "--mem is per node, and is sized for the fullest of {count}: " +
+		"keep the tasks spread as they were.",
+	"memory_per_cpu_limit": "The partition allows {memory} per CPU, so Slurm will add CPUs to give this memory.",
+	"slower": "On fewer CPUs a run takes at most {figure} times as long; the time limit allows for that. " +
+		"If the script sets a number of threads, lower it too.",
+	"whole_nodes": "It holds whole nodes ({count} CPUs) and keeps {figure} busy: " +
+		"leave out --exclusive, or use a shared partition.",
+	"tasks_kept": "Its {count} tasks were idle much of the time. " +
+		"Their number decides how the work is divided, so it is kept: `sfit scaling` can test fewer.",
+	"gpus_idle": "It hardly used a GPU. If that is as intended, request none, in a partition without GPUs.",
+	"gpus_underused": "Its GPUs were lightly loaded. " +
+		"They are kept, since it may need their memory: try a run with fewer.",
+	"see_scaling": "`sfit scaling` suggests {cpus}, but from runs too few or too uneven to act on. " +
+		"The advice follows how busy the CPUs were.",
+}
+
+// AdviceNote is a note's text.
+func AdviceNote(n advice.Note) string {
+	sentence := adviceNotes[n.Code]
+	if n.IsFirm && n.IsFollowed {
+		sentence = "Its runs on several counts keep {efficiency} efficiency up to {cpus} (`sfit scaling`), " +
+			"and the advice follows that."
+	} else if n.IsFirm {
+		sentence = "Its runs on several counts keep {efficiency} efficiency up to {cpus} (`sfit scaling`). " +
+			"More are kept, since a cut would be small, change its tasks or nodes, or pass a limit."
+	}
+	return strings.NewReplacer("{resource}", cmp.Or(n.Resource, "memory and time"), "{request}", n.Request,
+		"{count}", strconv.Itoa(n.Count), "{cpus}", units.Plural(n.Count, "CPU"),
+		"{runs}", units.Plural(n.Count, "run"), "{earlier runs}", units.Plural(n.Count, "earlier run"),
+		"{figure}", fmt.Sprintf("%.1f", n.Figure), "{efficiency}", scaling.DefaultEfficiency.String(),
+		"{memory}", n.Memory.String(), "{time}", units.FormatDuration(n.Time)).Replace(sentence)
+}
+
+// ScalingProblem says how the runs of a study do not fit.
+func ScalingProblem(p scaling.Problem) string {
+	return map[string]string{
+		"different_inputs": "Runs with the same CPUs differ by about " + p.Gap.String() + " in time, " +
+			"so they probably had different inputs. Name the ids of runs that did the same work.",
+		"short_runs": "Some runs took under " + scaling.ShortRun.String() +
+			", where start-up and rounding to seconds distort the fit. Use a larger input.",
+		"slowdown": fmt.Sprintf("More CPUs made it slower: %s on %d, but %s on %d. Amdahl's law does not cover that, "+
+			"so counts above %[2]d are left out of the fit.",
+			units.FormatDuration(p.Fastest.Time), p.Fastest.CPUs, units.FormatDuration(p.Largest.Time), p.Largest.CPUs),
+		"superlinear": "More CPUs sped it up by more than their number. " +
+			"The larger runs probably had smaller inputs, or fitted in cache.",
+		"poor_fit": "The times stray from Amdahl's law by up to " + p.Gap.String() +
+			": the runs may have had different inputs or different nodes.",
+		"one_cpu":         "Every run had one CPU, which tells nothing of more.",
+		"cpu_use_unknown": fmt.Sprintf("Every run had %d CPUs, and their use was not recorded.", p.Largest.CPUs),
+	}[p.Code]
+}
