@@ -127,7 +127,7 @@ func Facts(r *review.Job) []Fact {
 		}
 	}
 	add("Hours", Charge(&r.AllAttempts, r.Account), false)
-	ending := r.Ending
+	ending := Ending(r.Job, r.Facts.Version())
 	if !r.End.IsZero() && ending != "" {
 		ending += ", at " + units.FormatTime(r.End)
 	}

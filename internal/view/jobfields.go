@@ -205,7 +205,7 @@ func findingsValue(found []findings.Finding) field.Value {
 	return field.List(found, func(f findings.Finding) field.Value {
 		return field.Object(
 			field.Named("code", field.Text(f.Code)), field.Named("severity", field.Text(f.Severity)),
-			field.Named("evidence", field.Text(f.Evidence)), field.Named("action", field.Text(f.Action)),
+			field.Named("evidence", field.Text(Evidence(f))), field.Named("action", field.Text(Action(f))),
 		)
 	}).ShownAs(strings.Join(codes, " "))
 }

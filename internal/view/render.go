@@ -74,7 +74,7 @@ func printFindings(s *screen.Screen, found []findings.Finding) {
 		case findings.Remark:
 			mark = s.Paint(screen.Faint, "- ")
 		}
-		s.Item(mark, screen.Plain(finding.Evidence+" "+finding.Action))
+		s.Item(mark, screen.Plain(Evidence(finding)+" "+Action(finding)))
 	}
 }
 

@@ -53,7 +53,7 @@ func TestFindingsAndAdviceAgreeOnIdleTimeouts(t *testing.T) {
 	}{{time.Minute, 1, false}, {59 * time.Minute, 1, false}, {hour, 1, true}, {hour, 2, false}} {
 		p := runs(1, made{state: job.Timeout, limit: c.limit, takes: c.limit, nodes: c.nodes, busy: 0.01})
 		saysHung := slices.ContainsFunc(findings.Of(p[0], on(cluster.Partition{}).Facts), func(f findings.Finding) bool {
-			return strings.Contains(f.Action, "unlikely to help")
+			return f.Detail == findings.Hung
 		})
 		if raised := p.advise(plain).Time.Verdict == advice.Raise; saysHung != c.hung || raised == c.hung {
 			t.Errorf("%+v: the finding says hung: %t, and the time is raised: %t", c, saysHung, raised)

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -14,10 +13,9 @@ import (
 // if it is for the largest.
 func OfArray(tasks []*job.Job, facts *cluster.Facts) []Finding {
 	type tally struct {
-		worst   Finding
-		example job.ID
-		tasks   int
-		cost    units.Seconds
+		worst Finding
+		tasks int
+		cost  units.Seconds
 	}
 	var tallies []*tally
 	judged, someNeedMemory := 0, false
@@ -26,15 +24,17 @@ func OfArray(tasks []*job.Job, facts *cluster.Facts) []Finding {
 		if use.CPUUsed.IsKnown() || task.State.HasEnded() && task.HasStarted() {
 			judged++
 		}
-		someNeedMemory = someNeedMemory || task.RanOutOfMemory() || units.Divide(use.FullestNode, task.MemoryPerNode()).Or(0) >= tooLargeBelow
+		memoryShare := units.Divide(use.FullestNode, task.MemoryPerNode()).Or(0)
+		someNeedMemory = someNeedMemory || task.RanOutOfMemory() || memoryShare >= tooLargeBelow
 		for _, finding := range Of(task, facts) {
 			at := slices.IndexFunc(tallies, func(t *tally) bool { return t.worst.Code == finding.Code })
 			if at < 0 {
-				at, tallies = len(tallies), append(tallies, &tally{worst: finding, example: task.ID})
+				at, tallies = len(tallies), append(tallies, &tally{worst: finding})
 			}
 			t := tallies[at]
-			if t.tasks, t.cost = t.tasks+1, t.cost+finding.Cost; finding.Cost > t.worst.Cost {
-				t.worst, t.example = finding, task.ID
+			t.tasks, t.cost = t.tasks+1, t.cost+finding.Cost
+			if finding.Cost > t.worst.Cost {
+				t.worst = finding
 			}
 		}
 	}
@@ -44,12 +44,8 @@ func OfArray(tasks []*job.Job, facts *cluster.Facts) []Finding {
 		if isRare || t.worst.Code == MemoryTooLarge && someNeedMemory {
 			continue
 		}
-		finding, where := t.worst, "Task "+t.example.String()
-		if t.tasks > 1 {
-			where = fmt.Sprintf("In %s, such as %s", units.Plural(t.tasks, "task"), t.example)
-		}
-		finding.Cost, finding.Evidence = t.cost, where+": "+finding.Evidence
-		found = append(found, finding)
+		t.worst.Tasks, t.worst.Cost = t.tasks, t.cost
+		found = append(found, t.worst)
 	}
 	rank(found)
 	return found

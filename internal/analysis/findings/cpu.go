@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -42,23 +41,14 @@ func tooManyThreads(s *subject) Finding {
 	if s.use.CPUUsed.Or(0) <= overusedAbove*units.Times(s.cpus(), s.elapsed+time.Second) {
 		return Finding{}
 	}
-	return Finding{
-		Code: TooManyThreads, Severity: Risk, Cost: s.use.CPUUsed.Or(0) - s.use.CPUAllocated.Or(0),
-		Evidence: fmt.Sprintf("The job kept %s cores busy%s but was given %d, so it runs more threads than it has cores.",
-			units.FormatNumber(s.busy()), s.soFar(), s.cpus()),
-		Action: "Ask for more with --cpus-per-task, or set the program's threads to $SLURM_CPUS_PER_TASK.",
-	}
+	return Finding{Code: TooManyThreads, Severity: Risk, Cost: s.use.CPUUsed.Or(0) - s.use.CPUAllocated.Or(0)}
 }
 
 func idleJob(s *subject) Finding {
 	if s.busy() >= idleBelow || s.use.GPUUse.Or(0) >= gpuIdleBelow {
 		return Finding{}
 	}
-	return Finding{
-		Code: IdleJob, Severity: Waste,
-		Evidence: fmt.Sprintf("The job did almost no work%s: %s of CPU time in %s.", s.soFar(), s.use.CPUUsed.Or(0), units.FormatDuration(s.elapsed)),
-		Action:   "Check whether it hung or waited for input, and end interactive sessions when you leave them.",
-	}
+	return Finding{Code: IdleJob, Severity: Waste}
 }
 
 func firstNodeOnly(s *subject) Finding {
@@ -68,18 +58,15 @@ func firstNodeOnly(s *subject) Finding {
 	}
 	var elsewhere units.Seconds
 	for i := range s.Steps {
-		if step := &s.Steps[i]; step != batch && !step.IsProbe() && (step.NodeList == "" || step.NodeList != batch.NodeList) {
+		step := &s.Steps[i]
+		if step != batch && !step.IsProbe() && (step.NodeList == "" || step.NodeList != batch.NodeList) {
 			elsewhere += step.CPUUsed().Or(0)
 		}
 	}
 	if elsewhere > idleBelow*s.use.CPUUsed.Or(0) {
 		return Finding{}
 	}
-	return Finding{
-		Code: FirstNodeOnly, Severity: Waste,
-		Evidence: fmt.Sprintf("Only the first of %d nodes worked%s: Slurm saw almost no CPU time on the others.", nodes, s.soFar()),
-		Action:   "Start an MPI program with srun (Slurm cannot see work started with ssh). For any other program, ask for --nodes=1.",
-	}
+	return Finding{Code: FirstNodeOnly, Severity: Waste}
 }
 
 // threadsPerCore takes the partition's figure. Without one, an allocation of exactly twice the request shows
@@ -89,7 +76,8 @@ func (s *subject) threadsPerCore() int {
 		return threads
 	}
 	asked, known := s.Requested.CPUs.Get()
-	if known && s.cpus() == 2*asked || !known && s.cpus() == 2 && s.Allocated.Memory.Or(0) == 2*s.Requested.Memory.Or(-1) {
+	memoryDoubled := s.Allocated.Memory.Or(0) == 2*s.Requested.Memory.Or(-1)
+	if known && s.cpus() == 2*asked || !known && s.cpus() == 2 && memoryDoubled {
 		return 2
 	}
 	return 1
@@ -102,26 +90,17 @@ func hardwareThreads(s *subject) Finding {
 	if threads < 2 || cores == 0 || share > oneCoreUpTo || share < 0.7 && cores > 1 {
 		return Finding{}
 	}
-	return Finding{
-		Code: HardwareThreads, Severity: Remark,
-		Evidence: fmt.Sprintf("The %d CPUs are hardware threads of %s, so %s is the most that one thread on each core can show.",
-			s.cpus(), units.Plural(cores, "real core"), 1/units.Ratio(threads)),
-		Action: "This needs no change: Slurm hands out whole cores here.",
-	}
+	return Finding{Code: HardwareThreads, Severity: Remark, Cores: cores, Threads: threads}
 }
 
 func oneBusyCore(s *subject) Finding {
 	if s.cpus() < 2 || s.busy() > oneCoreUpTo || s.sharesWork() {
 		return Finding{}
 	}
-	evidence := fmt.Sprintf("One core did all the work%s", s.soFar())
 	if s.busy() < lowBelow {
-		evidence = fmt.Sprintf("Less than one of the %d cores was busy%s", s.cpus(), s.soFar())
+		return Finding{Code: OneBusyCore, Severity: Waste, Detail: UnderOneCore}
 	}
-	return Finding{
-		Code: OneBusyCore, Severity: Waste, Action: "Ask for one core, or set its threads (often --threads or OMP_NUM_THREADS).",
-		Evidence: fmt.Sprintf("%s: the program is serial, or was not told to use %d threads.", evidence, s.cpus()),
-	}
+	return Finding{Code: OneBusyCore, Severity: Waste}
 }
 
 // sharesWork reports whether several tasks or parallel steps each did a part of the work.
@@ -147,17 +126,7 @@ func lowCPU(s *subject) Finding {
 	if s.use.CPUEfficiency().Or(1) >= limit {
 		return Finding{}
 	}
-	if s.cpus() == 1 {
-		return Finding{
-			Code: LowCPU, Severity: Waste,
-			Evidence: fmt.Sprintf("The core was busy only %s of the time%s.", s.use.CPUEfficiency().Or(0), s.soFar()),
-			Action:   "The program mostly waits: if that is for files, try a faster file system.",
-		}
-	}
-	return Finding{
-		Code: LowCPU, Severity: Waste, Action: "The program waits for files or the network, or cannot use so many: try fewer cores.",
-		Evidence: fmt.Sprintf("On average only %s of %s were busy%s.", units.FormatNumber(s.busy()), units.Plural(s.cpus(), "core"), s.soFar()),
-	}
+	return Finding{Code: LowCPU, Severity: Waste}
 }
 
 func unevenTasks(s *subject) Finding {
@@ -170,20 +139,13 @@ func unevenTasks(s *subject) Finding {
 	tasks := step.Tasks.Or(1)
 	busiest, meanCPU := step.BusiestTaskCPU.Or(0), step.CPUUsed().Or(0)/units.Seconds(tasks)
 	if busiest > unevenCPU*meanCPU && busiest-meanCPU > leastCPUGap && s.sharesWork() {
-		return Finding{
-			Code: UnevenTasks, Severity: Waste, Cost: min((busiest-meanCPU)*units.Seconds(tasks), s.use.CPUUnused().Or(0)),
-			Evidence: fmt.Sprintf("The %d tasks of step %s are uneven: the busiest used %s of CPU time, the average one %s.", tasks, step.ID, busiest, meanCPU),
-			Action:   "The others wait for it: share the work more evenly, or use fewer tasks.",
-		}
+		cost := min((busiest-meanCPU)*units.Seconds(tasks), s.use.CPUUnused().Or(0))
+		return Finding{Code: UnevenTasks, Severity: Waste, Cost: cost, Step: step, BusiestCPU: busiest, MeanCPU: meanCPU}
 	}
 	total, basis := step.MemoryPeak()
 	largest, mean := step.MaxRSS.Or(0), total.Or(0)/units.Bytes(tasks)
 	if basis != job.Measured || largest <= unevenMemory*mean || largest-mean < leastMemoryGap {
 		return Finding{}
 	}
-	return Finding{
-		Code: UnevenTasks, Severity: Remark,
-		Evidence: fmt.Sprintf("The %d tasks of step %s are uneven: the largest needed %s, the average one %s.", tasks, step.ID, largest, mean),
-		Action:   "Size the memory for the node with the largest task, not for the average.",
-	}
+	return Finding{Code: UnevenTasks, Severity: Remark, Step: step, Peak: largest, UsualPeak: mean}
 }

@@ -1,5 +1,5 @@
-// Package findings says in plain words what was wrong with a job, on what evidence, and what to do.
-// A job that is fine has none. Each rule is a function of the job's figures and the cluster's facts.
+// Package findings tells what was wrong with a job: a code, a severity and the figures that show it. Package view
+// has the sentences. A job that is fine has none. Each rule is a function of the job and the cluster's facts.
 package findings
 
 import (
@@ -46,14 +46,40 @@ const (
 	Remark  Severity = "remark"  // how to read a figure
 )
 
+// Detail tells apart the cases of one code.
+type Detail int
+
+// The details.
+const (
+	_                Detail = iota
+	MissedSpike             // OutOfMemory: the sampled peak is well under the limit
+	Hung                    // Timeout: the job sat idle
+	AtPartitionLimit        // Timeout: no more time can be asked for
+	UnderOneCore            // OneBusyCore: even that one was mostly idle
+	OverRequest             // MemoryNearLimit: the limit is not enforced, and was passed
+	MayCountCache           // MemoryNearLimit: what the cluster counts is unknown
+	AssumedInterval         // TooShort: the time between samples is unknown
+)
+
 // Finding is one thing to know about a job.
 type Finding struct {
 	Code     Code
 	Severity Severity
-	// Evidence and Action are whole sentences.
-	Evidence, Action string
+	Detail   Detail
 	// Cost ranks findings: the core-seconds lost, with memory and GPUs counted as the cores that they stand for.
 	Cost units.Seconds
+
+	// Job is the one that shows it. In an array it is the costliest of the Tasks that do, and nil
+	// where the finding is about how the tasks differ.
+	Job   *job.Job
+	Tasks int
+	// The other figures are those that the job's record does not give at once. Each code sets the ones that it needs.
+	Step                   *job.Step
+	Nodes, Cores, Threads  int
+	Peak, UsualPeak, Limit units.Bytes
+	BusiestCPU, MeanCPU    units.Seconds
+	Interval               time.Duration
+	Version                cluster.Version
 }
 
 // subject is a job with what the rules need to know of it.
@@ -77,11 +103,13 @@ func Of(j *job.Job, facts *cluster.Facts) []Finding {
 	if !j.HasStarted() {
 		return nil
 	}
-	s := &subject{Job: j, use: j.Usage(), facts: facts, partition: facts.Partition(j.Partition), elapsed: j.Elapsed.Or(0)}
+	s := &subject{Job: j, use: j.Usage(), facts: facts, partition: facts.Partition(j.Partition)}
+	s.elapsed = j.Elapsed.Or(0)
 	s.interval = cmp.Or(facts.SampleInterval().Or(0), cluster.DefaultSampleInterval)
 	var found []Finding
 	for _, apply := range rules {
 		if finding := apply(s); finding.Code != "" {
+			finding.Job = j
 			found = append(found, finding)
 		}
 	}
@@ -98,18 +126,12 @@ const shortestJudged = time.Minute
 // rank puts failures first, whatever they cost: the job has to be run again.
 func rank(found []Finding) {
 	isFailure := func(f Finding) int { return map[Severity]int{Failure: 1}[f.Severity] }
-	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(isFailure(b)-isFailure(a), cmp.Compare(b.Cost, a.Cost)) })
+	slices.SortStableFunc(found, func(a, b Finding) int {
+		return cmp.Or(isFailure(b)-isFailure(a), cmp.Compare(b.Cost, a.Cost))
+	})
 }
 
 // ranLongEnough says that start-up and the gaps between samples no longer dominate the figures.
 func (s *subject) ranLongEnough() bool {
 	return s.elapsed >= 2*s.interval && (!s.State.IsActive() || s.elapsed >= shortestJudged)
-}
-
-// soFar marks the evidence of a job that still runs.
-func (s *subject) soFar() string {
-	if s.State.IsActive() {
-		return " so far"
-	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package findings_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 const hour = 3600
@@ -19,10 +19,11 @@ func fine() *job.Job {
 	start, elapsed := time.Unix(1_800_000_000, 0), units.Known(time.Hour)
 	given := job.Resources{CPUs: units.Known(4), Nodes: units.Known(1), Memory: units.Known(16 * units.GiB)}
 	return &job.Job{
-		ID: job.ID{Number: 1}, Partition: "p", State: job.Completed, Start: start, Elapsed: elapsed, TimeLimit: units.Known(2 * time.Hour), Allocated: given,
+		ID: job.ID{Number: 1}, Partition: "p", State: job.Completed, Start: start, Elapsed: elapsed,
+		TimeLimit: units.Known(2 * time.Hour), Allocated: given,
 		Steps: []job.Step{{
-			ID: job.BatchStep, NodeList: "n1", State: job.Completed, Start: start, Elapsed: elapsed, Allocated: given, Tasks: units.Known(1),
-			TotalCPU: units.Known[units.Seconds](3.8 * hour), MaxRSS: units.Known(10 * units.GiB),
+			ID: job.BatchStep, NodeList: "n1", State: job.Completed, Start: start, Elapsed: elapsed, Allocated: given,
+			Tasks: units.Known(1), TotalCPU: units.Known[units.Seconds](3.8 * hour), MaxRSS: units.Known(10 * units.GiB),
 		}},
 	}
 }
@@ -49,7 +50,8 @@ func gpu(model string, use units.Ratio) change {
 func mpi(busiest units.Seconds) change {
 	return func(j *job.Job, _ *cluster.Facts) {
 		step := &j.Steps[0]
-		step.ID, step.Tasks, step.BusiestTaskCPU, step.TotalRSS = "0", units.Known(4), units.Known(busiest*hour), step.MaxRSS
+		step.ID, step.Tasks, step.TotalRSS = "0", units.Known(4), step.MaxRSS
+		step.BusiestTaskCPU = units.Known(busiest * hour)
 		step.MaxRSS = units.Known(step.MaxRSS.Or(0) / 4)
 	}
 }
@@ -120,8 +122,10 @@ func TestEachFindingAndWhenItStaysSilent(t *testing.T) {
 			t.Errorf("case %d: got %q, want %q", i, codes(found), c.want)
 		}
 		for _, f := range found {
-			if !strings.HasSuffix(f.Evidence, ".") || !strings.HasSuffix(f.Action, ".") || strings.Contains(fmt.Sprint(f), "%!") {
-				t.Errorf("case %d: %+v", i, f)
+			for _, sentence := range []string{view.Evidence(f), view.Action(f)} {
+				if !strings.HasSuffix(sentence, ".") || strings.Contains(sentence, "%!") {
+					t.Errorf("case %d: %q", i, sentence)
+				}
 			}
 		}
 	}

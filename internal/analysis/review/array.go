@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -42,13 +41,13 @@ func OfArray(tasks []*job.Job, facts *cluster.Facts) *Array {
 
 // OfListedArray is OfArray without the next request, which a list of jobs does not give.
 func OfListedArray(tasks []*job.Job, facts *cluster.Facts) *Array {
-	a := &Array{
-		Number: tasks[0].ID.Number, Tasks: tasks, Totals: job.Total(tasks), Facts: facts, Findings: findings.OfArray(tasks, facts),
-	}
+	a := &Array{Number: tasks[0].ID.Number, Tasks: tasks, Totals: job.Total(tasks), Facts: facts}
+	a.Findings = findings.OfArray(tasks, facts)
 	var ended, sampled []*job.Job
 	for _, task := range tasks {
 		if task.State.IsActive() {
-			if a.Running++; !task.SampledAt.IsZero() {
+			a.Running++
+			if !task.SampledAt.IsZero() {
 				sampled = append(sampled, task)
 			}
 		} else if task.HasStarted() {
@@ -56,8 +55,11 @@ func OfListedArray(tasks []*job.Job, facts *cluster.Facts) *Array {
 		}
 	}
 	a.Rerun, a.Sampled = FailedTasks(tasks), len(sampled)
-	a.Cancelled = tasksWhere(tasks, func(task *job.Job) bool { return task.State == job.Cancelled && !task.RanOutOfMemory() })
-	if a.SoFar = len(ended) == 0 && len(sampled) > 0; a.SoFar {
+	a.Cancelled = tasksWhere(tasks, func(task *job.Job) bool {
+		return task.State == job.Cancelled && !task.RanOutOfMemory()
+	})
+	a.SoFar = len(ended) == 0 && len(sampled) > 0
+	if a.SoFar {
 		ended = sampled
 	}
 	a.measure(ended)
@@ -87,14 +89,15 @@ func (a *Array) measure(tasks []*job.Job) {
 	var cpu []Reading[units.Ratio]
 	for _, task := range tasks {
 		use := task.Usage()
-		memory, times, cpu = addReading(memory, task, use.MemoryPeak), addReading(times, task, use.Elapsed), addReading(cpu, task, use.CPUEfficiency())
+		memory, times = addReading(memory, task, use.MemoryPeak), addReading(times, task, use.Elapsed)
+		cpu = addReading(cpu, task, use.CPUEfficiency())
 	}
-	a.Memory, a.Time, a.CPU = spreadOf(memory, farAbove(64*units.MiB)), spreadOf(times, farAbove(10*time.Second)), spreadOf(cpu, farBelow)
+	a.Memory, a.Time = spreadOf(memory, farAbove(64*units.MiB)), spreadOf(times, farAbove(10*time.Second))
+	a.CPU = spreadOf(cpu, farBelow)
 	if outliers := a.Memory.Outliers; len(outliers) > 0 {
 		a.Findings = append(a.Findings, findings.Finding{
 			Code: findings.UnevenTasks, Severity: findings.Remark,
-			Evidence: fmt.Sprintf("The tasks are uneven: %s needed up to %s, the median one %s.", units.Plural(len(outliers), "task"), a.Memory.Max, a.Memory.Median),
-			Action:   "Submit the large ones separately, and the others can ask for less.",
+			Tasks: len(outliers), Peak: a.Memory.Max, UsualPeak: a.Memory.Median,
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package review_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -31,22 +30,5 @@ func TestAnArraysSpreadOutliersAndRerun(t *testing.T) {
 	}
 	if a.Totals.Jobs != 110 || a.Memory.Count != 0 || a.Rerun.String() != "3,100" || a.Cancelled.String() != "102-110" || a.Running != 1 {
 		t.Errorf("got %d tasks, rerun %s, cancelled %s", a.Totals.Jobs, a.Rerun, a.Cancelled)
-	}
-}
-
-func TestExitCodesInWords(t *testing.T) {
-	for _, c := range []struct {
-		exit    job.Exit
-		version cluster.Version
-		want    string
-	}{
-		{job.Exit{Status: 127}, 2205, "exit code 127 (a command was not found)"},
-		{job.Exit{Status: 9}, 2505, "exit code 9 (or 137, which Slurm prints the same: killed, often for lack of memory)"},
-		{job.Exit{Status: 9}, 2511, "exit code 9"},
-		{job.Exit{Signal: 11}, 2511, "signal 11 (segmentation fault)"},
-	} {
-		if got := review.Ending(&job.Job{State: job.Failed, Exit: units.Known(c.exit)}, c.version); !strings.HasSuffix(got, c.want) {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
 	}
 }

@@ -27,8 +27,6 @@ type Job struct {
 	Facts    *cluster.Facts
 	Use      job.Usage
 	Findings []findings.Finding
-	// Ending tells in words how the job ended, or where it stands.
-	Ending string
 	// AllAttempts sums this attempt and the earlier ones.
 	AllAttempts job.Totals
 	Next        Next
@@ -45,7 +43,8 @@ type Heterogeneous struct {
 
 // Of reviews the jobs that one id names, as job.Ref.Pick returns them.
 func Of(jobs []*job.Job, facts *cluster.Facts) Report {
-	switch first := jobs[0]; {
+	first := jobs[0]
+	switch {
 	case len(jobs) == 1 && first.ID.Kind != job.Remainder:
 		return Report{Job: OfJob(first, facts)}
 	case first.ID.InArray():
@@ -54,7 +53,8 @@ func Of(jobs []*job.Job, facts *cluster.Facts) Report {
 	whole := &Heterogeneous{Number: jobs[0].ID.Number, Totals: job.Total(jobs)}
 	for _, component := range jobs {
 		part := OfJob(component, facts)
-		if whole.Components = append(whole.Components, part); part.Use.MemoryPeak.IsKnown() {
+		whole.Components = append(whole.Components, part)
+		if part.Use.MemoryPeak.IsKnown() {
 			whole.MemoryPeak = units.Sum(whole.MemoryPeak, part.Use.MemoryPeak)
 			whole.MemoryAllocated = units.Sum(whole.MemoryAllocated, part.Use.MemoryAllocated)
 		}
@@ -65,7 +65,7 @@ func Of(jobs []*job.Job, facts *cluster.Facts) Report {
 // OfJob reviews one job.
 func OfJob(j *job.Job, facts *cluster.Facts) *Job {
 	return &Job{
-		Job: j, Facts: facts, Use: j.Usage(), Findings: findings.Of(j, facts), Ending: Ending(j, facts.Version()),
+		Job: j, Facts: facts, Use: j.Usage(), Findings: findings.Of(j, facts),
 		AllAttempts: job.Total([]*job.Job{j}), Next: nextRequest([]*job.Job{j}, facts),
 	}
 }

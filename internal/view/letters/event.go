@@ -2,10 +2,8 @@ package letters
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -77,41 +75,11 @@ func outcomeOf(event notify.Event) (string, screen.Style) {
 	case event.State != "":
 		j := &job.Job{State: event.State, Elapsed: event.RunTime}
 		j.Exit = units.KnownIf(job.Exit{Status: event.ExitStatus.Or(0)}, event.ExitStatus.IsKnown())
-		return ending(j), view.StateStyle(j.State)
+		return view.ShortEnding(j), view.StateStyle(j.State)
 	case event.Kind == notify.Failed || event.ExitStatus.Or(0) > 0:
 		return "ended with failures", screen.Bad
 	}
 	return "ended", screen.Normal
-}
-
-// ending tells how a job ended, short enough for a subject.
-func ending(j *job.Job) string {
-	ran := func(preposition string) string {
-		if elapsed := j.Elapsed.Or(0); elapsed > 0 {
-			return " " + preposition + " " + units.FormatDuration(elapsed)
-		}
-		return ""
-	}
-	switch {
-	case j.RanOutOfMemory() && j.State == job.Completed:
-		return "completed, but a step ran out of memory"
-	case j.RanOutOfMemory():
-		return "ran out of memory" + ran("after")
-	case j.State == job.Completed:
-		return "completed" + ran("in")
-	case j.State == job.Timeout:
-		return "timed out" + ran("after")
-	case j.State == job.Cancelled:
-		return "was cancelled" + ran("after")
-	}
-	words := review.Ending(j, 0)
-	for _, aside := range []string{" (", ", "} {
-		words, _, _ = strings.Cut(words, aside)
-	}
-	if j.State != job.Failed {
-		return "was " + words
-	}
-	return words
 }
 
 func factsOf(event notify.Event) []view.Fact {

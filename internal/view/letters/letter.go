@@ -146,7 +146,7 @@ var pageText string
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("letter").Funcs(template.FuncMap{
 		"plain": func(text string) string { return string(screen.Plain(text)) },
-		"color": colorOf, "severity": severityStyle, "bar": barOf,
+		"color": colorOf, "severity": severityStyle, "bar": barOf, "evidence": view.Evidence, "action": view.Action,
 	}).Parse(pageText))
 })
 

@@ -48,7 +48,7 @@ func toneOf(j *job.Job) screen.Style {
 }
 
 func jobLetter(event notify.Event, r *review.Job) *letter {
-	l := newJobLetter(event, ending(r.Job), toneOf(r.Job))
+	l := newJobLetter(event, view.ShortEnding(r.Job), toneOf(r.Job))
 	l.Byline += " · " + view.Owner(r.Job)
 	if wait, known := r.Wait().Get(); known {
 		l.Byline += " · waited " + units.FormatDuration(wait)
@@ -72,7 +72,7 @@ func (l *letter) addJob(heading string, r *review.Job) {
 func heterogeneousLetter(event notify.Event, whole *review.Heterogeneous) *letter {
 	// The first component speaks for the job, unless another failed.
 	telling := whole.Components[max(slices.IndexFunc(whole.Components, func(r *review.Job) bool { return toneOf(r.Job) == screen.Bad }), 0)]
-	l := newJobLetter(event, ending(telling.Job), toneOf(telling.Job))
+	l := newJobLetter(event, view.ShortEnding(telling.Job), toneOf(telling.Job))
 	l.Byline += " · " + view.Owner(telling.Job)
 	for _, component := range whole.Components {
 		l.addJob("Component "+component.ID.String(), component)
@@ -142,7 +142,7 @@ func failedTasks(a *review.Array) *table {
 	t := &table{Columns: []screen.Column{{Header: "TASK"}, {Header: "OUTCOME", Shrinks: true}, {Header: "NODES", Shrinks: true}}}
 	for _, task := range a.Tasks {
 		if task.ID.Kind == job.Task && a.Rerun.Contains(task.ID.Index) && len(t.Rows) < mostListed {
-			t.Rows = append(t.Rows, []string{task.ID.String(), ending(task), task.NodeList})
+			t.Rows = append(t.Rows, []string{task.ID.String(), view.ShortEnding(task), task.NodeList})
 		}
 	}
 	if more := a.Rerun.Count() - len(t.Rows); more > 0 {

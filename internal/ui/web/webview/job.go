@@ -94,7 +94,7 @@ func findingsCard(found []findings.Finding) page.Card {
 	}
 	var remarks page.Remarks
 	for _, f := range found {
-		remarks = append(remarks, page.Remark{Label: Capital(string(f.Severity)), Style: styles[f.Severity], Evidence: f.Evidence, Action: f.Action})
+		remarks = append(remarks, page.Remark{Label: Capital(string(f.Severity)), Style: styles[f.Severity], Evidence: view.Evidence(f), Action: view.Action(f)})
 	}
 	if len(remarks) == 0 {
 		return page.Card{}
