@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -23,7 +24,7 @@ func printArray(s *screen.Screen, a *review.Array, options ReportOptions) {
 		states = append(states, s.Paint(StateStyle(state), units.FormatCount(a.Totals.States[state])+" "+stateWord(state)))
 	}
 	s.Item(screen.Text("Tasks").Left(labelWidth), screen.Join(", ", states...))
-	if a.Totals.Elapsed.Or(0) == 0 && a.Time.Count == 0 && a.Running == 0 {
+	if a.Totals.Elapsed().Or(0) == 0 && a.Time.Count == 0 && a.Running == 0 {
 		s.Item(screen.Spaces(labelWidth), "No task has started, so there is no use to show.")
 	} else {
 		printGroupCPU(s, &a.Totals, Coverage(a))
@@ -33,7 +34,7 @@ func printArray(s *screen.Screen, a *review.Array, options ReportOptions) {
 	printFindings(s, a.Findings)
 	if options.Tasks {
 		s.Line()
-		JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list").Print(s, review.Rows(a.Tasks, a.Facts))
+		JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list").Print(s, review.Lines(a.Tasks, a.Facts))
 	}
 	if options.Steps {
 		printSteps(s, a.Tasks)
@@ -43,12 +44,12 @@ func printArray(s *screen.Screen, a *review.Array, options ReportOptions) {
 }
 
 // printGroupCPU shows the jobs whose use is known, on both sides of the ratio.
-func printGroupCPU(s *screen.Screen, totals *job.Totals, remark string) {
+func printGroupCPU(s *screen.Screen, totals *usage.Totals, remark string) {
 	detail := "use not recorded"
-	if totals.CPU.Ratio().IsKnown() {
-		detail = fmt.Sprintf("%s used of %s allocated", units.Seconds(totals.CPU.Part).InHours(), units.Seconds(totals.CPU.Whole).InHours())
+	if totals.CPUEfficiency().IsKnown() {
+		detail = fmt.Sprintf("%s used of %s allocated", totals.CPUBusy().Or(0).InHours(), totals.CPUMeasured().Or(0).InHours())
 	}
-	printMeter(s, "CPU", totals.CPU.Ratio(), ShareStyle(totals.CPU.Ratio()), detail)
+	printMeter(s, "CPU", totals.CPUEfficiency(), ShareStyle(totals.CPUEfficiency()), detail)
 	if remark != "" {
 		s.Item(screen.Spaces(labelWidth), screen.Plain(remark))
 	}
@@ -65,7 +66,7 @@ func Coverage(a *review.Array) string {
 	case a.Running > 0:
 		parts = append(parts, fmt.Sprintf("Figures so far, without the use of the %s.", counted(a.Running, "running task")))
 	}
-	if missing := a.Totals.Unmeasured - (a.Running - a.Sampled); missing > 0 {
+	if missing := a.Totals.Unmeasured() - (a.Running - a.Sampled); missing > 0 {
 		parts = append(parts, fmt.Sprintf("Use was not recorded for %s.", units.Plural(missing, "task")))
 	}
 	return strings.Join(parts, " ")

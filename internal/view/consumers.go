@@ -21,7 +21,7 @@ func consumerFigures() field.Table[*report.Consumer] {
 	share := consumerField{Name: "share", Header: "SHARE", Help: "of all the CPU time allocated", Value: func(c *report.Consumer) field.Value {
 		return field.Ratio(c.Share)
 	}}
-	return append(usageFieldsOf(UsageFields, func(c *report.Consumer) *usage.Row { return c.Row }), share)
+	return append(usageFieldsOf(UsageFields, func(c *report.Consumer) *usage.Tally { return c.Tally }), share)
 }
 
 // ConsumerHelp lists the figures of `report users` and `report accounts`.

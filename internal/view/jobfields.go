@@ -5,16 +5,17 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-type jobField = field.Field[*review.Row]
+type jobField = field.Field[*review.Line]
 
 // ofJob is a value that an array takes from its first task, and that a sum lacks.
-func ofJob(value func(*job.Job) field.Value) func(*review.Row) field.Value {
-	return func(r *review.Row) field.Value {
+func ofJob(value func(*job.Job) field.Value) func(*review.Line) field.Value {
+	return func(r *review.Line) field.Value {
 		if r.Job == nil {
 			return field.Value{}
 		}
@@ -23,8 +24,8 @@ func ofJob(value func(*job.Job) field.Value) func(*review.Row) field.Value {
 }
 
 // summed is a value that an array or a sum takes from its totals. With no second function, they lack it.
-func summed(one func(*review.Row) field.Value, many func(*job.Totals) field.Value) func(*review.Row) field.Value {
-	return func(r *review.Row) field.Value {
+func summed(one func(*review.Line) field.Value, many func(*usage.Totals) field.Value) func(*review.Line) field.Value {
+	return func(r *review.Line) field.Value {
 		switch {
 		case r.Totals == nil:
 			return one(r)
@@ -40,7 +41,7 @@ func efficiency(share units.Maybe[units.Ratio]) field.Value {
 }
 
 // JobFields is the one table behind the columns, sorting, CSV, JSON and help of jobs, arrays and groups.
-var JobFields = field.Table[*review.Row]{
+var JobFields = field.Table[*review.Line]{
 	{Name: "id", Header: "ID", Help: "as sacct's JobID", Value: idValue},
 	{Name: "raw_id", Header: "RAW ID", Help: "as sacct's JobIDRaw", Value: summed(rawIDValue, nil)},
 	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Name) })},
@@ -51,75 +52,75 @@ var JobFields = field.Table[*review.Row]{
 	{Name: "qos", Header: "QOS", Help: "the quality of service", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.QOS) })},
 	{Name: "state", Header: "STATE", Help: "Slurm's word for it", Value: stateValue},
 	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "jobs or tasks, pending ones too", Value: summed(
-		func(r *review.Row) field.Value { return field.Int(r.Job.ID.Count()) },
-		func(t *job.Totals) field.Value { return field.Int(t.Jobs) })},
+		func(r *review.Line) field.Value { return field.Int(r.Job.ID.Count()) },
+		func(t *usage.Totals) field.Value { return field.Int(t.Jobs) })},
 	{Name: "failed_count", Short: "failed", Header: "FAILED", Help: "those of them that failed", Value: failedValue},
 	{Name: "attempts", Header: "TRIES", Help: "more than 1 after a requeue", Value: summed(
-		func(r *review.Row) field.Value { return field.Int(len(r.Job.Earlier) + 1) }, nil)},
+		func(r *review.Line) field.Value { return field.Int(len(r.Job.Earlier) + 1) }, nil)},
 	{Name: "exit_code", Short: "exit", Header: "EXIT", Help: "the script's exit code", Value: exitValue(func(e job.Exit) int { return e.Status })},
 	{Name: "exit_signal", Short: "signal", Header: "SIGNAL", Help: "the signal that ended it", Value: exitValue(func(e job.Exit) int { return e.Signal })},
 	{Name: "submit", Header: "SUBMIT", Help: "when it was submitted", Value: ofJob(func(j *job.Job) field.Value { return field.Time(j.Submit) })},
 	{Name: "start", Header: "START", Help: "when it started", Spare: 3, Value: ofJob(func(j *job.Job) field.Value { return field.Time(j.Start) })},
-	{Name: "end", Header: "END", Help: "when it ended", Value: summed(func(r *review.Row) field.Value { return field.Time(r.Job.End) }, nil)},
+	{Name: "end", Header: "END", Help: "when it ended", Value: summed(func(r *review.Line) field.Value { return field.Time(r.Job.End) }, nil)},
 	{Name: "wait_seconds", Short: "wait", Header: "WAIT", Help: "from eligible to start (a group's mean)", Spare: 2, Value: summed(
-		func(r *review.Row) field.Value { return field.Duration(r.Job.Wait()) },
-		func(t *job.Totals) field.Value { return field.Duration(t.MeanWait()) })},
+		func(r *review.Line) field.Value { return field.Duration(r.Job.Wait()) },
+		func(t *usage.Totals) field.Value { return field.Duration(t.MeanWait()) })},
 	{Name: "held_seconds", Short: "held", Header: "HELD", Help: "from submit to eligible", Value: summed(
-		func(r *review.Row) field.Value { return field.Duration(r.Job.Held()) }, nil)},
+		func(r *review.Line) field.Value { return field.Duration(r.Job.Held()) }, nil)},
 	{Name: "elapsed_seconds", Short: "elapsed", Header: "ELAPSED", Help: "run time (an array's longest)", Value: elapsedValue},
 	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "the time limit", Value: ofJob(
 		func(j *job.Job) field.Value { return field.Duration(j.TimeLimit) })},
 	{Name: "time_efficiency", Short: "time_eff", Header: "TIME%", Help: "run time over the limit", Spare: 1, Value: summed(
-		func(r *review.Row) field.Value { return field.Ratio(r.Use.TimeEfficiency()) },
-		func(t *job.Totals) field.Value { return field.Ratio(t.Time.Ratio()) })},
+		func(r *review.Line) field.Value { return field.Ratio(r.Use.TimeEfficiency()) },
+		func(t *usage.Totals) field.Value { return field.Ratio(t.TimeEfficiency()) })},
 	{Name: "nodes", Header: "NODES", Help: "how many nodes", Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.Nodes()) })},
 	{Name: "node_list", Header: "ON", Help: "which nodes", Shrinks: true, Spare: 1, Value: summed(
-		func(r *review.Row) field.Value { return field.Text(r.Job.NodeList) }, nil)},
+		func(r *review.Line) field.Value { return field.Text(r.Job.NodeList) }, nil)},
 	{Name: "cpus", Header: "CPUS", Help: "CPUs allocated", Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.CPUs()) })},
 	{Name: "cpu_used_seconds", Short: "cpu_time", Header: "CPU TIME", Help: "CPU time used", Value: summed(
-		func(r *review.Row) field.Value { return field.Span(r.Use.CPUUsed) },
-		func(t *job.Totals) field.Value { return field.Span(t.CPUUsed) })},
+		func(r *review.Line) field.Value { return field.Span(r.Use.CPUUsed) },
+		func(t *usage.Totals) field.Value { return field.Span(t.CPUUsed()) })},
 	{Name: "cpu_allocated_seconds", Short: "hours", Header: "CORE-H", Help: "CPUs times run time", Spare: 1, Value: summed(
-		func(r *review.Row) field.Value { return field.Hours(r.Use.CPUAllocated) },
-		func(t *job.Totals) field.Value { return field.Hours(t.CPUAllocated) })},
+		func(r *review.Line) field.Value { return field.Hours(r.Use.CPUAllocated) },
+		func(t *usage.Totals) field.Value { return field.Hours(t.CPUAllocated()) })},
 	{Name: "cpu_unused_seconds", Short: "unused", Header: "UNUSED-H", Help: "the part of that not used", Value: summed(
-		func(r *review.Row) field.Value { return field.Hours(r.Use.CPUUnused()) },
-		func(t *job.Totals) field.Value { return field.Hours(t.CPUUnused) })},
+		func(r *review.Line) field.Value { return field.Hours(r.Use.CPUUnused()) },
+		func(t *usage.Totals) field.Value { return field.Hours(t.CPUUnused()) })},
 	{Name: "cpu_efficiency", Short: "cpu_eff", Header: "CPU%", Help: "CPU time used over allocated", Value: summed(
-		func(r *review.Row) field.Value { return efficiency(r.Use.CPUEfficiency()) },
-		func(t *job.Totals) field.Value { return efficiency(t.CPU.Ratio()) })},
+		func(r *review.Line) field.Value { return efficiency(r.Use.CPUEfficiency()) },
+		func(t *usage.Totals) field.Value { return efficiency(t.CPUEfficiency()) })},
 	{Name: "memory_peak_bytes", Short: "peak", Header: "PEAK", Help: "peak (~ estimate, > at least)", Value: summed(
-		func(r *review.Row) field.Value { return peakValue(r.Use.MemoryPeak, r.Use.MemoryBasis) },
-		func(t *job.Totals) field.Value { return peakValue(t.MemoryPeak, t.MemoryBasis) })},
+		func(r *review.Line) field.Value { return peakValue(r.Use.MemoryPeak, r.Use.MemoryBasis) },
+		func(t *usage.Totals) field.Value { return peakValue(t.MemoryPeak(), t.MemoryBasis()) })},
 	{Name: "memory_peak_basis", Header: "BASIS", Help: "measured, estimate or lower_bound", Value: summed(
-		func(r *review.Row) field.Value { return field.Text(r.Use.MemoryBasis) },
-		func(t *job.Totals) field.Value { return field.Text(t.MemoryBasis) })},
+		func(r *review.Line) field.Value { return field.Text(r.Use.MemoryBasis) },
+		func(t *usage.Totals) field.Value { return field.Text(t.MemoryBasis()) })},
 	{Name: "memory_peak_per_node_bytes", Header: "NODE PEAK", Help: "bound on the fullest node", Value: summed(
-		func(r *review.Row) field.Value { return field.Size(r.Use.FullestNode) }, nil)},
+		func(r *review.Line) field.Value { return field.Size(r.Use.FullestNode) }, nil)},
 	{Name: "memory_allocated_bytes", Short: "mem", Header: "MEMORY", Help: "memory allocated", Value: ofJob(
 		func(j *job.Job) field.Value { return field.Size(j.Memory()) })},
 	{Name: "memory_efficiency", Short: "mem_eff", Header: "MEM%", Help: "peak over allocated", Value: summed(
-		func(r *review.Row) field.Value { return efficiency(r.Use.MemoryEfficiency()) },
-		func(t *job.Totals) field.Value { return efficiency(t.Memory.Ratio()) })},
+		func(r *review.Line) field.Value { return efficiency(r.Use.MemoryEfficiency()) },
+		func(t *usage.Totals) field.Value { return efficiency(t.MemoryEfficiency()) })},
 	{Name: "gpus", Header: "GPUS", Help: "GPUs allocated", Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.GPUs()) })},
 	{Name: "gpu_allocated_seconds", Short: "gpu_hours", Header: "GPU-H", Help: "GPUs times run time", Spare: 2, Value: summed(
-		func(r *review.Row) field.Value { return field.Hours(r.Use.GPUAllocated) },
-		func(t *job.Totals) field.Value { return field.Hours(t.GPUAllocated) })},
+		func(r *review.Line) field.Value { return field.Hours(r.Use.GPUAllocated) },
+		func(t *usage.Totals) field.Value { return field.Hours(t.GPUAllocated()) })},
 	{Name: "gpu_peak_utilization", Short: "gpu_use", Header: "GPU%", Help: "highest sample, of all its GPUs", Value: summed(
-		func(r *review.Row) field.Value { return efficiency(r.Use.GPUUse) }, nil)},
+		func(r *review.Line) field.Value { return efficiency(r.Use.GPUUse) }, nil)},
 	{Name: "gpu_memory_peak_bytes", Short: "gpu_mem", Header: "GPU MEM", Help: "highest sample of GPU memory", Value: summed(
-		func(r *review.Row) field.Value { return field.Size(r.Use.GPUMemory) }, nil)},
+		func(r *review.Line) field.Value { return field.Size(r.Use.GPUMemory) }, nil)},
 	{Name: "billing_seconds", Short: "billing", Header: "BILLING-H", Help: "billing weight times run time", Value: summed(
-		func(r *review.Row) field.Value { return field.Hours(r.Use.Billing) },
-		func(t *job.Totals) field.Value { return field.Hours(t.Billing) })},
+		func(r *review.Line) field.Value { return field.Hours(r.Use.Billing) },
+		func(t *usage.Totals) field.Value { return field.Hours(t.Billing()) })},
 	{Name: "so_far", Header: "SO FAR", Help: "whether it still runs", Value: summed(
-		func(r *review.Row) field.Value { return field.Bool(r.Job.State.IsActive()) },
-		func(t *job.Totals) field.Value { return field.Bool(t.States[job.Running] > 0) })},
+		func(r *review.Line) field.Value { return field.Bool(r.Job.State.IsActive()) },
+		func(t *usage.Totals) field.Value { return field.Bool(t.States[job.Running] > 0) })},
 	{Name: "work_dir", Header: "WORKDIR", Help: "the working directory", Shrinks: true, Value: ofJob(
 		func(j *job.Job) field.Value { return field.Text(j.WorkDir) })},
 	{Name: "output_file", Short: "output", Header: "OUTPUT", Help: "the output file (Slurm 24.05 on)", Shrinks: true, Value: summed(
-		func(r *review.Row) field.Value { return field.Text(r.Job.OutputFile()) }, nil)},
-	{Name: "findings", Header: "FINDINGS", Help: "what to look into", Shrinks: true, Spare: 4, Value: func(r *review.Row) field.Value {
+		func(r *review.Line) field.Value { return field.Text(r.Job.OutputFile()) }, nil)},
+	{Name: "findings", Header: "FINDINGS", Help: "what to look into", Shrinks: true, Spare: 4, Value: func(r *review.Line) field.Value {
 		if r.Job == nil {
 			return field.Value{}
 		}
@@ -127,7 +128,7 @@ var JobFields = field.Table[*review.Row]{
 	}},
 }
 
-func idValue(r *review.Row) field.Value {
+func idValue(r *review.Line) field.Value {
 	switch {
 	case r.Job == nil:
 		return field.Text(r.Label)
@@ -137,14 +138,14 @@ func idValue(r *review.Row) field.Value {
 	return field.Text(r.Job.ID.String()).SortedAs(float64(r.Job.ID.Number) + float64(r.Job.ID.Index)/(job.MaxTasks+1))
 }
 
-func rawIDValue(r *review.Row) field.Value {
+func rawIDValue(r *review.Line) field.Value {
 	if r.Job.Raw == 0 {
 		return field.Value{}
 	}
 	return field.Text(r.Job.Raw.String()).SortedAs(float64(r.Job.Raw))
 }
 
-func stateValue(r *review.Row) field.Value {
+func stateValue(r *review.Line) field.Value {
 	switch {
 	case r.Totals == nil:
 		return field.Text(r.Job.State).Styled(StateStyle(r.Job.State))
@@ -167,7 +168,7 @@ func stateValue(r *review.Row) field.Value {
 	return field.Text(text + " " + stateWord(state)).Styled(StateStyle(state))
 }
 
-func failedValue(r *review.Row) field.Value {
+func failedValue(r *review.Line) field.Value {
 	switch {
 	case r.Totals != nil && r.Totals.States[""] < r.Totals.Jobs:
 		return field.Int(r.Totals.Failures())
@@ -180,21 +181,21 @@ func failedValue(r *review.Row) field.Value {
 }
 
 // exitValue is unknown until the job has run to its end, though sacct prints 0:0 from the start.
-func exitValue(part func(job.Exit) int) func(*review.Row) field.Value {
-	return summed(func(r *review.Row) field.Value {
+func exitValue(part func(job.Exit) int) func(*review.Line) field.Value {
+	return summed(func(r *review.Line) field.Value {
 		exit, known := r.Job.Exit.Get()
 		return field.Count(units.KnownIf(part(exit), known && r.Job.HasStarted() && !r.Job.State.IsActive()))
 	}, nil)
 }
 
-func elapsedValue(r *review.Row) field.Value {
+func elapsedValue(r *review.Line) field.Value {
 	switch {
 	case r.Totals == nil:
 		return field.Duration(r.Use.Elapsed)
 	case r.Job == nil:
 		return field.Value{}
 	}
-	return field.Duration(r.Totals.Longest)
+	return field.Duration(r.Totals.Longest())
 }
 
 func findingsValue(found []findings.Finding) field.Value {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
-	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
@@ -15,20 +15,20 @@ import (
 // array and heterogeneous job, and why jobs wait.
 func ReportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	type entry struct {
-		row  *review.Row
+		row  *review.Line
 		next review.Next
 	}
 	var entries []entry
 	var arrays []*review.Array
 	var wholes []*review.Heterogeneous
-	addJob := func(j *review.Job) { entries = append(entries, entry{j.Row(), j.Next}) }
+	addJob := func(j *review.Job) { entries = append(entries, entry{j.Line(), j.Next}) }
 	for _, report := range reports {
 		switch {
 		case report.Job != nil:
 			addJob(report.Job)
 		case report.Array != nil:
 			arrays = append(arrays, report.Array)
-			for _, row := range review.Rows(report.Array.Tasks, report.Array.Facts) {
+			for _, row := range review.Lines(report.Array.Tasks, report.Array.Facts) {
 				entries = append(entries, entry{row: row})
 			}
 		default:
@@ -67,33 +67,33 @@ func explanationsJSON(reports []review.Report) field.Value {
 	return WhyJSON(all)
 }
 
-func attemptsJSON(r *review.Row) field.Value {
+func attemptsJSON(r *review.Line) field.Value {
 	if len(r.Job.Earlier) == 0 {
-		return field.Table[*review.Row]{}.List(nil)
+		return field.Table[*review.Line]{}.List(nil)
 	}
 	fields := JobFields.Only("state", "submit", "start", "end", "elapsed", "cpu_time", "hours", "peak", "node_list")
-	return fields.List(review.Rows(r.Job.Earlier, r.Facts))
+	return fields.List(review.Lines(r.Job.Earlier, r.Facts))
 }
 
 // sumFields are the fields that a sum of jobs has.
-func sumFields() field.Table[*review.Row] {
+func sumFields() field.Table[*review.Line] {
 	return JobFields.Only("jobs", "failed", "wait", "time_eff", "cpu_time", "hours", "unused", "cpu_eff", "peak", "mem_eff", "gpu_hours", "billing")
 }
 
 // sumMembers is sumFields, with the jobs by state and those that were not measured.
-func sumMembers(totals *job.Totals) []field.Member {
+func sumMembers(totals *usage.Totals) []field.Member {
 	var states []field.Member
 	for _, state := range totals.StatesInOrder() {
 		if state != "" {
 			states = append(states, field.Named(string(state), field.Int(totals.States[state])))
 		}
 	}
-	return append(sumFields().Members(review.SumRow("", totals)),
-		field.Named("states", field.Object(states...)), field.Named("unmeasured_count", field.Int(totals.Unmeasured)))
+	return append(sumFields().Members(review.SumLine("", totals)),
+		field.Named("states", field.Object(states...)), field.Named("unmeasured_count", field.Int(totals.Unmeasured())))
 }
 
 func arrayMembers(a *review.Array) []field.Member {
-	identity := JobFields.Only("id", "name", "user", "account").Members(&review.Row{Job: a.Tasks[0], Tasks: a.Tasks, Totals: &a.Totals})
+	identity := JobFields.Only("id", "name", "user", "account").Members(&review.Line{Job: a.Tasks[0], Tasks: a.Tasks, Totals: &a.Totals})
 	return slices.Concat(identity, sumMembers(&a.Totals), []field.Member{
 		field.Named("running_count", field.Int(a.Running)),
 		field.Named("sampled_count", field.Int(a.Sampled)),
@@ -121,7 +121,7 @@ func spreadJSON[T units.Number](spread review.Spread[T], value func(units.Maybe[
 }
 
 func heterogeneousJSON(whole *review.Heterogeneous) field.Value {
-	sums := JobFields.Only("id", "jobs", "cpu_time", "hours", "cpu_eff").Members(review.SumRow(whole.Number.String(), &whole.Totals))
+	sums := JobFields.Only("id", "jobs", "cpu_time", "hours", "cpu_eff").Members(review.SumLine(whole.Number.String(), &whole.Totals))
 	return field.Object(append(sums,
 		field.Named("memory_peak_bytes", field.Size(whole.MemoryPeak)), field.Named("memory_allocated_bytes", field.Size(whole.MemoryAllocated)))...)
 }

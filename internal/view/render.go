@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -90,7 +91,7 @@ func Peak(peak units.Bytes, basis job.Basis) string {
 }
 
 // StateCounts writes "57 completed, 3 failed".
-func StateCounts(totals *job.Totals) string {
+func StateCounts(totals *usage.Totals) string {
 	var parts []string
 	for _, state := range totals.StatesInOrder() {
 		parts = append(parts, units.FormatCount(totals.States[state])+" "+stateWord(state))
@@ -114,8 +115,8 @@ func Owner(j *job.Job) string {
 }
 
 // Charge tells what a job or group cost, and how much of that went unused. It is empty if nothing was charged.
-func Charge(totals *job.Totals, account string) string {
-	charged := totals.CPUAllocated.Or(0)
+func Charge(totals *usage.Totals, account string) string {
+	charged := totals.CPUAllocated().Or(0)
 	if charged == 0 {
 		return ""
 	}
@@ -123,25 +124,25 @@ func Charge(totals *job.Totals, account string) string {
 	if account != "" {
 		sentence += " to " + account
 	}
-	if size, _ := charged.Unit(); !totals.CPUUnused.IsKnown() || totals.CPUUnused.Or(0) == 0 && totals.Unmeasured > 0 {
+	if size, _ := charged.Unit(); !totals.CPUUnused().IsKnown() || totals.CPUUnused().Or(0) == 0 && totals.Unmeasured() > 0 {
 		sentence += "."
 	} else {
-		unused := units.FormatNumber(float64(totals.CPUUnused.Or(0) / size))
+		unused := units.FormatNumber(float64(totals.CPUUnused().Or(0) / size))
 		switch {
 		case unused == units.FormatNumber(float64(charged/size)):
 			unused = "Almost all"
 		case unused == "0":
 			unused = "None"
-		case totals.Unmeasured > 0:
+		case totals.Unmeasured() > 0:
 			unused = "At least " + unused
 		}
 		sentence = unused + " of the " + sentence + " went unused."
 	}
 	var also []string
-	if gpu := totals.GPUAllocated.Or(0); gpu > 0 {
+	if gpu := totals.GPUAllocated().Or(0); gpu > 0 {
 		also = append(also, gpu.Of("GPU"))
 	}
-	if billing := totals.Billing.Or(0); billing > 0 && billing != charged {
+	if billing := totals.Billing().Or(0); billing > 0 && billing != charged {
 		also = append(also, billing.Of("billing")+" in all")
 	}
 	if len(also) > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -103,7 +104,7 @@ func SeffData(s *screen.Screen, j *job.Job) {
 }
 
 // SeffArray prints a whole array's sums. No word of seff's labels is in these, so a script's grep finds only what it did.
-func SeffArray(s *screen.Screen, totals *job.Totals) {
+func SeffArray(s *screen.Screen, totals *usage.Totals) {
 	line := func(label, value string, known bool) {
 		if !known {
 			value = "unknown"
@@ -112,11 +113,11 @@ func SeffArray(s *screen.Screen, totals *job.Totals) {
 	}
 	s.Line()
 	line("count", fmt.Sprintf("%d (%s)", totals.Jobs, strings.ReplaceAll(StateCounts(totals), "out of memory", "out of RAM")), true)
-	line("processor time used", totals.CPUUsed.Or(0).Clock(), totals.CPUUsed.IsKnown())
-	line("processor time allocated", totals.CPUAllocated.Or(0).Clock(), totals.CPUAllocated.IsKnown())
-	line("share of processor time used", seffPercent(totals.CPU.Ratio()), totals.CPU.Ratio().IsKnown())
-	line("largest RAM peak", seffSize(totals.MemoryPeak.Or(0)), totals.MemoryPeak.IsKnown())
-	line("share of RAM used", seffPercent(totals.Memory.Ratio()), totals.Memory.Ratio().IsKnown())
+	line("processor time used", totals.CPUUsed().Or(0).Clock(), totals.CPUUsed().IsKnown())
+	line("processor time allocated", totals.CPUAllocated().Or(0).Clock(), totals.CPUAllocated().IsKnown())
+	line("share of processor time used", seffPercent(totals.CPUEfficiency()), totals.CPUEfficiency().IsKnown())
+	line("largest RAM peak", seffSize(totals.MemoryPeak().Or(0)), totals.MemoryPeak().IsKnown())
+	line("share of RAM used", seffPercent(totals.MemoryEfficiency()), totals.MemoryEfficiency().IsKnown())
 }
 
 func seffPercent(share units.Maybe[units.Ratio]) string {

@@ -60,21 +60,21 @@ func Sizes(s *screen.Screen, title string, sizes *report.Sizes, unit SizeUnit) {
 		s.Line("No job ran.")
 		return
 	}
-	cpuTime := func(row *usage.Row) field.Value {
+	cpuTime := func(row *usage.Tally) field.Value {
 		if amount, known := row.CPUAllocated().Get(); unit == InMinutes {
 			return field.Count(units.KnownIf(int(amount/60+0.5), known))
 		}
 		return field.Hours(row.CPUAllocated())
 	}
-	jobs := func(row *usage.Row) field.Value { return field.Int(row.Jobs()) }
+	jobs := func(row *usage.Tally) field.Value { return field.Int(row.Jobs()) }
 	headings := map[SizeUnit][2]screen.Text{
 		InPercent: {"Share of CPU time", "Share of jobs"}, InHours: {"Core-hours", "Jobs"}, InMinutes: {"Core-minutes", "Jobs"},
 	}[unit]
-	table := func(heading screen.Text, totalHeader string, amount func(*usage.Row) field.Value, share func(report.SizeCell) units.Maybe[units.Ratio]) {
+	table := func(heading screen.Text, totalHeader string, amount func(*usage.Tally) field.Value, share func(report.SizeCell) units.Maybe[units.Ratio]) {
 		fields := KeyFields(sizes.Grouping, func(row *report.SizeRow) *usage.Key { return &row.Key })
 		for i, cell := range sizes.Total.Cells {
 			fields = append(fields, field.Field[*report.SizeRow]{Header: cell.Class.String(), Value: func(row *report.SizeRow) field.Value {
-				value := amount(row.Cells[i].Row)
+				value := amount(row.Cells[i].Tally)
 				if unit == InPercent {
 					value = field.Ratio(share(row.Cells[i]))
 				}
@@ -84,7 +84,7 @@ func Sizes(s *screen.Screen, title string, sizes *report.Sizes, unit SizeUnit) {
 				return value
 			}})
 		}
-		total := field.Field[*report.SizeRow]{Header: totalHeader, Value: func(row *report.SizeRow) field.Value { return amount(row.Row) }}
+		total := field.Field[*report.SizeRow]{Header: totalHeader, Value: func(row *report.SizeRow) field.Value { return amount(row.Tally) }}
 		s.Line(heading, ", by CPUs in a job:")
 		printWithSums(s, append(fields, total), sizes.Rows, []*report.SizeRow{sizes.Total}, "Total")
 	}

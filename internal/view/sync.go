@@ -29,7 +29,7 @@ func Sync(s *screen.Screen, outcome *history.Outcome) {
 	add(outcome.Replaced, "updated")
 	if len(outcome.Orders) == 0 {
 		s.Paragraph(s.Paint(screen.Strong, strings.TrimSuffix("Imported jobs of cluster "+strings.Join(outcome.Clusters, ", "), " of cluster ")))
-		add(outcome.Kept, "that the store had already")
+		add(outcome.Unchanged, "that the store had already")
 	}
 	s.Line()
 	if outcome.Unfinished > 0 {

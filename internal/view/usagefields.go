@@ -55,10 +55,10 @@ func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] 
 	return fields
 }
 
-type usageField = field.Field[*usage.Row]
+type usageField = field.Field[*usage.Tally]
 
 func hoursField(name, short, header, help string, spare int, of func(*usage.Sums) units.Maybe[units.Seconds]) usageField {
-	return usageField{Name: name, Short: short, Header: header, Help: help, Spare: spare, Value: func(r *usage.Row) field.Value {
+	return usageField{Name: name, Short: short, Header: header, Help: help, Spare: spare, Value: func(r *usage.Tally) field.Value {
 		return field.Hours(of(&r.Sums))
 	}}
 }
@@ -68,28 +68,28 @@ func efficiencyValue(share units.Maybe[units.Ratio]) field.Value {
 }
 
 // UsageFields are the figures of a group of jobs over a window.
-var UsageFields = field.Table[*usage.Row]{
-	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "jobs that ran; a requeued one each time", Spare: 1, Value: func(r *usage.Row) field.Value {
+var UsageFields = field.Table[*usage.Tally]{
+	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "jobs that ran; a requeued one each time", Spare: 1, Value: func(r *usage.Tally) field.Value {
 		return field.Int(r.Jobs())
 	}},
-	{Name: "failed_count", Short: "failed", Header: "FAILED", Help: "those of them that failed", Value: func(r *usage.Row) field.Value {
+	{Name: "failed_count", Short: "failed", Header: "FAILED", Help: "those of them that failed", Value: func(r *usage.Tally) field.Value {
 		return field.Int(r.Failures())
 	}},
 	hoursField("cpu_allocated_seconds", "hours", "CORE-H", "CPUs times run time", 0, (*usage.Sums).CPUAllocated),
 	hoursField("cpu_measured_seconds", "measured", "MEASURED-H", "the part of that whose use is known", 0, (*usage.Sums).CPUMeasured),
 	hoursField("cpu_used_seconds", "used", "USED-H", "the part of that really used", 0, (*usage.Sums).CPUUsed),
 	hoursField("cpu_unused_seconds", "unused", "UNUSED CORE-H", "the part of that not used", 0, (*usage.Sums).CPUUnused),
-	{Name: "cpu_efficiency", Short: "cpu_eff", Header: "CPU%", Help: "used over measured", Value: func(r *usage.Row) field.Value {
+	{Name: "cpu_efficiency", Short: "cpu_eff", Header: "CPU%", Help: "used over measured", Value: func(r *usage.Tally) field.Value {
 		return efficiencyValue(r.CPUEfficiency())
 	}},
-	{Name: "memory_efficiency", Short: "mem_eff", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Row) field.Value {
+	{Name: "memory_efficiency", Short: "mem_eff", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Tally) field.Value {
 		return efficiencyValue(r.MemoryEfficiency())
 	}},
 	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Header: "UNUSED GiB-H", Help: "memory above the peak, times run time", Value: unusedMemoryValue},
 	hoursField("gpu_allocated_seconds", "gpu_hours", "GPU-H", "GPUs times run time", 0, (*usage.Sums).GPUAllocated),
 	hoursField("gpu_unused_seconds", "gpu_unused", "UNUSED GPU-H", "at least this was not used", 0, (*usage.Sums).GPUUnused),
 	hoursField("billing_seconds", "billing", "BILLING-H", "billing weight times run time", 2, (*usage.Sums).Billing),
-	{Name: "energy_joules", Short: "energy", Header: "kWh", Help: "energy, where it is recorded", Spare: 2, Value: func(r *usage.Row) field.Value {
+	{Name: "energy_joules", Short: "energy", Header: "kWh", Help: "energy, where it is recorded", Spare: 2, Value: func(r *usage.Tally) field.Value {
 		const perKilowattHour = 3.6e6
 		if joules, known := r.Energy().Get(); known {
 			return field.Number(r.Energy()).ShownAs(units.FormatNumber(float64(joules) / perKilowattHour))
@@ -98,7 +98,7 @@ var UsageFields = field.Table[*usage.Row]{
 	}},
 }
 
-func unusedMemoryValue(r *usage.Row) field.Value {
+func unusedMemoryValue(r *usage.Tally) field.Value {
 	unused, known := r.MemoryUnused().Get()
 	if !known {
 		return field.Value{}
@@ -111,8 +111,8 @@ func byteSeconds(held units.Seconds) units.Seconds {
 	return units.Seconds(math.Round(float64(held)*float64(units.GiB/units.MiB)) * float64(units.MiB))
 }
 
-// usageFieldsOf gives a kind of row the fields of the usage.Row in it.
-func usageFieldsOf[T any](fields field.Table[*usage.Row], row func(T) *usage.Row) field.Table[T] {
+// usageFieldsOf gives a kind of row the fields of the usage.Tally in it.
+func usageFieldsOf[T any](fields field.Table[*usage.Tally], row func(T) *usage.Tally) field.Table[T] {
 	lifted := make(field.Table[T], len(fields))
 	for i, f := range fields {
 		value := func(r T) field.Value { return f.Value(row(r)) }
@@ -158,7 +158,7 @@ func Remarks(s *screen.Screen, remarks []string) {
 }
 
 // UsageRemarks says how much of a total's use is unknown, and how many jobs are left out for lack of times.
-func UsageRemarks(total *usage.Row, untimed int) []string {
+func UsageRemarks(total *usage.Tally, untimed int) []string {
 	remarks := untimedRemarks(untimed)
 	if unknown := total.CPUAllocated().Or(0) - total.CPUMeasured().Or(0); unknown > 0 {
 		remarks = append(remarks, "The use of "+unknown.Of("core")+" is unknown (jobs that still run, or were not measured), and left out of the share used.")

@@ -12,8 +12,8 @@ import (
 )
 
 // WasteOwnerFields returns every field of the users or accounts in a report of waste.
-func WasteOwnerFields(w *report.Waste) field.Table[*usage.Row] {
-	return append(KeyFields(report.Grouping{By: w.By}, func(r *usage.Row) *usage.Key { return &r.Key }), UsageFields...)
+func WasteOwnerFields(w *report.Waste) field.Table[*usage.Tally] {
+	return append(KeyFields(report.Grouping{By: w.By}, func(r *usage.Tally) *usage.Key { return &r.Key }), UsageFields...)
 }
 
 // WastefulFields returns every field of its workloads.
@@ -28,7 +28,7 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 	}
 	return slices.Concat(
 		KeyFields(report.Grouping{By: w.By | usage.User | usage.Workload}, func(r *report.Wasteful) *usage.Key { return &r.Key }),
-		usageFieldsOf(UsageFields, func(r *report.Wasteful) *usage.Row { return r.Row }),
+		usageFieldsOf(UsageFields, func(r *report.Wasteful) *usage.Tally { return r.Tally }),
 		field.Table[*report.Wasteful]{
 			advised("verdict", func(a *advice.Advice) string { return string(a.Verdict()) }),
 			advised("advice", AdviceSummary), advised("sbatch", (*advice.Advice).Sbatch),
@@ -67,7 +67,7 @@ func Waste(s *screen.Screen, title string, w *report.Waste) {
 	}
 	all := WasteOwnerFields(w)
 	keys := fieldNames(all[:len(all)-len(UsageFields)])
-	printWithSums(s, all.Only(slices.Concat(keys, WasteFigures(w))...), w.Owners, []*usage.Row{w.Total}, "All")
+	printWithSums(s, all.Only(slices.Concat(keys, WasteFigures(w))...), w.Owners, []*usage.Tally{w.Total}, "All")
 	s.Line()
 
 	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "user" })

@@ -61,6 +61,7 @@ func runSuite(t *testing.T, newStore backend) {
 		run  func(*testing.T, backend)
 	}{
 		{"answers are the same with and without it", testSameAnswers},
+		{"groups come from its days", testGroups},
 		{"it fetches only what it lacks", testIncremental},
 		{"records that arrive late", testLateRecords},
 		{"a stand-in is not kept beside its task", testStandIn},

@@ -75,6 +75,9 @@ func busySite(seed uint64, submissions int) *site {
 					a.end += day - a.end%day // exactly at midnight
 				}
 				s.attempts = append(s.attempts, a)
+				if a.end%3 == 0 {
+					a.partition = "cpu" // its next attempt is in another group
+				}
 			}
 		}
 	}

@@ -151,9 +151,12 @@ func testMigrations(t *testing.T, newStore backend) {
 }
 
 // expectFallback checks that Slurm answers in the store's place, with a note.
-func (s *site) expectFallback(t *testing.T, location, reason string) {
+func (s *site) expectFallback(t *testing.T, location, reason string, commands ...[]string) {
 	t.Helper()
-	for _, args := range [][]string{allJobs, allHours} {
+	if len(commands) == 0 {
+		commands = [][]string{allJobs, allHours}
+	}
+	for _, args := range commands {
 		got := s.run(append(args, "--store", location)...)
 		if got.Expect(t, 0, "Slurm was asked instead", reason); got.Stdout != s.run(append(args, "--no-store")...).Stdout {
 			t.Errorf("%q: the answer differs from Slurm's", args)

@@ -20,6 +20,7 @@ func testSameAnswers(t *testing.T, newStore backend) {
 	commands := []string{
 		"jobs --csv", "report users --csv", "report users --by user,size,day --csv", "report accounts --by month --json", "report users --by week --csv",
 		"report sizes --csv", "wait --by user --json", "wait --by day --csv", "wait --jobs --csv", "report waste --csv", "sync", "sync --refresh",
+		"jobs --group-by user --json", "jobs --group-by partition --json", "jobs --group-by state --csv",
 	}
 	owners := []string{"-a", "-u ana", "-u ana,bruno", "-A bio", "-u chloe -A physics"}
 	filters := []string{"", "", "", "-p gpu", "--name fold*", "-s failed,running"}
@@ -47,6 +48,25 @@ func testSameAnswers(t *testing.T, newStore backend) {
 		s.expectSame(t, location, allJobs...)
 		s.expectSame(t, location, allHours...)
 	})
+}
+
+func testGroups(t *testing.T, newStore backend) {
+	s, location := busySite(15, 300), newStore()
+	s.run("sync", "--all", "--store", location).Expect(t, 0)
+	for i, by := range []string{"user", "account", "partition", "qos", "cluster", "state", "name", "day"} {
+		for _, window := range [][2]int64{{-30 * day, 60 * day}, {3*day + hour, 17*day + 5}, {9 * day, 10 * day}} {
+			since, until := epoch+window[0]+int64(i)*day, epoch+window[1]+int64(i)*day
+			s.expectSame(t, location, "jobs", "-a", "--json", "--group-by", by, "-S", uts(since), "-E", uts(until))
+		}
+	}
+
+	// The days answer: the records of jobs that ran once are no longer read.
+	byUser := []string{"jobs", "-a", "--json", "--group-by", "user", "-S", uts(epoch)}
+	execute(t, location, fmt.Sprintf(`UPDATE sfit_jobs SET record = substr(record, 2) WHERE ended BETWEEN %d AND %d
+		AND number NOT IN (SELECT number FROM sfit_jobs WHERE attempt <> 0)`, epoch+5*day, epoch+15*day))
+	offline := s.run(append(byUser, "--store", location, "--offline")...)
+	expectEqual(t, offline, s.run(append(byUser, "--no-store")...), byUser)
+	s.expectFallback(t, location, "it is damaged", allJobs)
 }
 
 func testIncremental(t *testing.T, newStore backend) {

@@ -78,10 +78,11 @@ func benchSync(b *bench) {
 	b.atMost("first sync over bare sacct", ratio(first, baseline), 1.2, "x")
 	b.atMost("its peak memory, or that of its sacct", peak, 200, " MB")
 
-	times := b.sideBySide(5, sfit("sync"), sfit("report", "users", "--by", "user"))
+	times := b.sideBySide(5, sfit("sync"), sfit("report", "users", "--by", "user"), sfit("jobs", "--group-by", "user"))
 	b.atMost("a sync with nothing new", times[0].Seconds(), 1, " s")
-	b.note("efficiency by user from the store: %v", times[1])
-	b.atLeast("sacct over that", ratio(baseline, times[1]), 100, "x")
+	b.note("from the store: report users %v, jobs --group-by user %v", times[1], times[2])
+	b.atLeast("sacct over the report", ratio(baseline, times[1]), 100, "x")
+	b.atLeast("sacct over the groups", ratio(baseline, times[2]), 100, "x")
 
 	jobs := strings.Count(l.Output(b, "root", "sacct", "-anPXD", "-o", "JobID", "-S", epochFlag(window.Since)), "\n") + 1
 	info, err := os.Stat(path)

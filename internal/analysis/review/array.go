@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -15,7 +16,7 @@ type Array struct {
 	Number job.Number
 	// Tasks has one record for each task that started, and one for all that did not.
 	Tasks  []*job.Job
-	Totals job.Totals
+	Totals usage.Totals
 	Facts  *cluster.Facts
 	// Running counts the tasks that run now, and Sampled those of them whose use is in the figures.
 	Running, Sampled int
@@ -41,7 +42,7 @@ func OfArray(tasks []*job.Job, facts *cluster.Facts) *Array {
 
 // OfListedArray is OfArray without the next request, which a list of jobs does not give.
 func OfListedArray(tasks []*job.Job, facts *cluster.Facts) *Array {
-	a := &Array{Number: tasks[0].ID.Number, Tasks: tasks, Totals: job.Total(tasks), Facts: facts}
+	a := &Array{Number: tasks[0].ID.Number, Tasks: tasks, Totals: usage.TotalsOf(tasks), Facts: facts}
 	a.Findings = findings.OfArray(tasks, facts)
 	var ended, sampled []*job.Job
 	for _, task := range tasks {

@@ -16,18 +16,20 @@ import (
 type Grouping struct {
 	Name string
 	key  func(*job.Job) string
+	// IsInOutcomes says that the rows of a summary by usage.Outcomes are enough to tell the groups apart.
+	IsInOutcomes bool
 	// inTime lists the groups in the order of their keys, not the largest first.
 	inTime bool
 }
 
 var groupings = []Grouping{
 	{Name: "name", key: func(j *job.Job) string { return j.Name }},
-	{Name: "user", key: func(j *job.Job) string { return j.User }},
-	{Name: "account", key: func(j *job.Job) string { return j.Account }},
-	{Name: "partition", key: func(j *job.Job) string { return j.Partition }},
-	{Name: "qos", key: func(j *job.Job) string { return j.QOS }},
-	{Name: "cluster", key: func(j *job.Job) string { return j.Cluster }},
-	{Name: "state", key: func(j *job.Job) string { return string(j.State) }},
+	{Name: "user", key: func(j *job.Job) string { return j.User }, IsInOutcomes: true},
+	{Name: "account", key: func(j *job.Job) string { return j.Account }, IsInOutcomes: true},
+	{Name: "partition", key: func(j *job.Job) string { return j.Partition }, IsInOutcomes: true},
+	{Name: "qos", key: func(j *job.Job) string { return j.QOS }, IsInOutcomes: true},
+	{Name: "cluster", key: func(j *job.Job) string { return j.Cluster }, IsInOutcomes: true},
+	{Name: "state", key: func(j *job.Job) string { return string(j.State) }, IsInOutcomes: true},
 	{Name: "day", key: startedIn(usage.Day, time.DateOnly), inTime: true},
 	{Name: "week", key: startedIn(usage.Week, time.DateOnly), inTime: true},
 	{Name: "month", key: startedIn(usage.Month, "2006-01"), inTime: true},
@@ -54,41 +56,50 @@ func GroupingNames() []string {
 	return names
 }
 
-// Groups sums a stream of jobs, and keeps none of them.
-type Groups struct {
-	By     Grouping
-	groups map[string]*job.Totals
-}
-
-// NewGroups starts summing by the named grouping.
-func NewGroups(by string) (*Groups, error) {
+// ParseGrouping returns the grouping of a name.
+func ParseGrouping(by string) (Grouping, error) {
 	word := strings.ToLower(by)
 	at := slices.IndexFunc(groupings, func(g Grouping) bool { return g.Name == word || g.Name+"s" == word })
 	if at < 0 {
-		return nil, fmt.Errorf("jobs cannot be grouped by %q: choose from %s", by, strings.Join(GroupingNames(), ", "))
+		names := strings.Join(GroupingNames(), ", ")
+		return Grouping{}, fmt.Errorf("jobs cannot be grouped by %q: choose from %s", by, names)
 	}
-	return &Groups{By: groupings[at], groups: map[string]*job.Totals{}}, nil
+	return groupings[at], nil
 }
 
+// Groups sums a stream of jobs, and keeps none of them.
+type Groups struct {
+	By     Grouping
+	groups map[string]*usage.Totals
+}
+
+// NewGroups starts summing.
+func NewGroups(by Grouping) *Groups { return &Groups{By: by, groups: map[string]*usage.Totals{}} }
+
 // Add counts a job in its group.
-func (g *Groups) Add(j *job.Job) {
+func (g *Groups) Add(j *job.Job) { g.Of(j).Add(j) }
+
+// Of returns the totals of a job's group.
+func (g *Groups) Of(j *job.Job) *usage.Totals {
 	key := g.By.key(j)
 	totals := g.groups[key]
 	if totals == nil {
-		totals = &job.Totals{}
+		totals = &usage.Totals{}
 		g.groups[key] = totals
 	}
-	totals.Add(j)
+	return totals
 }
 
-// Rows returns the groups, the largest first, or periods in order; and their sum.
-func (g *Groups) Rows() (rows []*Row, all job.Totals) {
+// Lines returns the groups, the largest first, or periods in order; and their sum.
+func (g *Groups) Lines() (lines []*Line, all usage.Totals) {
 	for _, key := range slices.Sorted(maps.Keys(g.groups)) {
-		rows = append(rows, SumRow(key, g.groups[key]))
+		lines = append(lines, SumLine(key, g.groups[key]))
 		all.Merge(g.groups[key])
 	}
 	if !g.By.inTime {
-		slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(b.Totals.CPUAllocated.Or(0), a.Totals.CPUAllocated.Or(0)) })
+		slices.SortStableFunc(lines, func(a, b *Line) int {
+			return cmp.Compare(b.Totals.CPUAllocated().Or(0), a.Totals.CPUAllocated().Or(0))
+		})
 	}
-	return rows, all
+	return lines, all
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -28,7 +29,7 @@ type Job struct {
 	Use      job.Usage
 	Findings []findings.Finding
 	// AllAttempts sums this attempt and the earlier ones.
-	AllAttempts job.Totals
+	AllAttempts usage.Totals
 	Next        Next
 }
 
@@ -36,7 +37,7 @@ type Job struct {
 type Heterogeneous struct {
 	Number     job.Number
 	Components []*Job
-	Totals     job.Totals
+	Totals     usage.Totals
 	// The components run at the same time, so their memory adds up. Only those with a known peak are counted.
 	MemoryPeak, MemoryAllocated units.Maybe[units.Bytes]
 }
@@ -50,7 +51,7 @@ func Of(jobs []*job.Job, facts *cluster.Facts) Report {
 	case first.ID.InArray():
 		return Report{Array: OfArray(jobs, facts)}
 	}
-	whole := &Heterogeneous{Number: jobs[0].ID.Number, Totals: job.Total(jobs)}
+	whole := &Heterogeneous{Number: jobs[0].ID.Number, Totals: usage.TotalsOf(jobs)}
 	for _, component := range jobs {
 		part := OfJob(component, facts)
 		whole.Components = append(whole.Components, part)
@@ -66,7 +67,7 @@ func Of(jobs []*job.Job, facts *cluster.Facts) Report {
 func OfJob(j *job.Job, facts *cluster.Facts) *Job {
 	return &Job{
 		Job: j, Facts: facts, Use: j.Usage(), Findings: findings.Of(j, facts),
-		AllAttempts: job.Total([]*job.Job{j}), Next: nextRequest([]*job.Job{j}, facts),
+		AllAttempts: usage.TotalsOf([]*job.Job{j}), Next: nextRequest([]*job.Job{j}, facts),
 	}
 }
 

@@ -12,13 +12,13 @@ import (
 
 // Format names the encoding and the arithmetic behind it. It must change whenever either does, workload names
 // included: a store then makes its summaries again.
-const Format = 1
+const Format = 2
 
 // ErrDamaged is an encoding that cannot be read.
 var ErrDamaged = errors.New("a stored summary is damaged")
 
-// Encode writes a summary that has no periods: a list of names, then each row with its names by number.
-// Jobs that are still waiting are left out.
+// Encode writes a summary that has no periods: a list of names, the jobs set aside, then each row with its names
+// by number. Jobs that are still waiting are left out.
 func (s *Summary) Encode() []byte {
 	var names, rows []byte
 	numbers := map[string]uint64{"": 0}
@@ -40,7 +40,11 @@ func (s *Summary) Encode() []byte {
 		}
 		rows = appendSized(rows, waits)
 	}
-	return append(appendSized(nil, names), rows...)
+	var aside []byte
+	for _, id := range slices.Compact(slices.SortedFunc(slices.Values(s.SetAside), job.ID.Compare)) {
+		aside = appendSized(aside, []byte(id.String()))
+	}
+	return slices.Concat(appendSized(nil, names), appendSized(nil, aside), rows)
 }
 
 func appendSized(out, data []byte) []byte {
@@ -68,6 +72,10 @@ func (s *Summary) Merge(encoded []byte, span units.Window, filter *job.Filter) e
 		names = append(names, string(list.sized().data))
 		in.failed = in.failed || list.failed
 	}
+	for list := in.sized(); len(list.data) > 0; {
+		id, err := job.ParseID(string(list.sized().data))
+		s.SetAside, in.failed = append(s.SetAside, id), in.failed || err != nil
+	}
 	var key Key
 	if s.Period != "" {
 		key.Start = s.Period.Around(span.Since).Since.Unix()
@@ -75,7 +83,7 @@ func (s *Summary) Merge(encoded []byte, span units.Window, filter *job.Filter) e
 	// A job that was running as a later span began has been counted in an earlier one.
 	opensRow := span.Since.Unix() == key.Start || span.Since.Equal(s.Window.Since)
 	var owner job.Job
-	var last *Row
+	var last *Tally
 	for len(in.data) > 0 {
 		for _, name := range key.names() {
 			*name = in.pick(names)
@@ -83,7 +91,8 @@ func (s *Summary) Merge(encoded []byte, span units.Window, filter *job.Filter) e
 		cpus := int(in.number()) - 1
 		key.CPUs = units.KnownIf(cpus, cpus >= 0)
 		values, waits := in.sized(), in.sized()
-		owner.Cluster, owner.User, owner.Account, owner.Partition, owner.QOS = key.Cluster, key.User, key.Account, key.Partition, key.QOS
+		owner.Cluster, owner.User, owner.Account = key.Cluster, key.User, key.Account
+		owner.Partition, owner.QOS = key.Partition, key.QOS
 		if in.failed || !filter.MatchesOwner(&owner) {
 			continue
 		}
@@ -105,8 +114,9 @@ func (s *Summary) Merge(encoded []byte, span units.Window, filter *job.Filter) e
 func (s *Sums) mergeValues(in *reader, withCarried bool) {
 	known := uint32(in.number())
 	for present := in.number() & (1<<measures - 1); present != 0; present &= present - 1 {
-		if m, value := measure(bits.TrailingZeros64(present)), in.number(); m != carried || withCarried {
-			s.values[m] += int64(value)
+		m, value := measure(bits.TrailingZeros64(present)), in.number()
+		if m != carried || withCarried {
+			s.combine(m, int64(value))
 		}
 	}
 	s.known |= known
@@ -120,7 +130,8 @@ func (s *Sums) mergeWaits(in *reader) {
 	var wait uint32
 	var shift uint8
 	for _, b := range in.data {
-		if wait, shift = wait|uint32(b&0x7f)<<shift, shift+7; b < 0x80 {
+		wait, shift = wait|uint32(b&0x7f)<<shift, shift+7
+		if b < 0x80 {
 			waits, wait, shift = append(waits, wait), 0, 0
 		}
 	}

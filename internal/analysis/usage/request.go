@@ -1,9 +1,9 @@
-// Package usage folds accounting records into sums by day, user, account and the like. Every report over a
-// window is such a fold, and the arithmetic exists only here.
+// Package usage is the one place where jobs are summed. Totals counts each job whole: for an array, a list, a
+// digest or a group. A Summary clips each job to a window, as sreport does, and spreads its use evenly over its
+// run: for the reports. Both hold Amounts, so that a figure has one rule wherever it is asked for.
 //
-// A job's time is clipped to the window, as sreport does, and its use is spread evenly over its run. All sums are
-// whole numbers, so summaries of adjoining spans merge into exactly the summary of the whole: the store keeps
-// them for days and months, and a report folds only the records at its window's edges.
+// All sums are whole numbers, so summaries of adjoining spans merge into exactly the summary of the whole: the
+// store keeps them for days and months, and a question reads only the records at its window's edges.
 package usage
 
 import (
@@ -26,12 +26,16 @@ const (
 	Partition
 	QOS
 	Workload
+	// Outcome is the state in which a job ended. A summary by it counts each job whole, at its end: see Totals.
+	Outcome
 	// Size is the number of CPUs.
 	Size
 
-	// Owners is enough for most reports, and has few rows. Everything is the finest that a summary can be.
+	// Owners is enough for most reports, and has few rows. Everything is the finest that a report can be.
 	Owners     = Cluster | User | Account
 	Everything = Owners | Partition | QOS | Workload | Size
+	// Outcomes is the finest summary of whole jobs.
+	Outcomes = Owners | Partition | QOS | Outcome
 )
 
 // Has reports whether every one of the others is in the set.
@@ -96,6 +100,7 @@ type Key struct {
 	// Start is the start of the period, as a Unix time.
 	Start                                            int64
 	Cluster, User, Account, Partition, QOS, Workload string
+	Outcome                                          job.State
 	// CPUs is the smallest count of the row's class of size.
 	CPUs units.Maybe[int]
 }
@@ -115,8 +120,15 @@ func (k *Key) Compare(o *Key) int {
 }
 
 // names lists the key's texts in the order of their dimensions.
-func (k *Key) names() [6]*string {
-	return [...]*string{&k.Cluster, &k.User, &k.Account, &k.Partition, &k.QOS, &k.Workload}
+func (k *Key) names() [7]*string {
+	return [...]*string{&k.Cluster, &k.User, &k.Account, &k.Partition, &k.QOS, &k.Workload, (*string)(&k.Outcome)}
+}
+
+// Owner returns a job with the key's names, for what selects or groups jobs by them.
+func (k *Key) Owner() job.Job {
+	return job.Job{
+		Cluster: k.Cluster, User: k.User, Account: k.Account, Partition: k.Partition, QOS: k.QOS, State: k.Outcome,
+	}
 }
 
 // Only returns the key without the other dimensions.

@@ -1,12 +1,10 @@
 package usage
 
 import (
-	"math"
 	"math/bits"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // run is one attempt's whole amounts, and the seconds over which they are spread.
@@ -14,19 +12,19 @@ type run struct {
 	start, end int64
 	// isTimed is false for a record with no times, which can be neither clipped nor put in a period.
 	isTimed bool
-	whole   Sums
+	whole   Amounts
 }
 
 func runOf(j *job.Job) run {
 	r := timesOf(j)
-	r.whole.addWhole(j)
+	r.whole.addUse(j, new(j.Usage()))
 	return r
 }
 
-// Extent returns the first and last moment to which an attempt adds anything.
+// Extent returns the first and last moment to which an ended attempt adds anything.
 func Extent(j *job.Job) (first, last time.Time) {
 	r := timesOf(j)
-	return time.Unix(r.start, 0), time.Unix(r.end, 0)
+	return time.Unix(min(r.start, j.End.Unix()), 0), time.Unix(r.end, 0)
 }
 
 func timesOf(j *job.Job) run {
@@ -43,43 +41,12 @@ func timesOf(j *job.Job) run {
 	return r
 }
 
-func (s *Sums) addWhole(j *job.Job) {
-	u := j.Usage()
-	set := func(m measure, amount units.Maybe[units.Seconds], scale float64) {
-		if value, known := amount.Get(); known {
-			s.add(m, max(int64(math.Round(float64(value)*scale)), 0))
-		}
-	}
-	set(cpuAllocated, u.CPUAllocated, 1)
-	set(gpuAllocated, u.GPUAllocated, 1)
-	set(billing, u.Billing, 1)
-	set(energy, units.Known(units.Seconds(j.Energy.Or(0))), 1)
-	set(suspended, units.Known(units.Seconds(j.Suspended.Or(0).Seconds())), 1)
-	if u.CPUEfficiency().IsKnown() {
-		set(cpuMeasured, u.CPUAllocated, 1)
-		set(cpuUsed, u.CPUUsed, 1000)
-		set(cpuUnused, u.CPUUnused(), 1000)
-	}
-	if use, known := u.GPUUse.Get(); known && u.GPUAllocated.IsKnown() {
-		set(gpuMeasured, u.GPUAllocated, 1)
-		set(gpuUnused, u.GPUAllocated, 1000*float64(1-min(use, 1)))
-	}
-	// A peak that is only a lower bound would overstate the waste.
-	if u.MemoryEfficiency().IsKnown() && u.MemoryBasis != job.LowerBound && u.Elapsed.Or(0) > 0 {
-		elapsed := units.Known(units.Seconds(u.Elapsed.Or(0).Seconds()))
-		held, peak := float64(u.MemoryAllocated.Or(0))/float64(units.MiB), float64(u.MemoryPeak.Or(0))/float64(units.MiB)
-		set(memoryMeasured, elapsed, held)
-		set(memoryUsed, elapsed, peak)
-		set(memoryUnused, elapsed, held-peak)
-	}
-}
-
 // addPart adds the share of a run that lies between two of its moments. Each share is the difference of two
 // rounded running totals, so the shares of any cut add up to the whole.
 func (s *Sums) addPart(r *run, from, to int64) {
 	s.known |= r.whole.known
 	isWhole := from == r.start && to == r.end
-	for m, whole := range &r.whole.values {
+	for m, whole := range r.whole.values[:jobs] {
 		switch {
 		case isWhole:
 			s.values[m] += whole

@@ -15,14 +15,16 @@ import (
 // Summary is the fold of some records.
 type Summary struct {
 	Request
-	// Untimed counts the records that ran at no known time, and are left out because a window or period was asked for.
+	// Untimed counts the records that ran at no known time, and so lie in no window or period.
 	Untimed int
+	// SetAside names the jobs that a summary by Outcome has left out, as they do not stand alone.
+	SetAside []job.ID
 
 	series map[Key]*series
 }
 
-// Row is one group's sums.
-type Row struct {
+// Tally is the sums of the jobs that have one key: a row of a summary.
+type Tally struct {
 	Key
 	Sums
 }
@@ -30,13 +32,13 @@ type Row struct {
 // series is the rows of one key's periods, oldest first. A map of all the rows would be a hundred times as large.
 type series struct {
 	key  Key
-	rows []*Row
+	rows []*Tally
 }
 
 // New returns an empty summary.
 func New(request Request) *Summary { return &Summary{Request: request, series: map[Key]*series{}} }
 
-func (s *Summary) row(key Key) *Row {
+func (s *Summary) row(key Key) *Tally {
 	start := key.Start
 	key.Start = 0
 	of := s.series[key]
@@ -50,17 +52,19 @@ func (s *Summary) row(key Key) *Row {
 	}
 	at, exists := len(of.rows), false
 	if at > 0 && of.rows[at-1].Start >= start {
-		at, exists = slices.BinarySearchFunc(of.rows, start, func(row *Row, start int64) int { return cmp.Compare(row.Start, start) })
+		byStart := func(row *Tally, start int64) int { return cmp.Compare(row.Start, start) }
+		at, exists = slices.BinarySearchFunc(of.rows, start, byStart)
 	}
 	if !exists {
-		of.rows = slices.Insert(of.rows, at, &Row{Key: of.key})
+		of.rows = slices.Insert(of.rows, at, &Tally{Key: of.key})
 		of.rows[at].Start = start
 	}
 	return of.rows[at]
 }
 
 func (s *Summary) keyOf(j *job.Job) Key {
-	key := Key{Cluster: j.Cluster, User: j.User, Account: j.Account, Partition: j.Partition, QOS: j.QOS, CPUs: j.CPUs()}
+	key := Key{Cluster: j.Cluster, User: j.User, Account: j.Account, Partition: j.Partition, QOS: j.QOS}
+	key.Outcome, key.CPUs = j.State, j.CPUs()
 	if s.By.Has(Workload) {
 		key.Workload = WorkloadOf(j)
 	}
@@ -77,6 +81,10 @@ func (s *Summary) Add(j *job.Job) {
 
 // AddWithin counts the part of one attempt that lies in a span of the window.
 func (s *Summary) AddWithin(j *job.Job, span units.Window) {
+	if s.By.Has(Outcome) {
+		s.addOutcome(j, span)
+		return
+	}
 	if j.State.IsWaiting() && s.Period == "" && j.Overlaps(span) {
 		s.row(s.keyOf(j)).addWaiting(j.ID.Count(), j.WaitingSince())
 	}
@@ -102,15 +110,17 @@ func (s *Summary) AddWithin(j *job.Job, span units.Window) {
 			rowSince = max(rowSince, key.Start)
 		}
 		s.addPiece(&s.row(key).Sums, j, &r, from, to, from == rowSince)
-		if from = to; from >= last {
+		if to >= last {
 			return
 		}
+		from = to
 	}
 }
 
 // neverRan allows for releases before 22.05, where a job cancelled in the queue starts as it ends.
 func neverRan(j *job.Job) bool {
-	return j.State == job.Cancelled && j.Start.Equal(j.End) && j.Elapsed.Or(0) == 0 && j.NodeList == "" && len(j.Steps) == 0
+	return j.State == job.Cancelled && j.Start.Equal(j.End) && j.Elapsed.Or(0) == 0 &&
+		j.NodeList == "" && len(j.Steps) == 0
 }
 
 func (s *Summary) addPiece(sums *Sums, j *job.Job, r *run, from, to int64, opensRow bool) {
@@ -141,14 +151,15 @@ func StartedWithin(j *job.Job, w units.Window) bool {
 }
 
 // Rows returns the rows in order of their keys.
-func (s *Summary) Rows() []*Row {
-	periods := map[int64][]*Row{}
-	for _, of := range slices.SortedFunc(maps.Values(s.series), func(a, b *series) int { return a.key.Compare(&b.key) }) {
+func (s *Summary) Rows() []*Tally {
+	periods := map[int64][]*Tally{}
+	byKey := func(a, b *series) int { return a.key.Compare(&b.key) }
+	for _, of := range slices.SortedFunc(maps.Values(s.series), byKey) {
 		for _, row := range of.rows {
 			periods[row.Start] = append(periods[row.Start], row)
 		}
 	}
-	var rows []*Row
+	var rows []*Tally
 	for _, start := range slices.Sorted(maps.Keys(periods)) {
 		rows = append(rows, periods[start]...)
 	}
@@ -156,7 +167,7 @@ func (s *Summary) Rows() []*Row {
 }
 
 // Regroup adds rows up under fewer dimensions. Periods stay apart.
-func Regroup(rows []*Row, by Dimensions) []*Row {
+func Regroup(rows []*Tally, by Dimensions) []*Tally {
 	groups := New(Request{})
 	for _, row := range rows {
 		groups.row(row.Only(by)).Add(&row.Sums)
@@ -165,7 +176,7 @@ func Regroup(rows []*Row, by Dimensions) []*Row {
 }
 
 // Spread adds each row to the rows of the keys that it is given, such as those of an account and its ancestors.
-func Spread(rows []*Row, keys func(Key) []Key) []*Row {
+func Spread(rows []*Tally, keys func(Key) []Key) []*Tally {
 	spread := New(Request{})
 	for _, row := range rows {
 		for _, key := range keys(row.Key) {
@@ -176,8 +187,8 @@ func Spread(rows []*Row, keys func(Key) []Key) []*Row {
 }
 
 // Total adds up rows of one period.
-func Total(rows []*Row) *Row {
-	var total Row
+func Total(rows []*Tally) *Tally {
+	var total Tally
 	waits := 0
 	for _, row := range rows {
 		waits += len(row.waits)
@@ -190,8 +201,8 @@ func Total(rows []*Row) *Row {
 }
 
 // Empty returns the row of a group that is known to have held nothing.
-func Empty(key Key) *Row {
-	row := &Row{Key: key}
+func Empty(key Key) *Tally {
+	row := &Tally{Key: key}
 	row.add(cpuAllocated, 0)
 	row.add(gpuAllocated, 0)
 	return row

@@ -91,7 +91,7 @@ func TestMergedDaysEqualOneFold(t *testing.T) {
 		})).Draw(t, "jobs")
 		request := Request{
 			Window: units.Window{Since: first.AddDate(0, 0, 2), Until: first.AddDate(0, 0, 10)}, Waits: true,
-			By: Dimensions(rapid.IntRange(0, int(Everything)).Draw(t, "by")), Period: rapid.SampledFrom([]Period{"", Day, Week, Month}).Draw(t, "period"),
+			By: Dimensions(rapid.IntRange(0, int(Everything)).Draw(t, "by")) &^ Outcome, Period: rapid.SampledFrom([]Period{"", Day, Week, Month}).Draw(t, "period"),
 		}
 		fold := func(request Request) *Summary {
 			s := New(request)
@@ -149,5 +149,29 @@ func TestWorkloadNames(t *testing.T) {
 		if got := WorkloadOf(&job.Job{Name: name, SubmitLine: "sbatch --wrap blastn"}); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestTotalsAreRatiosOfSumsOverWhatIsKnown(t *testing.T) {
+	noon := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+	busy, unmeasured, bounded := ran("ana", noon, 3*time.Hour), ran("ana", noon, time.Hour), ran("ana", noon, time.Hour)
+	busy.Steps[0].TotalCPU, busy.Steps[0].MaxRSS = units.Known(units.Times(4, 3*time.Hour)), units.Known(6*units.GiB)
+	unmeasured.Steps = nil
+	bounded.Steps[0].ID = "0" // of an unknown number of tasks, so its peak is a lower bound
+	jobs := []*job.Job{ran("ana", noon, time.Hour), busy, unmeasured, bounded}
+	merged, report := TotalsOf(jobs[:1]), New(Request{})
+	merged.Merge(new(TotalsOf(jobs[1:])))
+	for _, j := range jobs {
+		report.Add(j)
+	}
+	for _, got := range []Amounts{TotalsOf(jobs).Amounts, merged.Amounts, report.Rows()[0].Amounts} {
+		cpu, memory, held := got.CPUEfficiency().Or(0), got.MemoryEfficiency().Or(0), got.CPUAllocated().Or(0)
+		if cpu != 0.7 || memory != 0.625 || held.Hours() != 24 {
+			t.Errorf("got %v of the CPUs and %v of the memory, in %v", cpu, memory, held)
+		}
+	}
+	if merged.Jobs != 4 || merged.Unmeasured() != 1 || merged.MemoryPeak().Or(0) != 6*units.GiB ||
+		merged.MemoryBasis() != job.Measured || merged.Longest().Or(0) != 3*time.Hour {
+		t.Errorf("got %+v", merged)
 	}
 }

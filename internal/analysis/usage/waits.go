@@ -10,7 +10,9 @@ import (
 )
 
 // WaitBounds are the upper ends of a histogram's buckets, each left out of its bucket. The last bucket has none.
-var WaitBounds = [...]time.Duration{time.Minute, 10 * time.Minute, time.Hour, 4 * time.Hour, 12 * time.Hour, units.Day, 3 * units.Day}
+var WaitBounds = [...]time.Duration{
+	time.Minute, 10 * time.Minute, time.Hour, 4 * time.Hour, 12 * time.Hour, units.Day, 3 * units.Day,
+}
 
 // Waits describes the waits of the jobs that started. All its figures are exact.
 type Waits struct {
@@ -78,7 +80,8 @@ func pickOut(waits []uint32, counts *[binCount]uint32, ranks []int) *sample {
 		for count > 0 && len(ranks) > 0 && ranks[0] < before+int(count) {
 			isWanted[bin], ranks = true, ranks[1:]
 		}
-		if s.skipped[bin], before = skipped, before+int(count); !isWanted[bin] {
+		s.skipped[bin], before = skipped, before+int(count)
+		if !isWanted[bin] {
 			skipped += count
 		}
 	}

@@ -17,8 +17,8 @@ import (
 // fetch is one question to accounting, which may take several calls of sacct.
 type fetch struct {
 	*Cluster
-	// whole, if it is set, names the records that the caller has with all their steps, and that need no second call.
-	whole func([]*job.Job) (map[job.Key]bool, error)
+	// complete, if it is set, names the records that the caller has with all their steps, and that need no second call.
+	complete func([]*job.Job) (map[job.Key]bool, error)
 	// unreadable counts the rows and values that could not be read.
 	unreadable int
 }
@@ -26,11 +26,11 @@ type fetch struct {
 // window yields the records of a query. A window also drops the steps outside it, which would shrink a job's use
 // while its run time stayed whole; so the jobs that cross an edge are fetched again by id.
 func (f *fetch) window(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
-	return f.mend(ctx, query, f.inParts(ctx, query), func(int) {})
+	return f.withAllSteps(ctx, query, f.inParts(ctx, query), func(int) {})
 }
 
-// mend is window for records that have been asked for already. It tells listed their number before it fetches any again.
-func (f *fetch) mend(ctx context.Context, query Query, records iter.Seq2[recordIn, error], listed func(int)) iter.Seq2[*job.Job, error] {
+// withAllSteps is window for records that have been asked for already. It tells listed their number before it fetches any again.
+func (f *fetch) withAllSteps(ctx context.Context, query Query, records iter.Seq2[recordIn, error], listed func(int)) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		var crossing []*job.Job
 		waiting, count := map[job.ID]bool{}, 0
@@ -45,7 +45,7 @@ func (f *fetch) mend(ctx context.Context, query Query, records iter.Seq2[recordI
 			}
 		}
 		listed(count)
-		f.again(ctx, crossing)(yield)
+		f.refetch(ctx, crossing)(yield)
 	}
 }
 
@@ -56,13 +56,13 @@ func crosses(j *job.Job, w units.Window) bool {
 	return j.Start.Before(w.Since) || !w.Until.IsZero() && (j.End.IsZero() || !j.End.Before(w.Until))
 }
 
-// again fetches records once more, with no window.
-func (f *fetch) again(ctx context.Context, records []*job.Job) iter.Seq2[*job.Job, error] {
+// refetch fetches records once more, with no window.
+func (f *fetch) refetch(ctx context.Context, records []*job.Job) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		var had map[job.Key]bool
-		if f.whole != nil && len(records) > 0 {
+		if f.complete != nil && len(records) > 0 {
 			var err error
-			if had, err = f.whole(records); err != nil {
+			if had, err = f.complete(records); err != nil {
 				yield(nil, err)
 				return
 			}

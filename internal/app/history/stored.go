@@ -50,7 +50,7 @@ func (s *Stored) scopes(ctx context.Context, filter *job.Filter) ([]store.Scope,
 // Records implements Source.
 func (s *Stored) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
-		scopes, err := s.begin(ctx, &query)
+		scopes, err := s.checkedScopes(ctx, &query)
 		if err != nil {
 			yield(nil, err)
 		}
@@ -138,7 +138,7 @@ func (s *Stored) Summarize(ctx context.Context, query Query, summaries ...*usage
 	if _, byRows := usage.NeededBy(&query.Filter); !byRows {
 		return Fold(ctx, s, query, nil, summaries...)
 	}
-	scopes, err := s.begin(ctx, &query)
+	scopes, err := s.checkedScopes(ctx, &query)
 	for i := 0; i < len(scopes) && err == nil; i++ {
 		err = s.Store.Summarize(ctx, scopes[i].Cluster, &query.Filter, summaries...)
 	}
@@ -162,8 +162,8 @@ func (s *Stored) LastSync(ctx context.Context, filter job.Filter) (time.Time, er
 	return oldest, err
 }
 
-// begin returns a query's scopes, and notes what the store lacks of them.
-func (s *Stored) begin(ctx context.Context, query *Query) ([]store.Scope, error) {
+// checkedScopes returns a query's scopes, and notes what the store lacks of them.
+func (s *Stored) checkedScopes(ctx context.Context, query *Query) ([]store.Scope, error) {
 	scopes, err := s.scopes(ctx, &query.Filter)
 	if err != nil || s.Notes == nil {
 		return scopes, err

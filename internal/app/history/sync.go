@@ -38,8 +38,8 @@ type Order struct {
 	// Prepare makes the summaries for reports as well.
 	Prepare bool
 
-	// keep records the order once Slurm has accepted it, so that a misspelt one is not tried for ever.
-	keep bool
+	// follow records the order once Slurm has accepted it, so that a misspelt one is not tried for ever.
+	follow bool
 }
 
 // Synced is what a sync has done so far.
@@ -164,7 +164,7 @@ func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
 	}
 	for ask(); next != nil; {
 		part := next
-		err := part.add(ctx, part.fetch.mend(ctx, part.query, listing, func(records int) {
+		err := part.add(ctx, part.fetch.withAllSteps(ctx, part.query, listing, func(records int) {
 			r.adapt(part.query.Window.Until.Sub(part.query.Window.Since), records)
 			ask()
 		}))

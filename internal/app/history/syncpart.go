@@ -25,8 +25,8 @@ func (r *syncRun) newPart(ctx context.Context, window units.Window, origin store
 	p.query.Filter = job.Filter{Window: window, Users: r.Scope.Users, Accounts: r.Scope.Accounts}
 	p.query.AllocationsOnly = origin == store.Allocations
 	if !r.Again {
-		p.fetch.whole = func(records []*job.Job) (map[job.Key]bool, error) {
-			return r.Store.Whole(ctx, r.Scope.Cluster, records)
+		p.fetch.complete = func(records []*job.Job) (map[job.Key]bool, error) {
+			return r.Store.Complete(ctx, r.Scope.Cluster, records)
 		}
 	}
 	return p
@@ -72,8 +72,8 @@ func (p *syncPart) finish(ctx context.Context) error {
 		covered := units.Window{Since: window.Since, Until: earliest(window.Until, p.settled())}
 		p.batch.Covers = &store.Coverage{Scope: p.Scope, Window: covered, Viewer: p.viewer()}
 	}
-	if p.keep {
-		p.batch.Keeps, p.keep = &store.Coverage{Scope: p.Scope, Window: p.Window}, false
+	if p.follow {
+		p.batch.Follows, p.follow = &store.Coverage{Scope: p.Scope, Window: p.Window}, false
 	}
 	if err := p.write(ctx, p.batch); err != nil {
 		return err

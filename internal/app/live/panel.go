@@ -48,7 +48,7 @@ func (p *Panel[T]) Err() error {
 
 // LastEnded returns the jobs that ended last, newest first, with each array on one row. Steps cost twenty times
 // what allocations do, so they are fetched only for those.
-func LastEnded(ctx context.Context, source history.Source, filter job.Filter, count int) ([]*review.Row, error) {
+func LastEnded(ctx context.Context, source history.Source, filter job.Filter, count int) ([]*review.Line, error) {
 	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter, AllocationsOnly: true})
 	if err != nil {
 		return nil, err
@@ -70,9 +70,9 @@ func LastEnded(ctx context.Context, source history.Source, filter job.Filter, co
 		return nil, err
 	}
 	facts := source.Facts(ctx)
-	var rows []*review.Row
+	var rows []*review.Line
 	for _, f := range found {
-		rows = append(rows, review.FoldedRows(f.Jobs, &facts)...)
+		rows = append(rows, review.FoldedLines(f.Jobs, &facts)...)
 	}
 	return rows[:min(len(rows), count)], nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -49,7 +50,7 @@ type Digest struct {
 	Policy  Policy
 	Cluster string
 	Window  units.Window
-	Totals  job.Totals
+	Totals  usage.Totals
 	// Users has the most unused time first.
 	Users []*UserDigest
 }
@@ -57,7 +58,7 @@ type Digest struct {
 // UserDigest is one user's part.
 type UserDigest struct {
 	User   string
-	Totals job.Totals
+	Totals usage.Totals
 	Status Status
 	// Costliest is the job that left most unused.
 	Costliest       *job.Job
@@ -70,7 +71,7 @@ type UserDigest struct {
 
 // UnusedShare is the part of the measured CPU time that went unused.
 func (u *UserDigest) UnusedShare() units.Maybe[units.Ratio] {
-	return units.Divide(u.Totals.CPUUnused, units.Known(units.Seconds(u.Totals.CPU.Whole)))
+	return units.Divide(u.Totals.CPUUnused(), u.Totals.CPUMeasured())
 }
 
 // NewDigest sums the jobs that ended in the period before now, so that each counts in only one period.
@@ -96,7 +97,7 @@ func NewDigest(ctx context.Context, source history.Source, filter job.Filter, po
 		u.Status = policy.statusOf(u)
 	}
 	slices.SortFunc(d.Users, func(a, b *UserDigest) int {
-		return cmp.Or(cmp.Compare(b.Totals.CPUUnused.Or(-1), a.Totals.CPUUnused.Or(-1)), cmp.Compare(a.User, b.User))
+		return cmp.Or(cmp.Compare(b.Totals.CPUUnused().Or(-1), a.Totals.CPUUnused().Or(-1)), cmp.Compare(a.User, b.User))
 	})
 	return d, nil
 }
@@ -110,7 +111,7 @@ func (u *UserDigest) add(j *job.Job) {
 
 func (p *Policy) statusOf(u *UserDigest) Status {
 	switch {
-	case u.Totals.CPUUnused.Or(0) < p.Unused || u.UnusedShare().Or(0) < p.UnusedShare:
+	case u.Totals.CPUUnused().Or(0) < p.Unused || u.UnusedShare().Or(0) < p.UnusedShare:
 		return BelowThreshold
 	case slices.Contains(p.OptOut, u.User):
 		return OptedOut

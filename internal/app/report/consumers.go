@@ -43,7 +43,7 @@ type Consumers struct {
 
 // Consumer is one row of Consumers.
 type Consumer struct {
-	*usage.Row
+	*usage.Tally
 	// Share is of all the CPU time allocated: in the window, or in the row's period.
 	Share units.Maybe[units.Ratio]
 	// Depth and Parent place the row in the tree of accounts.
@@ -67,10 +67,10 @@ func ConsumersOf(ctx context.Context, source history.Source, filter job.Filter, 
 	c := &Consumers{Grouping: g, Untimed: last.Untimed, IsTree: len(parents) > 0 && g.By|usage.User == usage.Account|usage.User}
 	total := usage.Total(rows)
 	c.Total = share(total, total)
-	var periods []*usage.Row
+	var periods []*usage.Tally
 	if g.Period != "" {
 		periods = last.Rows()
-		c.Total.Series = everyPeriod(usage.Regroup(periods, 0), g.Period, c.Total.Row)
+		c.Total.Series = everyPeriod(usage.Regroup(periods, 0), g.Period, c.Total.Tally)
 	}
 	if c.IsTree {
 		rows, periods = rollUp(rows, parents), rollUp(periods, parents)
@@ -83,16 +83,16 @@ func ConsumersOf(ctx context.Context, source history.Source, filter job.Filter, 
 }
 
 // thatRan leaves out the rows whose jobs are all still waiting.
-func thatRan(summary *usage.Summary) []*usage.Row {
-	return slices.DeleteFunc(summary.Rows(), func(row *usage.Row) bool { return row.Jobs() == 0 })
+func thatRan(summary *usage.Summary) []*usage.Tally {
+	return slices.DeleteFunc(summary.Rows(), func(row *usage.Tally) bool { return row.Jobs() == 0 })
 }
 
-func share(row, whole *usage.Row) *Consumer {
-	return &Consumer{Row: row, Share: units.Divide(row.CPUAllocated(), whole.CPUAllocated())}
+func share(row, whole *usage.Tally) *Consumer {
+	return &Consumer{Tally: row, Share: units.Divide(row.CPUAllocated(), whole.CPUAllocated())}
 }
 
 // everyPeriod fills the gaps between the first and the last period, so that a chart keeps its scale.
-func everyPeriod(rows []*usage.Row, period usage.Period, whole *usage.Row) []*Consumer {
+func everyPeriod(rows []*usage.Tally, period usage.Period, whole *usage.Tally) []*Consumer {
 	var series []*Consumer
 	for _, row := range rows {
 		for len(series) > 0 {
@@ -107,14 +107,14 @@ func everyPeriod(rows []*usage.Row, period usage.Period, whole *usage.Row) []*Co
 	return series
 }
 
-func (c *Consumers) addRows(rows, periods []*usage.Row) {
-	byKey, totals := map[usage.Key]*Consumer{}, map[int64]*usage.Row{}
+func (c *Consumers) addRows(rows, periods []*usage.Tally) {
+	byKey, totals := map[usage.Key]*Consumer{}, map[int64]*usage.Tally{}
 	for _, row := range rows {
-		byKey[row.Key] = share(row, c.Total.Row)
+		byKey[row.Key] = share(row, c.Total.Tally)
 		c.Rows = append(c.Rows, byKey[row.Key])
 	}
 	for _, total := range c.Total.Series {
-		totals[total.Start] = total.Row
+		totals[total.Start] = total.Tally
 	}
 	for _, row := range periods {
 		key := row.Key
@@ -129,11 +129,11 @@ func (c *Consumers) Keep(top int) {
 	if top <= 0 || top >= len(c.Rows) || c.IsTree {
 		return
 	}
-	rest := make([]*usage.Row, len(c.Rows)-top)
+	rest := make([]*usage.Tally, len(c.Rows)-top)
 	for i, row := range c.Rows[top:] {
-		rest[i] = row.Row
+		rest[i] = row.Tally
 	}
-	c.Rows, c.Others, c.OtherCount = c.Rows[:top], share(usage.Total(rest), c.Total.Row), len(rest)
+	c.Rows, c.Others, c.OtherCount = c.Rows[:top], share(usage.Total(rest), c.Total.Tally), len(rest)
 }
 
 // ByPeriod returns every row's periods, oldest first; or the rows themselves if there are no periods.

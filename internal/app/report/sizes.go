@@ -54,13 +54,13 @@ type Sizes struct {
 
 // SizeRow is one group, with a cell for every class.
 type SizeRow struct {
-	*usage.Row
+	*usage.Tally
 	Cells []SizeCell
 }
 
 // SizeCell is a group's jobs of one class. Its shares are of that group.
 type SizeCell struct {
-	*usage.Row
+	*usage.Tally
 	Class              Class
 	CPUShare, JobShare units.Maybe[units.Ratio]
 }
@@ -88,18 +88,18 @@ func SizesOf(ctx context.Context, source history.Source, filter job.Filter, g Gr
 	return s, nil
 }
 
-func sized(rows []*usage.Row) []*usage.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row *usage.Row) bool { return !row.CPUs.IsKnown() })
+func sized(rows []*usage.Tally) []*usage.Tally {
+	return slices.DeleteFunc(slices.Clone(rows), func(row *usage.Tally) bool { return !row.CPUs.IsKnown() })
 }
 
-func (s *Sizes) rowsOf(cells []*usage.Row, by usage.Dimensions) []*SizeRow {
-	byKey := map[usage.Key]*usage.Row{}
+func (s *Sizes) rowsOf(cells []*usage.Tally, by usage.Dimensions) []*SizeRow {
+	byKey := map[usage.Key]*usage.Tally{}
 	for _, cell := range cells {
 		byKey[cell.Key] = cell
 	}
 	var rows []*SizeRow
 	for _, group := range usage.Regroup(cells, by) {
-		row := &SizeRow{Row: group}
+		row := &SizeRow{Tally: group}
 		for _, least := range slices.Concat([]int{0}, s.Sizes) {
 			key := group.Key
 			key.CPUs = units.Known(least)
@@ -108,7 +108,7 @@ func (s *Sizes) rowsOf(cells []*usage.Row, by usage.Dimensions) []*SizeRow {
 				cell = usage.Empty(key)
 			}
 			row.Cells = append(row.Cells, SizeCell{
-				Row: cell, Class: s.ClassOf(least), CPUShare: units.Divide(cell.CPUAllocated(), group.CPUAllocated()),
+				Tally: cell, Class: s.ClassOf(least), CPUShare: units.Divide(cell.CPUAllocated(), group.CPUAllocated()),
 				JobShare: units.Divide(units.Known(cell.Jobs()), units.Known(group.Jobs())),
 			})
 		}

@@ -32,7 +32,7 @@ func WithDescendants(accounts []string, parents map[string]string) []string {
 }
 
 // rollUp counts each row in its account and in every account over that. Users' rows stay as they are.
-func rollUp(rows []*usage.Row, parents map[string]string) []*usage.Row {
+func rollUp(rows []*usage.Tally, parents map[string]string) []*usage.Tally {
 	return usage.Spread(rows, func(key usage.Key) []usage.Key {
 		var keys []usage.Key
 		if key.User != "" {

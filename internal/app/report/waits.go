@@ -42,7 +42,7 @@ func WaitsOf(ctx context.Context, source history.Source, filter job.Filter, g Gr
 	if err != nil {
 		return nil, err
 	}
-	describe := func(row *usage.Row) *WaitRow {
+	describe := func(row *usage.Tally) *WaitRow {
 		return &WaitRow{row.Key, row.Waits(), row.Waiting, waitedSince(row.WaitingSince, now)}
 	}
 	whole, total := summaries[len(summaries)-1], usage.Empty(usage.Key{})

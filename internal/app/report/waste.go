@@ -25,7 +25,7 @@ const (
 )
 
 // Unused returns a row's waste of the resource.
-func (r Resource) Unused(row *usage.Row) units.Maybe[units.Seconds] {
+func (r Resource) Unused(row *usage.Tally) units.Maybe[units.Seconds] {
 	switch r {
 	case Memory:
 		return row.MemoryUnused()
@@ -48,17 +48,17 @@ type WasteOptions struct {
 // Waste ranks owners and workloads by what they held and did not use.
 type Waste struct {
 	WasteOptions
-	Owners    []*usage.Row
+	Owners    []*usage.Tally
 	Workloads []*Wasteful
 	// OwnerCount and WorkloadCount are the numbers before the cut to Top.
 	OwnerCount, WorkloadCount int
-	Total                     *usage.Row
+	Total                     *usage.Tally
 	Untimed                   int
 }
 
 // Wasteful is one workload. Its Advice is nil where none of its runs has ended.
 type Wasteful struct {
-	*usage.Row
+	*usage.Tally
 	Advice *advice.Advice
 }
 
@@ -110,9 +110,9 @@ func (w *Waste) adviseFrom(ctx context.Context, stored *history.Stored, filter *
 }
 
 func (w *Waste) rank(summary *usage.Summary) {
-	ranked := func(rows []*usage.Row) (kept []*usage.Row, count int) {
-		rows = slices.DeleteFunc(rows, func(row *usage.Row) bool { return w.Rank.Unused(row).Or(0) == 0 })
-		slices.SortStableFunc(rows, func(a, b *usage.Row) int { return cmp.Compare(w.Rank.Unused(b).Or(0), w.Rank.Unused(a).Or(0)) })
+	ranked := func(rows []*usage.Tally) (kept []*usage.Tally, count int) {
+		rows = slices.DeleteFunc(rows, func(row *usage.Tally) bool { return w.Rank.Unused(row).Or(0) == 0 })
+		slices.SortStableFunc(rows, func(a, b *usage.Tally) int { return cmp.Compare(w.Rank.Unused(b).Or(0), w.Rank.Unused(a).Or(0)) })
 		return rows[:min(cmp.Or(w.Top, len(rows)), len(rows))], len(rows)
 	}
 	rows := summary.Rows()
@@ -120,7 +120,7 @@ func (w *Waste) rank(summary *usage.Summary) {
 	w.Owners, w.OwnerCount = ranked(usage.Regroup(rows, w.By))
 	rows, w.WorkloadCount = ranked(rows)
 	for _, row := range rows {
-		w.Workloads = append(w.Workloads, &Wasteful{Row: row})
+		w.Workloads = append(w.Workloads, &Wasteful{Tally: row})
 	}
 }
 

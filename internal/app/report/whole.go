@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"iter"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
@@ -38,13 +37,13 @@ func WholeOf(ctx context.Context, source history.Source, filter job.Filter, opti
 	if answered || err != nil {
 		return whole, again, err
 	}
-	held := heldRecords{Source: source}
+	held := history.Held{Source: source}
 	for record, err := range source.Records(ctx, history.Query{Filter: filter}) {
 		if err != nil {
 			return nil, nil, err
 		}
 		if filter.MatchesOwner(record) {
-			held.records = append(held.records, record)
+			held.Read = append(held.Read, record)
 		}
 	}
 	whole, err = wholeOf(ctx, held, filter, options)
@@ -79,21 +78,4 @@ func wholeOf(ctx context.Context, source history.Source, filter job.Filter, opti
 	}
 	w.Waste, err = WasteOf(ctx, source, filter, WasteOptions{By: usage.User, Rank: CPU, Top: mostWasteful, Advice: options.Advice})
 	return w, err
-}
-
-// heldRecords answers again and again from one reading of a source: a month of steps takes sacct minutes.
-type heldRecords struct {
-	history.Source
-	records []*job.Job
-}
-
-// Records yields copies, since a reader links a job's attempts together.
-func (h heldRecords) Records(context.Context, history.Query) iter.Seq2[*job.Job, error] {
-	return func(yield func(*job.Job, error) bool) {
-		for _, record := range h.records {
-			if !yield(new(*record), nil) {
-				return
-			}
-		}
-	}
 }

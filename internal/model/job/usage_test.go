@@ -105,20 +105,6 @@ func TestAPartIsNeverShownAsTheWhole(t *testing.T) {
 	}
 }
 
-func TestTotalsAreRatiosOfSumsOverWhatIsKnown(t *testing.T) {
-	long := ended(step(job.BatchStep, 0, 300, 600, 1000))
-	long.Elapsed = units.Known(300 * time.Second)
-	jobs := []*job.Job{ended(step(job.BatchStep, 0, 100, 0, 200)), long, ended()}
-	totals, merged := job.Total(jobs), job.Total(jobs[:1])
-	rest := job.Total(jobs[1:])
-	merged.Merge(&rest)
-	for _, got := range []job.Totals{totals, merged} {
-		if got.CPU.Ratio().Or(0) != 0.75 || got.Memory.Ratio().Or(0) != 0.8 || got.CPUAllocated.Or(0) != 1000 || got.Unmeasured != 1 || got.Jobs != 3 {
-			t.Errorf("got %+v", got)
-		}
-	}
-}
-
 func TestACrashIsNotAKillForMemory(t *testing.T) {
 	for signal, want := range map[int]bool{9: true, 11: false} {
 		over := step("0", 0, 100, 1, 1100)

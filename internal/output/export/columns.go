@@ -50,13 +50,13 @@ func own[T any](name string, k kind, value func(T) field.Value) []column[T] {
 
 // attempt is one row of the jobs' table. A requeued job has several, so that a column's sum counts them all.
 type attempt struct {
-	*review.Row
+	*review.Line
 	number int
 	isLast bool
 }
 
 func attemptsOf(j *job.Job, facts *cluster.Facts) []attempt {
-	rows := review.Rows(j.Attempts(), facts)
+	rows := review.Lines(j.Attempts(), facts)
 	attempts := make([]attempt, len(rows))
 	for i, row := range rows {
 		attempts[i] = attempt{row, i + 1, i == len(rows)-1}
@@ -66,7 +66,7 @@ func attemptsOf(j *job.Job, facts *cluster.Facts) []attempt {
 
 func jobColumns() []column[attempt] {
 	shown := func(k kind, names ...string) []column[attempt] {
-		return borrow(view.JobFields, func(a attempt) *review.Row { return a.Row }, k, names...)
+		return borrow(view.JobFields, func(a attempt) *review.Line { return a.Line }, k, names...)
 	}
 	return slices.Concat(
 		shown(word, "id", "raw_id"),
@@ -95,11 +95,11 @@ func jobColumns() []column[attempt] {
 		shown(float, "gpu_allocated_seconds", "gpu_peak_utilization", "billing_seconds"),
 		own("energy_joules", float, func(a attempt) field.Value { return field.Number(a.Job.Energy) }),
 		shown(name, "node_list", "work_dir"),
-		own("findings", word, func(a attempt) field.Value { return field.Text(findingCodes(a.Row)) }),
+		own("findings", word, func(a attempt) field.Value { return field.Text(findingCodes(a.Line)) }),
 	)
 }
 
-func findingCodes(row *review.Row) string {
+func findingCodes(row *review.Line) string {
 	codes := ""
 	for i, finding := range row.Findings() {
 		if i > 0 {

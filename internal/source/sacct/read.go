@@ -27,7 +27,7 @@ func Read(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
 	return read(input, report, false)
 }
 
-// ReadForSums is a faster Read that may leave out what job.Totals and job.Filter do not use.
+// ReadForSums is a faster Read that may leave out what usage.Totals and job.Filter do not use.
 func ReadForSums(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
 	return read(input, report, true)
 }

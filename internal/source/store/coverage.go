@@ -164,8 +164,8 @@ func (s *State) Synced(scope Scope) time.Time {
 	return time.Time{}
 }
 
-// Kept returns the scopes that are to be kept, leaving out those that another includes.
-func (s *State) Kept(cluster string) []Scope {
+// Followed returns the scopes that are to be kept, leaving out those that another includes.
+func (s *State) Followed(cluster string) []Scope {
 	var kept []Scope
 	for _, row := range s.scopes {
 		isIncluded := slices.ContainsFunc(s.scopes, func(other scopeRow) bool {
@@ -186,8 +186,8 @@ func (s *State) Kept(cluster string) []Scope {
 	return kept
 }
 
-// KeptSince returns the time from which all of a scope is to be kept, or the zero time.
-func (s *State) KeptSince(scope Scope) time.Time {
+// FollowedSince returns the time from which all of a scope is to be kept, or the zero time.
+func (s *State) FollowedSince(scope Scope) time.Time {
 	var since int64
 	for _, o := range scope.owners() {
 		earliest := int64(farFuture)
@@ -204,8 +204,8 @@ func (s *State) KeptSince(scope Scope) time.Time {
 	return time.Unix(since, 0)
 }
 
-// keep leaves an earlier start that is recorded already.
-func (w *writer) keep(ctx context.Context, c *Coverage) error {
+// follow leaves an earlier start that is recorded already.
+func (w *writer) follow(ctx context.Context, c *Coverage) error {
 	for _, o := range c.Scope.owners() {
 		err := w.exec(ctx, `INSERT INTO sfit_scopes (cluster, login, account, kept_since) VALUES (?, ?, ?, ?)
 			ON CONFLICT (cluster, login, account) DO UPDATE SET kept_since = excluded.kept_since

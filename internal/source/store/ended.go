@@ -47,7 +47,7 @@ func (r *row) isShifted(other *row) bool {
 }
 
 func (w *writer) putEnded(ctx context.Context, rows []row) (changes Changes, err error) {
-	stored, err := w.endedLike(ctx, rows)
+	stored, err := w.attempts(ctx, w.cluster, jobKeys(rows))
 	if err != nil {
 		return changes, err
 	}
@@ -58,26 +58,25 @@ func (w *writer) putEnded(ctx context.Context, rows []row) (changes Changes, err
 	var change change
 	for i := range rows {
 		r := &rows[i]
-		running := key{r.number, r.part, r.submit, 0}
+		running := key{r.jobKey, r.submit, 0}
 		if unfinished[running] || unfinished[r.key] {
 			if r.origin != Steps { // a span with steps relies on this job: it stays unfinished until it is fetched whole
-				changes.Kept++
+				changes.Unchanged++
 				continue
 			}
 			change.finished = append(change.finished, running, r.key)
 		}
-		same := [2]int64{r.number, r.part}
-		at := slices.IndexFunc(stored[same], func(old *row) bool { return old.key == r.key || r.isShifted(old) })
+		at := slices.IndexFunc(stored[r.jobKey], func(old *row) bool { return old.key == r.key || r.isShifted(old) })
 		switch {
 		case at < 0:
-			stored[same] = append(stored[same], r)
+			stored[r.jobKey] = append(stored[r.jobKey], r)
 			changes.Added++
-		case r.replaces(stored[same][at]):
-			change.remove(stored[same][at])
-			stored[same][at] = r
+		case r.replaces(stored[r.jobKey][at]):
+			change.remove(stored[r.jobKey][at])
+			stored[r.jobKey][at] = r
 			changes.Replaced++
 		default:
-			changes.Kept++
+			changes.Unchanged++
 			continue
 		}
 		change.added = append(change.added, r)
@@ -85,34 +84,42 @@ func (w *writer) putEnded(ctx context.Context, rows []row) (changes Changes, err
 	return changes, w.apply(ctx, &change)
 }
 
-// endedLike returns the stored rows that have the numbers of some rows, by number and part.
-func (w *writer) endedLike(ctx context.Context, rows []row) (map[[2]int64][]*row, error) {
-	numbers, wanted := make([]int64, len(rows)), make(map[[2]int64][]*row, len(rows))
+func jobKeys(rows []row) []jobKey {
+	keys := make([]jobKey, len(rows))
 	for i := range rows {
-		numbers[i], wanted[[2]int64{rows[i].number, rows[i].part}] = rows[i].number, nil
+		keys[i] = rows[i].jobKey
+	}
+	return keys
+}
+
+// attempts returns the ended rows of some jobs.
+func (s session) attempts(ctx context.Context, cluster string, jobs []jobKey) (map[jobKey][]*row, error) {
+	numbers, found := make([]int64, len(jobs)), make(map[jobKey][]*row, len(jobs))
+	for i, k := range jobs {
+		numbers[i], found[k] = k.number, nil
 	}
 	slices.Sort(numbers)
+	var r row
+	var data sql.RawBytes
+	places := []any{&r.id, &r.number, &r.part, &r.submit, &r.attempt, &r.origin, &data}
 	for some := range slices.Chunk(slices.Compact(numbers), listLength) {
-		where := selection{"cluster = ?", []any{w.cluster}}
+		where := selection{"cluster = ?", []any{column(cluster)}}
 		where.amongSorted("number", some)
-		var r row
-		var data sql.RawBytes
-		err := w.each(ctx, "SELECT id, number, part, submit, attempt, origin, record FROM sfit_jobs WHERE "+where.text, where.args,
-			[]any{&r.id, &r.number, &r.part, &r.submit, &r.attempt, &r.origin, &data}, func() (err error) {
-				same := [2]int64{r.number, r.part}
-				if others, isWanted := wanted[same]; isWanted {
-					old := r
-					old.data = bytes.Clone(data)
-					old.job, old.known, err = decode(data, w.cluster)
-					wanted[same] = append(others, &old)
-				}
-				return err
-			})
+		query := "SELECT id, number, part, submit, attempt, origin, record FROM sfit_jobs WHERE " + where.text
+		err := s.each(ctx, query, where.args, places, func() (err error) {
+			if others, isWanted := found[r.jobKey]; isWanted {
+				old := r
+				old.data = bytes.Clone(data)
+				old.job, old.known, err = decode(data, cluster)
+				found[r.jobKey] = append(others, &old)
+			}
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return wanted, nil
+	return found, nil
 }
 
 // change is what putEnded has decided.

@@ -67,19 +67,13 @@ func (s *Store) scan(ctx context.Context, scope Scope, window units.Window, newe
 
 // ended yields the ended records that overlap a window.
 func (s session) ended(ctx context.Context, scope Scope, window units.Window, newestFirst bool) iter.Seq2[*job.Job, error] {
-	where := scope.selection()
-	index, longIndex := "sfit_jobs_time", "sfit_jobs_long"
-	if len(scope.Users) > 0 {
-		index = "sfit_jobs_login"
-	} else if len(scope.Accounts) > 0 {
-		index = "sfit_jobs_account"
-	}
+	where, index := scope.selection(), scope.index()
 	ranges := []timeRange{{where, index, window.Since.Unix(), farFuture}}
 	if !window.Until.IsZero() {
 		where.and("began < ?", window.Until.Unix())
 		long, soon := where, window.Until.Unix()+longJob
 		long.and(fmt.Sprintf("ended - began > %d", longJob))
-		ranges = []timeRange{{where, index, window.Since.Unix(), soon}, {long, longIndex, soon, farFuture}}
+		ranges = []timeRange{{where, index, window.Since.Unix(), soon}, {long, "sfit_jobs_long", soon, farFuture}}
 	}
 	if newestFirst {
 		slices.Reverse(ranges)
@@ -93,6 +87,22 @@ func (s session) ended(ctx context.Context, scope Scope, window units.Window, ne
 			}
 		}
 	}
+}
+
+// endedWithin yields the records whose end lies in a closed window.
+func (s session) endedWithin(ctx context.Context, scope Scope, window units.Window) iter.Seq2[*job.Job, error] {
+	r := timeRange{scope.selection(), scope.index(), window.Since.Unix(), window.Until.Unix()}
+	return s.pages(ctx, scope.Cluster, r, false)
+}
+
+func (s *Scope) index() string {
+	switch {
+	case len(s.Users) > 0:
+		return "sfit_jobs_login"
+	case len(s.Accounts) > 0:
+		return "sfit_jobs_account"
+	}
+	return "sfit_jobs_time"
 }
 
 const farFuture = 1 << 40
@@ -168,8 +178,8 @@ func (s *Store) Lookup(ctx context.Context, cluster string, numbers []job.Number
 	return records, err
 }
 
-// Whole returns the keys of those of some records that are stored as Slurm gave them with all their steps.
-func (s *Store) Whole(ctx context.Context, cluster string, records []*job.Job) (map[job.Key]bool, error) {
+// Complete returns the keys of those of some records that are stored as Slurm gave them with all their steps.
+func (s *Store) Complete(ctx context.Context, cluster string, records []*job.Job) (map[job.Key]bool, error) {
 	numbers := make([]job.Number, len(records))
 	for i, j := range records {
 		numbers[i] = j.ID.Number

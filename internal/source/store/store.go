@@ -67,7 +67,7 @@ type Store struct {
 	db *sql.DB
 	dialect
 	name    string
-	readers *turnstile
+	readers *readerDrain
 }
 
 // Open opens the store at a file's path or a postgres:// URL, and brings its schema up to date.
@@ -79,7 +79,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if IsServer(location) {
 		s.dialect = postgres
 	} else {
-		s.readers = newTurnstile(time.Second / 2)
+		s.readers = newReaderDrain(time.Second / 2)
 	}
 	var err error
 	if s.db, err = s.connect(location, options); err != nil {
@@ -126,7 +126,7 @@ type session struct {
 	}
 	*dialect
 	// readers is nil in a transaction, which has passed it already.
-	readers *turnstile
+	readers *readerDrain
 }
 
 func (s *Store) alone() session { return session{s.db, &s.dialect, s.readers} }

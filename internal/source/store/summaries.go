@@ -18,7 +18,7 @@ import (
 func (s *Store) Summarize(ctx context.Context, cluster string, filter *job.Filter, summaries ...*usage.Summary) error {
 	scope := Scope{cluster, filter.Users, filter.Accounts}
 	needed, _ := usage.NeededBy(filter)
-	cache, err := s.withSummaries(ctx, cluster, func(cache *summaryCache) error {
+	return s.readSummaries(ctx, cluster, func(cache *summaryCache) error {
 		for _, summary := range summaries {
 			unfinished, err := cache.unfinished(ctx, scope, summary.Window)
 			if err != nil {
@@ -33,12 +33,22 @@ func (s *Store) Summarize(ctx context.Context, cluster string, filter *job.Filte
 			if usage.Owners.Has(needed | summary.By) {
 				grain = usage.Owners
 			}
-			if err := cache.addEnded(ctx, summary, grain, scope, filter); err != nil {
+			extent, err := cache.extent(ctx, cluster, summary.Window)
+			if err != nil {
+				return err
+			}
+			pieces := cut(extent, summary.Period == "" || summary.Period == usage.Month)
+			if err := cache.addPieces(ctx, summary, pieces, grain, filter); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// readSummaries keeps, if it can, the summaries that a question had to make.
+func (s *Store) readSummaries(ctx context.Context, cluster string, work func(*summaryCache) error) error {
+	cache, err := s.withSummaries(ctx, cluster, work)
 	if err == nil {
 		_ = s.saveSummaries(ctx, cache) //nolint:errcheck // a store that cannot be written has still answered
 	}
@@ -111,29 +121,31 @@ func (s *Store) saveSummaries(ctx context.Context, cache *summaryCache) error {
 	})
 }
 
-func (c *summaryCache) addEnded(ctx context.Context, summary *usage.Summary, grain usage.Dimensions, scope Scope, filter *job.Filter) error {
-	extent, err := c.extent(ctx, c.cluster, summary.Window)
-	if err != nil {
-		return err
-	}
-	pieces := cut(extent, summary.Period == "" || summary.Period == usage.Month)
+func (c *summaryCache) addPieces(
+	ctx context.Context, summary *usage.Summary, pieces []piece, grain usage.Dimensions, filter *job.Filter,
+) (err error) {
 	for len(pieces) > 0 && err == nil {
-		alike := 1
-		for alike < len(pieces) && pieces[0].isWhole && pieces[alike].isWhole && pieces[alike].isMonth() == pieces[0].isMonth() {
-			alike++
-		}
-		if pieces[0].isWhole {
+		first, alike := pieces[0], 1
+		if first.isWhole {
+			for alike < len(pieces) && pieces[alike].isWhole && pieces[alike].isMonth() == first.isMonth() {
+				alike++
+			}
 			err = c.merge(ctx, summary, pieces[:alike], grain, filter)
 		} else {
-			err = c.fold(ctx, summary, pieces[0].Window, scope, filter)
+			err = c.fold(ctx, summary, first.Window, filter)
 		}
 		pieces = pieces[alike:]
 	}
 	return err
 }
 
-func (c *summaryCache) fold(ctx context.Context, summary *usage.Summary, span units.Window, scope Scope, filter *job.Filter) error {
-	for j, err := range c.ended(ctx, scope, span, false) {
+func (c *summaryCache) fold(ctx context.Context, summary *usage.Summary, span units.Window, filter *job.Filter) error {
+	scope := Scope{c.cluster, filter.Users, filter.Accounts}
+	records := c.ended(ctx, scope, span, false)
+	if summary.By.Has(usage.Outcome) {
+		records = c.endedWithin(ctx, scope, span)
+	}
+	for j, err := range records {
 		if err != nil {
 			return err
 		}
@@ -194,7 +206,7 @@ func (c *summaryCache) get(ctx context.Context, k summaryKey) ([]byte, error) {
 		return data, err
 	}
 	summary := k.newSummary()
-	if err := c.make(ctx, summary); err != nil {
+	if err := c.build(ctx, summary); err != nil {
 		return nil, err
 	}
 	c.made[k] = summary.Encode()
@@ -209,12 +221,12 @@ func (s session) storedSummary(ctx context.Context, cluster string, k summaryKey
 	return unseal(data)
 }
 
-// make builds a month from its days, a day's owners from its finer rows, and those from the records.
-func (c *summaryCache) make(ctx context.Context, summary *usage.Summary) error {
+// build makes a month from its days, a day's owners from its finer rows, and those from the records.
+func (c *summaryCache) build(ctx context.Context, summary *usage.Summary) error {
 	all, days := &job.Filter{}, cut(summary.Window, false)
 	switch {
-	case len(days) == 1 && summary.By == usage.Everything:
-		return c.fold(ctx, summary, summary.Window, Scope{Cluster: c.cluster}, all)
+	case len(days) == 1 && summary.By != usage.Owners:
+		return c.fold(ctx, summary, summary.Window, all)
 	case len(days) == 1:
 		return c.merge(ctx, summary, days, usage.Everything, all)
 	}

@@ -55,7 +55,7 @@ func (w *writer) putUnfinished(ctx context.Context, batch *Batch) error {
 		rows[i] = newRow(j, batch.Origin)
 	}
 	// A sync that ran beside this one may have seen the end of a job that this one saw running.
-	ended, err := w.endedLike(ctx, rows)
+	ended, err := w.attempts(ctx, w.cluster, jobKeys(rows))
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (w *writer) putUnfinished(ctx context.Context, batch *Batch) error {
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		isRepeated := seen[r.key]
 		seen[r.key] = true
-		return isRepeated || slices.ContainsFunc(ended[[2]int64{r.number, r.part}], func(old *row) bool {
+		return isRepeated || slices.ContainsFunc(ended[r.jobKey], func(old *row) bool {
 			return old.key == r.key || old.submit == r.submit && old.job.Start.Equal(r.job.Start)
 		})
 	})

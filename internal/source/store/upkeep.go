@@ -44,7 +44,7 @@ func (s session) missingSummaries(ctx context.Context, cluster string, window un
 		isListed[k] = true
 	}
 	for _, piece := range slices.Concat(cut(extent, false), cut(extent, true)) {
-		for _, grain := range []usage.Dimensions{usage.Everything, usage.Owners} {
+		for _, grain := range []usage.Dimensions{usage.Everything, usage.Owners, usage.Outcomes} {
 			if k := keyOfSummary(piece.Window, grain); piece.isWhole && !isListed[k] {
 				missing, isListed[k] = append(missing, k), true
 			}
@@ -79,12 +79,12 @@ func (w *writer) updateSummaries(ctx context.Context, c *change) error {
 	}
 	keys, err := w.summariesBetween(ctx, w.cluster, first, last)
 	for i := 0; i < len(keys) && err == nil; i++ {
-		err = w.amend(ctx, keys[i], c.added)
+		err = w.addToSummary(ctx, keys[i], c.added)
 	}
 	return err
 }
 
-func (w *writer) amend(ctx context.Context, k summaryKey, added []*row) error {
+func (w *writer) addToSummary(ctx context.Context, k summaryKey, added []*row) error {
 	summary, isTouched := k.newSummary(), false
 	for _, r := range added {
 		if first, last := extentOf(r); first < k.until && last >= k.since {

@@ -16,8 +16,8 @@ type Batch struct {
 	Ended, Unfinished []*job.Job
 	// Covers, if it is set, is complete with this batch.
 	Covers *Coverage
-	// Keeps, if it is set, records that a scope is to be kept from the window's start on.
-	Keeps *Coverage
+	// Follows, if it is set, records that a scope is to be kept from the window's start on.
+	Follows *Coverage
 	// Present, if it is set, says that Unfinished has all of a scope's unfinished records.
 	Present *Present
 }
@@ -31,19 +31,25 @@ type Present struct {
 }
 
 // Changes counts the ended records that a write added, made richer, and had already.
-type Changes struct{ Added, Replaced, Kept int }
+type Changes struct{ Added, Replaced, Unchanged int }
 
 // Add sums two counts.
 func (c *Changes) Add(other Changes) {
-	c.Added, c.Replaced, c.Kept = c.Added+other.Added, c.Replaced+other.Replaced, c.Kept+other.Kept
+	c.Added, c.Replaced, c.Unchanged = c.Added+other.Added, c.Replaced+other.Replaced, c.Unchanged+other.Unchanged
 }
 
 // key tells one record of a cluster from every other. It is made of what dumps have: Slurm gives ids out again,
 // but not with the same submit time; and attempts that share that differ in their start.
-type key struct{ number, part, submit, attempt int64 }
+type key struct {
+	jobKey
+	submit, attempt int64
+}
+
+// jobKey is what the records of one id have in common.
+type jobKey struct{ number, part int64 }
 
 func keyOf(j *job.Job) key {
-	k := key{number: int64(j.ID.Number), part: int64(j.ID.Index)<<2 | int64(j.ID.Kind), submit: j.Submit.Unix()}
+	k := key{jobKey: jobKey{int64(j.ID.Number), int64(j.ID.Index)<<2 | int64(j.ID.Kind)}, submit: j.Submit.Unix()}
 	if j.ID.Kind == job.Remainder && j.State.HasEnded() {
 		for first := range j.ID.Tasks().All() { // an array may have several ranges that were cancelled
 			k.part |= (int64(first) + 1) << 2
@@ -105,8 +111,8 @@ func (s *Store) Write(ctx context.Context, batch Batch) (changes Changes, err er
 		if batch.Origin == Imported {
 			return w.exec(ctx, "UPDATE sfit_clusters SET imported = 1 WHERE cluster = ?", w.cluster)
 		}
-		if batch.Keeps != nil {
-			if err = w.keep(ctx, batch.Keeps); err != nil {
+		if batch.Follows != nil {
+			if err = w.follow(ctx, batch.Follows); err != nil {
 				return err
 			}
 		}

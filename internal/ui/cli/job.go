@@ -122,7 +122,7 @@ func (o *jobOptions) print(ctx context.Context, a *app, reports []review.Report)
 			return view.StepFields.WriteCSV(a.out, view.StepRows(jobs...))
 		}
 		facts := a.source(ctx).Facts(ctx)
-		return view.JobFields.WriteCSV(a.out, review.Rows(jobs, &facts))
+		return view.JobFields.WriteCSV(a.out, review.Lines(jobs, &facts))
 	}
 	for i, report := range reports {
 		if i > 0 {

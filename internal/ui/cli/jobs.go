@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -86,11 +87,11 @@ func (o *jobsOptions) printJobs(ctx context.Context, a *app, query history.Query
 		return err
 	}
 	a.sample(ctx, jobs)
-	facts, totals := a.source(ctx).Facts(ctx), job.Total(jobs)
+	facts, totals := a.source(ctx).Facts(ctx), usage.TotalsOf(jobs)
 	forPrograms := o.format.json || o.format.csv
-	rowsOf := review.FoldedRows
+	rowsOf := review.FoldedLines
 	if forPrograms || o.tasks {
-		rowsOf = review.Rows
+		rowsOf = review.Lines
 	}
 	rows, columns := rowsOf(jobs, &facts), view.JobFields
 	if !forPrograms {
@@ -102,25 +103,31 @@ func (o *jobsOptions) printJobs(ctx context.Context, a *app, query history.Query
 	case o.format.csv:
 		return columns.WriteCSV(a.out, rows)
 	case o.format.json:
-		return a.writeJSON(append(view.JobsJSON(columns, rows, review.FoldedRows(jobs, &facts), &totals), view.ScopeJSON(query.Filter))...)
+		return a.writeJSON(append(view.JobsJSON(columns, rows, review.FoldedLines(jobs, &facts), &totals), view.ScopeJSON(query.Filter))...)
 	}
 	view.Jobs(a.out, "Jobs "+a.scope(query.Filter), columns, rows, &totals)
 	return nil
 }
 
 func (o *jobsOptions) printGroups(ctx context.Context, a *app, query history.Query) error {
-	groups, err := review.NewGroups(o.groupBy)
+	by, err := review.ParseGrouping(o.groupBy)
 	if err != nil {
 		return asUsage(err)
 	}
-	all, columns := view.GroupFields(groups.By.Name)
+	all, columns := view.GroupFields(by.Name)
 	if _, err := arrange(o.layout, all, nil, nil); err != nil {
 		return err
 	}
-	if err := sumJobs(ctx, a, query, groups); err != nil {
+	done := a.working("Reading jobs")
+	groups, err := history.Groups(ctx, a.source(ctx), query, by, func(running []*job.Job) {
+		done()
+		a.sample(ctx, running)
+	})
+	done()
+	if err != nil {
 		return err
 	}
-	rows, totals := groups.Rows()
+	rows, totals := groups.Lines()
 	if o.format.json || o.format.csv {
 		columns = all
 	}
@@ -132,31 +139,7 @@ func (o *jobsOptions) printGroups(ctx context.Context, a *app, query history.Que
 	case o.format.json:
 		return a.writeJSON(field.Named("groups", columns.List(rows)), view.TotalsJSON(&totals), view.ScopeJSON(query.Filter))
 	}
-	view.Jobs(a.out, "Jobs "+a.scope(query.Filter)+", by "+groups.By.Name, columns, rows, &totals)
-	return nil
-}
-
-// sumJobs streams the jobs into their groups. Only the running ones are kept, to be sampled together.
-func sumJobs(ctx context.Context, a *app, query history.Query, groups *review.Groups) error {
-	done := a.working("Reading jobs")
-	defer done()
-	var running []*job.Job
-	for j, err := range history.Jobs(ctx, a.source(ctx), query) {
-		switch {
-		case err != nil:
-			return err
-		case j.State.IsActive():
-			running = append(running, j)
-		default:
-			groups.Add(j)
-			j.Recycle()
-		}
-	}
-	done()
-	a.sample(ctx, running)
-	for _, j := range running {
-		groups.Add(j)
-	}
+	view.Jobs(a.out, "Jobs "+a.scope(query.Filter)+", by "+by.Name, columns, rows, &totals)
 	return nil
 }
 

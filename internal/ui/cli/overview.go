@@ -36,7 +36,7 @@ var panelNames = [...]string{"jobs", "ended", "quotas", "advice"}
 type overview struct {
 	me     string
 	queue  *live.Panel[*live.Snapshot]
-	ended  *live.Panel[[]*review.Row]
+	ended  *live.Panel[[]*review.Line]
 	quotas *live.Panel[[]quota.Quota]
 	advice *live.Panel[*advice.Advice]
 }
@@ -92,7 +92,7 @@ func readOverview(ctx context.Context, a *app) (*overview, error) {
 	return &overview{
 		me:    me,
 		queue: live.Read(ctx, patience, func(ctx context.Context) (*live.Snapshot, error) { return monitor.Once(ctx, live.Order{}) }),
-		ended: live.Read(ctx, patience, func(ctx context.Context) ([]*review.Row, error) {
+		ended: live.Read(ctx, patience, func(ctx context.Context) ([]*review.Line, error) {
 			recent := mine
 			recent.Window.Since = a.Now().Add(-defaultJobsWindow)
 			return live.LastEnded(ctx, source(), recent, endedShown)

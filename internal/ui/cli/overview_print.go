@@ -27,7 +27,7 @@ func (o *overview) print(a *app) error {
 			scope := "Jobs " + a.scope(job.Filter{Users: []string{o.me}})
 			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, ""), scope, snapshot.At, room)
 		}),
-		printPanel(a, now.EndedLabel, o.ended, func(rows []*review.Row) { now.PrintEnded(a.out, rows, defaultJobsWindow) }),
+		printPanel(a, now.EndedLabel, o.ended, func(rows []*review.Line) { now.PrintEnded(a.out, rows, defaultJobsWindow) }),
 		printPanel(a, now.QuotaLabel, o.quotas, func(quotas []quota.Quota) {
 			now.PrintQuotas(a.out, quotas[:min(len(quotas), max(room/fewestRows, 1), mostQuotas)])
 		}),

@@ -138,7 +138,7 @@ func (o *consumersOptions) run(ctx context.Context, a *app) error {
 		title:  "Hours " + scope,
 		cards:  func() []page.Card { return webview.Hours(consumers, columns) },
 		filter: filter,
-		remarks: slices.Concat(view.UsageRemarks(consumers.Total.Row, consumers.Untimed), caveats().Purges(true),
+		remarks: slices.Concat(view.UsageRemarks(consumers.Total.Tally, consumers.Untimed), caveats().Purges(true),
 			caveats().BesideSreport(consumers.Total.WasSuspended())),
 	})
 }

@@ -124,7 +124,7 @@ func (a *app) summing(ctx context.Context, filter job.Filter) (done func(error))
 	began, stop := time.Now(), a.working("Reading jobs")
 	return func(err error) {
 		stop()
-		if kept, isKept := a.source(ctx).(*history.Kept); isKept && err == nil && kept.WasBypassed() && time.Since(began) > slow {
+		if kept, isKept := a.source(ctx).(*history.Cached); isKept && err == nil && kept.WasBypassed() && time.Since(began) > slow {
 			scope := "--all"
 			if len(filter.Accounts) > 0 {
 				scope = "--account " + strings.Join(filter.Accounts, ",")

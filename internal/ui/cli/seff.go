@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -94,7 +95,7 @@ func runSeff(ctx context.Context, a *app, id string, debug bool) error {
 		printSeff(ctx, a, shown, debug)
 	}
 	if ref.Kind != job.Task && shown.ID.InArray() && shown.ID.Number == ref.Number {
-		totals := job.Total(jobs)
+		totals := usage.TotalsOf(jobs)
 		view.SeffArray(a.out, &totals)
 	}
 	if err != nil {

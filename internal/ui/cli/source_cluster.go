@@ -26,7 +26,7 @@ func (a *app) clusterSource(ctx context.Context) history.Source {
 	if location == "" || a.storeIsOff() {
 		return a.slurm
 	}
-	kept := &history.Kept{Syncer: a.syncer(ctx, nil), Location: location, WasChosen: wasChosen}
+	kept := &history.Cached{Syncer: a.syncer(ctx, nil), Location: location, WasChosen: wasChosen}
 	a.closers = append(a.closers, kept)
 	return kept
 }

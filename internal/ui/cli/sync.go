@@ -135,14 +135,14 @@ func (o *syncOptions) syncCluster(ctx context.Context, a *app, filter job.Filter
 	syncer := a.syncer(ctx, into)
 	done := a.showSyncProgress(&syncer)
 	defer done()
-	return syncer.Keep(ctx, o.orders(a, name, filter, state))
+	return syncer.Follow(ctx, o.orders(a, name, filter, state))
 }
 
 // orders completes the flags from what has been synced before, and else from the defaults.
 func (o *syncOptions) orders(a *app, cluster string, filter job.Filter, state *store.State) []history.Order {
 	asked := store.Scope{Cluster: cluster, Users: filter.Users, Accounts: filter.Accounts}
 	scopes := []store.Scope{asked}
-	if kept := state.Kept(cluster); len(kept) > 0 && !o.selection.all && len(o.selection.users)+len(o.selection.accounts) == 0 {
+	if kept := state.Followed(cluster); len(kept) > 0 && !o.selection.all && len(o.selection.users)+len(o.selection.accounts) == 0 {
 		scopes = kept
 	}
 	orders := make([]history.Order, len(scopes))
@@ -150,7 +150,7 @@ func (o *syncOptions) orders(a *app, cluster string, filter job.Filter, state *s
 		window := filter.Window
 		if window.Since.IsZero() {
 			end := slices.MinFunc([]time.Time{a.Now(), cmp.Or(window.Until, a.Now())}, time.Time.Compare)
-			if window.Since = state.KeptSince(scope); window.Since.IsZero() || !window.Since.Before(end) {
+			if window.Since = state.FollowedSince(scope); window.Since.IsZero() || !window.Since.Before(end) {
 				window.Since = units.Midnight(end.AddDate(-1, 0, 0))
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
-	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -71,12 +71,12 @@ func jobsDocument(r *request) (document, error) {
 	if !list.Older.IsZero() || len(list.Jobs) > mostExported {
 		return document{}, tooMany()
 	}
-	rows, err := sorted(view.JobFields, review.Rows(list.Jobs, r.site.Facts()), r.query.Get("sort"))
+	rows, err := sorted(view.JobFields, review.Lines(list.Jobs, r.site.Facts()), r.query.Get("sort"))
 	return document{
 		csv: func(out io.Writer) error { return view.JobFields.WriteCSV(out, rows) },
 		json: func() []field.Member {
-			totals := job.Total(list.Jobs)
-			return append(view.JobsJSON(view.JobFields, rows, review.FoldedRows(list.Jobs, r.site.Facts()), &totals), view.ScopeJSON(asked.Filter))
+			totals := usage.TotalsOf(list.Jobs)
+			return append(view.JobsJSON(view.JobFields, rows, review.FoldedLines(list.Jobs, r.site.Facts()), &totals), view.ScopeJSON(asked.Filter))
 		},
 	}, err
 }
@@ -91,7 +91,7 @@ func jobDocument(r *request) (document, error) {
 	}
 	return document{
 		csv: func(out io.Writer) error {
-			return view.JobFields.WriteCSV(out, review.Rows(report.Jobs(), r.site.Facts()))
+			return view.JobFields.WriteCSV(out, review.Lines(report.Jobs(), r.site.Facts()))
 		},
 		json: func() []field.Member {
 			return view.ReportJSON([]review.Report{report}, view.ReportOptions{Steps: r.query.Get("steps") == "true"})

@@ -74,7 +74,7 @@ func (r *request) jobsCard(asked browse.Listing) (page.Card, []*job.Job, error) 
 	if err != nil {
 		return page.Card{}, nil, err
 	}
-	totals, rows := job.Total(list.Jobs), review.FoldedRows(list.Jobs, r.site.Facts())
+	totals, rows := usage.TotalsOf(list.Jobs), review.FoldedLines(list.Jobs, r.site.Facts())
 	slices.Reverse(rows)
 	card := page.Card{Title: units.Plural(totals.Jobs, "job"), Blocks: []page.Block{page.Text("No job matches. Try a longer period.")}}
 	if len(rows) > 0 {
@@ -86,11 +86,11 @@ func (r *request) jobsCard(asked browse.Listing) (page.Card, []*job.Job, error) 
 				columns[i].Spare = 1
 			}
 		}
-		table, err := listing[*review.Row]{label: "Jobs", fields: columns, rows: rows, link: r.links.JobLink, order: "-id"}.table(r)
+		table, err := listing[*review.Line]{label: "Jobs", fields: columns, rows: rows, link: r.links.JobLink, order: "-id"}.table(r)
 		if err != nil {
 			return card, nil, err
 		}
-		table.Total = page.TotalOf(columns, review.SumRow("Total", &totals))
+		table.Total = page.TotalOf(columns, review.SumLine("Total", &totals))
 		card.Lead, card.Links = view.StateCounts(&totals)+". "+view.Charge(&totals, ""), r.downloads("jobs")
 		card.Blocks = []page.Block{table}
 	}
@@ -132,8 +132,8 @@ func jobPage(r *request) (*page.Page, error) {
 		p.Notes = append(p.Notes, "`sfit why "+first.ID.Number.String()+"` tells why it waits.")
 	}
 	if array := report.Array; array != nil {
-		rows := review.Rows(array.Tasks, array.Facts)
-		table, err := listing[*review.Row]{label: "Tasks", fields: webview.TaskFields(), rows: rows, link: r.links.JobLink, order: "id"}.table(r)
+		rows := review.Lines(array.Tasks, array.Facts)
+		table, err := listing[*review.Line]{label: "Tasks", fields: webview.TaskFields(), rows: rows, link: r.links.JobLink, order: "id"}.table(r)
 		if err != nil {
 			return nil, err
 		}

@@ -67,7 +67,7 @@ func overviewPage(r *request) (*page.Page, error) {
 	}
 	overTime := webview.OverTime(o.overTime)
 	overTime.Links = r.more("List the jobs", "jobs")
-	p.Add(webview.Headline(o.overTime.Total.Row, o.waits), overTime)
+	p.Add(webview.Headline(o.overTime.Total.Tally, o.waits), overTime)
 	o.addRankings(r, p, len(filter.Users) == 1)
 	if user == "" && r.site.HasQuotas() {
 		p.Add(webview.QuotaSummary(r.site.Quotas(filter.Accounts).Quotas, r.links.More("All limits", "quotas", "account", account)))
@@ -110,4 +110,4 @@ func (r *request) more(text, path string) []page.Link {
 	return r.links.More(text, path, pairs...)
 }
 
-func usageRemarks(c *report.Consumers) []string { return view.UsageRemarks(c.Total.Row, c.Untimed) }
+func usageRemarks(c *report.Consumers) []string { return view.UsageRemarks(c.Total.Tally, c.Untimed) }

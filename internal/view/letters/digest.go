@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
-	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -15,7 +15,7 @@ import (
 
 // UserDigest writes one user's digest.
 func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content {
-	title := "Your jobs left " + u.Totals.CPUUnused.Or(0).Of("core") + " unused"
+	title := "Your jobs left " + u.Totals.CPUUnused().Or(0).Of("core") + " unused"
 	l := &letter{
 		Subject: title + " in the last " + periodInWords(d), Title: title, Tone: screen.Warning,
 		Byline: fmt.Sprintf("%s: %s that ended %s", u.User, units.Plural(u.Totals.Jobs, "job"), d.Window),
@@ -58,17 +58,17 @@ func threshold(d *notify.Digest) string {
 	return fmt.Sprintf("at least %s, and %s of the CPU time, went unused", d.Policy.Unused.Of("core"), d.Policy.UnusedShare)
 }
 
-func use(totals *job.Totals) section {
+func use(totals *usage.Totals) section {
 	part := sums("", totals, "")
-	if totals.CPU.Ratio().IsKnown() {
-		part.Meters[0].Detail = "used, of " + units.Seconds(totals.CPU.Whole).Of("core")
+	if totals.CPUEfficiency().IsKnown() {
+		part.Meters[0].Detail = "used, of " + totals.CPUMeasured().Or(0).Of("core")
 	}
-	if share := totals.Memory.Ratio(); share.IsKnown() {
+	if share := totals.MemoryEfficiency(); share.IsKnown() {
 		part.Meters = append(part.Meters, view.Meter{Label: "Memory", Share: share, Style: view.ShareStyle(share), Detail: "peak use of the memory allocated"})
 	}
 	part.Facts = append(part.Facts, view.Fact{Label: "Jobs", Text: view.StateCounts(totals)})
-	if totals.Unmeasured > 0 {
-		part.Paragraphs = sentence("Use was not recorded for %s, which the shares leave out.", units.Plural(totals.Unmeasured, "job"))
+	if totals.Unmeasured() > 0 {
+		part.Paragraphs = sentence("Use was not recorded for %s, which the shares leave out.", units.Plural(totals.Unmeasured(), "job"))
 	}
 	return part
 }
@@ -79,10 +79,10 @@ type user = *notify.UserDigest
 var DigestFields = field.Table[user]{
 	{Name: "user", Header: "USER", Value: func(u user) field.Value { return field.Text(u.User) }},
 	{Name: "job_count", Header: "JOBS", Value: func(u user) field.Value { return field.Int(u.Totals.Jobs) }},
-	{Name: "cpu_allocated_seconds", Header: "CORE-HOURS", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUAllocated) }},
-	{Name: "cpu_unused_seconds", Header: "UNUSED", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUUnused) }},
-	{Name: "cpu_efficiency", Header: "CPU", Value: func(u user) field.Value { return field.Ratio(u.Totals.CPU.Ratio()) }},
-	{Name: "memory_efficiency", Header: "MEMORY", Value: func(u user) field.Value { return field.Ratio(u.Totals.Memory.Ratio()) }},
+	{Name: "cpu_allocated_seconds", Header: "CORE-HOURS", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUAllocated()) }},
+	{Name: "cpu_unused_seconds", Header: "UNUSED", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUUnused()) }},
+	{Name: "cpu_efficiency", Header: "CPU", Value: func(u user) field.Value { return field.Ratio(u.Totals.CPUEfficiency()) }},
+	{Name: "memory_efficiency", Header: "MEMORY", Value: func(u user) field.Value { return field.Ratio(u.Totals.MemoryEfficiency()) }},
 	{Name: "status", Header: "MAIL", Value: func(u user) field.Value {
 		return field.Text(u.Status).ShownAs(strings.ReplaceAll(string(u.Status), "_", " "))
 	}},

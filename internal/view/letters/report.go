@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -81,7 +82,7 @@ func heterogeneousLetter(event notify.Event, whole *review.Heterogeneous) *lette
 	return l
 }
 
-func sums(heading string, totals *job.Totals, account string) section {
+func sums(heading string, totals *usage.Totals, account string) section {
 	sum := section{Heading: heading, Meters: []view.Meter{groupCPU(totals)}}
 	if charge := view.Charge(totals, account); charge != "" {
 		sum.Facts = []view.Fact{{Label: "Hours", Text: charge}}
@@ -89,10 +90,10 @@ func sums(heading string, totals *job.Totals, account string) section {
 	return sum
 }
 
-func groupCPU(totals *job.Totals) view.Meter {
-	meter := view.Meter{Label: "CPU", Share: totals.CPU.Ratio(), Style: view.ShareStyle(totals.CPU.Ratio()), Detail: "use not recorded"}
+func groupCPU(totals *usage.Totals) view.Meter {
+	meter := view.Meter{Label: "CPU", Share: totals.CPUEfficiency(), Style: view.ShareStyle(totals.CPUEfficiency()), Detail: "use not recorded"}
 	if meter.Share.IsKnown() {
-		meter.Detail = fmt.Sprintf("%s of CPU time used, of %s allocated", units.Seconds(totals.CPU.Part), units.Seconds(totals.CPU.Whole))
+		meter.Detail = fmt.Sprintf("%s of CPU time used, of %s allocated", totals.CPUBusy().Or(0), totals.CPUMeasured().Or(0))
 	}
 	return meter
 }

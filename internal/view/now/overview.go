@@ -84,7 +84,7 @@ func runningNote(r row) string {
 var codeInWords = strings.NewReplacer("_", " ", "cpu", "CPU", "gpu", "GPU")
 
 // firstFinding is the costliest.
-var firstFinding = field.Field[*review.Row]{Header: "FINDING", Value: func(r *review.Row) field.Value {
+var firstFinding = field.Field[*review.Line]{Header: "FINDING", Value: func(r *review.Line) field.Value {
 	found := r.Findings()
 	if len(found) == 0 {
 		return field.Value{}
@@ -93,7 +93,7 @@ var firstFinding = field.Field[*review.Row]{Header: "FINDING", Value: func(r *re
 }}
 
 // PrintEnded prints the last jobs that ended within a time.
-func PrintEnded(s *screen.Screen, rows []*review.Row, within time.Duration) {
+func PrintEnded(s *screen.Screen, rows []*review.Line, within time.Duration) {
 	if len(rows) == 0 {
 		printPanel(s, EndedLabel, screen.Textf("none in the last %s", units.Plural(int(within/units.Day), "day")))
 		return

@@ -32,7 +32,7 @@ func Fill(ctx context.Context, into *store.Store, cluster string, count int, now
 		}
 	}
 	everyone := store.Coverage{Scope: store.Scope{Cluster: cluster}, Window: units.Window{Since: now.Add(-year - 2*units.Day), Until: now}}
-	batch.Covers, batch.Keeps, batch.Present = &everyone, &everyone, &store.Present{Scope: everyone.Scope, At: now}
+	batch.Covers, batch.Follows, batch.Present = &everyone, &everyone, &store.Present{Scope: everyone.Scope, At: now}
 	if _, err := into.Write(ctx, batch); err != nil {
 		return err
 	}

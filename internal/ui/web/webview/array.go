@@ -14,7 +14,7 @@ import (
 )
 
 // TaskFields are the columns of an array's tasks.
-func TaskFields() field.Table[*review.Row] {
+func TaskFields() field.Table[*review.Line] {
 	return withSpare(view.JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list"), "CPU TIME", "PEAK", "ON")
 }
 
@@ -37,7 +37,7 @@ func arrayPage(a *review.Array, links *Links) *page.Page {
 		Title: "What it used", Lead: strings.TrimSpace(view.Charge(&a.Totals, first.Account) + " " + view.Coverage(a)),
 		Blocks: []page.Block{page.Meters{groupCPU(&a.Totals)}},
 	}
-	if a.Totals.Elapsed.Or(0) == 0 && a.Time.Count == 0 && a.Running == 0 {
+	if a.Totals.Elapsed().Or(0) == 0 && a.Time.Count == 0 && a.Running == 0 {
 		use.Blocks = []page.Block{page.Text("No task has started, so there is no use to show.")}
 	}
 	p.Add(page.Card{Bare: true, Blocks: []page.Block{states}}, use, findingsCard(a.Findings), nextCard(job.ID{Number: a.Number}, a.Next))
@@ -46,7 +46,7 @@ func arrayPage(a *review.Array, links *Links) *page.Page {
 	}
 	p.Add(rerunCard(a))
 	if links == nil {
-		p.Add(page.Card{Title: "Tasks", Blocks: []page.Block{firstRows("Tasks", TaskFields(), review.Rows(a.Tasks, a.Facts), nil)}})
+		p.Add(page.Card{Title: "Tasks", Blocks: []page.Block{firstRows("Tasks", TaskFields(), review.Lines(a.Tasks, a.Facts), nil)}})
 	}
 	return p
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
@@ -119,17 +120,17 @@ func heterogeneousPage(whole *review.Heterogeneous) *page.Page {
 	return p
 }
 
-func groupCPU(totals *job.Totals) page.Meter {
-	share := totals.CPU.Ratio()
+func groupCPU(totals *usage.Totals) page.Meter {
+	share := totals.CPUEfficiency()
 	meter := page.Meter{Label: "CPU", Share: share, Style: view.ShareStyle(share), Detail: "use not recorded"}
 	if share.IsKnown() {
-		meter.Detail = fmt.Sprintf("%s of CPU time used, of %s allocated", units.Seconds(totals.CPU.Part), units.Seconds(totals.CPU.Whole))
+		meter.Detail = fmt.Sprintf("%s of CPU time used, of %s allocated", totals.CPUBusy().Or(0), totals.CPUMeasured().Or(0))
 	}
 	return meter
 }
 
 // JobLink leads from a row of jobs to its job, user and account.
-func (l *Links) JobLink(row *review.Row, name string) string {
+func (l *Links) JobLink(row *review.Line, name string) string {
 	switch {
 	case name == "id" && (row.Tasks != nil || row.Job.ID.Kind == job.Remainder):
 		return l.Job(job.ID{Number: row.Job.ID.Number})

@@ -33,24 +33,24 @@ func Sizes(sizes *report.Sizes, unit view.SizeUnit) []page.Card {
 	if sizes.Total == nil {
 		return []page.Card{{Blocks: []page.Block{page.Text("No job ran.")}}}
 	}
-	cpuTime := func(row *usage.Row) field.Value {
+	cpuTime := func(row *usage.Tally) field.Value {
 		if amount, known := row.CPUAllocated().Get(); unit == view.InMinutes {
 			return field.Count(units.KnownIf(int(amount/60+0.5), known))
 		}
 		return field.Hours(row.CPUAllocated())
 	}
-	jobs := func(row *usage.Row) field.Value { return field.Int(row.Jobs()) }
-	card := func(title, sum string, amount func(*usage.Row) field.Value, share func(report.SizeCell) units.Maybe[units.Ratio]) page.Card {
+	jobs := func(row *usage.Tally) field.Value { return field.Int(row.Jobs()) }
+	card := func(title, sum string, amount func(*usage.Tally) field.Value, share func(report.SizeCell) units.Maybe[units.Ratio]) page.Card {
 		fields := view.KeyFields(sizes.Grouping, func(row *report.SizeRow) *usage.Key { return &row.Key })
 		for i, cell := range sizes.Total.Cells {
 			fields = append(fields, field.Field[*report.SizeRow]{Header: cell.Class.String(), Value: func(row *report.SizeRow) field.Value {
 				if unit == view.InPercent {
 					return field.Ratio(share(row.Cells[i]))
 				}
-				return amount(row.Cells[i].Row)
+				return amount(row.Cells[i].Tally)
 			}})
 		}
-		fields = append(fields, field.Field[*report.SizeRow]{Header: sum, Spare: 1, Value: func(row *report.SizeRow) field.Value { return amount(row.Row) }})
+		fields = append(fields, field.Field[*report.SizeRow]{Header: sum, Spare: 1, Value: func(row *report.SizeRow) field.Value { return amount(row.Tally) }})
 		table := firstRows(title, fields, sizes.Rows, nil)
 		table.Total = Sum(fields, sizes.Total, "Total")
 		return page.Card{Title: title + ", by CPUs in a job", Blocks: []page.Block{table}}

@@ -30,7 +30,7 @@ func endOf(window units.Window, now time.Time) time.Time {
 }
 
 // Headline has the figures that sum up a group of jobs. Waits may be nil.
-func Headline(total *usage.Row, waits *report.Waits) page.Card {
+func Headline(total *usage.Tally, waits *report.Waits) page.Card {
 	figure := func(name string) field.Value { return view.UsageFields.Only(name)[0].Value(total) }
 	size, unit := total.CPUAllocated().Or(0).Unit()
 	held := page.Stat{Label: "Core-" + plural(unit) + " allocated", Value: field.Number(inUnit(total.CPUAllocated(), size)).String()}
@@ -134,7 +134,7 @@ func Indent(table *page.Table, rows []*report.Consumer) {
 
 // Hours is the page of a report of users or accounts.
 func Hours(c *report.Consumers, columns field.Table[*report.Consumer]) []page.Card {
-	return []page.Card{Headline(c.Total.Row, nil), OverTime(c), Consumers("Who held them", c, columns)}
+	return []page.Card{Headline(c.Total.Tally, nil), OverTime(c), Consumers("Who held them", c, columns)}
 }
 
 // Consumers shows a whole ranking, with its total.

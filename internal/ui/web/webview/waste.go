@@ -39,7 +39,7 @@ func Waste(w *report.Waste, links *Links) []page.Card {
 
 	all := view.WasteOwnerFields(w)
 	columns := slices.Concat(all[:len(all)-len(view.UsageFields)], all.Only(view.WasteFigures(w)...))
-	owners := firstRows("Owners", columns, w.Owners, func(row *usage.Row, name string) string { return links.KeyLink(&row.Key, name) })
+	owners := firstRows("Owners", columns, w.Owners, func(row *usage.Tally, name string) string { return links.KeyLink(&row.Key, name) })
 	owners.Total = Sum(columns, w.Total, "All")
 	who := cmp.Or(map[usage.Dimensions]string{usage.User: "Users", usage.Account: "Accounts"}[w.By], "Groups")
 	return []page.Card{

@@ -15,7 +15,7 @@ func Whole(w *report.Whole) *page.Page {
 		p.Add(page.Card{Blocks: []page.Block{page.Text("No job ran.")}})
 		return p
 	}
-	p.Add(Headline(w.Users.Total.Row, w.Waits), OverTime(w.OverTime))
+	p.Add(Headline(w.Users.Total.Tally, w.Waits), OverTime(w.OverTime))
 	if w.Utilization != nil {
 		p.Add(Utilization(w.Utilization)...)
 		p.Notes = view.UtilizationRemarks(w.Utilization)

@@ -25,11 +25,11 @@ func (o *Outcome) describe(ctx context.Context, s *store.Store) (err error) {
 	return err
 }
 
-// Keep syncs each order, and records it in the store, so that a later sync can go on with it.
-func (s *Syncer) Keep(ctx context.Context, orders []Order) (Outcome, error) {
+// Follow syncs each order, and records it in the store, so that a later sync can go on with it.
+func (s *Syncer) Follow(ctx context.Context, orders []Order) (Outcome, error) {
 	outcome := Outcome{Orders: orders}
 	for _, order := range orders {
-		order.keep = true
+		order.follow = true
 		synced, err := s.Sync(ctx, order)
 		if err != nil {
 			return outcome, err

@@ -8,7 +8,7 @@ import (
 
 func TestReadersLeaveAGapForAWriter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		gate := newTurnstile(time.Second)
+		gate := newReaderDrain(time.Second)
 		gate.enter()
 		gate.enter() // readers overlap freely at first
 		time.Sleep(time.Second)

@@ -19,11 +19,11 @@ import (
 	"github.com/sfit-hpc/sfit/internal/source/store"
 )
 
-// Kept is the Source that puts a store before the cluster: it syncs what the store lacks of a query, and then
+// Cached is the Source that puts a store before the cluster: it syncs what the store lacks of a query, and then
 // answers from the store. Whatever goes wrong with the store, Slurm answers instead, with a note.
 //
 // Homes are small, so by itself it keeps only the caller's own jobs, and others' once they have been synced.
-type Kept struct {
+type Cached struct {
 	// Syncer needs no Store: that is opened when it is first needed.
 	Syncer Syncer
 	// Location is the store's. WasChosen says that it is meant for everyone's jobs.
@@ -37,21 +37,21 @@ type Kept struct {
 }
 
 // WasBypassed reports whether Slurm had to answer a query alone, since its jobs have never been synced.
-func (k *Kept) WasBypassed() bool { return k.bypassed.Load() }
+func (c *Cached) WasBypassed() bool { return c.bypassed.Load() }
 
 // lockPatience is short, since Slurm can answer instead.
 const lockPatience = 3 * time.Second
 
 // Close closes the store, if it was opened.
-func (k *Kept) Close() error {
-	if k.Syncer.Store == nil {
+func (c *Cached) Close() error {
+	if c.Syncer.Store == nil {
 		return nil
 	}
-	return k.Syncer.Store.Close()
+	return c.Syncer.Store.Close()
 }
 
 // Facts implements Source.
-func (k *Kept) Facts(ctx context.Context) cluster.Facts { return k.Syncer.Slurm.Facts(ctx) }
+func (c *Cached) Facts(ctx context.Context) cluster.Facts { return c.Syncer.Slurm.Facts(ctx) }
 
 // Name returns the name of the one cluster that is asked, or "" if that is unknown or there are several.
 func (c *Cluster) Name(ctx context.Context) string {
@@ -67,61 +67,61 @@ func (c *Cluster) Name(ctx context.Context) string {
 }
 
 // open returns the store, or nil if there is none to use.
-func (k *Kept) open(ctx context.Context, create bool) (*store.Store, error) {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
-	if k.failed {
+func (c *Cached) open(ctx context.Context, create bool) (*store.Store, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.failed {
 		return nil, nil
 	}
-	if k.Syncer.Store == nil {
-		opened, err := store.Open(ctx, k.Location, store.Options{Create: create, Patience: lockPatience})
+	if c.Syncer.Store == nil {
+		opened, err := store.Open(ctx, c.Location, store.Options{Create: create, Patience: lockPatience})
 		if errors.Is(err, store.ErrAbsent) {
 			return nil, nil
 		}
-		k.Syncer.Store = opened
+		c.Syncer.Store = opened
 		return opened, err
 	}
-	return k.Syncer.Store, nil
+	return c.Syncer.Store, nil
 }
 
 // givesUp reports whether an error is the store's, which is then left alone for the rest of the run.
-func (k *Kept) givesUp(err error) bool {
+func (c *Cached) givesUp(err error) bool {
 	failure, isStores := errors.AsType[*store.Error](err)
 	if isStores {
-		k.mutex.Lock()
-		defer k.mutex.Unlock()
-		k.failed = true
-		k.Syncer.Slurm.Notes.Add(fmt.Sprintf("Slurm was asked instead, as %v.", failure))
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.failed = true
+		c.Syncer.Slurm.Notes.Add(fmt.Sprintf("Slurm was asked instead, as %v.", failure))
 	}
 	return isStores
 }
 
 // update brings the store up to date for a query. It returns nil if the query is not one for the store.
-func (k *Kept) update(ctx context.Context, query Query) (*Stored, error) {
+func (c *Cached) update(ctx context.Context, query Query) (*Stored, error) {
 	scope := store.Scope{Users: query.Users, Accounts: query.Accounts}
-	isOwn := slices.Equal(query.Users, []string{k.Syncer.Caller})
+	isOwn := slices.Equal(query.Users, []string{c.Syncer.Caller})
 	if isOwn {
 		scope.Accounts = nil
 	}
 	if query.Window.Since.IsZero() {
 		return nil, nil
 	}
-	if scope.Cluster = k.Syncer.Slurm.Name(ctx); scope.Cluster == "" {
+	if scope.Cluster = c.Syncer.Slurm.Name(ctx); scope.Cluster == "" {
 		return nil, nil
 	}
-	opened, err := k.open(ctx, isOwn || k.WasChosen)
+	opened, err := c.open(ctx, isOwn || c.WasChosen)
 	if opened == nil {
 		return nil, err
 	}
 	state, err := opened.State(ctx, scope.Cluster)
-	if err != nil || !isOwn && !k.WasChosen && !state.HasImports && !state.Covers(scope) {
+	if err != nil || !isOwn && !c.WasChosen && !state.HasImports && !state.Covers(scope) {
 		return nil, err
 	}
 	order := Order{Scope: scope, Window: query.Window, AllocationsOnly: query.AllocationsOnly}
-	_, err = k.Syncer.Sync(ctx, order)
+	_, err = c.Syncer.Sync(ctx, order)
 	// sacct cannot name a user whose login is gone, but everyone's jobs include theirs.
 	if order.Scope.Users = nil; errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
-		_, err = k.Syncer.Sync(ctx, order)
+		_, err = c.Syncer.Sync(ctx, order)
 	}
 	if err != nil {
 		return nil, err
@@ -140,11 +140,11 @@ func hasEveryUser(ctx context.Context, in *store.Store, scope store.Scope) bool 
 }
 
 // Records implements Source.
-func (k *Kept) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
+func (c *Cached) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		// Should the store fail halfway, Slurm gives the rest.
 		seed, given := maphash.MakeSeed(), []uint64(nil)
-		answered, err := WithStore(ctx, k, query, func(stored *Stored) error {
+		answered, err := WithStore(ctx, c, query, func(stored *Stored) error {
 			for j, err := range stored.Records(ctx, query) {
 				if err != nil || !yield(j, nil) {
 					return err
@@ -160,7 +160,7 @@ func (k *Kept) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, err
 			return
 		}
 		slices.Sort(given)
-		for j, err := range k.Syncer.Slurm.Records(ctx, query) {
+		for j, err := range c.Syncer.Slurm.Records(ctx, query) {
 			wasGiven := false
 			if err == nil && len(given) > 0 {
 				_, wasGiven = slices.BinarySearch(given, maphash.Comparable(seed, j.Key()))
@@ -178,7 +178,7 @@ func WithStore(ctx context.Context, source Source, query Query, use func(*Stored
 	switch source := source.(type) {
 	case *Stored:
 		return true, use(source)
-	case *Kept:
+	case *Cached:
 		stored, err := source.update(ctx, query)
 		if stored != nil {
 			err = use(stored)
@@ -195,18 +195,18 @@ func WithStore(ctx context.Context, source Source, query Query, use func(*Stored
 }
 
 // Lookup implements Source. Slurm answers; the store is opened only for what Slurm may have purged.
-func (k *Kept) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
-	records, err := k.Syncer.Slurm.Lookup(ctx, refs)
-	if err != nil || !mayBePurged(refs, records, k.Syncer.Now()) {
+func (c *Cached) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
+	records, err := c.Syncer.Slurm.Lookup(ctx, refs)
+	if err != nil || !mayBePurged(refs, records, c.Syncer.Now()) {
 		return records, err
 	}
 	var kept []*job.Job
-	opened, err := k.open(ctx, false)
+	opened, err := c.open(ctx, false)
 	if opened != nil {
-		kept, err = opened.Lookup(ctx, k.Syncer.Slurm.Name(ctx), numbersOf(refs))
+		kept, err = opened.Lookup(ctx, c.Syncer.Slurm.Name(ctx), numbersOf(refs))
 		kept = slices.DeleteFunc(kept, func(j *job.Job) bool { return !isStorable(j) })
 	}
-	if k.givesUp(err) {
+	if c.givesUp(err) {
 		return records, nil
 	}
 	return withPurged(records, kept), err
