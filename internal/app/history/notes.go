@@ -58,7 +58,7 @@ func (n *Notes) AddProblems(input string, report *sacct.Report) {
 	}
 	if report.Runaways > 0 {
 		n.Add("Some jobs are RUNNING far past their time limit. Accounting has probably missed their end, so their hours are too high: " +
-			"an administrator can withAllSteps that with `sacctmgr show runawayjobs`.")
+			"an administrator can mend that with `sacctmgr show runawayjobs`.")
 	}
 	list(report.Unreadable, "row", "the figures leave that out")
 	list(report.Unclear, "value", "sfit takes that as unknown")
