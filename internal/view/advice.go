@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -16,8 +17,8 @@ func ExactShare(share units.Ratio) string {
 	return strconv.FormatFloat(float64(share)*100, 'f', -1, 32) + "%"
 }
 
-func verdictStyle(verdict advice.Verdict) screen.Style {
-	return map[advice.Verdict]screen.Style{advice.Raise: screen.Bad, advice.Lower: screen.Good, advice.TooLittleEvidence: screen.Faint}[verdict]
+func verdictStyle(verdict advice.Verdict) doc.Tone {
+	return map[advice.Verdict]doc.Tone{advice.Raise: doc.Bad, advice.Lower: doc.Good, advice.TooLittleEvidence: doc.Faint}[verdict]
 }
 
 func showKnown[T comparable](value units.Maybe[T], format func(T) string) string {
@@ -60,7 +61,7 @@ func ScriptAdvice(s *screen.Screen, a *advice.Advice, diff []string) {
 		s.Line()
 	}
 	for _, line := range diff {
-		style := map[byte]screen.Style{'-': screen.Bad, '+': screen.Good, '@': screen.Faint}[line[0]]
+		style := map[byte]doc.Tone{'-': doc.Bad, '+': doc.Good, '@': doc.Faint}[line[0]]
 		var parts []screen.Text
 		for part := range strings.SplitSeq(line, "\t") {
 			parts = append(parts, s.Paint(style, part), "\t")
@@ -78,7 +79,7 @@ func printAdviceFigures(s *screen.Screen, a *advice.Advice) {
 		advice.Raise: "needs more", advice.Lower: "can ask for less", advice.AboutRight: "already about right",
 		advice.TooLittleEvidence: "too little evidence",
 	}
-	s.Paragraph(screen.Join("  ", s.Paint(screen.Strong, a.Name), s.Paint(verdictStyle(a.Verdict()), verdicts[a.Verdict()]), screen.Plain(a.User)))
+	s.Paragraph(screen.Join("  ", s.Paint(doc.Strong, a.Name), s.Paint(verdictStyle(a.Verdict()), verdicts[a.Verdict()]), screen.Plain(a.User)))
 	s.Line()
 	busy := func(count float64) string { return fmt.Sprintf("%.1f busy", count) }
 	memory := "Memory"
@@ -157,19 +158,19 @@ func AdvicePrice(a *advice.Advice) string {
 
 func printPaste(s *screen.Screen, a *advice.Advice) {
 	if len(a.Options) > 0 {
-		s.Line("  ", s.Paint(screen.Command, "#SBATCH "+a.Sbatch()))
+		s.Line("  ", s.Paint(doc.Command, "#SBATCH "+a.Sbatch()))
 	}
 	printCaveats(s, a)
 }
 
 func printCaveats(s *screen.Screen, a *advice.Advice) {
 	for _, note := range a.Notes {
-		s.Item(s.Paint(screen.Faint, "- "), s.Paint(screen.Faint, AdviceNote(note)))
+		s.Item(s.Paint(doc.Faint, "- "), s.Paint(doc.Faint, AdviceNote(note)))
 	}
 	if split := a.Split; split != nil {
 		s.Paragraph(screen.Textf("That is sized for the largest %s. If the same ones are large next time, submit two arrays:",
 			units.Plural(split.Large.Count(), "task")))
-		s.Line("  ", s.Paint(screen.Command, strings.TrimSpace("#SBATCH --array="+split.Usual.String()+" "+sbatch.Join(split.Options))))
-		s.Line("  ", s.Paint(screen.Command, strings.TrimSpace("#SBATCH --array="+split.Large.String()+" "+a.Sbatch())))
+		s.Line("  ", s.Paint(doc.Command, strings.TrimSpace("#SBATCH --array="+split.Usual.String()+" "+sbatch.Join(split.Options))))
+		s.Line("  ", s.Paint(doc.Command, strings.TrimSpace("#SBATCH --array="+split.Large.String()+" "+a.Sbatch())))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -111,7 +112,7 @@ func printSpreads(s *screen.Screen, a *review.Array) {
 	for _, line := range Spreads(a) {
 		rows = append(rows, []screen.Text{
 			screen.Plain(line.Label), screen.Plain(line.Min), screen.Plain(line.Median), screen.Plain(line.P95), screen.Plain(line.Max),
-			s.Tint(screen.Command, s.Spark(line.Histogram, 0)),
+			s.Tint(doc.Command, s.Spark(line.Histogram, 0)),
 		})
 		if line.Outliers != "" {
 			outliers = append(outliers, screen.Plain(strings.Replace(strings.ToLower(line.Label), "cpu", "CPU", 1)+" of "+line.Outliers))
@@ -132,7 +133,7 @@ func printSpreads(s *screen.Screen, a *review.Array) {
 		{Header: "MAX", Right: true}, {Header: "FROM MIN TO MAX", Spare: 1},
 	}, rows)
 	if len(outliers) > 0 {
-		s.Item(s.Paint(screen.Faint, "Outliers  "), screen.Join("; ", outliers...))
+		s.Item(s.Paint(doc.Faint, "Outliers  "), screen.Join("; ", outliers...))
 	}
 }
 
@@ -151,9 +152,9 @@ func printRerun(s *screen.Screen, a *review.Array) {
 		if !fits(tasks) {
 			tasks = fmt.Sprintf("$(sfit %s --rerun)", a.Number)
 		}
-		s.Linef("To rerun the %s: %s", counted(a.Rerun.Count(), "failed task"), s.Paint(screen.Command, "--array="+tasks))
+		s.Linef("To rerun the %s: %s", counted(a.Rerun.Count(), "failed task"), s.Paint(doc.Command, "--array="+tasks))
 	}
 	if tasks := a.Cancelled.String(); tasks != "" && fits(tasks) {
-		s.Linef("To rerun the %s: %s", counted(a.Cancelled.Count(), "cancelled task"), s.Paint(screen.Command, "--array="+tasks))
+		s.Linef("To rerun the %s: %s", counted(a.Cancelled.Count(), "cancelled task"), s.Paint(doc.Command, "--array="+tasks))
 	}
 }

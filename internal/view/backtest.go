@@ -5,6 +5,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -18,18 +19,18 @@ var ReplayedFields = field.Table[advice.Replayed]{
 
 // ResultFields are a backtest's scores.
 var ResultFields = field.Table[advice.Result]{
-	{Name: "resource", Header: "RESOURCE", Value: func(r advice.Result) field.Value { return field.Text(r.Resource) }},
-	{Name: "method", Header: "METHOD", Shrinks: true, Value: func(r advice.Result) field.Value {
+	{Name: "resource", Title: "Resource", Value: func(r advice.Result) field.Value { return field.Text(r.Resource) }},
+	{Name: "method", Title: "Method", Shrinks: true, Value: func(r advice.Result) field.Value {
 		if r.Method == advice.OwnMethod {
-			return field.Text(r.Method).Styled(screen.Strong)
+			return field.Text(r.Method).Styled(doc.Strong)
 		}
 		return field.Text(r.Method)
 	}},
-	{Name: "job_count", Header: "JOBS", Spare: 1, Value: func(r advice.Result) field.Value { return field.Int(r.Jobs) }},
-	{Name: "advised_share", Header: "ADVISED", Spare: 2, Value: func(r advice.Result) field.Value { return field.Ratio(r.AdvisedShare()) }},
-	{Name: "killed_count", Header: "KILLED", Value: func(r advice.Result) field.Value { return field.Int(r.Killed) }},
-	{Name: "killed_share", Header: "SHARE", Value: func(r advice.Result) field.Value { return percentage(r.KilledShare(), 2) }},
-	{Name: "waste_removed_share", Header: "WASTE REMOVED", Value: func(r advice.Result) field.Value { return percentage(r.WasteRemoved(), 1) }},
+	{Name: "job_count", Title: "Jobs", Spare: 1, Value: func(r advice.Result) field.Value { return field.Int(r.Jobs) }},
+	{Name: "advised_share", Title: "Advised", Spare: 2, Value: func(r advice.Result) field.Value { return field.Ratio(r.AdvisedShare()) }},
+	{Name: "killed_count", Title: "Killed", Value: func(r advice.Result) field.Value { return field.Int(r.Killed) }},
+	{Name: "killed_share", Title: "Share", Value: func(r advice.Result) field.Value { return percentage(r.KilledShare(), 2) }},
+	{Name: "waste_removed_share", Title: "Waste removed", Value: func(r advice.Result) field.Value { return percentage(r.WasteRemoved(), 1) }},
 }
 
 func percentage(share units.Maybe[units.Ratio], decimals int) field.Value {
@@ -38,7 +39,7 @@ func percentage(share units.Maybe[units.Ratio], decimals int) field.Value {
 
 // Backtest prints how the advice would have fared.
 func Backtest(s *screen.Screen, title string, replay *advice.Replay) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 	if len(replay.Jobs) == 0 {
 		s.Paragraph("There is no job to replay. Try an earlier --since.")
@@ -48,11 +49,11 @@ func Backtest(s *screen.Screen, title string, replay *advice.Replay) {
 	s.Line()
 	for _, r := range replay.Results {
 		if share := r.KilledShare().Or(0); r.Method == advice.OwnMethod && share > replay.Risk {
-			s.Item(s.Paint(screen.Warning, "! "), screen.Textf("For %s, more jobs than the risk of %s would have been killed: use a lower --risk.",
+			s.Item(s.Paint(doc.Warning, "! "), screen.Textf("For %s, more jobs than the risk of %s would have been killed: use a lower --risk.",
 				r.Resource, ExactShare(replay.Risk)))
 		}
 	}
-	s.Paragraph(s.Paint(screen.Faint, "Each job was advised at a risk of "+ExactShare(replay.Risk)+
+	s.Paragraph(s.Paint(doc.Faint, "Each job was advised at a risk of "+ExactShare(replay.Risk)+
 		", on the CPUs it had, from its user's jobs that had ended before its submission. Only completed jobs are scored. "+
 		"A killed job wastes all it was given, and then runs again with its own request."))
 }

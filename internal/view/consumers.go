@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -18,7 +19,7 @@ type consumerField = field.Field[*report.Consumer]
 func consumerKey(c *report.Consumer) *usage.Key { return &c.Key }
 
 func consumerFigures() field.Table[*report.Consumer] {
-	share := consumerField{Name: "share", Header: "SHARE", Help: "of all the CPU time allocated", Value: func(c *report.Consumer) field.Value {
+	share := consumerField{Name: "share", Title: "Share", Help: "of all the CPU time allocated", Value: func(c *report.Consumer) field.Value {
 		return field.Ratio(c.Share)
 	}}
 	return append(usageFieldsOf(UsageFields, func(c *report.Consumer) *usage.Tally { return c.Tally }), share)
@@ -32,8 +33,8 @@ func ConsumerFields(g report.Grouping, isTree bool) field.Table[*report.Consumer
 	fields := KeyFields(g, consumerKey)
 	if isTree {
 		fields = append(fields,
-			consumerField{Name: "parent", Header: "PARENT", Value: func(c *report.Consumer) field.Value { return field.Text(c.Parent) }},
-			consumerField{Name: "depth", Header: "DEPTH", Value: func(c *report.Consumer) field.Value { return field.Int(c.Depth) }})
+			consumerField{Name: "parent", Title: "Parent", Value: func(c *report.Consumer) field.Value { return field.Text(c.Parent) }},
+			consumerField{Name: "depth", Title: "Depth", Value: func(c *report.Consumer) field.Value { return field.Int(c.Depth) }})
 	}
 	return append(fields, consumerFigures()...)
 }
@@ -42,7 +43,7 @@ func ConsumerFields(g report.Grouping, isTree bool) field.Table[*report.Consumer
 func ConsumerColumns(c *report.Consumers) field.Table[*report.Consumer] {
 	columns := KeyFields(report.Grouping{By: c.By, Sizes: c.Sizes}, consumerKey)
 	if c.IsTree {
-		columns = field.Table[*report.Consumer]{{Name: "account", Header: "ACCOUNT", Shrinks: true, Value: func(row *report.Consumer) field.Value {
+		columns = field.Table[*report.Consumer]{{Name: "account", Title: "Account", Shrinks: true, Value: func(row *report.Consumer) field.Value {
 			if row.Account == "" {
 				return field.Value{}
 			}
@@ -101,7 +102,7 @@ func withTrend(look screen.Look, c *report.Consumers, columns field.Table[*repor
 			at := slices.IndexFunc(c.Total.Series, func(total *report.Consumer) bool { return total.Start == period.Start })
 			hours[at] = period.CPUAllocated().Or(0).Hours()
 		}
-		return field.Text(look.Spark(hours, 0)).Styled(screen.Command)
+		return field.Text(look.Spark(hours, 0)).Styled(doc.Command)
 	}})
 }
 
@@ -122,7 +123,7 @@ func printPeriods(s *screen.Screen, c *report.Consumers) {
 		}
 		whole := length(period.CPUAllocated())
 		solid := min(length(period.CPUUsed()), whole)
-		bar := s.Paint(screen.Command, strings.Repeat(string(used), solid)) + s.Paint(screen.Faint, strings.Repeat(string(rest), whole-solid))
+		bar := s.Paint(doc.Command, strings.Repeat(string(used), solid)) + s.Paint(doc.Faint, strings.Repeat(string(rest), whole-solid))
 		cells[i] = append(cells[i], bar)
 	}
 	s.Table(append(columns, screen.Column{Header: string(used + " used " + rest + " allocated"), Spare: 9}), cells)

@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -27,7 +28,7 @@ func Report(s *screen.Screen, report review.Report, options ReportOptions) {
 	for _, explanation := range report.Why {
 		if report.Job == nil {
 			s.Line()
-			s.Line(s.Paint(screen.Strong, "Why "+explanation.Label()+" waits"))
+			s.Line(s.Paint(doc.Strong, "Why "+explanation.Label()+" waits"))
 		}
 		whyDetails(s, explanation, false)
 	}
@@ -47,7 +48,7 @@ func printJob(s *screen.Screen, r *review.Job, options ReportOptions) {
 	s.Line()
 	for _, fact := range Facts(r) {
 		if fact.IsPath {
-			s.Line(s.Paint(screen.Faint, fact.Label).Left(labelWidth), screen.Plain(fact.Text))
+			s.Line(s.Paint(doc.Faint, fact.Label).Left(labelWidth), screen.Plain(fact.Text))
 		} else {
 			printFact(s, screen.Plain(fact.Label), screen.Plain(fact.Text))
 		}
@@ -76,7 +77,7 @@ func reportTitle(s *screen.Screen, id, name string) screen.Text {
 	if s.Width > 0 {
 		title = s.Cut(title, s.Width)
 	}
-	return s.Tint(screen.Strong, title)
+	return s.Tint(doc.Strong, title)
 }
 
 // NotStarted stands in for the meters of a job that has not run.
@@ -167,7 +168,7 @@ func printHeterogeneous(s *screen.Screen, whole *review.Heterogeneous, options R
 		printJob(s, component, options)
 		s.Line()
 	}
-	s.Line(s.Paint(screen.Strong, fmt.Sprintf("%s, all %d components", whole.Number, len(whole.Components))))
+	s.Line(s.Paint(doc.Strong, fmt.Sprintf("%s, all %d components", whole.Number, len(whole.Components))))
 	s.Line()
 	printGroupCPU(s, &whole.Totals, "")
 	if peak, known := whole.MemoryPeak.Get(); known && whole.MemoryAllocated.IsKnown() {

@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -31,7 +32,7 @@ func GroupFields(by string) (all, shown field.Table[*review.Line]) {
 
 // Jobs prints a history or its groups under a title, with their totals.
 func Jobs(s *screen.Screen, title string, columns field.Table[*review.Line], rows []*review.Line, totals *usage.Totals) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 	if len(rows) == 0 {
 		s.Line("No jobs.")

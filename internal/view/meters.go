@@ -6,7 +6,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
 // Meter is one resource of a job: the share of it that was used, and the figures behind that in words.
@@ -14,7 +14,7 @@ import (
 type Meter struct {
 	Label  string
 	Share  units.Maybe[units.Ratio]
-	Style  screen.Style
+	Style  doc.Tone
 	Detail string
 }
 
@@ -25,7 +25,7 @@ func Meters(r *review.Job) []Meter {
 		meters = append(meters, gpuMeter(r))
 	}
 	for i := range meters {
-		if meter := &meters[i]; meter.Style == screen.Normal {
+		if meter := &meters[i]; meter.Style == doc.Normal {
 			meter.Style = ShareStyle(meter.Share)
 		}
 		if r.State.IsActive() && meters[i].Share.IsKnown() {
@@ -82,7 +82,7 @@ func memoryMeter(r *review.Job) Meter {
 		meter.Detail = unmeasured(r)
 	}
 	if r.RanOutOfMemory() {
-		meter.Style = screen.Bad
+		meter.Style = doc.Bad
 	}
 	return meter
 }
@@ -100,9 +100,9 @@ func timeMeter(r *review.Job) Meter {
 		}
 	}
 	if r.State == job.Timeout {
-		meter.Style = screen.Bad
+		meter.Style = doc.Bad
 	} else if r.State.IsActive() {
-		meter.Style = screen.Command
+		meter.Style = doc.Command
 	}
 	return meter
 }

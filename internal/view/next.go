@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -37,7 +38,7 @@ func printNext(s *screen.Screen, id job.ID, next review.Next) {
 		printPaste(s, &brief)
 		if split := next.Split; split != nil {
 			text := fmt.Sprintf("All tasks but %s would fit %s.", split.Large, cmp.Or(sbatch.Join(split.Options), "the old request"))
-			s.Item(s.Paint(screen.Faint, "- "), s.Paint(screen.Faint, text))
+			s.Item(s.Paint(doc.Faint, "- "), s.Paint(doc.Faint, text))
 		}
 	}
 }

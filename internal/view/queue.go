@@ -7,61 +7,62 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // QueueFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit queue`.
 var QueueFields = field.Table[*queue.PlacedEntry]{
-	{Name: "id", Header: "ID", Help: "as squeue's JOBID", Value: queueID},
-	{Name: "raw_id", Header: "RAW ID", Help: "the job's own number", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "id", Title: "Job", Header: "ID", Help: "as squeue's JOBID", Value: queueID},
+	{Name: "raw_id", Title: "Raw id", Help: "the job's own number", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Text(r.Raw.String()).SortedAs(float64(r.Raw))
 	}},
-	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "the waiting tasks that the row stands for", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "job_count", Short: "jobs", Title: "Jobs", Help: "the waiting tasks that the row stands for", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Int(r.ID.Count())
 	}},
-	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Spare: 1, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Name) }},
-	{Name: "user", Header: "USER", Help: "who submitted it", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.User) }},
-	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Spare: 6, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Account) }},
-	{Name: "partition", Header: "PARTITION", Help: "where it runs, or may run", Shrinks: true, Spare: 2, Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "name", Title: "Name", Help: "the job's name", Shrinks: true, Spare: 1, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Name) }},
+	{Name: "user", Title: "User", Help: "who submitted it", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.User) }},
+	{Name: "account", Title: "Account", Help: "who is charged", Spare: 6, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Title: "Partition", Help: "where it runs, or may run", Shrinks: true, Spare: 2, Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Text(r.Partition)
 	}},
-	{Name: "qos", Header: "QOS", Help: "its QOS", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.QOS) }},
-	{Name: "state", Header: "STATE", Help: "Slurm's word", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
-	{Name: "submit", Header: "SUBMITTED", Help: "when it was submitted", Spare: 7, Value: func(r *queue.PlacedEntry) field.Value { return field.Time(r.Submit) }},
-	{Name: "wait_seconds", Short: "wait", Header: "WAITED", Help: "time in line, so far or until its start", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "qos", Title: "QOS", Help: "its QOS", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.QOS) }},
+	{Name: "state", Title: "State", Help: "Slurm's word", Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
+	{Name: "submit", Title: "Submitted", Help: "when it was submitted", Spare: 7, Value: func(r *queue.PlacedEntry) field.Value { return field.Time(r.Submit) }},
+	{Name: "wait_seconds", Short: "wait", Title: "Waited", Help: "time in line, so far or until its start", Value: func(r *queue.PlacedEntry) field.Value {
 		return roughDuration(r.Waited)
 	}},
-	{Name: "held_seconds", Short: "held", Header: "HELD", Help: "time before that: on hold, deferred or dependent", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "held_seconds", Short: "held", Title: "Held", Help: "time before that: on hold, deferred or dependent", Value: func(r *queue.PlacedEntry) field.Value {
 		return roughDuration(r.Kept)
 	}},
-	{Name: "start", Header: "START", Help: "when it started", Value: func(r *queue.PlacedEntry) field.Value { return timeIf(r.Start, !r.State.IsWaiting()) }},
-	{Name: "estimated_start", Short: "estimate", Header: "ESTIMATE", Help: "Slurm's estimate of its start", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "start", Title: "Start", Help: "when it started", Value: func(r *queue.PlacedEntry) field.Value { return timeIf(r.Start, !r.State.IsWaiting()) }},
+	{Name: "estimated_start", Short: "estimate", Title: "Estimate", Help: "Slurm's estimate of its start", Value: func(r *queue.PlacedEntry) field.Value {
 		return timeIf(r.Start, r.State.IsWaiting() && !r.Reason.IsStuck() && r.Reason.Family() != sched.BudgetSpent)
 	}},
-	{Name: "cpus", Header: "CPUS", Help: "CPUs allocated or requested", Spare: 3, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.CPUs) }},
-	{Name: "gpus", Header: "GPUS", Help: "GPUs, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.GPUs) }},
-	{Name: "nodes", Header: "NODES", Help: "nodes, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.Nodes) }},
-	{Name: "memory_bytes", Short: "mem", Header: "MEMORY", Help: "total memory, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Size(r.Memory) }},
-	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "its time limit", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "cpus", Title: "CPUs", Help: "CPUs allocated or requested", Spare: 3, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.CPUs) }},
+	{Name: "gpus", Title: "GPUs", Help: "GPUs, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.GPUs) }},
+	{Name: "nodes", Title: "Nodes", Help: "nodes, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.Nodes) }},
+	{Name: "memory_bytes", Short: "mem", Title: "Memory", Help: "total memory, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Size(r.Memory) }},
+	{Name: "time_limit_seconds", Short: "limit", Title: "Limit", Help: "its time limit", Value: func(r *queue.PlacedEntry) field.Value {
 		if r.IsLimitOverAYear {
 			return field.Value{}.ShownAs("over 1y")
 		}
 		return field.Duration(r.TimeLimit)
 	}},
-	{Name: "priority", Header: "PRIORITY", Help: "higher goes first", Spare: 5, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.Priority) }},
-	{Name: "place", Header: "PLACE", Help: "place in its partition's line; 1 is next", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "priority", Title: "Priority", Help: "higher goes first", Spare: 5, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.Priority) }},
+	{Name: "place", Title: "Place", Help: "place in its partition's line; 1 is next", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Count(units.NonZero(r.Place.Or(queue.Place{}).Position))
 	}},
-	{Name: "line_length", Short: "of", Header: "OF", Help: "the jobs in that line", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "line_length", Short: "of", Title: "Of", Help: "the jobs in that line", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Count(units.NonZero(r.Place.Or(queue.Place{}).Of))
 	}},
-	{Name: "reason", Header: "REASON", Help: "why it waits, as Slurm says it", Value: func(r *queue.PlacedEntry) field.Value {
+	{Name: "reason", Title: "Reason", Help: "why it waits, as Slurm says it", Value: func(r *queue.PlacedEntry) field.Value {
 		return field.Text(units.KnownIf(r.Reason, r.State.IsWaiting()).Or(""))
 	}},
-	{Name: "reason_words", Short: "why", Header: "WHY", Help: "the same in plain words", Value: reasonValue},
-	{Name: "dependency", Header: "DEPENDENCY", Help: "as Slurm says it", Shrinks: true, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Dependency) }},
-	{Name: "node_list", Header: "NODE LIST", Help: "where it runs", Shrinks: true, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.NodeList) }},
+	{Name: "reason_words", Short: "why", Title: "Why", Help: "the same in plain words", Value: reasonValue},
+	{Name: "dependency", Title: "Dependency", Help: "as Slurm says it", Shrinks: true, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.Dependency) }},
+	{Name: "node_list", Title: "Node list", Help: "where it runs", Shrinks: true, Value: func(r *queue.PlacedEntry) field.Value { return field.Text(r.NodeList) }},
 }
 
 func queueID(r *queue.PlacedEntry) field.Value {
@@ -71,7 +72,7 @@ func queueID(r *queue.PlacedEntry) field.Value {
 
 func reasonValue(r *queue.PlacedEntry) field.Value {
 	if r.Reason.IsStuck() || r.Reason.Family() == sched.BudgetSpent {
-		return field.Text(r.Why()).Styled(screen.Bad)
+		return field.Text(r.Why()).Styled(doc.Bad)
 	}
 	return field.Text(r.Why())
 }
@@ -85,7 +86,7 @@ func reasonOrNodes(r *queue.PlacedEntry) field.Value {
 	if len(nodes) > longestList || nodes == "" {
 		nodes = units.Plural(r.Nodes.Or(1), "node")
 	}
-	return field.Text(stateWord(r.State) + " on " + nodes).Styled(screen.Faint)
+	return field.Text(stateWord(r.State) + " on " + nodes).Styled(doc.Faint)
 }
 
 func timeIf(t time.Time, applies bool) field.Value {
@@ -117,7 +118,7 @@ func QueueColumns(rows []*queue.PlacedEntry) field.Table[*queue.PlacedEntry] {
 
 // Queue prints the rows under a title, and counts them.
 func Queue(s *screen.Screen, title string, columns field.Table[*queue.PlacedEntry], rows []*queue.PlacedEntry) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 	if len(rows) == 0 {
 		s.Line("No jobs.")
@@ -134,6 +135,6 @@ func Queue(s *screen.Screen, title string, columns field.Table[*queue.PlacedEntr
 		summary += screen.Textf("; %s over a quota", units.FormatCount(counts.OverQuota))
 	}
 	if s.Paragraph(summary + "."); counts.Waiting > 0 {
-		s.Paragraph(s.Paint(screen.Command, "`sfit why ID`") + " explains a job, and says what would help.")
+		s.Paragraph(s.Paint(doc.Command, "`sfit why ID`") + " explains a job, and says what would help.")
 	}
 }

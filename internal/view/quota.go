@@ -8,12 +8,13 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // Quotas prints each quota that is spent with its outlook, and then the other limits as a table.
 func Quotas(s *screen.Screen, title string, quotas []*quota.Quota) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	var others []*quota.Quota
 	for _, q := range quotas {
 		if q.Kind.IsSpent() && q.Limit > 0 {
@@ -34,14 +35,14 @@ func Quotas(s *screen.Screen, title string, quotas []*quota.Quota) {
 }
 
 // QuotaStyle is the colour of the share of a limit that is claimed.
-func QuotaStyle(q *quota.Quota) screen.Style {
+func QuotaStyle(q *quota.Quota) doc.Tone {
 	switch share := q.Share().Or(0); {
 	case share >= 0.95:
-		return screen.Bad
+		return doc.Bad
 	case share >= 0.8 || q.Outlook == quota.RunningOut:
-		return screen.Warning
+		return doc.Warning
 	}
-	return screen.Good
+	return doc.Good
 }
 
 func printQuota(s *screen.Screen, q *quota.Quota) {
@@ -53,7 +54,7 @@ func printQuota(s *screen.Screen, q *quota.Quota) {
 	if q.Scope != quota.OfUser {
 		owner = strings.ToUpper(owner[:1]) + owner[1:]
 	}
-	s.Paragraph(s.Paint(screen.Strong, owner+": "+q.Title()) + "  " + s.Paint(screen.Faint, source))
+	s.Paragraph(s.Paint(doc.Strong, owner+": "+q.Title()) + "  " + s.Paint(doc.Faint, source))
 	if used, known := q.Used.Get(); known {
 		printMeter(s, "Used", units.Known(units.Ratio(used/q.Limit)), QuotaStyle(q), q.PartOf(used))
 	} else {
@@ -172,8 +173,8 @@ func printBurnDown(s *screen.Screen, q *quota.Quota) {
 			}
 		}
 		label := map[int]screen.Text{height - 1: "100%", 0: "0"}[row]
-		s.Line(s.Tint(screen.Faint, label.Right(labelWidth-2)+" "+s.Glyph("│", "|")), s.Tint(QuotaStyle(q), s.Spark(cells(past), 1)), dots)
+		s.Line(s.Tint(doc.Faint, label.Right(labelWidth-2)+" "+s.Glyph("│", "|")), s.Tint(QuotaStyle(q), s.Spark(cells(past), 1)), dots)
 	}
 	first, last := quota.FormatDay(q.Period.Since), quota.FormatDay(q.Period.Until.AddDate(0, 0, -1))
-	s.Line(screen.Spaces(labelWidth), s.Tint(screen.Faint, screen.Plain(first).Left(width-len(last))+screen.Plain(last)))
+	s.Line(screen.Spaces(labelWidth), s.Tint(doc.Faint, screen.Plain(first).Left(width-len(last))+screen.Plain(last)))
 }

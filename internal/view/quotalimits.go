@@ -7,6 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -24,7 +25,7 @@ func LimitColumns([]*quota.Quota) field.Table[*quota.Quota] {
 		{Header: "LIMIT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, units.Known(q.Limit)) }},
 		{Header: "IN USE", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Used) }},
 		{Header: "LEFT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Left()).Styled(QuotaStyle(q)) }},
-		{Header: "SETTING", Spare: 1, Value: func(q *quota.Quota) field.Value { return field.Text(q.Kind).Styled(screen.Faint) }},
+		{Header: "SETTING", Spare: 1, Value: func(q *quota.Quota) field.Value { return field.Text(q.Kind).Styled(doc.Faint) }},
 	}
 }
 
@@ -50,7 +51,7 @@ func printLimits(s *screen.Screen, quotas []*quota.Quota) {
 	var rows [][]screen.Text
 	for _, owner := range owners {
 		heading := make([]screen.Text, len(columns))
-		heading[0] = s.Paint(screen.Strong, owner)
+		heading[0] = s.Paint(doc.Strong, owner)
 		rows = append(rows, heading)
 		for i, q := range quotas {
 			if q.Owner() == owner {

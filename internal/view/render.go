@@ -1,5 +1,3 @@
-// Package view shows computed values in a terminal or a pipe, and holds the field tables that also give
-// their CSV and JSON. It has one file for each view, and computes nothing.
 package view
 
 import (
@@ -9,6 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -16,40 +15,40 @@ import (
 const labelWidth = 8
 
 // StateStyle is the colour of a state.
-func StateStyle(state job.State) screen.Style {
+func StateStyle(state job.State) doc.Tone {
 	switch {
 	case state == job.Completed:
-		return screen.Good
+		return doc.Good
 	case state.IsFailure():
-		return screen.Bad
+		return doc.Bad
 	case state.IsActive():
-		return screen.Command
+		return doc.Command
 	}
-	return screen.Warning
+	return doc.Warning
 }
 
 // ShareStyle is the colour of an efficiency: most of what was asked for should be used.
-func ShareStyle(share units.Maybe[units.Ratio]) screen.Style {
+func ShareStyle(share units.Maybe[units.Ratio]) doc.Tone {
 	switch value, known := share.Get(); {
 	case !known:
-		return screen.Normal
+		return doc.Normal
 	case value < 0.25:
-		return screen.Bad
+		return doc.Bad
 	case value < 0.5 || value > 1.05:
-		return screen.Warning
+		return doc.Warning
 	}
-	return screen.Good
+	return doc.Good
 }
 
 // printMeter prints one labelled bar, with its percentage and the figures behind it.
-func printMeter(s *screen.Screen, label screen.Text, share units.Maybe[units.Ratio], style screen.Style, detail string) {
+func printMeter(s *screen.Screen, label screen.Text, share units.Maybe[units.Ratio], style doc.Tone, detail string) {
 	const widest, narrowest, roomForText = 20, 5, 50
 	width := widest
 	if s.Width > 0 {
 		width = min(max(s.Width-roomForText, narrowest), widest)
 	}
 	if value, known := share.Get(); known {
-		s.Item(label.Left(labelWidth)+s.Bar(share, width, style)+s.Paint(screen.Strong, value.String()).Right(6)+"   ", screen.Plain(detail))
+		s.Item(label.Left(labelWidth)+s.Bar(share, width, style)+s.Paint(doc.Strong, value.String()).Right(6)+"   ", screen.Plain(detail))
 	} else {
 		s.Item(label.Left(labelWidth), screen.Plain(detail))
 	}
@@ -58,7 +57,7 @@ func printMeter(s *screen.Screen, label screen.Text, share units.Maybe[units.Rat
 // printFact prints a labelled line, unless there is nothing to say.
 func printFact(s *screen.Screen, label, text screen.Text) {
 	if text != "" {
-		s.Item(s.Tint(screen.Faint, label).Left(labelWidth), text)
+		s.Item(s.Tint(doc.Faint, label).Left(labelWidth), text)
 	}
 }
 
@@ -68,12 +67,12 @@ func printFindings(s *screen.Screen, found []findings.Finding) {
 		s.Line()
 	}
 	for _, finding := range found {
-		mark := s.Paint(screen.Warning, "! ")
+		mark := s.Paint(doc.Warning, "! ")
 		switch finding.Severity {
 		case findings.Failure:
-			mark = s.Tint(screen.Bad, s.Glyph("✗ ", "x "))
+			mark = s.Tint(doc.Bad, s.Glyph("✗ ", "x "))
 		case findings.Remark:
-			mark = s.Paint(screen.Faint, "- ")
+			mark = s.Paint(doc.Faint, "- ")
 		}
 		s.Item(mark, screen.Plain(Evidence(finding)+" "+Action(finding)))
 	}

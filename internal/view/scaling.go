@@ -7,21 +7,22 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // ScalingFields describe the runs at one number of CPUs.
 var ScalingFields = field.Table[scaling.Count]{
-	{Name: "cpus", Header: "CPUS", Value: func(c scaling.Count) field.Value { return field.Int(c.CPUs) }},
-	{Name: "runs", Header: "RUNS", Spare: 2, Value: func(c scaling.Count) field.Value { return field.Int(len(c.Runs)) }},
-	{Name: "elapsed_seconds", Header: "TIME", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Time)) }},
-	{Name: "predicted_seconds", Header: "PREDICTED", Spare: 1, Value: func(c scaling.Count) field.Value { return field.Duration(c.Predicted) }},
-	{Name: "cpu_allocated_seconds", Header: "CORE-HOURS", Value: func(c scaling.Count) field.Value { return field.Hours(units.Known(c.Cost())) }},
-	{Name: "speedup", Header: "SPEED-UP", Value: func(c scaling.Count) field.Value {
+	{Name: "cpus", Title: "CPUs", Value: func(c scaling.Count) field.Value { return field.Int(c.CPUs) }},
+	{Name: "runs", Title: "Runs", Spare: 2, Value: func(c scaling.Count) field.Value { return field.Int(len(c.Runs)) }},
+	{Name: "elapsed_seconds", Title: "Time", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Time)) }},
+	{Name: "predicted_seconds", Title: "Predicted", Spare: 1, Value: func(c scaling.Count) field.Value { return field.Duration(c.Predicted) }},
+	{Name: "cpu_allocated_seconds", Title: "Core-hours", Value: func(c scaling.Count) field.Value { return field.Hours(units.Known(c.Cost())) }},
+	{Name: "speedup", Title: "Speed-up", Value: func(c scaling.Count) field.Value {
 		return field.Number(units.Known(c.Speedup)).ShownAs(fmt.Sprintf("%.1fx", c.Speedup))
 	}},
-	{Name: "efficiency", Header: "EFFICIENCY", Value: func(c scaling.Count) field.Value { return field.Ratio(units.Known(c.Efficiency)) }},
+	{Name: "efficiency", Title: "Efficiency", Value: func(c scaling.Count) field.Value { return field.Ratio(units.Known(c.Efficiency)) }},
 	{Name: "fastest_seconds", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Fastest)) }},
 	{Name: "slowest_seconds", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Slowest)) }},
 	{Name: "job_ids", Value: func(c scaling.Count) field.Value {
@@ -97,7 +98,7 @@ func ScalingLaw(study *scaling.Study) string {
 
 // Scaling prints a study: its verdict, the figures by count, and a plot of the speed-up.
 func Scaling(s *screen.Screen, title string, study *scaling.Study) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 	s.Paragraph(screen.Plain(ScalingVerdict(study)))
 	if law := ScalingLaw(study); law != "" {
@@ -110,7 +111,7 @@ func Scaling(s *screen.Screen, title string, study *scaling.Study) {
 		s.Paragraph("Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel. " +
 			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs.")
 	} else {
-		slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Header == "" }).Print(s, study.Counts)
+		slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Title == "" }).Print(s, study.Counts)
 		s.Line()
 		plotSpeedup(s, study)
 	}
@@ -118,10 +119,10 @@ func Scaling(s *screen.Screen, title string, study *scaling.Study) {
 		s.Line()
 	}
 	for _, problem := range study.Problems {
-		s.Item(s.Paint(screen.Warning, "! "), screen.Plain(ScalingProblem(problem)))
+		s.Item(s.Paint(doc.Warning, "! "), screen.Plain(ScalingProblem(problem)))
 	}
 	if study.LeftOut > 0 {
-		s.Item(s.Paint(screen.Faint, "- "), screen.Textf("Left out: %s that did not complete in one attempt.", units.Plural(study.LeftOut, "job")))
+		s.Item(s.Paint(doc.Faint, "- "), screen.Textf("Left out: %s that did not complete in one attempt.", units.Plural(study.LeftOut, "job")))
 	}
 }
 
@@ -135,11 +136,11 @@ func plotSpeedup(s *screen.Screen, study *scaling.Study) {
 	for _, c := range study.Counts {
 		top = max(top, c.Speedup)
 	}
-	s.Line(s.Paint(screen.Faint, "Speed-up over "+units.Plural(study.Counts[0].CPUs, "CPU")))
+	s.Line(s.Paint(doc.Faint, "Speed-up over "+units.Plural(study.Counts[0].CPUs, "CPU")))
 	for _, c := range study.Counts {
-		style := screen.Warning
+		style := doc.Warning
 		if c.CPUs <= study.Recommended.Or(0) {
-			style = screen.Good
+			style = doc.Good
 		}
 		s.Line(screen.Textf("%d", c.CPUs).Right(4), "  ", s.Bar(units.Known(units.Ratio(c.Speedup/top)), width, style), screen.Textf(" %.1fx", c.Speedup))
 	}

@@ -1,40 +1,82 @@
 package view
 
 import (
+	"fmt"
 	"strings"
+	"time"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-// Scope names whose jobs a filter selects, and when: "of ana, in partition gpu, since 2026-03-11 14:00".
-func Scope(filter job.Filter) string {
+// Scope names whose jobs were selected, when, and from where: "of ana, in partition gpu, since 2026-03-11 14:00".
+func Scope(scope app.Scope) string {
+	const mostNamed = 4
 	parts := []string{"of all users"}
-	if len(filter.Users) > 0 {
-		parts[0] = "of " + strings.Join(filter.Users, ", ")
+	if len(scope.Users) > 0 {
+		parts[0] = "of " + strings.Join(scope.Users, ", ")
 	}
 	add := func(what string, names []string) {
 		if len(names) > 0 {
 			parts = append(parts, what+" "+strings.Join(names, " or "))
 		}
 	}
-	add("in account", filter.Accounts)
-	add("in partition", filter.Partitions)
-	add("with QOS", filter.QOSs)
-	add("on cluster", filter.Clusters)
+	accounts := scope.Accounts
+	if len(scope.NamedAccounts) > 0 {
+		accounts = scope.NamedAccounts
+	} else if more := len(accounts) - mostNamed; more > 1 {
+		accounts = append(accounts[:mostNamed:mostNamed], fmt.Sprint(more, " others"))
+	}
+	add("in account", accounts)
+	add("in partition", scope.Partitions)
+	add("with QOS", scope.QOSs)
+	add("on cluster", scope.Clusters)
 	var states []string
-	for _, state := range filter.States {
+	for _, state := range scope.States {
 		states = append(states, string(state))
 	}
 	add("in state", states)
-	if pattern := filter.Name.String(); pattern != "" {
+	if pattern := scope.Name.String(); pattern != "" {
 		parts = append(parts, "named "+pattern)
 	}
-	if filter.Window != (units.Window{}) {
-		parts = append(parts, filter.Window.String())
+	return doc.Words(", ", append(parts, window(scope.Window), Origin(scope.Origin))...)
+}
+
+// Origin names a source, unless it is the local cluster.
+func Origin(origin app.Origin) string {
+	switch {
+	case origin.File == "-":
+		return "from standard input"
+	case origin.File != "":
+		return "in " + origin.File
+	case origin.Cluster != "":
+		return "on cluster " + origin.Cluster
 	}
-	return strings.Join(parts, ", ")
+	return ""
+}
+
+// window is empty where it has no ends.
+func window(w units.Window) string {
+	switch {
+	case w.Since.IsZero() && w.Until.IsZero():
+		return ""
+	case w.Since.IsZero():
+		return "until " + moment(w.Until)
+	case w.Until.IsZero():
+		return "since " + moment(w.Since)
+	}
+	return "from " + moment(w.Since) + " to " + moment(w.Until)
+}
+
+// moment writes the start of a day as its date.
+func moment(t time.Time) string {
+	if t.Equal(units.Midnight(t.Local())) {
+		return t.Local().Format(time.DateOnly)
+	}
+	return units.FormatTime(t)
 }
 
 // ScopeJSON is Scope for programs. An empty list, or a null time, selects everything.

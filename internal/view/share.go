@@ -9,37 +9,38 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/share"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // FairshareFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit share`.
 var FairshareFields = field.Table[*sched.Shareholder]{
-	{Name: "rank", Header: "RANK", Help: "1 is served first", Value: func(r *sched.Shareholder) field.Value { return field.Count(r.Rank) }},
-	{Name: "user", Header: "USER", Help: "empty in an account's row", Value: func(r *sched.Shareholder) field.Value { return field.Text(r.User) }},
-	{Name: "account", Header: "ACCOUNT", Help: "the account", Shrinks: true, Value: func(r *sched.Shareholder) field.Value { return field.Text(r.Account) }},
-	{Name: "partition", Header: "PARTITION", Help: "where the user's share is for one partition", Value: func(r *sched.Shareholder) field.Value {
+	{Name: "rank", Title: "Rank", Help: "1 is served first", Value: func(r *sched.Shareholder) field.Value { return field.Count(r.Rank) }},
+	{Name: "user", Title: "User", Help: "empty in an account's row", Value: func(r *sched.Shareholder) field.Value { return field.Text(r.User) }},
+	{Name: "account", Title: "Account", Help: "the account", Shrinks: true, Value: func(r *sched.Shareholder) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Title: "Partition", Help: "where the user's share is for one partition", Value: func(r *sched.Shareholder) field.Value {
 		return field.Text(r.Partition)
 	}},
-	{Name: "parent", Header: "PARENT", Help: "the account above the row", Value: func(r *sched.Shareholder) field.Value {
+	{Name: "parent", Title: "Parent", Help: "the account above the row", Value: func(r *sched.Shareholder) field.Value {
 		if r.Parent == nil {
 			return field.Value{}
 		}
 		return field.Text(r.Parent.Account)
 	}},
-	{Name: "fairshare", Header: "FAIRSHARE", Help: "the factor, from 0 to 1 (FairShare)", Value: fairshareValue},
-	{Name: "shares", Header: "SHARES", Help: "as the administrator set them (RawShares)", Spare: 2, Value: func(r *sched.Shareholder) field.Value {
+	{Name: "fairshare", Title: "Fairshare", Help: "the factor, from 0 to 1 (FairShare)", Value: fairshareValue},
+	{Name: "shares", Title: "Shares", Help: "as the administrator set them (RawShares)", Spare: 2, Value: func(r *sched.Shareholder) field.Value {
 		return field.Count(r.Shares)
 	}},
-	{Name: "entitled_share", Short: "entitled", Header: "ENTITLED", Help: "its part of the shares beside it (NormShares)", Value: func(r *sched.Shareholder) field.Value {
+	{Name: "entitled_share", Short: "entitled", Title: "Entitled", Help: "its part of the shares beside it (NormShares)", Value: func(r *sched.Shareholder) field.Value {
 		return field.Ratio(r.Entitled)
 	}},
-	{Name: "used_share", Short: "used", Header: "USED", Help: "its part of the use beside it (EffectvUsage)", Value: usedShareValue},
-	{Name: "level_fairshare", Short: "level", Header: "LEVEL", Help: "entitled / used (LevelFS); null with no use", Value: levelValue},
-	{Name: "cluster_share", Short: "cluster", Header: "OF CLUSTER", Help: "its part of all use (NormUsage)", Spare: 1, Value: func(r *sched.Shareholder) field.Value {
+	{Name: "used_share", Short: "used", Title: "Used", Help: "its part of the use beside it (EffectvUsage)", Value: usedShareValue},
+	{Name: "level_fairshare", Short: "level", Title: "Level", Help: "entitled / used (LevelFS); null with no use", Value: levelValue},
+	{Name: "cluster_share", Short: "cluster", Title: "Of cluster", Help: "its part of all use (NormUsage)", Spare: 1, Value: func(r *sched.Shareholder) field.Value {
 		return field.Ratio(r.OfCluster)
 	}},
-	{Name: "usage_seconds", Short: "hours", Header: "RECENT HOURS", Help: "billing time, after decay (RawUsage)", Value: func(r *sched.Shareholder) field.Value {
+	{Name: "usage_seconds", Short: "hours", Title: "Recent hours", Help: "billing time, after decay (RawUsage)", Value: func(r *sched.Shareholder) field.Value {
 		return field.Hours(r.Usage)
 	}},
 }
@@ -53,7 +54,7 @@ func fairshareValue(r *sched.Shareholder) field.Value {
 
 func usedShareValue(r *sched.Shareholder) field.Value {
 	if r.IsOverServed() {
-		return field.Ratio(r.Effective).Styled(screen.Warning)
+		return field.Ratio(r.Effective).Styled(doc.Warning)
 	}
 	return field.Ratio(r.Effective)
 }
@@ -79,7 +80,7 @@ func FairshareColumns(rows []*sched.Shareholder, asTree bool) field.Table[*sched
 	name := field.Field[*sched.Shareholder]{Header: "ACCOUNT, USER", Value: func(r *sched.Shareholder) field.Value {
 		value := field.Text(strings.Repeat("  ", len(r.Lineage())-top) + r.Name() + inPartition(r))
 		if r.User == "" {
-			return value.Styled(screen.Strong)
+			return value.Styled(doc.Strong)
 		}
 		return value
 	}}
@@ -95,7 +96,7 @@ func inPartition(r *sched.Shareholder) string {
 
 // Fairshare prints rows under a title, and says how to read them.
 func Fairshare(s *screen.Screen, title string, columns field.Table[*sched.Shareholder], rows []*sched.Shareholder, isFairTree bool) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 	columns.Print(s, rows)
 	s.Line()
@@ -104,12 +105,12 @@ func Fairshare(s *screen.Screen, title string, columns field.Table[*sched.Shareh
 		legend = "ENTITLED and USED are parts of the account above the row."
 	}
 	s.Paragraph(screen.Plain("A higher fairshare is served sooner. " + legend))
-	s.Paragraph(s.Paint(screen.Command, "`sfit share USER`") + " explains one, and how it recovers.")
+	s.Paragraph(s.Paint(doc.Command, "`sfit share USER`") + " explains one, and how it recovers.")
 }
 
 // FairshareOfUser prints why one user's fairshare is what it is.
 func FairshareOfUser(s *screen.Screen, e share.Explanation) {
-	s.Paragraph(s.Paint(screen.Strong, fmt.Sprintf("Fairshare of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User))))
+	s.Paragraph(s.Paint(doc.Strong, fmt.Sprintf("Fairshare of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User))))
 	s.Line()
 	s.Paragraph(screen.Plain(e.Verdict))
 	s.Line()

@@ -4,6 +4,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -79,7 +80,7 @@ func Sizes(s *screen.Screen, title string, sizes *report.Sizes, unit SizeUnit) {
 					value = field.Ratio(share(row.Cells[i]))
 				}
 				if row.Cells[i].Jobs() == 0 {
-					return value.Styled(screen.Faint)
+					return value.Styled(doc.Faint)
 				}
 				return value
 			}})

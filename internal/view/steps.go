@@ -28,18 +28,18 @@ func StepRows(jobs ...*job.Job) []StepRow {
 
 // StepFields drives the table, CSV and JSON of steps.
 var StepFields = field.Table[StepRow]{
-	{Name: "id", Header: "STEP", Value: func(r StepRow) field.Value { return field.Text(r.Owner.String() + "." + r.ID) }},
-	{Name: "name", Header: "NAME", Shrinks: true, Spare: 1, Value: func(r StepRow) field.Value { return field.Text(r.Name) }},
-	{Name: "state", Header: "STATE", Spare: 2, Value: func(r StepRow) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
-	{Name: "nodes", Header: "NODES", Spare: 3, Value: func(r StepRow) field.Value { return field.Count(r.Allocated.Nodes) }},
-	{Name: "tasks", Header: "TASKS", Value: func(r StepRow) field.Value { return field.Count(r.Tasks) }},
-	{Name: "cpus", Header: "CPUS", Value: func(r StepRow) field.Value { return field.Count(r.Allocated.CPUs) }},
-	{Name: "memory_allocated_bytes", Header: "MEMORY", Value: func(r StepRow) field.Value { return field.Size(r.Allocated.Memory) }},
-	{Name: "memory_peak_bytes", Header: "PEAK", Value: func(r StepRow) field.Value { return peakValue(r.MemoryPeak()) }},
-	{Name: "task_memory_max_bytes", Header: "TASK MAX", Spare: 1, Value: func(r StepRow) field.Value { return field.Size(units.NonZero(r.MaxRSS.Or(0))) }},
-	{Name: "task_memory_mean_bytes", Header: "TASK AVG", Value: func(r StepRow) field.Value { return field.Size(r.MeanTaskMemory()) }},
-	{Name: "elapsed_seconds", Header: "ELAPSED", Value: func(r StepRow) field.Value { return field.Duration(r.Elapsed) }},
-	{Name: "cpu_used_seconds", Header: "CPU TIME", Value: func(r StepRow) field.Value { return field.Span(r.CPUUsed()) }},
+	{Name: "id", Title: "Step", Value: func(r StepRow) field.Value { return field.Text(r.Owner.String() + "." + r.ID) }},
+	{Name: "name", Title: "Name", Shrinks: true, Spare: 1, Value: func(r StepRow) field.Value { return field.Text(r.Name) }},
+	{Name: "state", Title: "State", Spare: 2, Value: func(r StepRow) field.Value { return field.Text(r.State).Styled(StateStyle(r.State)) }},
+	{Name: "nodes", Title: "Nodes", Spare: 3, Value: func(r StepRow) field.Value { return field.Count(r.Allocated.Nodes) }},
+	{Name: "tasks", Title: "Tasks", Value: func(r StepRow) field.Value { return field.Count(r.Tasks) }},
+	{Name: "cpus", Title: "CPUs", Value: func(r StepRow) field.Value { return field.Count(r.Allocated.CPUs) }},
+	{Name: "memory_allocated_bytes", Title: "Memory", Value: func(r StepRow) field.Value { return field.Size(r.Allocated.Memory) }},
+	{Name: "memory_peak_bytes", Title: "Peak memory", Header: "PEAK", Value: func(r StepRow) field.Value { return peakValue(r.MemoryPeak()) }},
+	{Name: "task_memory_max_bytes", Title: "Largest task", Header: "TASK MAX", Spare: 1, Value: func(r StepRow) field.Value { return field.Size(units.NonZero(r.MaxRSS.Or(0))) }},
+	{Name: "task_memory_mean_bytes", Title: "Mean task", Header: "TASK AVG", Value: func(r StepRow) field.Value { return field.Size(r.MeanTaskMemory()) }},
+	{Name: "elapsed_seconds", Title: "Elapsed", Value: func(r StepRow) field.Value { return field.Duration(r.Elapsed) }},
+	{Name: "cpu_used_seconds", Title: "CPU time", Value: func(r StepRow) field.Value { return field.Span(r.CPUUsed()) }},
 }
 
 // peakValue marks an estimate with ~ and a lower bound with >.

@@ -4,9 +4,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -18,7 +20,7 @@ func filterOfOrder(order history.Order) job.Filter {
 // Sync tells what a sync or an import has done.
 func Sync(s *screen.Screen, outcome *history.Outcome) {
 	for _, order := range outcome.Orders {
-		s.Paragraph(s.Paint(screen.Strong, "Synced the jobs "+Scope(filterOfOrder(order))+", on cluster "+order.Scope.Cluster))
+		s.Paragraph(s.Paint(doc.Strong, "Synced the jobs "+Scope(app.Scope{Filter: filterOfOrder(order)})+", on cluster "+order.Scope.Cluster))
 	}
 	counts := []string{units.Plural(outcome.Added, "new job")}
 	add := func(count int, what string) {
@@ -28,7 +30,7 @@ func Sync(s *screen.Screen, outcome *history.Outcome) {
 	}
 	add(outcome.Replaced, "updated")
 	if len(outcome.Orders) == 0 {
-		s.Paragraph(s.Paint(screen.Strong, strings.TrimSuffix("Imported jobs of cluster "+strings.Join(outcome.Clusters, ", "), " of cluster ")))
+		s.Paragraph(s.Paint(doc.Strong, strings.TrimSuffix("Imported jobs of cluster "+strings.Join(outcome.Clusters, ", "), " of cluster ")))
 		add(outcome.Unchanged, "that the store had already")
 	}
 	s.Line()
@@ -57,7 +59,7 @@ func SyncJSON(outcome *history.Outcome) []field.Member {
 func SyncProgress(look screen.Look, synced *history.Synced, spent time.Duration) screen.Text {
 	const barWidth = 20
 	share := units.Divide(units.Known(synced.Fetched), units.Known(synced.Missing)).Or(0)
-	line := screen.Textf("Syncing %s %4s  %s  %s", look.Bar(units.Known(share), barWidth, screen.Command), share,
+	line := screen.Textf("Syncing %s %4s  %s  %s", look.Bar(units.Known(share), barWidth, doc.Command), share,
 		units.Plural(synced.Added, "job"), units.FormatDuration(spent.Round(time.Second)))
 	return look.Cut(line, look.Width-1)
 }

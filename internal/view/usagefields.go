@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -45,7 +46,7 @@ func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] 
 	name(usage.QOS, "qos", func(k *usage.Key) string { return k.QOS })
 	name(usage.Workload, "workload", func(k *usage.Key) string { return k.Workload })
 	if g.By.Has(usage.Size) {
-		fields = append(fields, field.Field[T]{Name: "size", Header: "CPUS", Value: func(r T) field.Value {
+		fields = append(fields, field.Field[T]{Name: "size", Title: "CPUs", Value: func(r T) field.Value {
 			if least, known := key(r).CPUs.Get(); known {
 				return field.Text(g.ClassOf(least).String()).SortedAs(float64(least))
 			}
@@ -85,7 +86,7 @@ var UsageFields = field.Table[*usage.Tally]{
 	{Name: "memory_efficiency", Short: "mem_eff", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Tally) field.Value {
 		return efficiencyValue(r.MemoryEfficiency())
 	}},
-	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Header: "UNUSED GiB-H", Help: "memory above the peak, times run time", Value: unusedMemoryValue},
+	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Title: "Unused GiB-hours", Header: "UNUSED GiB-H", Help: "memory above the peak, times run time", Value: unusedMemoryValue},
 	hoursField("gpu_allocated_seconds", "gpu_hours", "GPU-H", "GPUs times run time", 0, (*usage.Sums).GPUAllocated),
 	hoursField("gpu_unused_seconds", "gpu_unused", "UNUSED GPU-H", "at least this was not used", 0, (*usage.Sums).GPUUnused),
 	hoursField("billing_seconds", "billing", "BILLING-H", "billing weight times run time", 2, (*usage.Sums).Billing),
@@ -116,7 +117,7 @@ func usageFieldsOf[T any](fields field.Table[*usage.Tally], row func(T) *usage.T
 	lifted := make(field.Table[T], len(fields))
 	for i, f := range fields {
 		value := func(r T) field.Value { return f.Value(row(r)) }
-		lifted[i] = field.Field[T]{Name: f.Name, Short: f.Short, Header: f.Header, Help: f.Help, Spare: f.Spare, Value: value}
+		lifted[i] = field.Field[T]{Name: f.Name, Short: f.Short, Title: f.Title, Header: f.Header, Help: f.Help, Spare: f.Spare, Value: value}
 	}
 	return lifted
 }
@@ -141,7 +142,7 @@ func printWithSums[T any](s *screen.Screen, fields field.Table[T], rows, sums []
 			cells[i] = slices.Insert(cells[i], 0, "")
 		}
 		if i >= len(rows) {
-			cells[i][0] = s.Paint(screen.Strong, labels[i-len(rows)])
+			cells[i][0] = s.Paint(doc.Strong, labels[i-len(rows)])
 		}
 	}
 	s.Table(columns, cells)
@@ -153,7 +154,7 @@ func Remarks(s *screen.Screen, remarks []string) {
 		s.Line()
 	}
 	for _, remark := range remarks {
-		s.Paragraph(s.Paint(screen.Faint, remark))
+		s.Paragraph(s.Paint(doc.Faint, remark))
 	}
 }
 
@@ -174,7 +175,7 @@ func untimedRemarks(untimed int) []string {
 }
 
 func printReportTitle(s *screen.Screen, title string) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -47,7 +48,7 @@ func UtilizationFields() field.Table[*report.ResourceTime] {
 
 // Utilization prints each resource's time, part by part.
 func Utilization(s *screen.Screen, title string, u *report.Utilization) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	for _, r := range u.Rows {
 		name, unit := "CPUs", "CORE-H"
 		if r.Kind == report.GPU {
@@ -67,12 +68,12 @@ func timePartCells(s *screen.Screen, r *report.ResourceTime) [][]screen.Text {
 	var rows [][]screen.Text
 	for _, part := range TimeParts {
 		amount, known := part.Of(r).Get()
-		label, meaning, style := part.Label, part.Meaning, screen.Command
+		label, meaning, style := part.Label, part.Meaning, doc.Command
 		if part.IsWithin {
 			if label = "  " + label; !known || amount == 0 && part.Name == "unmeasured" {
 				continue
 			}
-			style = map[string]screen.Style{"used": screen.Good, "unused": screen.Warning, "unmeasured": screen.Faint}[part.Name]
+			style = map[string]doc.Tone{"used": doc.Good, "unused": doc.Warning, "unmeasured": doc.Faint}[part.Name]
 			if bound := map[string]string{"used": " (at most)", "unused": " (at least)"}; r.Kind == report.GPU {
 				meaning += bound[part.Name]
 			}
@@ -80,7 +81,7 @@ func timePartCells(s *screen.Screen, r *report.ResourceTime) [][]screen.Text {
 		share := r.Share(part.Of(r))
 		rows = append(rows, []screen.Text{
 			screen.Plain(label), screen.Plain(units.FormatNumber(amount.Hours())), screen.Plain(share.Or(0).String()),
-			s.Bar(share, chartWidth(s, roomForText), style), s.Paint(screen.Faint, meaning),
+			s.Bar(share, chartWidth(s, roomForText), style), s.Paint(doc.Faint, meaning),
 		})
 	}
 	return rows

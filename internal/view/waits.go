@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -23,12 +24,12 @@ type maybeDuration = units.Maybe[time.Duration]
 
 // WaitFigures are the figures of a group's waits.
 var WaitFigures = field.Table[*report.WaitRow]{
-	{Name: "job_count", Short: "jobs", Header: "STARTED", Help: "jobs that started", Value: func(r *report.WaitRow) field.Value { return field.Int(r.Count) }},
+	{Name: "job_count", Short: "jobs", Title: "Started", Help: "jobs that started", Value: func(r *report.WaitRow) field.Value { return field.Int(r.Count) }},
 	waitDuration("median_wait_seconds", "median", "MEDIAN", "half waited less", 0, func(r *report.WaitRow) maybeDuration { return r.Median }),
 	waitDuration("p90_wait_seconds", "p90", "P90", "nine in ten waited no longer", 0, func(r *report.WaitRow) maybeDuration { return r.P90 }),
 	waitDuration("max_wait_seconds", "max", "MAX", "the longest wait", 0, func(r *report.WaitRow) maybeDuration { return r.Max }),
 	waitDuration("mean_wait_seconds", "mean", "MEAN", "the mean wait", 0, func(r *report.WaitRow) maybeDuration { return r.Mean }),
-	{Name: "waiting_count", Short: "waiting", Header: "WAITING", Help: "jobs that still wait", Value: func(r *report.WaitRow) field.Value {
+	{Name: "waiting_count", Short: "waiting", Title: "Waiting", Help: "jobs that still wait", Value: func(r *report.WaitRow) field.Value {
 		return field.Int(r.Waiting)
 	}},
 	waitDuration("longest_waiting_seconds", "longest", "LONGEST", "their longest wait so far", 1,
@@ -91,7 +92,7 @@ func printWaitHistogram(s *screen.Screen, waits *usage.Waits) {
 	var rows [][]screen.Text
 	for bucket, count := range waits.Histogram[:last+1] {
 		share := units.Ratio(count) / units.Ratio(waits.Count)
-		bar := s.Bar(units.Divide(units.Known(count), units.Known(highest)), chartWidth(s, roomForFigures), screen.Command)
+		bar := s.Bar(units.Divide(units.Known(count), units.Known(highest)), chartWidth(s, roomForFigures), doc.Command)
 		rows = append(rows, []screen.Text{screen.Plain(WaitBucket(bucket)), screen.Plain(units.FormatCount(count)), screen.Plain(share.String()), bar})
 	}
 	s.Table([]screen.Column{{Header: "WAITED"}, {Header: "JOBS", Right: true}, {Header: "SHARE", Right: true}, {}}, rows)
@@ -153,7 +154,7 @@ var WaiterFields = field.Table[report.Waiter]{
 	waiterField("cpus", "", "CPUS", 0, func(j *job.Job) field.Value { return field.Count(j.CPUs()) }),
 	waiterField("held_seconds", "held", "HELD", 0, func(j *job.Job) field.Value { return field.Duration(j.Held()) }),
 	waiterField("wait_seconds", "wait", "WAIT", 0, func(j *job.Job) field.Value { return field.Duration(j.Wait()) }),
-	{Name: "waiting_seconds", Short: "so_far", Header: "SO FAR", Value: func(w report.Waiter) field.Value { return field.Duration(w.SoFar) }},
+	{Name: "waiting_seconds", Short: "so_far", Title: "So far", Value: func(w report.Waiter) field.Value { return field.Duration(w.SoFar) }},
 }
 
 // WaiterColumns returns the columns to show unless others are asked for.
@@ -161,7 +162,7 @@ func WaiterColumns() field.Table[report.Waiter] {
 	columns := WaiterFields.Only("id", "user", "partition", "submit", "start", "priority", "cpus", "wait")
 	columns[len(columns)-1].Value = func(w report.Waiter) field.Value {
 		if soFar, isWaiting := w.SoFar.Get(); isWaiting {
-			return field.Duration(w.SoFar).ShownAs("> " + units.FormatDuration(soFar)).Styled(screen.Warning)
+			return field.Duration(w.SoFar).ShownAs("> " + units.FormatDuration(soFar)).Styled(doc.Warning)
 		}
 		return field.Duration(w.Wait())
 	}

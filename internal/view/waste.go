@@ -7,6 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -79,9 +80,9 @@ func Waste(s *screen.Screen, title string, w *report.Waste) {
 		switch a := row.Advice; {
 		case a == nil:
 		case a.Sbatch() != "":
-			s.Line("  ", s.Paint(screen.Command, "#SBATCH "+a.Sbatch()))
+			s.Line("  ", s.Paint(doc.Command, "#SBATCH "+a.Sbatch()))
 		default:
-			s.Item("  ", s.Paint(screen.Faint, AdviceSummary(a)))
+			s.Item("  ", s.Paint(doc.Faint, AdviceSummary(a)))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -50,7 +51,7 @@ func whyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
 	}
 	for _, remedy := range x.Remedies {
 		s.Paragraph(screen.Plain(remedy.What + ":"))
-		s.Line("  ", s.Paint(screen.Command, RemedyLine(remedy)))
+		s.Line("  ", s.Paint(doc.Command, RemedyLine(remedy)))
 	}
 }
 
@@ -59,14 +60,14 @@ func RemedyLine(remedy queue.Remedy) string {
 	return slurm.Command{Name: remedy.Command[0], Args: remedy.Command[1:]}.Line()
 }
 
-func outlookStyle(willStart units.Maybe[bool]) screen.Style {
+func outlookStyle(willStart units.Maybe[bool]) doc.Tone {
 	switch value, known := willStart.Get(); {
 	case !known:
-		return screen.Warning
+		return doc.Warning
 	case value:
-		return screen.Good
+		return doc.Good
 	}
-	return screen.Bad
+	return doc.Bad
 }
 
 // WhyFacts returns the labelled details of a job that waits.
@@ -105,10 +106,10 @@ func WhyFacts(x queue.Explanation, withRequest bool) []Fact {
 }
 
 var factorFields = field.Table[queue.FactorPoints]{
-	{Name: "factor", Header: "PRIORITY", Value: func(f queue.FactorPoints) field.Value { return field.Text(f.Factor.String()) }},
-	{Name: "points", Header: "THIS JOB", Value: func(f queue.FactorPoints) field.Value { return field.Int(f.Own) }},
-	{Name: "ahead_mean_points", Header: "MEAN OF THOSE AHEAD", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.Ahead) }},
-	{Name: "first_points", Header: "FIRST IN LINE", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.First) }},
+	{Name: "factor", Title: "Priority", Value: func(f queue.FactorPoints) field.Value { return field.Text(f.Factor.String()) }},
+	{Name: "points", Title: "This job", Value: func(f queue.FactorPoints) field.Value { return field.Int(f.Own) }},
+	{Name: "ahead_mean_points", Title: "Mean of those ahead", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.Ahead) }},
+	{Name: "first_points", Title: "First in line", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.First) }},
 }
 
 func printStanding(s *screen.Screen, standing *queue.Standing) {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // Workloads lists ranked advice, and then the lines to paste for the first few that change.
 // It names the users unless every workload is the reader's own.
 func Workloads(s *screen.Screen, title, reader string, all []advice.Advice) {
-	s.Paragraph(s.Paint(screen.Strong, title))
+	s.Paragraph(s.Paint(doc.Strong, title))
 	s.Line()
 	if len(all) == 0 {
 		s.Paragraph("No job has ended, so there is nothing to learn from. Try an earlier --since.")
@@ -32,12 +33,12 @@ func Workloads(s *screen.Screen, title, reader string, all []advice.Advice) {
 			name += " (" + a.User + ")"
 		}
 		s.Paragraph(screen.Plain(name + ":"))
-		s.Line("  ", s.Paint(screen.Command, "#SBATCH "+a.Sbatch()))
+		s.Line("  ", s.Paint(doc.Command, "#SBATCH "+a.Sbatch()))
 	}
 	if len(changes) > 0 {
 		s.Line()
 	}
-	s.Paragraph(s.Paint(screen.Faint, "`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script. "+riskSentence(all[0].Risk)))
+	s.Paragraph(s.Paint(doc.Faint, "`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script. "+riskSentence(all[0].Risk)))
 }
 
 func printWorkloadTable(s *screen.Screen, all []advice.Advice, namesUsers bool) {
@@ -76,13 +77,13 @@ func savingCell(look screen.Look, a *advice.Advice) screen.Text {
 	case verdict == advice.AboutRight:
 		return "about right"
 	case verdict == advice.TooLittleEvidence:
-		return look.Paint(screen.Faint, "too little evidence")
+		return look.Paint(doc.Faint, "too little evidence")
 	case month.GPU >= 1:
 		return screen.Plain(month.GPU.Of("GPU"))
 	case month.CPU >= 1:
 		return screen.Plain(month.CPU.Of("core"))
 	case verdict == advice.Raise:
-		return look.Paint(screen.Bad, "needs more")
+		return look.Paint(doc.Bad, "needs more")
 	case month.Memory >= 1:
 		return screen.Plain(month.Memory.Of("GiB"))
 	default:

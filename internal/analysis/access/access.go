@@ -56,3 +56,6 @@ func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
 func (v Viewer) SeesQuota(q *quota.Quota, payers []string) bool {
 	return v.Sees(q.User, q.Account) || len(payers) > 0 && v.coordinatesAll(payers)
 }
+
+// SeesOthers reports whether the viewer may see anyone else's jobs.
+func (v Viewer) SeesOthers() bool { return v.IsOperator || len(v.Coordinates) > 0 }

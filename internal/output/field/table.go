@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -12,12 +13,13 @@ import (
 type Field[T any] struct {
 	// Name is the JSON and CSV name, in snake_case and ending in its unit. Short is an easier one to type.
 	Name, Short string
-	Header      string
-	Help        string
-	// Shrinks and Spare say what a narrow terminal may do with the column; see screen.Column.
-	Shrinks bool
-	Spare   int
-	Value   func(T) Value
+	// Title, Header, Help, Shrinks and Spare describe its column; see doc.Column.
+	Title, Header, Help string
+	Shrinks             bool
+	Spare               int
+	Value               func(T) Value
+	// Adorn, if it is set, adds to a cell what only people see: a link, an indent, a drawing.
+	Adorn func(T, *doc.Cell)
 }
 
 // Table is the fields of one kind of row.
@@ -29,7 +31,7 @@ func (t Table[T]) Find(name string) (Field[T], error) {
 	for _, key := range []func(Field[T]) string{
 		func(f Field[T]) string { return f.Name },
 		func(f Field[T]) string { return f.Short },
-		func(f Field[T]) string { return strings.ToLower(f.Header) },
+		func(f Field[T]) string { return strings.ToLower(f.column().Abbreviated()) },
 	} {
 		if at := slices.IndexFunc(t, func(f Field[T]) bool { return key(f) == name }); at >= 0 && name != "" {
 			return t[at], nil
@@ -150,7 +152,7 @@ func (t Table[T]) Print(s *screen.Screen, rows []T, totals ...T) {
 func (t Table[T]) Cells(look screen.Look, rows []T, totals ...T) ([]screen.Column, [][]screen.Text) {
 	columns := make([]screen.Column, len(t))
 	for i, f := range t {
-		columns[i] = screen.Column{Header: f.Header, Shrinks: f.Shrinks, Spare: f.Spare}
+		columns[i] = screen.Column{Header: f.column().Abbreviated(), Shrinks: f.Shrinks, Spare: f.Spare}
 	}
 	cells := make([][]screen.Text, 0, len(rows)+len(totals))
 	for at, row := range slices.Concat(rows, totals) {
@@ -160,11 +162,11 @@ func (t Table[T]) Cells(look screen.Look, rows []T, totals ...T) ([]screen.Colum
 			columns[i].Right = columns[i].Right || value.IsNumber()
 			switch {
 			case at < len(rows) && !value.IsKnown():
-				line[i] = look.Paint(screen.Faint, value.String())
+				line[i] = look.Paint(doc.Faint, value.String())
 			case at < len(rows):
 				line[i] = look.Paint(value.style, value.String())
 			case value.IsKnown():
-				line[i] = look.Paint(screen.Strong, value.String())
+				line[i] = look.Paint(doc.Strong, value.String())
 			}
 		}
 		cells = append(cells, line)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
 type kind uint8
@@ -39,7 +39,7 @@ type Value struct {
 	number  float64
 	text    string
 	shown   string
-	style   screen.Style
+	style   doc.Tone
 	items   iter.Seq[Value]
 	members []Member
 }
@@ -124,7 +124,7 @@ func (v Value) ShownAs(shown string) Value {
 }
 
 // Styled colours the value in a table.
-func (v Value) Styled(style screen.Style) Value {
+func (v Value) Styled(style doc.Tone) Value {
 	v.style = style
 	return v
 }
@@ -142,7 +142,7 @@ func (v Value) IsKnown() bool { return v.kind != unknown }
 func (v Value) IsNumber() bool { return v.kind >= count }
 
 // Style returns the value's colour.
-func (v Value) Style() screen.Style { return v.style }
+func (v Value) Style() doc.Tone { return v.style }
 
 // String writes the value for people. Users' text in it is not yet escaped.
 func (v Value) String() string {

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
 // Block is one thing on a card.
@@ -25,7 +25,7 @@ type Stats []Stat
 // Stat is one large figure.
 type Stat struct {
 	Label, Value, Detail string
-	Style                screen.Style
+	Style                doc.Tone
 }
 
 // Meters are labelled bars.
@@ -35,7 +35,7 @@ type Meters []Meter
 type Meter struct {
 	Label  string
 	Share  units.Maybe[units.Ratio]
-	Style  screen.Style
+	Style  doc.Tone
 	Detail string
 }
 
@@ -60,7 +60,7 @@ type Remarks []Remark
 // Remark is evidence, and what to do about it.
 type Remark struct {
 	Label            string
-	Style            screen.Style
+	Style            doc.Tone
 	Evidence, Action string
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -54,7 +55,7 @@ type Link struct {
 // Badge is a coloured word, such as a state.
 type Badge struct {
 	Text  string
-	Style screen.Style
+	Style doc.Tone
 }
 
 // Card is a titled part of a page. On a wide screen, two that are Half stand side by side.
@@ -119,17 +120,17 @@ func (p *Page) Add(cards ...Card) {
 }
 
 // tone is the class that gives a page the terminal's colours.
-func tone(style screen.Style) string {
+func tone(style doc.Tone) string {
 	switch style {
-	case screen.Good:
+	case doc.Good:
 		return "good"
-	case screen.Warning:
+	case doc.Warning:
 		return "warn"
-	case screen.Bad:
+	case doc.Bad:
 		return "bad"
-	case screen.Command:
+	case doc.Command:
 		return "info"
-	case screen.Faint:
+	case doc.Faint:
 		return "faint"
 	}
 	return "plain"

@@ -1,9 +1,11 @@
 package page
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -46,7 +48,7 @@ func (c Column) Class() string {
 // Cell is one value. A share has the width of its Bar.
 type Cell struct {
 	Text, URL, Bar string
-	Style          screen.Style
+	Style          doc.Tone
 	// Depth indents a row of a tree.
 	Depth int
 }
@@ -55,7 +57,7 @@ type Cell struct {
 func TableOf[T any](label string, fields field.Table[T], rows []T, link func(row T, field string) string) *Table {
 	table := &Table{Label: label, Columns: make([]Column, len(fields))}
 	for i, f := range fields {
-		table.Columns[i] = Column{Name: f.Name, Header: f.Header, Help: f.Help, IsText: f.Shrinks, IsSpare: f.Spare > 0}
+		table.Columns[i] = Column{Name: f.Name, Header: cmp.Or(f.Header, strings.ToUpper(f.Title)), Help: f.Help, IsText: f.Shrinks, IsSpare: f.Spare > 0}
 	}
 	for _, row := range rows {
 		cells := make([]Cell, len(fields))
@@ -85,7 +87,7 @@ func TotalOf[T any](fields field.Table[T], total T) []Cell {
 func cellOf(value field.Value) Cell {
 	cell := Cell{Text: value.String(), Style: value.Style()}
 	if !value.IsKnown() {
-		cell.Style = screen.Faint
+		cell.Style = doc.Faint
 	} else if value.IsRatio() {
 		cell.Bar = filled(value.Float())
 	}
@@ -114,7 +116,7 @@ func (t *Table) drawing() (string, any) {
 	place := func(row []Cell) []placedCell {
 		cells := make([]placedCell, len(row))
 		for i, cell := range row {
-			cells[i] = placedCell{screen.Plain(cell.Text), cell.URL, cell.Bar, classes[i] + tone(cell.Style), t.Columns[i].IsCode && cell.Style != screen.Faint}
+			cells[i] = placedCell{screen.Plain(cell.Text), cell.URL, cell.Bar, classes[i] + tone(cell.Style), t.Columns[i].IsCode && cell.Style != doc.Faint}
 			if cell.Depth > 0 {
 				cells[i].Class += " depth" + strconv.Itoa(min(cell.Depth, deepest))
 			}

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
 // Bar draws a share of a width. More than the whole fills it; an unknown share leaves it blank.
-func (l Look) Bar(share units.Maybe[units.Ratio], width int, style Style) Text {
+func (l Look) Bar(share units.Maybe[units.Ratio], width int, style doc.Tone) Text {
 	ratio, known := share.Get()
 	if !known {
 		return Spaces(width)
@@ -23,7 +24,7 @@ func (l Look) Bar(share units.Maybe[units.Ratio], width int, style Style) Text {
 		filled = strings.Repeat("#", int(math.Round(cells)))
 	}
 	rest := strings.Repeat(string(l.Glyph("░", ".")), width-Text(filled).Width())
-	return l.Paint(style, filled) + l.Paint(Faint, rest)
+	return l.Paint(style, filled) + l.Paint(doc.Faint, rest)
 }
 
 // Spark draws one cell for each value, scaled to top, or to the highest value where top is 0.

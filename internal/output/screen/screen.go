@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
 // Look is what the output can show.
@@ -17,29 +18,28 @@ type Look struct {
 	Color, Unicode bool
 }
 
-// Style is a meaning, shown as a colour.
-type Style string
-
-// The styles use the terminal's own palette, so they suit light and dark themes.
+// The tones that only a full screen needs.
 const (
-	Normal  Style = ""
-	Strong  Style = "1"
-	Faint   Style = "2"
-	Bad     Style = "31"
-	Good    Style = "32"
-	Warning Style = "33"
-	Command Style = "36"
+	Header = doc.Command + 1 + iota
+	SortedHeader
+	Selected
 )
 
+// colors are of the terminal's own palette, so they suit light and dark themes.
+var colors = [...]Text{
+	doc.Strong: "1", doc.Faint: "2", doc.Bad: "31", doc.Good: "32", doc.Warning: "33", doc.Command: "36",
+	Header: "30;42", SortedHeader: "30;46", Selected: "7",
+}
+
 // Paint makes text safe, and colours it where the output can.
-func (l Look) Paint(style Style, text string) Text { return l.Tint(style, Plain(text)) }
+func (l Look) Paint(style doc.Tone, text string) Text { return l.Tint(style, Plain(text)) }
 
 // Tint colours text that is safe already.
-func (l Look) Tint(style Style, text Text) Text {
-	if !l.Color || style == Normal || text == "" {
+func (l Look) Tint(style doc.Tone, text Text) Text {
+	if !l.Color || style == doc.Normal || text == "" {
 		return text
 	}
-	return "\x1b[" + Text(style) + "m" + text + "\x1b[m"
+	return "\x1b[" + colors[style] + "m" + text + "\x1b[m"
 }
 
 // Glyph chooses between a Unicode symbol and its ASCII stand-in.
@@ -79,8 +79,8 @@ func (s *Screen) Line(parts ...Text) {
 }
 
 // RawLine prints a line of a file, made safe. It copies nothing that is safe already.
-func (s *Screen) RawLine(style Style, line []byte) {
-	if s.Color && style != Normal || !isPrintableASCII(line) {
+func (s *Screen) RawLine(style doc.Tone, line []byte) {
+	if s.Color && style != doc.Normal || !isPrintableASCII(line) {
 		line = []byte(s.Paint(style, string(line)))
 	}
 	s.out.Write(line)     //nolint:errcheck // Flush returns it

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -26,7 +27,7 @@ func TestProseWrapsUnderItsLabelAndArgumentsAreMadeSafe(t *testing.T) {
 	var out strings.Builder
 	s := screen.New(&out, screen.Look{Width: 24, Color: true})
 	s.Item("!  ", "one two three four five six")
-	s.Linef("%s %-6s|", s.Paint(screen.Bad, "a"), "\x1b")
+	s.Linef("%s %-6s|", s.Paint(doc.Bad, "a"), "\x1b")
 	if want := "!  one two three four\n   five six\n\x1b[31ma\x1b[m \\x1b     |\n"; s.Flush() != nil || out.String() != want {
 		t.Errorf("got %q", out.String())
 	}

@@ -1,6 +1,10 @@
 package screen
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/output/doc"
+)
 
 // Column describes one column of a table.
 type Column struct {
@@ -25,7 +29,7 @@ func (s *Screen) Table(columns []Column, rows [][]Text) {
 func (l Look) TableLines(columns []Column, rows [][]Text) []Text {
 	header, widths := make([]Text, len(columns)), make([]int, len(columns))
 	for i, column := range columns {
-		header[i] = l.Paint(Faint, column.Header)
+		header[i] = l.Paint(doc.Faint, column.Header)
 		widths[i] = header[i].Width()
 		for _, row := range rows {
 			widths[i] = max(widths[i], row[i].Width())

@@ -10,13 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/view/adminview"
 )
 
 func init() { register(newAdminCommand) }
 
-func newAdminCommand(a *app) *cobra.Command {
+func newAdminCommand(a *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "admin", GroupID: groupSite, Short: "Routine administration, safely",
 		Long: `Routine administration, safely.
@@ -40,19 +41,19 @@ func (c *consent) add(cmd *cobra.Command) {
 }
 
 // isPreview also holds in the demo, whose cluster cannot be changed.
-func (c *consent) isPreview(a *app) bool { return c.dryRun || a.isDemo }
+func (c *consent) isPreview(a *program) bool { return c.dryRun || a.choice.Demo }
 
 // change prints a plan's commands, under its effect, and makes it if the caller may and agrees.
-func (a *app) change(ctx context.Context, site *admin.Admin, change *admin.Change, given consent) error {
+func (a *program) change(ctx context.Context, site *admin.Admin, change *admin.Change, given consent) error {
 	adminview.Change(a.out, change)
 	if len(change.Commands) == 0 {
 		return nil
 	}
 	if given.isPreview(a) {
-		a.notes.Add("This was a dry run: nothing was changed.")
+		a.Notes.Add("This was a dry run: nothing was changed.")
 		return nil
 	}
-	if me, err := a.me(ctx); err == nil {
+	if me, err := a.Me(); err == nil {
 		if err := site.CheckRights(ctx, me); err != nil {
 			return err
 		}
@@ -72,16 +73,16 @@ func (a *app) change(ctx context.Context, site *admin.Admin, change *admin.Chang
 	return err
 }
 
-func (a *app) askConsent(ctx context.Context) error {
-	if keyboard, canWrite := a.Stdin.(io.Writer); !canWrite || terminalWidth(keyboard) == 0 {
-		return usagef("nothing was changed, since there is no terminal to ask on: give --yes to make the change, or --dry-run to only show it")
+func (a *program) askConsent(ctx context.Context) error {
+	if keyboard, canWrite := a.process.Stdin.(io.Writer); !canWrite || terminalWidth(keyboard) == 0 {
+		return app.Invalidf("nothing was changed, since there is no terminal to ask on: give --yes to make the change, or --dry-run to only show it")
 	}
-	if _, err := io.WriteString(a.Stderr, "\nMake this change? [y/N] "); err != nil {
+	if _, err := io.WriteString(a.process.Stderr, "\nMake this change? [y/N] "); err != nil {
 		return err
 	}
 	answers := make(chan string, 1)
 	go func() {
-		lines := bufio.NewScanner(a.Stdin)
+		lines := bufio.NewScanner(a.process.Stdin)
 		lines.Scan()
 		answers <- strings.ToLower(strings.TrimSpace(lines.Text()))
 	}()
@@ -97,7 +98,7 @@ func (a *app) askConsent(ctx context.Context) error {
 }
 
 // flushAndPause shows what has been printed, and lets time pass.
-func (a *app) flushAndPause(ctx context.Context, length time.Duration) error {
+func (a *program) flushAndPause(ctx context.Context, length time.Duration) error {
 	if err := a.out.Flush(); err != nil {
 		return err
 	}

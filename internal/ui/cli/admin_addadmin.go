@@ -3,11 +3,12 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/view/adminview"
 )
 
-func newAddAdminCommand(a *app) *cobra.Command {
+func newAddAdminCommand(a *program) *cobra.Command {
 	var given consent
 	var account string
 	cmd := &cobra.Command{
@@ -16,14 +17,14 @@ func newAddAdminCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			if account == "" {
-				return usagef("--account is missing: name the user's default account")
+				return app.Invalidf("--account is missing: name the user's default account")
 			}
 			for _, name := range []string{args[0], account} {
 				if err := admin.CheckName(name); err != nil {
-					return asUsage(err)
+					return app.AsInvalid(err)
 				}
 			}
-			site, err := admin.Open(ctx, a.client)
+			site, err := admin.Open(ctx, a.Slurm)
 			if err != nil {
 				return err
 			}

@@ -6,9 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/source/ctldlog"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view/adminview"
 )
 
@@ -21,7 +23,7 @@ type logOptions struct {
 	output                   format
 }
 
-func newLogCommand(a *app) *cobra.Command {
+func newLogCommand(a *program) *cobra.Command {
 	var o logOptions
 	cmd := &cobra.Command{
 		Use: "log", Short: "Search, follow or sum up the controller's log", Args: cobra.NoArgs,
@@ -42,18 +44,18 @@ func newLogCommand(a *app) *cobra.Command {
 	flags.BoolVarP(&o.follow, "follow", "f", false, "go on printing new lines, also after rotation")
 	flags.BoolVar(&o.summary, "summary", false, "count repeated warnings and errors")
 	o.output.add(cmd)
-	cmd.MarkFlagsMutuallyExclusive("summary", "lines")
+	catalog.Exclusive(cmd.Flags(), "summary", "lines")
 	for _, ending := range []string{"summary", "json", "csv", "until", "month"} {
-		cmd.MarkFlagsMutuallyExclusive("follow", ending)
+		catalog.Exclusive(cmd.Flags(), "follow", ending)
 	}
 	return cmd
 }
 
-func (o *logOptions) query(a *app) (query ctldlog.Query, err error) {
+func (o *logOptions) query(a *program) (query ctldlog.Query, err error) {
 	if o.last < 0 || o.output.csv && !o.summary {
-		return query, usagef("--lines cannot be negative, and --csv needs --summary")
+		return query, app.Invalidf("--lines cannot be negative, and --csv needs --summary")
 	}
-	if query.Jobs, err = parseRefs(o.jobs); err != nil {
+	if query.Jobs, err = app.ParseRefs(o.jobs); err != nil {
 		return query, err
 	}
 	if query.Nodes, err = parseNodeNames(o.nodes); err != nil {
@@ -64,14 +66,14 @@ func (o *logOptions) query(a *app) (query ctldlog.Query, err error) {
 	}
 	if o.level != "" {
 		if query.Level, err = ctldlog.ParseLevel(o.level); err != nil {
-			return query, usagef("--level: %w", err)
+			return query, app.BadOptionf("level", "%w", err)
 		}
 	}
-	query.Window, err = o.when.window(a.Now(), 0)
+	query.Window, err = a.Window(o.when.asked().When, app.Defaults{})
 	return query, err
 }
 
-func (o *logOptions) run(cmd *cobra.Command, a *app) error {
+func (o *logOptions) run(cmd *cobra.Command, a *program) error {
 	ctx := cmd.Context()
 	query, err := o.query(a)
 	if err != nil {
@@ -101,7 +103,7 @@ func (o *logOptions) run(cmd *cobra.Command, a *app) error {
 			adminview.LogLine(a.out, line)
 		})
 		if !found && err == nil {
-			a.notes.Add("No line of " + log.name() + " matches.")
+			a.Notes.Add("No line of " + log.name() + " matches.")
 		}
 	}
 	log.addNotes(cmd.Flags().Changed("lines") || o.follow)
@@ -109,7 +111,7 @@ func (o *logOptions) run(cmd *cobra.Command, a *app) error {
 }
 
 // usualLast keeps a whole log from flooding a terminal, or from coming before the lines that are followed.
-func (o *logOptions) usualLast(a *app) int {
+func (o *logOptions) usualLast(a *program) int {
 	const beforeFollowing, onATerminal = 10, 40
 	switch {
 	case o.when.hasWindow() || len(o.jobs) > 0:
@@ -122,13 +124,13 @@ func (o *logOptions) usualLast(a *app) int {
 	return 0
 }
 
-func (o *logOptions) printSummary(ctx context.Context, a *app, log *logReader, level ctldlog.Level) error {
+func (o *logOptions) printSummary(ctx context.Context, a *program, log *logReader, level ctldlog.Level) error {
 	var summary ctldlog.Summary
 	if err := log.read(ctx, 0, summary.Add); err != nil {
 		return err
 	}
 	if summary.Ungrouped > 0 {
-		a.notes.AddMissing(fmt.Sprintf("The summary holds %s of message, so it leaves out %s: narrow it with --since or --level.",
+		a.Notes.AddMissing(fmt.Sprintf("The summary holds %s of message, so it leaves out %s: narrow it with --since or --level.",
 			units.Plural(ctldlog.MostGroups, "kind"), units.Plural(summary.Ungrouped, "line")))
 	}
 	switch groups := summary.Groups(); {
@@ -137,7 +139,7 @@ func (o *logOptions) printSummary(ctx context.Context, a *app, log *logReader, l
 	case o.output.csv:
 		return adminview.GroupFields.WriteCSV(a.out, groups)
 	case len(groups) == 0:
-		a.notes.Add(fmt.Sprintf("No line of %s at level %s or above matches.", log.name(), level))
+		a.Notes.Add(fmt.Sprintf("No line of %s at level %s or above matches.", log.name(), level))
 	default:
 		adminview.LogSummary(a.out, groups)
 	}

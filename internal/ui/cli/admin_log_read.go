@@ -24,7 +24,7 @@ import (
 
 // logReader reads the files that `admin log` was pointed at, oldest first.
 type logReader struct {
-	*app
+	*program
 	site    *admin.Admin
 	scanner *ctldlog.Scanner
 	paths   []string
@@ -36,18 +36,18 @@ type logReader struct {
 	dropped int
 }
 
-func (o *logOptions) open(cmd *cobra.Command, a *app, query ctldlog.Query) (*logReader, error) {
+func (o *logOptions) open(cmd *cobra.Command, a *program, query ctldlog.Query) (*logReader, error) {
 	r := &logReader{
-		app: a, site: &admin.Admin{}, scanner: ctldlog.NewScanner(query, a.Now()), copies: map[string]bool{}, follow: o.follow, again: fromStdin(cmd),
+		program: a, site: &admin.Admin{}, scanner: ctldlog.NewScanner(query, a.Now()), copies: map[string]bool{}, follow: o.follow, again: fromStdin(cmd),
 	}
 	files, rotated := o.files, o.rotated
 	switch {
 	case len(files) > 0:
-	case a.isDemo:
-		files, a.Stdin = []string{"-"}, strings.NewReader(demo.ControllerLog())
+	case a.choice.Demo:
+		files, a.process.Stdin = []string{"-"}, strings.NewReader(demo.ControllerLog())
 	default:
 		var err error
-		if r.site, err = admin.Open(cmd.Context(), a.client); err != nil {
+		if r.site, err = admin.Open(cmd.Context(), a.Slurm); err != nil {
 			return nil, fmt.Errorf("%w\n  The log itself needs no controller: name it with --file, such as /var/log/slurm/slurmctld.log", err)
 		}
 		path, err := r.site.LogPath(r.again)
@@ -75,7 +75,7 @@ func (r *logReader) addCopies(path string, rotated bool, since time.Time) error 
 	}
 	copies, err := ctldlog.Rotated(path, since)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.notes.AddMissing("The rotated copies cannot be listed: " + err.Error())
+		r.Notes.AddMissing("The rotated copies cannot be listed: " + err.Error())
 	}
 	for _, name := range copies {
 		r.paths, r.copies[name] = append(r.paths, name), true
@@ -135,14 +135,14 @@ func (r *logReader) read(ctx context.Context, last int, emit func(*ctldlog.Line)
 		if err = r.site.ExplainLog(err, path, wait != nil, r.again); err != nil && (!r.copies[path] || ctx.Err() != nil) {
 			return err
 		} else if err != nil {
-			r.notes.AddMissing(err.Error())
+			r.Notes.AddMissing(err.Error())
 		}
 	}
 	return nil
 }
 
 func (r *logReader) readFile(ctx context.Context, path string, wait func() error, emit func(*ctldlog.Line)) (err error) {
-	file := io.NopCloser(r.Stdin)
+	file := io.NopCloser(r.process.Stdin)
 	switch {
 	case path == "-":
 	case wait != nil:
@@ -176,12 +176,12 @@ func (f flushingReader) Read(buffer []byte) (int, error) {
 
 func (r *logReader) addNotes(knowsOfLimit bool) {
 	if r.dropped > 0 && !knowsOfLimit {
-		r.notes.Add(fmt.Sprintf("%s came before these: `--lines 0` shows all.", units.Plural(r.dropped, "line")))
+		r.Notes.Add(fmt.Sprintf("%s came before these: `--lines 0` shows all.", units.Plural(r.dropped, "line")))
 	}
 	if count := r.scanner.Undated; count > 0 {
-		r.notes.AddMissing(fmt.Sprintf("The window leaves out %s with no date. With LogTimeFormat=clock, none has one.", units.Plural(count, "line")))
+		r.Notes.AddMissing(fmt.Sprintf("The window leaves out %s with no date. With LogTimeFormat=clock, none has one.", units.Plural(count, "line")))
 	}
 	if count := r.scanner.Cut; count > 0 {
-		r.notes.AddMissing(fmt.Sprintf("%s had to be cut at %s.", units.Plural(count, "line"), units.Bytes(ctldlog.LongestLine)))
+		r.Notes.AddMissing(fmt.Sprintf("%s had to be cut at %s.", units.Plural(count, "line"), units.Bytes(ctldlog.LongestLine)))
 	}
 }

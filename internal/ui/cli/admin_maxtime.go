@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/view/adminview"
 )
 
-func newMaxTimeCommand(a *app) *cobra.Command {
+func newMaxTimeCommand(a *program) *cobra.Command {
 	var given consent
 	cmd := &cobra.Command{
 		Use: "max-time PARTITION TIME", Short: "Change a partition's time limit, until the next restart", Args: cobra.ExactArgs(2),
@@ -23,7 +24,7 @@ func newMaxTimeCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			site, err := admin.Open(ctx, a.client)
+			site, err := admin.Open(ctx, a.Slurm)
 			if err != nil {
 				return err
 			}
@@ -47,7 +48,7 @@ func parseMaxTime(text string) (admin.Limit, error) {
 	}
 	limit, err := units.ParseTimeLimit(text)
 	if err != nil || strings.Trim(text, "0:- ") == "" {
-		return limit, usagef("%q is not a time limit: write it like 12h, 7d, 2-00:00:00 or unlimited", text)
+		return limit, app.Invalidf("%q is not a time limit: write it like 12h, 7d, 2-00:00:00 or unlimited", text)
 	}
 	return limit, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/output/field"
@@ -16,12 +17,12 @@ import (
 func parseNodeNames(lists []string) ([]string, error) {
 	names, err := hostlist.Expand(strings.Join(lists, ","))
 	if err == nil && len(lists) > 0 && len(names) == 0 {
-		return nil, usagef("the list of nodes is empty: write it like cn[001-004]")
+		return nil, app.Invalidf("the list of nodes is empty: write it like cn[001-004]")
 	}
-	return names, asUsage(err)
+	return names, app.AsInvalid(err)
 }
 
-func newNodesCommand(a *app) *cobra.Command {
+func newNodesCommand(a *program) *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use: "nodes [NODES...]", Short: "The nodes' states and reasons, who set them, and when",
@@ -31,7 +32,7 @@ func newNodesCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			nodes, err := admin.ReadNodes(cmd.Context(), a.client, names)
+			nodes, err := admin.ReadNodes(cmd.Context(), a.Slurm, names)
 			switch {
 			case err != nil:
 				return err
@@ -50,7 +51,7 @@ func newNodesCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func newDrainCommand(a *app) *cobra.Command {
+func newDrainCommand(a *program) *cobra.Command {
 	var given consent
 	var reason string
 	var waits bool
@@ -64,9 +65,9 @@ func newDrainCommand(a *app) *cobra.Command {
 				return err
 			}
 			if err := admin.CheckReason(reason); err != nil {
-				return usagef("--reason: %w", err)
+				return app.BadOptionf("reason", "%w", err)
 			}
-			site, err := admin.Open(ctx, a.client)
+			site, err := admin.Open(ctx, a.Slurm)
 			if err != nil {
 				return err
 			}
@@ -94,7 +95,7 @@ func newDrainCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func newResumeCommand(a *app) *cobra.Command {
+func newResumeCommand(a *program) *cobra.Command {
 	var given consent
 	cmd := &cobra.Command{
 		Use: "resume NODES...", Short: "Return drained or down nodes to service; running jobs go on", Args: cobra.MinimumNArgs(1),
@@ -105,7 +106,7 @@ func newResumeCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			site, err := admin.Open(ctx, a.client)
+			site, err := admin.Open(ctx, a.Slurm)
 			if err != nil {
 				return err
 			}

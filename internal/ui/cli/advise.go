@@ -9,12 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/model/workload"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/source/config"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -33,7 +35,7 @@ type adviseOptions struct {
 	write, backtest, keepCPUs bool
 }
 
-func newAdviseCommand(a *app) *cobra.Command {
+func newAdviseCommand(a *program) *cobra.Command {
 	var options adviseOptions
 	cmd := &cobra.Command{
 		Use:     "advise [ID|NAME|SCRIPT]",
@@ -51,13 +53,13 @@ name, it explains one. With a batch script, it shows a diff of its requests.`,
   sfit advise --backtest --risk 5%`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
-				return usagef("`sfit advise` takes one id, name or script: quote a pattern, as in 'align*'")
+				return app.Invalidf("`sfit advise` takes one id, name or script: quote a pattern, as in 'align*'")
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("risk") {
-				options.risk = cmp.Or(a.settings.Advice.Risk, config.Ratio(advice.DefaultRisk))
+				options.risk = cmp.Or(a.Settings.Advice.Risk, config.Ratio(advice.DefaultRisk))
 			}
 			return options.run(cmd.Context(), a, args)
 		},
@@ -72,33 +74,33 @@ name, it explains one. With a batch script, it shows a diff of its requests.`,
 	options.selection.addWindow(cmd)
 	options.format.add(cmd)
 	a.addFrom(cmd)
-	cmd.MarkFlagsMutuallyExclusive("format", "json", "csv")
-	cmd.MarkFlagsMutuallyExclusive("format", "write", "backtest")
+	catalog.Exclusive(cmd.Flags(), "format", "json", "csv")
+	catalog.Exclusive(cmd.Flags(), "format", "write", "backtest")
 	return cmd
 }
 
-func (o *adviseOptions) check(a *app, args []string) error {
+func (o *adviseOptions) check(a *program, args []string) error {
 	switch risk := units.Ratio(o.risk); {
 	case risk < leastRisk || risk > mostRisk:
-		return usagef("a risk of %s is out of range: give one from %s to %s", view.ExactShare(risk), view.ExactShare(leastRisk), mostRisk)
+		return app.Invalidf("a risk of %s is out of range: give one from %s to %s", view.ExactShare(risk), view.ExactShare(leastRisk), mostRisk)
 	case !slices.Contains([]workload.Manager{"", workload.Snakemake, workload.Nextflow}, workload.Manager(o.manager)):
-		return usagef("--format: %q is not known: write snakemake or nextflow", o.manager)
+		return app.BadOptionf("format", "%q is not known: write snakemake or nextflow", o.manager)
 	case o.backtest && len(args) > 0:
-		return usagef("--backtest replays the whole history: leave out %q, or select jobs with --name", args[0])
+		return app.Invalidf("--backtest replays the whole history: leave out %q, or select jobs with --name", args[0])
 	case o.write && len(args) == 0:
-		return usagef("--write edits a script: write `sfit advise job.sh --write`")
-	case o.write && a.isDemo:
-		return usagef("the demo's jobs are made up, so it edits no script: leave out --demo, or --write")
+		return app.Invalidf("--write edits a script: write `sfit advise job.sh --write`")
+	case o.write && a.choice.Demo:
+		return app.Invalidf("the demo's jobs are made up, so it edits no script: leave out --demo, or --write")
 	}
 	return nil
 }
 
-func (o *adviseOptions) run(ctx context.Context, a *app, args []string) error {
+func (o *adviseOptions) run(ctx context.Context, a *program, args []string) error {
 	if err := o.check(a, args); err != nil {
 		return err
 	}
-	if !o.selection.hasWindow() && a.from == "" {
-		o.selection.since = a.settings.Advice.Since
+	if !o.selection.hasWindow() && a.choice.File == "" {
+		o.selection.since = a.Settings.Advice.Since
 	}
 	if len(args) > 0 {
 		return o.adviseOn(ctx, a, args[0])
@@ -127,28 +129,28 @@ type pastJobs struct {
 	reader string
 }
 
-func (p pastJobs) list(a *app, all []advice.Advice) {
+func (p pastJobs) list(a *program, all []advice.Advice) {
 	view.Workloads(a.out, "Advice for the jobs "+a.scope(p.filter), p.reader, all)
 }
 
-func (o *adviseOptions) read(ctx context.Context, a *app) (pastJobs, error) {
+func (o *adviseOptions) read(ctx context.Context, a *program) (pastJobs, error) {
 	filter, err := o.selection.filter(ctx, a, defaults{window: defaultAdviceWindow})
 	if err != nil {
 		return pastJobs{}, err
 	}
-	defer a.working("Reading past jobs")()
-	jobs, err := history.Collect(ctx, a.source(ctx), history.Query{Filter: filter})
+	defer a.Working("Reading past jobs")()
+	jobs, err := history.Collect(ctx, a.Jobs(), history.Query{Filter: filter})
 	if err != nil {
 		return pastJobs{}, err
 	}
-	facts := a.source(ctx).Facts(ctx)
-	reader, _ := a.me(ctx) //nolint:errcheck // without it, every row names its user
+	facts := a.Jobs().Facts(ctx)
+	reader, _ := a.Me() //nolint:errcheck // without it, every row names its user
 	return pastJobs{filter, jobs, advice.Options{Risk: units.Ratio(o.risk), Facts: &facts, KeepCPUs: o.keepCPUs}, reader}, nil
 }
 
 func (o *adviseOptions) isForPrograms() bool { return o.format.json || o.format.csv || o.manager != "" }
 
-func (o *adviseOptions) export(a *app, past pastJobs, all []advice.Advice, more ...field.Member) error {
+func (o *adviseOptions) export(a *program, past pastJobs, all []advice.Advice, more ...field.Member) error {
 	switch {
 	case o.format.csv:
 		return view.AdviceFields.WriteCSV(a.out, all)
@@ -163,11 +165,11 @@ func (o *adviseOptions) export(a *app, past pastJobs, all []advice.Advice, more 
 	}
 	for i := 1; i < len(entries); i++ {
 		if entries[i].Name == entries[i-1].Name {
-			return usagef("%s is run by several users or on several clusters: choose one with --user or --cluster", entries[i].Name)
+			return app.Invalidf("%s is run by several users or on several clusters: choose one with --user or --cluster", entries[i].Name)
 		}
 	}
 	if entries[0].Workload.Manager != manager {
-		a.notes.Add(fmt.Sprintf("No job was recognised as %s's, so plain job names are taken for its rules or processes.", manager))
+		a.Notes.Add(fmt.Sprintf("No job was recognised as %s's, so plain job names are taken for its rules or processes.", manager))
 	}
 	view.Profile(a.out, entries, manager)
 	return nil
@@ -177,8 +179,8 @@ func (o *adviseOptions) riskJSON() field.Member {
 	return field.Named("risk", field.Ratio(units.Known(units.Ratio(o.risk))))
 }
 
-func (o *adviseOptions) printBacktest(a *app, past pastJobs) error {
-	done := a.working("Replaying")
+func (o *adviseOptions) printBacktest(a *program, past pastJobs) error {
+	done := a.Working("Replaying")
 	replay := advice.Backtest(past.jobs, past.options)
 	done()
 	switch {

@@ -11,7 +11,9 @@ import (
 	"syscall"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/script"
@@ -19,7 +21,7 @@ import (
 )
 
 // adviseOn takes its argument for a script, else for a job id, else for a name.
-func (o *adviseOptions) adviseOn(ctx context.Context, a *app, what string) error {
+func (o *adviseOptions) adviseOn(ctx context.Context, a *program, what string) error {
 	text, err := script.Read(what)
 	isNoScript := errors.Is(err, fs.ErrNotExist) || errors.Is(err, script.ErrNotScript) || errors.Is(err, syscall.ENAMETOOLONG)
 	switch {
@@ -50,8 +52,8 @@ func (o *adviseOptions) adviseOn(ctx context.Context, a *app, what string) error
 }
 
 // adviseOnJob learns from the job's owner, and from the job itself even where it lies outside the window.
-func (o *adviseOptions) adviseOnJob(ctx context.Context, a *app, ref job.Ref) error {
-	found, err := a.find(ctx, []job.Ref{ref})
+func (o *adviseOptions) adviseOnJob(ctx context.Context, a *program, ref job.Ref) error {
+	found, err := a.Find(ctx, []job.Ref{ref})
 	if err != nil {
 		return err
 	}
@@ -80,7 +82,7 @@ func (o *adviseOptions) adviseOnJob(ctx context.Context, a *app, ref job.Ref) er
 	return o.explain(a, past, all)
 }
 
-func (o *adviseOptions) explain(a *app, past pastJobs, all []advice.Advice) error {
+func (o *adviseOptions) explain(a *program, past pastJobs, all []advice.Advice) error {
 	const mostExplained = 3
 	switch {
 	case o.isForPrograms():
@@ -93,11 +95,11 @@ func (o *adviseOptions) explain(a *app, past pastJobs, all []advice.Advice) erro
 		view.Advice(a.out, &all[i])
 		a.out.Line()
 	}
-	a.out.Paragraph(a.out.Paint(screen.Faint, "History: the jobs "+a.scope(past.filter)+"."))
+	a.out.Paragraph(a.out.Paint(doc.Faint, "History: the jobs "+a.scope(past.filter)+"."))
 	return nil
 }
 
-func (o *adviseOptions) adviseOnScript(ctx context.Context, a *app, text *script.Script) error {
+func (o *adviseOptions) adviseOnScript(ctx context.Context, a *program, text *script.Script) error {
 	past, err := o.read(ctx, a)
 	if err != nil {
 		return err
@@ -107,7 +109,7 @@ func (o *adviseOptions) adviseOnScript(ctx context.Context, a *app, text *script
 		return err
 	}
 	for _, warning := range text.Warnings {
-		a.notes.Add(text.Path + ": " + warning + ".")
+		a.Notes.Add(text.Path + ": " + warning + ".")
 	}
 	edit, backup := text.Set(given.Options), ""
 	if o.write && !edit.IsEmpty() {
@@ -128,7 +130,7 @@ func (o *adviseOptions) adviseOnScript(ctx context.Context, a *app, text *script
 		a.out.Paragraph(screen.Textf("Wrote %s. The old one is %s.", text.Path, backup))
 	case edit.IsEmpty():
 		a.out.Paragraph(screen.Textf("Nothing to change in %s, from the jobs %s.", filepath.Base(text.Path), a.scope(past.filter)))
-	case a.isDemo:
+	case a.choice.Demo:
 		a.out.Paragraph("This is from made-up jobs. Without --demo, --write applies the advice from your own.")
 	default:
 		a.out.Paragraph("Add --write to apply this; the old script is kept as a backup.")
@@ -146,7 +148,7 @@ func adviceForScript(past pastJobs, text *script.Script) (advice.Advice, error) 
 	for _, own := range users {
 		if theirs := advice.Learn(own, past.options).ForScript(text.Request); theirs.Runs > 0 {
 			if given.Runs > 0 {
-				return given, usagef("both %s and %s have run %s: choose one with --user or --cluster", given.User, theirs.User, theirs.Name)
+				return given, app.Invalidf("both %s and %s have run %s: choose one with --user or --cluster", given.User, theirs.User, theirs.Name)
 			}
 			given = theirs
 		}

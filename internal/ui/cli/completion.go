@@ -18,14 +18,14 @@ import (
 )
 
 // A lister returns the words that may stand in one place, each perhaps with a tab and a description.
-type lister func(context.Context, *app) ([]string, error)
+type lister func(context.Context, *program) ([]string, error)
 
 func fixedWords(words ...string) lister {
-	return func(context.Context, *app) ([]string, error) { return words, nil }
+	return func(context.Context, *program) ([]string, error) { return words, nil }
 }
 
 // addCompletion goes by the names of flags and arguments, so that every command completes them alike.
-func addCompletion(a *app, cmd *cobra.Command) {
+func addCompletion(a *program, cmd *cobra.Command) {
 	for name, list := range map[string]lister{
 		"account": listAccounts, "partition": listPartitions, "color": fixedWords("auto", "always", "never"),
 		"state":    fixedWords("completed", "failed", "timeout", "out_of_memory", "cancelled", "running", "pending"),
@@ -51,17 +51,19 @@ func addCompletion(a *app, cmd *cobra.Command) {
 }
 
 // completer completes the last item of a comma list. It gives up quickly and silently: somebody is typing.
-func completer(a *app, list lister, directive cobra.ShellCompDirective) cobra.CompletionFunc {
+func completer(a *program, list lister, directive cobra.ShellCompDirective) cobra.CompletionFunc {
 	const patience = 2 * time.Second
 	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		// Slurm is left alone while a command's name is being typed.
-		if !cmd.HasParent() && directive == cobra.ShellCompDirectiveKeepOrder && (typed == "" || typed[0] > '9') || a.start() != nil {
+		if !cmd.HasParent() && directive == cobra.ShellCompDirectiveKeepOrder && (typed == "" || typed[0] > '9') || a.start(cmd.Context()) != nil {
 			return nil, directive
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), patience)
 		defer cancel()
 		words, err := list(ctx, a)
-		if a.notes.Take(); err != nil {
+		a.Notes.Take()
+		a.hasToldOrigin = true
+		if err != nil {
 			return nil, directive
 		}
 		var matches []cobra.Completion
@@ -75,19 +77,19 @@ func completer(a *app, list lister, directive cobra.ShellCompDirective) cobra.Co
 }
 
 // listJobs gives the caller's jobs in the queue and of the last three days, the newest first.
-func listJobs(ctx context.Context, a *app) ([]string, error) {
-	me, err := a.me(ctx)
+func listJobs(ctx context.Context, a *program) ([]string, error) {
+	me, err := a.Me()
 	if err != nil {
 		return nil, err
 	}
 	mine := job.Filter{Users: []string{me}}
 	about := map[job.Number]string{}
-	entries, queueErr := a.client.Queue(ctx, slurm.QueueQuery{Filter: mine})
+	entries, queueErr := a.Slurm.Queue(ctx, slurm.QueueQuery{Filter: mine})
 	for _, entry := range entries {
 		about[entry.ID.Number] = entry.Name
 	}
 	mine.Window.Since = a.Now().Add(-3 * units.Day)
-	jobs, err := history.Collect(ctx, a.slurm, history.Query{Filter: mine, AllocationsOnly: true})
+	jobs, err := history.Collect(ctx, a.Accounting, history.Query{Filter: mine, AllocationsOnly: true})
 	if err != nil && queueErr != nil {
 		return nil, err
 	}
@@ -101,20 +103,20 @@ func listJobs(ctx context.Context, a *app) ([]string, error) {
 	return words, nil
 }
 
-func listAccounts(ctx context.Context, a *app) ([]string, error) {
-	parents, err := a.client.AccountParents(ctx, a.client.Cluster)
+func listAccounts(ctx context.Context, a *program) ([]string, error) {
+	parents, err := a.Slurm.AccountParents(ctx, a.Slurm.Cluster)
 	return slices.Sorted(maps.Keys(parents)), err
 }
 
-func listPartitions(ctx context.Context, a *app) (names []string, _ error) {
-	for _, partition := range a.slurm.Facts(ctx).Partitions {
+func listPartitions(ctx context.Context, a *program) (names []string, _ error) {
+	for _, partition := range a.Accounting.Facts(ctx).Partitions {
 		names = append(names, partition.Name)
 	}
 	return names, nil
 }
 
-func listNodes(ctx context.Context, a *app) (names []string, _ error) {
-	nodes, err := a.client.NodeStatuses(ctx)
+func listNodes(ctx context.Context, a *program) (names []string, _ error) {
+	nodes, err := a.Slurm.NodeStatuses(ctx)
 	for _, node := range nodes {
 		names = append(names, node.Name)
 	}

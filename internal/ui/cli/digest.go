@@ -12,6 +12,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -32,7 +33,7 @@ type digestOptions struct {
 	output format
 }
 
-func newDigestCommand(a *app) *cobra.Command {
+func newDigestCommand(a *program) *cobra.Command {
 	var o digestOptions
 	cmd := &cobra.Command{
 		Use: "digest", GroupID: groupSite, Short: "A weekly mail to the users who left most unused", Args: cobra.NoArgs,
@@ -56,16 +57,16 @@ period.`,
 	return cmd
 }
 
-func (o *digestOptions) run(ctx context.Context, a *app) error {
+func (o *digestOptions) run(ctx context.Context, a *program) error {
 	switch {
-	case o.send && a.isDemo:
-		return usagef("the demo's people are made up, and get no mail: leave out --send")
-	case o.html.wanted() && len(o.users) > 1, slices.Contains(o.users, ""), strings.Contains(a.cluster, ","), a.cluster == "all":
-		return usagef("a digest is of one cluster and of named users, and --html writes one mail: check --cluster and --user")
+	case o.send && a.choice.Demo:
+		return app.Invalidf("the demo's people are made up, and get no mail: leave out --send")
+	case o.html.wanted() && len(o.users) > 1, slices.Contains(o.users, ""), strings.Contains(a.Origin.Cluster, ","), a.Origin.Cluster == "all":
+		return app.Invalidf("a digest is of one cluster and of named users, and --html writes one mail: check --cluster and --user")
 	}
-	policy, err := o.policy(&a.settings.Digest)
+	policy, err := o.policy(&a.Settings.Digest)
 	if err != nil {
-		return asUsage(err)
+		return app.AsInvalid(err)
 	}
 	if err := a.fillEnvironment(); err != nil {
 		return err
@@ -74,9 +75,9 @@ func (o *digestOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	a.noteHiddenJobs(ctx, o.users)
-	done := a.working("Reading the period's jobs")
-	d, err := notify.NewDigest(ctx, a.source(ctx), job.Filter{Users: o.users}, policy, a.Now())
+	a.NoteHiddenJobs(ctx, o.users)
+	done := a.Working("Reading the period's jobs")
+	d, err := notify.NewDigest(ctx, a.Jobs(), job.Filter{Users: o.users}, policy, a.Now())
 	if done(); err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (o *digestOptions) run(ctx context.Context, a *app) error {
 	if o.send {
 		err = run.send(ctx, d, len(o.users) == 0)
 	} else {
-		a.notes.Add("Nothing was sent: --send mails the users who are due, and --user NAME shows a user's mail.")
+		a.Notes.Add("Nothing was sent: --send mails the users who are due, and --user NAME shows a user's mail.")
 	}
 	return cmp.Or(o.print(ctx, a, d), err)
 }
@@ -115,14 +116,14 @@ func (o *digestOptions) policy(settings *config.Digest) (notify.Policy, error) {
 	return policy, nil
 }
 
-func (o *digestOptions) print(ctx context.Context, a *app, d *notify.Digest) error {
+func (o *digestOptions) print(ctx context.Context, a *program, d *notify.Digest) error {
 	switch {
 	case o.output.json:
 		return a.writeJSON(field.Named("rows", letters.DigestFields.List(d.Users)), view.ScopeJSON(job.Filter{Users: o.users, Window: d.Window}))
 	case o.output.csv:
 		return letters.DigestFields.WriteCSV(a.out, d.Users)
 	case len(d.Users) == 0:
-		a.notes.Add(fmt.Sprintf("No job that you asked about, and may see, ended %s.", d.Window))
+		a.Notes.Add(fmt.Sprintf("No job that you asked about, and may see, ended %s.", d.Window))
 	case o.html.wanted() && len(o.users) == 0:
 		return o.html.writeMail(a, a.mailSite(d.Cluster).Summary(d))
 	case o.send || len(o.users) == 0:
@@ -133,7 +134,7 @@ func (o *digestOptions) print(ctx context.Context, a *app, d *notify.Digest) err
 	return nil
 }
 
-func (o *digestOptions) printMails(ctx context.Context, a *app, d *notify.Digest) error {
+func (o *digestOptions) printMails(ctx context.Context, a *program, d *notify.Digest) error {
 	for i, u := range d.Users {
 		content, err := a.writeDigest(ctx, d, u)
 		if err == nil && o.html.wanted() {
@@ -148,17 +149,17 @@ func (o *digestOptions) printMails(ctx context.Context, a *app, d *notify.Digest
 			return err
 		}
 		if u.Status != notify.Due {
-			a.notes.Add(fmt.Sprintf("%s would not get this mail: %s.", u.User, strings.ReplaceAll(string(u.Status), "_", " ")))
+			a.Notes.Add(fmt.Sprintf("%s would not get this mail: %s.", u.User, strings.ReplaceAll(string(u.Status), "_", " ")))
 		}
 	}
 	return nil
 }
 
 // writeDigest gathers a user's advice and quota. The mail is worth sending without the quota.
-func (a *app) writeDigest(ctx context.Context, d *notify.Digest, u *notify.UserDigest) (notify.Content, error) {
-	defer a.working("Reading the history of " + u.User)()
-	facts := a.source(ctx).Facts(ctx)
-	if err := d.Advise(ctx, a.source(ctx), u, defaultAdviceWindow, advice.Options{Facts: &facts, Risk: units.Ratio(a.settings.Advice.Risk)}); err != nil {
+func (a *program) writeDigest(ctx context.Context, d *notify.Digest, u *notify.UserDigest) (notify.Content, error) {
+	defer a.Working("Reading the history of " + u.User)()
+	facts := a.Jobs().Facts(ctx)
+	if err := d.Advise(ctx, a.Jobs(), u, defaultAdviceWindow, advice.Options{Facts: &facts, Risk: units.Ratio(a.Settings.Advice.Risk)}); err != nil {
 		return notify.Content{}, err
 	}
 	reader, err := a.scheduler(ctx)
@@ -167,7 +168,7 @@ func (a *app) writeDigest(ctx context.Context, d *notify.Digest, u *notify.UserD
 	}
 	quotas, err := reader.Quotas(ctx, scheduler.QuotaQuery{User: u.User})
 	if err != nil {
-		a.notes.AddMissing(fmt.Sprintf("The mail to %s has no quota: %v", u.User, err))
+		a.Notes.AddMissing(fmt.Sprintf("The mail to %s has no quota: %v", u.User, err))
 	}
 	u.Quotas = slices.DeleteFunc(quotas, func(q quota.Quota) bool { return !q.Kind.IsSpent() })
 	return a.mailSite(d.Cluster).UserDigest(d, u), ctx.Err()

@@ -13,26 +13,26 @@ import (
 
 // digestRun has the record of what was sent and, unless it is a preview, the means to send more.
 type digestRun struct {
-	*app
+	*program
 	ledger  *notify.Ledger
 	courier *notify.Courier
 }
 
 // startDigest keeps the record in the spool. One who may not write there, as under scrontab, keeps it at home, and has no spool.
-func (a *app) startDigest(sends bool) (*digestRun, error) {
-	run, dir := &digestRun{app: a}, a.spoolDir()
-	hasSpool := a.settings.Mail.Spool != "" || unix.Access(dir, unix.W_OK) == nil || config.DataDir() == ""
+func (a *program) startDigest(sends bool) (*digestRun, error) {
+	run, dir := &digestRun{program: a}, a.spoolDir()
+	hasSpool := a.Settings.Mail.Spool != "" || unix.Access(dir, unix.W_OK) == nil || config.DataDir() == ""
 	if !hasSpool {
 		dir = config.DataDir()
 	}
 	var err error
 	switch {
-	case a.isDemo:
+	case a.choice.Demo:
 		run.ledger = &notify.Ledger{}
 		return run, nil
 	case !sends:
 		if run.ledger, err = notify.ReadLedger(dir); err != nil && unix.Access(dir, unix.R_OK) != nil {
-			a.notes.Add("You may not read " + dir + ", so some of those who are due may have had their mail.")
+			a.Notes.Add("You may not read " + dir + ", so some of those who are due may have had their mail.")
 			run.ledger, err = &notify.Ledger{}, nil
 		}
 		return run, err
@@ -44,7 +44,8 @@ func (a *app) startDigest(sends bool) (*digestRun, error) {
 	if run.ledger, err = notify.OpenLedger(dir); err != nil {
 		return nil, err
 	}
-	a.closers, run.courier = append(a.closers, run.ledger), a.courier(post, nil)
+	a.CloseLater(run.ledger)
+	run.courier = a.courier(post, nil)
 	if hasSpool {
 		run.courier.Spool, err = a.openSpool()
 	}
@@ -53,7 +54,7 @@ func (a *app) startDigest(sends bool) (*digestRun, error) {
 
 func (r *digestRun) send(ctx context.Context, d *notify.Digest, withSummary bool) error {
 	// Slurm adds its MailDomain to the recipients of job mail, so a site may have set only that.
-	facts, sender := r.source(ctx).Facts(ctx), &r.courier.Post.Sender
+	facts, sender := r.Jobs().Facts(ctx), &r.courier.Post.Sender
 	sender.Domain = cmp.Or(sender.Domain, facts.Setting("MailDomain"))
 	var firstErr error
 	for _, u := range d.Users {
@@ -69,7 +70,7 @@ func (r *digestRun) send(ctx context.Context, d *notify.Digest, withSummary bool
 			return err
 		}
 	}
-	for _, address := range r.settings.Digest.Admins {
+	for _, address := range r.Settings.Digest.Admins {
 		if name := notify.SummaryFor(address); withSummary && len(d.Users) > 0 && !r.ledger.Has(d, name) {
 			if _, err := r.sendOne(ctx, d, name, address, r.mailSite(d.Cluster).Summary(d)); err != nil {
 				return err

@@ -15,9 +15,9 @@ import (
 func init() { register(newDoctorCommand) }
 
 // furtherChecks is filled by the commands that have a set-up of their own to check.
-var furtherChecks []func(context.Context, *app, *cluster.Facts) []doctor.Check
+var furtherChecks []func(context.Context, *program, *cluster.Facts) []doctor.Check
 
-func newDoctorCommand(a *app) *cobra.Command {
+func newDoctorCommand(a *program) *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "doctor",
@@ -27,8 +27,8 @@ func newDoctorCommand(a *app) *cobra.Command {
 		Example: "  sfit doctor\n  sfit doctor --demo",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			done := a.working("Asking Slurm")
-			checks, facts := doctor.Examine(cmd.Context(), a.client)
+			done := a.Working("Asking Slurm")
+			checks, facts := doctor.Examine(cmd.Context(), a.Slurm)
 			for _, check := range furtherChecks {
 				checks = append(checks, check(cmd.Context(), a, &facts)...)
 			}

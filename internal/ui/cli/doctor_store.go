@@ -13,13 +13,13 @@ import (
 func init() { furtherChecks = append(furtherChecks, checkStore) }
 
 // checkStore says nothing where no store is in use.
-func checkStore(ctx context.Context, a *app, _ *cluster.Facts) []doctor.Check {
-	location, _ := a.storeLocation()
-	if location == "" || a.isDemo || a.storeIsOff() {
+func checkStore(ctx context.Context, a *program, _ *cluster.Facts) []doctor.Check {
+	location := a.StoreLocation()
+	if location == "" {
 		return nil
 	}
 	check := doctor.Check{Name: "Store", Status: doctor.OK, Found: "none yet; it will be " + store.Name(location)}
-	opened, err := a.openStore(ctx, false)
+	opened, err := a.OpenStore(ctx, false)
 	if err == nil {
 		var size units.Bytes
 		size, err = opened.Size(ctx)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/export"
@@ -28,7 +29,7 @@ type exportOptions struct {
 	steps, anonymize    bool
 }
 
-func newExportCommand(a *app) *cobra.Command {
+func newExportCommand(a *program) *cobra.Command {
 	var options exportOptions
 	cmd := &cobra.Command{
 		Use:     "export",
@@ -41,7 +42,7 @@ the last 30 days, unless told otherwise. Each attempt of a job is one row.`,
   sfit export -A bio --anonymize --format jsonl | gzip > bio.jsonl.gz`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("`sfit export` takes no arguments: to name the file, write `sfit export --output %s`", args[0])
+				return app.Invalidf("`sfit export` takes no arguments: to name the file, write `sfit export --output %s`", args[0])
 			}
 			return nil
 		},
@@ -58,7 +59,7 @@ the last 30 days, unless told otherwise. Each attempt of a job is one row.`,
 	return cmd
 }
 
-func (o *exportOptions) run(ctx context.Context, a *app) error {
+func (o *exportOptions) run(ctx context.Context, a *program) error {
 	options, err := o.check(a)
 	if err != nil {
 		return err
@@ -68,43 +69,43 @@ func (o *exportOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	if o.output != "-" || a.out.Width == 0 {
-		defer a.working("Writing")()
+		defer a.Working("Writing")()
 	}
-	facts := a.source(ctx).Facts(ctx)
+	facts := a.Jobs().Facts(ctx)
 	options.Facts = &facts
 	rows := 0
 	err = a.writeFile(o.output, func(out io.Writer) (err error) {
-		rows, err = export.Write(out, history.Jobs(ctx, a.source(ctx), history.Query{Filter: filter}), options)
+		rows, err = export.Write(out, history.Jobs(ctx, a.Jobs(), history.Query{Filter: filter}), options)
 		return err
 	})
 	if err == nil {
-		a.notes.Add(fmt.Sprintf("Wrote %s for the jobs %s.", units.Plural(rows, "row"), a.scope(filter)))
+		a.Notes.Add(fmt.Sprintf("Wrote %s for the jobs %s.", units.Plural(rows, "row"), a.scope(filter)))
 	}
 	return err
 }
 
-func (o *exportOptions) check(a *app) (options export.Options, err error) {
+func (o *exportOptions) check(a *program) (options export.Options, err error) {
 	named := export.FormatOf(o.output)
 	options = export.Options{Format: cmp.Or(named, export.CSV), Steps: o.steps}
 	if o.format != "" {
 		if options.Format, err = export.ParseFormat(o.format); err != nil {
-			return options, usagef("--format: %w", err)
+			return options, app.BadOptionf("format", "%w", err)
 		}
 	}
 	switch {
 	case o.output == "":
-		return options, usagef("--output: name a file, or - for standard output")
+		return options, app.BadOptionf("output", "name a file, or - for standard output")
 	case namesOtherFormat(o.output):
-		return options, usagef("%s names a format that sfit does not write: name the file *.parquet, *.csv or *.jsonl, and pipe to compress", o.output)
+		return options, app.Invalidf("%s names a format that sfit does not write: name the file *.parquet, *.csv or *.jsonl, and pipe to compress", o.output)
 	case named != "" && named != options.Format:
-		return options, usagef("%s would not hold %s: leave out --format, or name the file *.%s", o.output, named, options.Format)
+		return options, app.Invalidf("%s would not hold %s: leave out --format, or name the file *.%s", o.output, named, options.Format)
 	case options.Format == export.Parquet && o.output == "-" && a.out.Width > 0:
-		return options, usagef("Parquet is not text: add `--output jobs.parquet`")
+		return options, app.Invalidf("Parquet is not text: add `--output jobs.parquet`")
 	case o.key != "" && !o.anonymize:
-		return options, usagef("--key is for pseudonyms: add --anonymize")
+		return options, app.Invalidf("--key is for pseudonyms: add --anonymize")
 	case o.key != "":
 		if options.Disguise, err = readDisguise(o.key); err != nil {
-			return options, usagef("--key: %w", err)
+			return options, app.BadOptionf("key", "%w", err)
 		}
 	case o.anonymize:
 		options.Disguise = export.RandomDisguise()

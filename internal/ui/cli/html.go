@@ -10,7 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/output/page"
-	"github.com/sfit-hpc/sfit/internal/source/demo"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
 )
 
@@ -29,11 +29,11 @@ func (h *htmlFile) String() string { return string(*h) }
 func (*htmlFile) Type() string { return "file" }
 
 // add offers --html. It comes after the flags that choose another kind of output.
-func (h *htmlFile) add(a *app, cmd *cobra.Command, excluded ...string) {
+func (h *htmlFile) add(a *program, cmd *cobra.Command, excluded ...string) {
 	cmd.Flags().Var(h, "html", "write one self-contained page to this `file`")
 	for _, other := range append(excluded, "json", "csv") {
 		if cmd.Flags().Lookup(other) != nil {
-			cmd.MarkFlagsMutuallyExclusive("html", other)
+			catalog.Exclusive(cmd.Flags(), "html", other)
 		}
 	}
 	run := cmd.RunE
@@ -50,35 +50,28 @@ func (h *htmlFile) add(a *app, cmd *cobra.Command, excluded ...string) {
 func (h *htmlFile) wanted() bool { return *h != "" }
 
 // write saves a page. The notes go into it as well as to standard error, since its reader never sees those.
-func (h *htmlFile) write(a *app, p *page.Page) error {
-	a.addScopeNotes()
-	for _, note := range a.notes.Peek() {
-		if note == demo.Label {
-			p.Banner = note
-		} else {
-			p.Notes = append(p.Notes, strings.ReplaceAll(note, "\n  ", " "))
-		}
-	}
+func (h *htmlFile) write(a *program, p *page.Page) error {
+	p.Banner, p.Notes = a.Origin.Label, append(p.Notes, a.beside().Notes...)
 	p.Footer = "Made by sfit at " + a.Now().Local().Format("2006-01-02 15:04 MST") + "."
 	return h.save(a, strings.TrimSuffix(p.Title+". "+p.Subtitle, ". "), p.Write)
 }
 
-func (h *htmlFile) writeMail(a *app, content notify.Content) error {
+func (h *htmlFile) writeMail(a *program, content notify.Content) error {
 	return h.save(a, content.Subject, func(out io.Writer) error {
 		_, err := io.WriteString(out, content.HTML)
 		return err
 	})
 }
 
-func (h *htmlFile) save(a *app, title string, write func(io.Writer) error) error {
+func (h *htmlFile) save(a *program, title string, write func(io.Writer) error) error {
 	err := a.writeFile(string(*h), write)
 	if err == nil && *h != "-" {
-		a.notes.Add("Wrote " + string(*h) + ": " + title + ".")
+		a.Notes.Add("Wrote " + string(*h) + ": " + title + ".")
 	}
 	return err
 }
 
-func (h *htmlFile) writeCards(a *app, title string, cards []page.Card, remarks ...string) error {
+func (h *htmlFile) writeCards(a *program, title string, cards []page.Card, remarks ...string) error {
 	p := &page.Page{Notes: remarks}
 	p.Title, p.Subtitle, _ = strings.Cut(title, ", ")
 	p.Subtitle = webview.Capital(webview.WithoutMidnight(p.Subtitle))
@@ -86,7 +79,7 @@ func (h *htmlFile) writeCards(a *app, title string, cards []page.Card, remarks .
 	return h.write(a, p)
 }
 
-func (h *htmlFile) writeReports(a *app, reports []review.Report) error {
+func (h *htmlFile) writeReports(a *program, reports []review.Report) error {
 	pages := make([]*page.Page, len(reports))
 	for i, report := range reports {
 		pages[i] = webview.Report(report, nil)

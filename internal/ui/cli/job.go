@@ -7,9 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -22,7 +24,7 @@ type jobOptions struct {
 	wait, rerun bool
 }
 
-func newJobCommand(a *app) *cobra.Command {
+func newJobCommand(a *program) *cobra.Command {
 	var options jobOptions
 	cmd := &cobra.Command{
 		Use:     "job ID...",
@@ -46,27 +48,27 @@ a component (123+1), or an output file's name (slurm-123.out).`,
 	options.add(cmd)
 	options.html.add(a, cmd, "rerun")
 	a.addFrom(cmd)
-	cmd.MarkFlagsMutuallyExclusive("rerun", "json", "csv")
+	catalog.Exclusive(cmd.Flags(), "rerun", "json", "csv")
 	return cmd
 }
 
-func (o *jobOptions) run(ctx context.Context, a *app, args []string) error {
-	refs, err := parseRefs(args)
+func (o *jobOptions) run(ctx context.Context, a *program, args []string) error {
+	refs, err := app.ParseRefs(args)
 	switch {
 	case err != nil:
 		return err
 	case len(refs) == 0:
-		return usagef("no job id was given: write `sfit job 123`; `sfit jobs` lists yours")
+		return app.Invalidf("no job id was given: write `sfit job 123`; `sfit jobs` lists yours")
 	case o.rerun && len(refs) > 1:
-		return usagef("--rerun takes one array: give one id")
-	case o.wait && a.from != "":
-		return usagef("a saved file never changes: leave out --wait")
-	case o.wait && a.isDemo:
-		a.notes.Add("The demo's jobs run for hours, so --wait does not wait for them.")
+		return app.Invalidf("--rerun takes one array: give one id")
+	case o.wait && a.choice.File != "":
+		return app.Invalidf("a saved file never changes: leave out --wait")
+	case o.wait && a.choice.Demo:
+		a.Notes.Add("The demo's jobs run for hours, so --wait does not wait for them.")
 	case o.wait:
 		a.warnIfStuck(ctx, refs)
-		done := a.working("Waiting for the job to end")
-		err = history.Waiter{Source: a.source(ctx)}.Wait(ctx, refs)
+		done := a.Working("Waiting for the job to end")
+		err = history.Waiter{Source: a.Jobs()}.Wait(ctx, refs)
 		if done(); err != nil {
 			return err
 		}
@@ -84,8 +86,8 @@ func (o *jobOptions) run(ctx context.Context, a *app, args []string) error {
 }
 
 // review looks the jobs up, samples those that run, and reviews what each reference names.
-func (a *app) review(ctx context.Context, refs []job.Ref) ([]review.Report, error) {
-	found, err := a.find(ctx, refs)
+func (a *program) review(ctx context.Context, refs []job.Ref) ([]review.Report, error) {
+	found, err := a.Find(ctx, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -93,11 +95,11 @@ func (a *app) review(ctx context.Context, refs []job.Ref) ([]review.Report, erro
 	for _, f := range found {
 		all = append(all, f.Jobs...)
 	}
-	a.sample(ctx, all)
-	if a.from == "" && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
-		a.notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
+	a.Sample(ctx, a.Notes, all)
+	if a.choice.File == "" && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
+		a.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
-	facts := a.source(ctx).Facts(ctx)
+	facts := a.Jobs().Facts(ctx)
 	reports := make([]review.Report, len(found))
 	for i, f := range found {
 		reports[i] = review.Of(f.Jobs, &facts)
@@ -105,7 +107,7 @@ func (a *app) review(ctx context.Context, refs []job.Ref) ([]review.Report, erro
 	return reports, nil
 }
 
-func (o *jobOptions) print(ctx context.Context, a *app, reports []review.Report) error {
+func (o *jobOptions) print(ctx context.Context, a *program, reports []review.Report) error {
 	switch {
 	case o.rerun:
 		return printRerun(a, reports[0])
@@ -121,7 +123,7 @@ func (o *jobOptions) print(ctx context.Context, a *app, reports []review.Report)
 		if o.Steps {
 			return view.StepFields.WriteCSV(a.out, view.StepRows(jobs...))
 		}
-		facts := a.source(ctx).Facts(ctx)
+		facts := a.Jobs().Facts(ctx)
 		return view.JobFields.WriteCSV(a.out, review.Lines(jobs, &facts))
 	}
 	for i, report := range reports {
@@ -134,14 +136,14 @@ func (o *jobOptions) print(ctx context.Context, a *app, reports []review.Report)
 }
 
 // printRerun fails where there is nothing to rerun, since sbatch would take an empty --array for no array at all.
-func printRerun(a *app, report review.Report) error {
+func printRerun(a *program, report review.Report) error {
 	tasks := report.Jobs()
 	if !tasks[0].ID.InArray() {
-		return usagef("job %s is not an array: leave out --rerun", tasks[0].ID.Number)
+		return app.Invalidf("job %s is not an array: leave out --rerun", tasks[0].ID.Number)
 	}
 	failed := review.FailedTasks(tasks)
 	if len(failed) == 0 {
-		a.notes.Add("No task has failed, so there is nothing to rerun.")
+		a.Notes.Add("No task has failed, so there is nothing to rerun.")
 		return exitCode(exitFailed)
 	}
 	a.out.Line(screen.Plain(failed.String()))

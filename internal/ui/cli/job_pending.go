@@ -13,17 +13,17 @@ import (
 )
 
 // whyWaiting explains the jobs of a report that wait, one for each reason. The report stands without it.
-func (a *app) whyWaiting(ctx context.Context, report review.Report) []queue.Explanation {
+func (a *program) whyWaiting(ctx context.Context, report review.Report) []queue.Explanation {
 	waiting := report.Waiting()
-	if a.from != "" || len(waiting) == 0 {
+	if a.choice.File != "" || len(waiting) == 0 {
 		return nil
 	}
-	defer a.working("Reading the queue")()
+	defer a.Working("Reading the queue")()
 	reader := a.schedulerWithoutBudgets(ctx)
 	if a.queue == nil {
 		situation, err := reader.Queue(ctx)
 		if err != nil {
-			a.notes.Add("Why the job waits is unknown: " + err.Error())
+			a.Notes.Add("Why the job waits is unknown: " + err.Error())
 			return nil
 		}
 		a.queue = situation
@@ -38,14 +38,14 @@ func (a *app) whyWaiting(ctx context.Context, report review.Report) []queue.Expl
 }
 
 // warnIfStuck says before a wait that it may be endless. Somebody may still release the job, so the wait goes on.
-func (a *app) warnIfStuck(ctx context.Context, refs []job.Ref) {
+func (a *program) warnIfStuck(ctx context.Context, refs []job.Ref) {
 	var query slurm.QueueQuery
 	for _, ref := range refs {
 		query.Numbers = append(query.Numbers, ref.Number)
 	}
-	entries, err := a.client.Queue(ctx, query)
+	entries, err := a.Slurm.Queue(ctx, query)
 	if at := slices.IndexFunc(entries, func(e *sched.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
 		stuck := entries[at]
-		a.printMessage("note: ", fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
+		a.Tell(fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
 	}
 }

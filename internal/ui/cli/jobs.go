@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -27,7 +28,7 @@ type jobsOptions struct {
 	tasks     bool
 }
 
-func newJobsCommand(a *app) *cobra.Command {
+func newJobsCommand(a *program) *cobra.Command {
 	var options jobsOptions
 	cmd := &cobra.Command{
 		Use:     "jobs",
@@ -47,10 +48,10 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 			if len(args) == 0 {
 				return nil
 			}
-			if _, err := parseRefs(args); err == nil {
-				return usagef("`sfit jobs` takes no ids: write `sfit %s`", strings.Join(args, " "))
+			if _, err := app.ParseRefs(args); err == nil {
+				return app.Invalidf("`sfit jobs` takes no ids: write `sfit %s`", strings.Join(args, " "))
 			}
-			return usagef("`sfit jobs` takes only flags: write -u %s for a user, or --name %[1]s for a job's name", args[0])
+			return app.Invalidf("`sfit jobs` takes only flags: write -u %s for a user, or --name %[1]s for a job's name", args[0])
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context(), a) },
 	}
@@ -63,9 +64,9 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 	return cmd
 }
 
-func (o *jobsOptions) run(ctx context.Context, a *app) error {
-	if !o.selection.hasWindow() && a.from == "" {
-		o.selection.since = a.settings.Since
+func (o *jobsOptions) run(ctx context.Context, a *program) error {
+	if !o.selection.hasWindow() && a.choice.File == "" {
+		o.selection.since = a.Settings.Since
 	}
 	filter, err := o.selection.filter(ctx, a, defaults{window: defaultJobsWindow})
 	if err != nil {
@@ -77,17 +78,17 @@ func (o *jobsOptions) run(ctx context.Context, a *app) error {
 	return o.printJobs(ctx, a, history.Query{Filter: filter})
 }
 
-func (o *jobsOptions) printJobs(ctx context.Context, a *app, query history.Query) error {
+func (o *jobsOptions) printJobs(ctx context.Context, a *program, query history.Query) error {
 	if _, err := arrange(o.layout, view.JobFields, nil, nil); err != nil {
 		return err
 	}
-	done := a.working("Reading jobs")
-	jobs, err := history.Collect(ctx, a.source(ctx), query)
+	done := a.Working("Reading jobs")
+	jobs, err := history.Collect(ctx, a.Jobs(), query)
 	if done(); err != nil {
 		return err
 	}
-	a.sample(ctx, jobs)
-	facts, totals := a.source(ctx).Facts(ctx), usage.TotalsOf(jobs)
+	a.Sample(ctx, a.Notes, jobs)
+	facts, totals := a.Jobs().Facts(ctx), usage.TotalsOf(jobs)
 	forPrograms := o.format.json || o.format.csv
 	rowsOf := review.FoldedLines
 	if forPrograms || o.tasks {
@@ -109,19 +110,19 @@ func (o *jobsOptions) printJobs(ctx context.Context, a *app, query history.Query
 	return nil
 }
 
-func (o *jobsOptions) printGroups(ctx context.Context, a *app, query history.Query) error {
+func (o *jobsOptions) printGroups(ctx context.Context, a *program, query history.Query) error {
 	by, err := review.ParseGrouping(o.groupBy)
 	if err != nil {
-		return asUsage(err)
+		return app.AsInvalid(err)
 	}
 	all, columns := view.GroupFields(by.Name)
 	if _, err := arrange(o.layout, all, nil, nil); err != nil {
 		return err
 	}
-	done := a.working("Reading jobs")
-	groups, err := history.Groups(ctx, a.source(ctx), query, by, func(running []*job.Job) {
+	done := a.Working("Reading jobs")
+	groups, err := history.Groups(ctx, a.Jobs(), query, by, func(running []*job.Job) {
 		done()
-		a.sample(ctx, running)
+		a.Sample(ctx, a.Notes, running)
 	})
 	done()
 	if err != nil {
@@ -143,16 +144,6 @@ func (o *jobsOptions) printGroups(ctx context.Context, a *app, query history.Que
 	return nil
 }
 
-// scope names whose jobs were selected, when, and from where if not from the local cluster.
-func (a *app) scope(filter job.Filter) string {
-	switch scope := view.Scope(filter); {
-	case a.from == "-":
-		return scope + ", from standard input"
-	case a.from != "":
-		return scope + ", in " + a.from
-	case a.client.Cluster != "":
-		return scope + ", on cluster " + a.cluster
-	default:
-		return scope
-	}
+func (a *program) scope(filter job.Filter) string {
+	return view.Scope(app.Scope{Filter: filter, Origin: a.Origin})
 }

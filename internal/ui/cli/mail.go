@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -18,7 +19,7 @@ type mailOptions struct {
 	output                   format
 }
 
-func newMailCommand(a *app) *cobra.Command {
+func newMailCommand(a *program) *cobra.Command {
 	var o mailOptions
 	cmd := &cobra.Command{
 		Use: "mail -s SUBJECT RECIPIENTS", GroupID: groupSite, Short: "Slurm's MailProg: mail with a job's report",
@@ -48,18 +49,18 @@ by later calls and by --flush.`,
 	return cmd
 }
 
-func (o *mailOptions) run(cmd *cobra.Command, a *app, args []string) error {
+func (o *mailOptions) run(cmd *cobra.Command, a *program, args []string) error {
 	if err := o.parse(cmd, args); errors.Is(err, pflag.ErrHelp) {
 		return cmd.Help()
 	} else if err != nil {
-		return asUsage(err)
+		return app.AsInvalid(err)
 	}
-	if path, exists := settingsBesideLink(a.Args[0]); exists && os.Getenv("SFIT_CONFIG") == "" {
+	if path, exists := settingsBesideLink(a.process.Args[0]); exists && os.Getenv("SFIT_CONFIG") == "" {
 		if err := os.Setenv("SFIT_CONFIG", path); err != nil {
 			return err
 		}
 	}
-	err := a.start()
+	err := a.start(cmd.Context())
 	if err == nil {
 		err = a.fillEnvironment()
 	}
@@ -69,8 +70,8 @@ func (o *mailOptions) run(cmd *cobra.Command, a *app, args []string) error {
 		return o.serveSlurm(ctx, a, err)
 	case err != nil:
 		return err
-	case a.isDemo && (o.flush || o.status):
-		return usagef("the demo has no spool: leave out --demo")
+	case a.choice.Demo && (o.flush || o.status):
+		return app.Invalidf("the demo has no spool: leave out --demo")
 	case o.flush:
 		return flushSpool(ctx, a)
 	case o.status:
@@ -114,6 +115,6 @@ func (o *mailOptions) parse(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (o *mailOptions) isPreview(a *app) bool {
-	return o.dryRun || o.html.wanted() || o.raw || a.isDemo || o.job != "" && o.recipients == ""
+func (o *mailOptions) isPreview(a *program) bool {
+	return o.dryRun || o.html.wanted() || o.raw || a.choice.Demo || o.job != "" && o.recipients == ""
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/app/doctor"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
@@ -21,18 +22,18 @@ import (
 func init() { furtherChecks = append(furtherChecks, mailChecks) }
 
 // mailChecks looks at the set-up as MailProg would find it. It sends nothing.
-func mailChecks(ctx context.Context, a *app, facts *cluster.Facts) []doctor.Check {
+func mailChecks(ctx context.Context, a *program, facts *cluster.Facts) []doctor.Check {
 	if !facts.IsKnown() {
 		return nil
 	}
 	program, slurmUser := facts.Setting("MailProg"), admin.SlurmUser(facts)
 	own := doctor.Check{Name: "Mail", Status: doctor.Note, Found: "MailProg is " + program}
 	target, err := filepath.EvalSymlinks(program)
-	me, meErr := a.me(ctx)
+	me, meErr := a.Me()
 	switch {
-	case !a.isDemo && err != nil && slices.Contains([]string{"smail", "sfit"}, filepath.Base(program)):
+	case !a.choice.Demo && err != nil && slices.Contains([]string{"smail", "sfit"}, filepath.Base(program)):
 		own.Meaning = "It is not on this host. To check it, run `sfit doctor` on the controller."
-	case a.isDemo || err != nil || !isSfit(target):
+	case a.choice.Demo || err != nil || !isSfit(target):
 		own.Meaning = "That is not sfit, so mail at a job's end has no sfit report. `sfit mail --help` tells administrators how to add it."
 	case meErr != nil || me != "root" && me != slurmUser:
 		own.Status, own.Meaning = doctor.OK, "Submit with --mail-type=END,FAIL to get a job's report. Only root or "+slurmUser+" can check the delivery."
@@ -49,13 +50,12 @@ func isSfit(path string) bool {
 	return filepath.Base(path) == "sfit" || fileErr == nil && selfErr == nil && os.SameFile(file, self)
 }
 
-func checkMailProg(ctx context.Context, a *app, facts *cluster.Facts, program string) []doctor.Check {
-	asMailProg := &app{Process: a.Process}
-	defer func() { a.closers = append(a.closers, asMailProg.closers...) }()
-	own, _ := settingsBesideLink(program)
+func checkMailProg(ctx context.Context, a *program, facts *cluster.Facts, path string) []doctor.Check {
+	asMailProg := &program{process: a.process, Session: &app.Session{Source: a.Source, Settings: &config.Settings{}}}
+	own, _ := settingsBesideLink(path)
 	var post notify.Post
 	var err error
-	if asMailProg.settings, err = config.LoadForMailProg(own); err == nil {
+	if *asMailProg.Settings, err = config.LoadForMailProg(own); err == nil {
 		post, err = asMailProg.post()
 	}
 	if err != nil {
@@ -67,7 +67,7 @@ func checkMailProg(ctx context.Context, a *app, facts *cluster.Facts, program st
 		uid = os.Getuid()
 	}
 	return []doctor.Check{
-		checkMailFigures(&asMailProg.settings.Mail, facts, program),
+		checkMailFigures(&asMailProg.Settings.Mail, facts, path),
 		checkDelivery(ctx, post, facts, uid),
 		checkSpool(asMailProg, admin.SlurmUser(facts), uid),
 	}
@@ -129,7 +129,7 @@ func ownerOf(path string) (uid int, mode uint32, exists bool) {
 	return int(status.Uid), uint32(status.Mode), err == nil //nolint:unconvert // Mode is narrower on some systems
 }
 
-func checkSpool(a *app, slurmUser string, uid int) doctor.Check {
+func checkSpool(a *program, slurmUser string, uid int) doctor.Check {
 	dir := a.spoolDir()
 	check := doctor.Check{Name: "Mail spool", Status: doctor.Failed}
 	if owner, _, exists := ownerOf(dir); !exists || owner != uid && uid != 0 {

@@ -11,19 +11,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // serveSlurm handles one call of MailProg. Even with settings that are wrong, the message is spooled.
-func (o *mailOptions) serveSlurm(ctx context.Context, a *app, setupErr error) error {
+func (o *mailOptions) serveSlurm(ctx context.Context, a *program, setupErr error) error {
 	// Slurm kills MailProg after 120 s. Old messages get what is left of that, and only a short turn of its 64 places.
 	const lastStart, turn = 95 * time.Second, 15 * time.Second
 	called := a.Now()
 	recipients := notify.SplitRecipients(o.recipients)
 	if len(recipients) == 0 {
-		return usagef("there is no recipient: give one after the subject")
+		return app.Invalidf("there is no recipient: give one after the subject")
 	}
 	post, err := a.post()
 	spool, spoolErr := a.openSpool()
@@ -32,14 +33,14 @@ func (o *mailOptions) serveSlurm(ctx context.Context, a *app, setupErr error) er
 	parcel := courier.Accept(recipients, a.mailSite(event.Cluster).Event(event, nil))
 	if err = cmp.Or(setupErr, err); err != nil {
 		if parcel.Release(); spoolErr == nil {
-			a.notes.Add("The message waits in " + a.spoolDir() + ".")
+			a.Notes.Add("The message waits in " + a.spoolDir() + ".")
 		}
 		return err
 	}
 	if spoolErr != nil {
-		a.notes.Add(spoolErr.Error())
-	} else if a.slurm.CacheDir == "" {
-		a.slurm.CacheDir = filepath.Join(a.spoolDir(), "cache")
+		a.Notes.Add(spoolErr.Error())
+	} else if a.Accounting.CacheDir == "" {
+		a.Accounting.CacheDir = filepath.Join(a.spoolDir(), "cache")
 	}
 	parcel.Revise(a.writeEvent(ctx, event))
 	courier.Deliver(ctx, parcel)
@@ -49,17 +50,17 @@ func (o *mailOptions) serveSlurm(ctx context.Context, a *app, setupErr error) er
 }
 
 // writeEvent asks Slurm itself, and never the store, which may not have the job's end yet.
-func (a *app) writeEvent(ctx context.Context, event notify.Event) notify.Content {
+func (a *program) writeEvent(ctx context.Context, event notify.Event) notify.Content {
 	site := a.mailSite(event.Cluster)
 	if !event.IsEnd() {
 		return site.Event(event, nil)
 	}
-	waiter := notify.Waiter{Source: a.slurm, Limit: cmp.Or(time.Duration(a.settings.Mail.Wait), notify.DefaultWait), Now: time.Now, After: time.After}
+	waiter := notify.Waiter{Source: a.Accounting, Limit: cmp.Or(time.Duration(a.Settings.Mail.Wait), notify.DefaultWait), Now: time.Now, After: time.After}
 	records := waiter.Wait(ctx, event)
 	if records.Err != nil {
-		a.notes.Add("The mail has no figures: " + records.Err.Error())
+		a.Notes.Add("The mail has no figures: " + records.Err.Error())
 	}
-	facts := a.slurm.Facts(ctx)
+	facts := a.Accounting.Facts(ctx)
 	return site.End(event, records, &facts)
 }
 
@@ -83,7 +84,7 @@ func failureOf(tally notify.Tally) error {
 }
 
 // writeByHand previews an event's mail, or writes that of a job's end to try the set-up.
-func (o *mailOptions) writeByHand(ctx context.Context, a *app) error {
+func (o *mailOptions) writeByHand(ctx context.Context, a *program) error {
 	post, err := a.post()
 	if err != nil {
 		return err
@@ -95,12 +96,12 @@ func (o *mailOptions) writeByHand(ctx context.Context, a *app) error {
 	var messages []notify.Message
 	for _, recipient := range notify.SplitRecipients(cmp.Or(o.recipients, owner, "nobody")) {
 		if err := notify.CheckAddress(recipient); err != nil {
-			return asUsage(err)
+			return app.AsInvalid(err)
 		}
 		messages = append(messages, notify.NewMessage(recipient, content, a.Now()))
 	}
 	if len(messages) == 0 {
-		return usagef("the list of recipients is empty: name one")
+		return app.Invalidf("the list of recipients is empty: name one")
 	} else if o.isPreview(a) {
 		return o.preview(a, post.Sender, messages[0])
 	}
@@ -113,29 +114,29 @@ func (o *mailOptions) writeByHand(ctx context.Context, a *app) error {
 	return nil
 }
 
-func (o *mailOptions) content(ctx context.Context, a *app) (content notify.Content, owner string, err error) {
+func (o *mailOptions) content(ctx context.Context, a *program) (content notify.Content, owner string, err error) {
 	if o.job == "" {
 		event := notify.ParseEvent(o.subject, os.Getenv)
-		defer a.working("Waiting for accounting")()
+		defer a.Working("Waiting for accounting")()
 		return a.writeEvent(ctx, event), event.User, nil
 	}
-	refs, err := parseRefs([]string{o.job})
+	refs, err := app.ParseRefs([]string{o.job})
 	if err != nil || len(refs) > 1 {
-		return content, "", cmp.Or(err, usagef("--job takes one job or array: give one id"))
+		return content, "", cmp.Or(err, app.Invalidf("--job takes one job or array: give one id"))
 	}
-	found, err := a.find(ctx, refs)
+	found, err := a.Find(ctx, refs)
 	if err != nil {
 		return content, "", err
 	}
 	event := notify.EndOf(refs[0], found[0].Jobs)
-	records, facts := event.Records(found[0].Jobs), a.source(ctx).Facts(ctx)
+	records, facts := event.Records(found[0].Jobs), a.Jobs().Facts(ctx)
 	if !records.HaveEnds {
 		return content, "", fmt.Errorf("job %s has not ended: choose one that has, from `sfit jobs`", refs[0])
 	}
 	return a.mailSite(event.Cluster).End(event, records, &facts), event.User, nil
 }
 
-func (o *mailOptions) preview(a *app, sender notify.Sender, message notify.Message) error {
+func (o *mailOptions) preview(a *program, sender notify.Sender, message notify.Message) error {
 	envelope, err := sender.Seal(message)
 	switch {
 	case err != nil:

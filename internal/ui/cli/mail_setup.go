@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
@@ -22,24 +23,24 @@ import (
 const usualSendmail = "/usr/sbin/sendmail"
 
 // post turns the [mail] settings into a sender and a transport.
-func (a *app) post() (post notify.Post, err error) {
-	settings := &a.settings.Mail
+func (a *program) post() (post notify.Post, err error) {
+	settings := &a.Settings.Mail
 	if post.Sender, err = senderOf(settings); err != nil {
-		return post, asUsage(err)
+		return post, app.AsInvalid(err)
 	}
 	if time.Duration(settings.Wait) > notify.LongestWait {
-		return post, usagef("mail.wait: Slurm kills MailProg after 120s, so set at most %.0fs", notify.LongestWait.Seconds())
+		return post, app.Invalidf("mail.wait: Slurm kills MailProg after 120s, so set at most %.0fs", notify.LongestWait.Seconds())
 	}
 	if settings.SMTP == "" {
-		post.Transport = notify.Sendmail{Runner: a.Runner, Path: cmp.Or(settings.Sendmail, usualSendmail)}
+		post.Transport = notify.Sendmail{Runner: a.process.Runner, Path: cmp.Or(settings.Sendmail, usualSendmail)}
 		return post, nil
 	}
 	server, err := serverOf(settings)
 	if err != nil {
-		return post, asUsage(err)
+		return post, app.AsInvalid(err)
 	}
 	post.Transport = server
-	a.closers = append(a.closers, closeFunc(func() error {
+	a.CloseLater(closeFunc(func() error {
 		server.Close()
 		return nil
 	}))
@@ -103,23 +104,23 @@ func serverOf(settings *config.Mail) (*notify.SMTP, error) {
 	return server, nil
 }
 
-func (a *app) spoolDir() string { return cmp.Or(a.settings.Mail.Spool, notify.DefaultSpool) }
+func (a *program) spoolDir() string { return cmp.Or(a.Settings.Mail.Spool, notify.DefaultSpool) }
 
-func (a *app) openSpool() (*notify.Spool, error) {
+func (a *program) openSpool() (*notify.Spool, error) {
 	spool, err := notify.OpenSpool(a.spoolDir())
 	if err == nil {
-		a.closers = append(a.closers, spool)
+		a.CloseLater(spool)
 	}
 	return spool, err
 }
 
-func (a *app) courier(post notify.Post, spool *notify.Spool) *notify.Courier {
-	return &notify.Courier{Post: post, Spool: spool, GiveUp: cmp.Or(time.Duration(a.settings.Mail.GiveUp), notify.DefaultGiveUp), Now: a.Now}
+func (a *program) courier(post notify.Post, spool *notify.Spool) *notify.Courier {
+	return &notify.Courier{Post: post, Spool: spool, GiveUp: cmp.Or(time.Duration(a.Settings.Mail.GiveUp), notify.DefaultGiveUp), Now: a.Now}
 }
 
-func (a *app) mailSite(cluster string) letters.Site {
-	site := letters.Site{Cluster: cluster, Footer: a.settings.Mail.Footer}
-	if a.isDemo {
+func (a *program) mailSite(cluster string) letters.Site {
+	site := letters.Site{Cluster: cluster, Footer: a.Settings.Mail.Footer}
+	if a.choice.Demo {
 		site.Label = demo.Label
 	}
 	return site
@@ -138,11 +139,11 @@ func mailProgPath(settings *config.Mail, program string) []string {
 }
 
 // fillEnvironment supplies what slurmctld and cron leave out.
-func (a *app) fillEnvironment() error {
-	settings := &a.settings.Mail
+func (a *program) fillEnvironment() error {
+	settings := &a.Settings.Mail
 	path := os.Getenv("PATH")
 	if path == "" {
-		path = strings.Join(mailProgPath(settings, a.Args[0]), ":")
+		path = strings.Join(mailProgPath(settings, a.process.Args[0]), ":")
 	} else if settings.SlurmBin != "" {
 		path += ":" + settings.SlurmBin
 	}

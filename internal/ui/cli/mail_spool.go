@@ -10,7 +10,7 @@ import (
 )
 
 // flushSpool prints nothing if nothing waits, which suits cron.
-func flushSpool(ctx context.Context, a *app) error {
+func flushSpool(ctx context.Context, a *program) error {
 	post, err := a.post()
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func flushSpool(ctx context.Context, a *app) error {
 	return failureOf(courier.Tally)
 }
 
-func (o *mailOptions) printSpool(a *app) error {
+func (o *mailOptions) printSpool(a *program) error {
 	spool, err := a.openSpool()
 	if err != nil {
 		return err

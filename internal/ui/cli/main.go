@@ -1,7 +1,9 @@
-// Package cli wires flags to use cases to presentation, with one thin file for each command.
+// Package cli is the command line. It makes a command of each question in the catalog, and has a file for each of the
+// others: those that change something, take over the screen, or keep another program's interface.
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -23,6 +27,7 @@ const (
 	exitFailed      = 1
 	exitUsage       = 2
 	exitPartial     = 3
+	exitCondition   = 4
 	exitInterrupted = 130
 )
 
@@ -51,26 +56,26 @@ func Main() int {
 
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, process Process) int {
-	a := newApp(process)
+	a := newProgram(process)
 	args := commandLine(process.Args[0], process.Args[1:])
 	root := newRoot(a, commandsFor(args))
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
-	if !a.started && err != nil {
-		err = usageError{err}
+	if _, isInvalid := errors.AsType[*app.Invalid](err); !a.hasStarted && !isInvalid {
+		err = app.AsInvalid(err)
 	}
-	if flushErr := a.close(); err == nil {
-		err = flushErr
+	flushErr := a.out.Flush()
+	code, message := outcome(ctx, cmp.Or(err, flushErr), command.CommandPath())
+	a.printNotes(message == "")
+	if a.Session != nil {
+		if closeErr := a.Close(); closeErr != nil && message == "" {
+			code, message = exitFailed, closeErr.Error()
+		}
 	}
-	code, message := outcome(ctx, err, command.CommandPath())
-	if a.askingScope.Wait(); message == "" {
-		a.addScopeNotes()
-	}
-	partial := a.printNotes()
 	if message != "" {
-		a.printMessage("sfit: ", message)
+		a.printMessage("sfit: ", doc.Bad, message)
 	}
-	if err == nil && partial {
+	if err == nil && code == exitDone && a.isPartial {
 		return exitPartial
 	}
 	return code
@@ -87,21 +92,6 @@ func commandLine(program string, args []string) []string {
 	return append([]string{}, args...) // cobra takes nil to mean os.Args
 }
 
-// usageError is a command line or a setting that is wrong.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// asUsage marks an error, if there is one, as the user's to mend.
-func asUsage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{err}
-}
-
 // exitCode ends a command that has said all there is to say.
 type exitCode int
 
@@ -112,12 +102,14 @@ func outcome(ctx context.Context, err error, command string) (code int, message 
 	if chosen, isChosen := errors.AsType[exitCode](err); isChosen {
 		return int(chosen), ""
 	}
-	_, isUsage := errors.AsType[usageError](err)
+	invalid, isUsage := errors.AsType[*app.Invalid](err)
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return exitDone, ""
 	case ctx.Err() != nil:
 		return exitInterrupted, ""
+	case isUsage && invalid.Option != "":
+		return exitUsage, "--" + invalid.Error()
 	case isUsage && !strings.Contains(err.Error(), ": "):
 		return exitUsage, fmt.Sprintf("%v: see `%s --help`", err, command)
 	case isUsage:

@@ -3,12 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
@@ -27,7 +27,7 @@ func checkFirstWord(root *cobra.Command, args []string) error {
 	} else if word == "version" {
 		meant = "write `sfit --version`"
 	}
-	return usagef("%q is neither a command nor a job id: %s", word, meant)
+	return app.Invalidf("%q is neither a command nor a job id: %s", word, meant)
 }
 
 // explainFlag knows the flags that people bring along from Slurm's commands.
@@ -51,18 +51,6 @@ func explainFlag(cmd *cobra.Command, err error) error {
 		hint = "write `sfit jobs " + typed + " ...`"
 	}
 	return fmt.Errorf("unknown flag %s: %s", typed, hint)
-}
-
-// checkFlagGroups puts cobra's message about flags that exclude each other into plain words.
-func checkFlagGroups(cmd *cobra.Command) error {
-	err := cmd.ValidateFlagGroups()
-	if err == nil {
-		return nil
-	}
-	if given := regexp.MustCompile(`\[([^]]*)\] were all set`).FindStringSubmatch(err.Error()); given != nil {
-		return fmt.Errorf("--%s cannot be used together: give one", strings.ReplaceAll(given[1], " ", " and --"))
-	}
-	return err
 }
 
 // acceptSynonyms lets --by and --group-by stand for each other.

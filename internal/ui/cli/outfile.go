@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/sfit-hpc/sfit/internal/app"
 )
 
 // checkOutput refuses, before any slow work, a file that cannot be written or that is the input.
-func (a *app) checkOutput(path string) error {
-	if path == "-" {
+func (a *program) checkOutput(path string) error {
+	if path == "" || path == "-" {
 		return nil
 	}
 	existing, err := os.Stat(path)
@@ -23,16 +25,16 @@ func (a *app) checkOutput(path string) error {
 		return nil
 	}
 	if existing.IsDir() {
-		return usagef("%s is a directory: name a file in it", path)
+		return app.Invalidf("%s is a directory: name a file in it", path)
 	}
-	if input, err := os.Stat(a.from); err == nil && os.SameFile(input, existing) {
-		return usagef("%s is also the input: name another file to write", path)
+	if input, err := os.Stat(a.choice.File); err == nil && os.SameFile(input, existing) {
+		return app.Invalidf("%s is also the input: name another file to write", path)
 	}
 	return nil
 }
 
 // writeFile writes a file, or standard output for "-". A file that is there is replaced only once the new one is whole.
-func (a *app) writeFile(path string, write func(io.Writer) error) error {
+func (a *program) writeFile(path string, write func(io.Writer) error) error {
 	if path == "-" {
 		return write(a.out)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
@@ -42,9 +43,9 @@ type overview struct {
 }
 
 // runOverview is `sfit` with no arguments. Its flags are those of `sfit ID`.
-func runOverview(cmd *cobra.Command, a *app) error {
-	if a.from != "" {
-		return usagef("the overview is of a cluster as it is now: give a job id, or use `sfit jobs --from %s`", a.from)
+func runOverview(cmd *cobra.Command, a *program) error {
+	if a.choice.File != "" {
+		return app.Invalidf("the overview is of a cluster as it is now: give a job id, or use `sfit jobs --from %s`", a.choice.File)
 	}
 	var misplaced string
 	cmd.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
@@ -53,13 +54,13 @@ func runOverview(cmd *cobra.Command, a *app) error {
 		}
 	})
 	if misplaced != "" {
-		return usagef("--%s is for a job's report: give the job's id too; `sfit jobs` lists yours", misplaced)
+		return app.Invalidf("--%s is for a job's report: give the job's id too; `sfit jobs` lists yours", misplaced)
 	}
 	o, err := readOverview(cmd.Context(), a)
 	if err != nil {
 		return err
 	}
-	done := a.working("Asking Slurm")
+	done := a.Working("Asking Slurm")
 	_, err = o.queue.Wait()
 	// Where there is no Slurm at all, one message says it.
 	if err != nil && len(o.failures()) == len(panelNames) {
@@ -77,18 +78,18 @@ func runOverview(cmd *cobra.Command, a *app) error {
 	return err
 }
 
-func readOverview(ctx context.Context, a *app) (*overview, error) {
-	me, err := a.me(ctx)
+func readOverview(ctx context.Context, a *program) (*overview, error) {
+	me, err := a.Me()
 	if err != nil {
 		return nil, err
 	}
-	patience, mine := time.Duration(cmp.Or(a.timeout, config.Duration(panelPatience))), job.Filter{Users: []string{me}}
+	patience, mine := time.Duration(cmp.Or(a.choice.Timeout, config.Duration(panelPatience))), job.Filter{Users: []string{me}}
 	monitor, err := a.monitor(ctx, mine, nil)
 	if err != nil {
 		return nil, err
 	}
-	a.slurm.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive the panel that first needs them
-	source := sync.OnceValue(func() history.Source { return a.source(ctx) })
+	a.Accounting.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive the panel that first needs them
+	source := sync.OnceValue(func() history.Source { return a.Jobs() })
 	return &overview{
 		me:    me,
 		queue: live.Read(ctx, patience, func(ctx context.Context) (*live.Snapshot, error) { return monitor.Once(ctx, live.Order{}) }),
@@ -106,7 +107,7 @@ func readOverview(ctx context.Context, a *app) (*overview, error) {
 }
 
 // hoursLeft returns the user's quotas of time. Their pace needs past jobs, and is left out if those are slow to come.
-func (a *app) hoursLeft(ctx context.Context, me string, patience time.Duration) ([]quota.Quota, error) {
+func (a *program) hoursLeft(ctx context.Context, me string, patience time.Duration) ([]quota.Quota, error) {
 	reader, err := a.scheduler(ctx)
 	if err != nil {
 		return nil, err
@@ -121,8 +122,8 @@ func (a *app) hoursLeft(ctx context.Context, me string, patience time.Duration) 
 }
 
 // bestAdvice returns the first change that `sfit advise` would list, preferring one that matters, or nil.
-func (a *app) bestAdvice(ctx context.Context, source history.Source) (*advice.Advice, error) {
-	filter, err := (&selection{since: a.settings.Advice.Since}).filter(ctx, a, defaults{window: defaultAdviceWindow})
+func (a *program) bestAdvice(ctx context.Context, source history.Source) (*advice.Advice, error) {
+	filter, err := (&selection{since: a.Settings.Advice.Since}).filter(ctx, a, defaults{window: defaultAdviceWindow})
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +132,7 @@ func (a *app) bestAdvice(ctx context.Context, source history.Source) (*advice.Ad
 		return nil, err
 	}
 	facts := source.Facts(ctx)
-	all := advice.Workloads(jobs, advice.Options{Risk: units.Ratio(a.settings.Advice.Risk), Facts: &facts})
+	all := advice.Workloads(jobs, advice.Options{Risk: units.Ratio(a.Settings.Advice.Risk), Facts: &facts})
 	if len(all) == 0 || len(all[0].Options) == 0 {
 		return nil, nil
 	}

@@ -19,9 +19,9 @@ import (
 )
 
 // print shows each panel as soon as it and those above it are in.
-func (o *overview) print(a *app) error {
+func (o *overview) print(a *program) error {
 	const otherLines, fewestRows, mostQuotas = 17, 4, 3
-	room := max(terminalHeight(a.Stdout)-otherLines, fewestRows)
+	room := max(terminalHeight(a.process.Stdout)-otherLines, fewestRows)
 	return errors.Join(
 		printPanel(a, now.QueueLabel, o.queue, func(snapshot *live.Snapshot) {
 			scope := "Jobs " + a.scope(job.Filter{Users: []string{o.me}})
@@ -35,7 +35,7 @@ func (o *overview) print(a *app) error {
 	)
 }
 
-func printPanel[T any](a *app, label string, panel *live.Panel[T], show func(T)) error {
+func printPanel[T any](a *program, label string, panel *live.Panel[T], show func(T)) error {
 	value, err := panel.Wait()
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -60,7 +60,7 @@ func terminalHeight(out io.Writer) int {
 }
 
 // writeJSON has null for a panel that failed.
-func (o *overview) writeJSON(a *app) error {
+func (o *overview) writeJSON(a *program) error {
 	return a.writeJSON(
 		panelJSON("jobs", o.queue, func(snapshot *live.Snapshot) field.Value {
 			return now.JobFields.List(live.Unfold(live.Arrange(snapshot.Rows, live.Order{}, "")))

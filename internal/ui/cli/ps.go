@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -33,7 +34,7 @@ type psOptions struct {
 	probe config.Probe
 }
 
-func newPsCommand(a *app) *cobra.Command {
+func newPsCommand(a *program) *cobra.Command {
 	var options psOptions
 	cmd := &cobra.Command{
 		Use: "ps ID...", GroupID: groupQueue, Short: "The processes of a running job, on each of its nodes",
@@ -55,13 +56,13 @@ func addProbeFlag(cmd *cobra.Command, probe *config.Probe) {
 }
 
 // prober returns what looks inside the caller's jobs.
-func (a *app) prober(ctx context.Context, probe config.Probe) (*live.Prober, error) {
-	me, err := a.me(ctx)
-	prober := &live.Prober{Client: a.client, User: me, Version: a.slurm.ClientVersion(ctx)}
-	if a.isDemo {
+func (a *program) prober(ctx context.Context, probe config.Probe) (*live.Prober, error) {
+	me, err := a.Me()
+	prober := &live.Prober{Client: a.Slurm, User: me, Version: a.Accounting.ClientVersion(ctx)}
+	if a.choice.Demo {
 		return prober, err
 	}
-	prober.BySSH = probe == config.ProbeSSH || probe == "" && a.settings.Live.Probe == config.ProbeSSH
+	prober.BySSH = probe == config.ProbeSSH || probe == "" && a.Settings.Live.Probe == config.ProbeSSH
 	// Inside a job, Slurm names the node. A login through ssh has only the host's name.
 	if prober.Host = os.Getenv("SLURMD_NODENAME"); prober.Host == "" {
 		if host, err := os.Hostname(); err == nil {
@@ -71,14 +72,14 @@ func (a *app) prober(ctx context.Context, probe config.Probe) (*live.Prober, err
 	return prober, err
 }
 
-func (o *psOptions) run(ctx context.Context, a *app, args []string) error {
+func (o *psOptions) run(ctx context.Context, a *program, args []string) error {
 	if len(args) == 0 {
-		return usagef("name a job: `sfit top` lists those that run")
+		return app.Invalidf("name a job: `sfit top` lists those that run")
 	}
-	if a.store.offline {
+	if a.choice.Offline {
 		return errLiveOffline
 	}
-	refs, err := parseRefs(args)
+	refs, err := app.ParseRefs(args)
 	if err != nil {
 		return err
 	}
@@ -87,9 +88,9 @@ func (o *psOptions) run(ctx context.Context, a *app, args []string) error {
 	}
 	only, err := hostlist.Expand(o.nodes)
 	if err != nil {
-		return usagef("--node: %w", err)
+		return app.BadOptionf("node", "%w", err)
 	}
-	done := a.working("Looking at the nodes")
+	done := a.Working("Looking at the nodes")
 	defer done()
 	entries, err := a.jobsToProbe(ctx, refs)
 	if err != nil {
@@ -108,12 +109,12 @@ func (o *psOptions) run(ctx context.Context, a *app, args []string) error {
 }
 
 // jobsToProbe returns the running jobs that each reference names, or else one of its jobs, to be told why not.
-func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*sched.Entry, error) {
+func (a *program) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*sched.Entry, error) {
 	query := slurm.QueueQuery{Ended: true}
 	for _, ref := range refs {
 		query.Numbers = append(query.Numbers, ref.Number)
 	}
-	all, err := a.client.Queue(ctx, query)
+	all, err := a.Slurm.Queue(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -125,21 +126,21 @@ func (a *app) jobsToProbe(ctx context.Context, refs []job.Ref) ([]*sched.Entry, 
 			if len(refs) == 1 {
 				return nil, notQueued(ref)
 			}
-			a.notes.AddMissing(notQueued(ref).Error())
+			a.Notes.AddMissing(notQueued(ref).Error())
 		} else if len(running) == 0 {
 			running = named[len(named)-1:]
 		}
 		entries = append(entries, slices.DeleteFunc(running, func(e *sched.Entry) bool { return slices.Contains(entries, e) })...)
 	}
 	if len(entries) > mostProbed {
-		a.notes.AddMissing(fmt.Sprintf("Only the first %d of %d jobs were read. Name the next, as in `sfit ps %s`.",
+		a.Notes.AddMissing(fmt.Sprintf("Only the first %d of %d jobs were read. Name the next, as in `sfit ps %s`.",
 			mostProbed, len(entries), entries[mostProbed].ID))
 	}
 	return entries[:min(len(entries), mostProbed)], nil
 }
 
 // lookInside probes the jobs side by side. It fails only if none could be read.
-func (a *app) lookInside(ctx context.Context, prober *live.Prober, entries []*sched.Entry) ([]*live.Inside, error) {
+func (a *program) lookInside(ctx context.Context, prober *live.Prober, entries []*sched.Entry) ([]*live.Inside, error) {
 	insides, failures := make([]live.Inside, len(entries)), make([]error, len(entries))
 	var group sync.WaitGroup
 	for i, e := range entries {
@@ -154,10 +155,10 @@ func (a *app) lookInside(ctx context.Context, prober *live.Prober, entries []*sc
 		case len(entries) == 1 || ctx.Err() != nil:
 			return nil, failures[i]
 		default:
-			a.notes.AddMissing(failures[i].Error())
+			a.Notes.AddMissing(failures[i].Error())
 		}
 		for _, gap := range insides[i].Gaps {
-			a.notes.AddMissing(gap)
+			a.Notes.AddMissing(gap)
 		}
 	}
 	if len(read) == 0 {
@@ -166,7 +167,7 @@ func (a *app) lookInside(ctx context.Context, prober *live.Prober, entries []*sc
 	return read, nil
 }
 
-func (o *psOptions) print(a *app, insides []*live.Inside) error {
+func (o *psOptions) print(a *program, insides []*live.Inside) error {
 	var all []now.Process
 	var gpus []field.Value
 	for i, inside := range insides {

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
@@ -22,7 +22,7 @@ type queueOptions struct {
 	format    format
 }
 
-func newQueueCommand(a *app) *cobra.Command {
+func newQueueCommand(a *program) *cobra.Command {
 	var options queueOptions
 	cmd := &cobra.Command{
 		Use:     "queue",
@@ -38,7 +38,7 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
   sfit queue -A bio --sort -wait --columns id,user,wait,estimate,why`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("`sfit queue` takes no ids: write `sfit why %s`", strings.Join(args, " "))
+				return app.Invalidf("`sfit queue` takes no ids: write `sfit why %s`", strings.Join(args, " "))
 			}
 			return nil
 		},
@@ -51,7 +51,7 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 	return cmd
 }
 
-func (o *queueOptions) run(ctx context.Context, a *app) error {
+func (o *queueOptions) run(ctx context.Context, a *program) error {
 	if _, err := arrange(o.layout, view.QueueFields, nil, nil); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (o *queueOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	done := a.working("Reading the queue")
+	done := a.Working("Reading the queue")
 	situation, err := a.schedulerWithoutBudgets(ctx).Queue(ctx)
 	if done(); err != nil {
 		return err
@@ -81,27 +81,7 @@ func (o *queueOptions) run(ctx context.Context, a *app) error {
 }
 
 // queueFilter is the selection's filter, but asks nothing of accounting, which has its own PrivateData and may be down.
-func (a *app) queueFilter(ctx context.Context, s *selection) (job.Filter, error) {
-	me, err := a.me(ctx)
-	if err != nil {
-		return s.filter(ctx, a, defaults{})
-	}
-	mine := *s
-	mine.users = []string{me}
-	filter, err := mine.filter(ctx, a, defaults{})
-	if len(s.users) > 0 || len(s.accounts) > 0 || s.all {
-		filter.Users = s.users
-	}
-	for _, state := range filter.States {
-		if state.HasEnded() {
-			return filter, usagef("%s jobs have left the queue: write `sfit jobs --state %s`", state, state)
-		}
-	}
-	if slices.Contains(s.users, "") {
-		return filter, usagef("the list of users has an empty name: remove the extra comma")
-	}
-	if err != nil {
-		return filter, err
-	}
-	return filter, a.checkLogins(ctx, s.users)
+func (a *program) queueFilter(ctx context.Context, s *selection) (job.Filter, error) {
+	scope, err := a.SelectQueued(ctx, s.asked(), false)
+	return scope.Filter, err
 }

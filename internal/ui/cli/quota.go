@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -30,7 +31,7 @@ type quotaOptions struct {
 	html   htmlFile
 }
 
-func newQuotaCommand(a *app) *cobra.Command {
+func newQuotaCommand(a *program) *cobra.Command {
 	var options quotaOptions
 	cmd := &cobra.Command{
 		Use:     "quota",
@@ -46,13 +47,13 @@ exit code is 4 if there are any.`,
   sfit quota -A bio --warn 80%`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("say what %q is: write it after --user, --account or --qos", args[0])
+				return app.Invalidf("say what %q is: write it after --user, --account or --qos", args[0])
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("warn") && (options.warn <= 0 || options.warn > 1) {
-				return usagef("--warn: give a share above 0 and up to 100%%, such as 80%%")
+				return app.BadOptionf("warn", "give a share above 0 and up to 100%%, such as 80%%")
 			}
 			return options.run(cmd.Context(), a)
 		},
@@ -67,17 +68,17 @@ exit code is 4 if there are any.`,
 	return cmd
 }
 
-func (o *quotaOptions) run(ctx context.Context, a *app) error {
+func (o *quotaOptions) run(ctx context.Context, a *program) error {
 	quotas, err := o.read(ctx, a)
 	if err != nil {
 		return err
 	}
 	reached := slices.DeleteFunc(slices.Clone(quotas), func(q *quota.Quota) bool { return o.warn == 0 || !q.Reaches(units.Ratio(o.warn)) })
 	if slices.ContainsFunc(quotas, func(q *quota.Quota) bool { return q.Kind != limits.Budget && !q.Policy.IsEnforced }) {
-		a.notes.Add("This cluster does not enforce its limits (AccountingStorageEnforce), so they hold no job.")
+		a.Notes.Add("This cluster does not enforce its limits (AccountingStorageEnforce), so they hold no job.")
 	}
 	if o.warn > 0 && slices.ContainsFunc(quotas, func(q *quota.Quota) bool { return q.Kind.IsSpent() && !q.Used.IsKnown() }) {
-		a.notes.AddMissing("The use of a budget is unknown, so --warn could not check it.")
+		a.Notes.AddMissing("The use of a budget is unknown, so --warn could not check it.")
 	}
 	switch {
 	case o.html.wanted():
@@ -99,7 +100,7 @@ func (o *quotaOptions) run(ctx context.Context, a *app) error {
 	return err
 }
 
-func (o *quotaOptions) read(ctx context.Context, a *app) ([]*quota.Quota, error) {
+func (o *quotaOptions) read(ctx context.Context, a *program) ([]*quota.Quota, error) {
 	for _, names := range []*[]string{&o.query.Accounts, &o.query.QOSs} {
 		for i, name := range *names {
 			(*names)[i] = strings.ToLower(name) // as Slurm keeps them
@@ -112,11 +113,11 @@ func (o *quotaOptions) read(ctx context.Context, a *app) ([]*quota.Quota, error)
 		return nil, err
 	}
 	if len(o.query.Accounts)+len(o.query.QOSs) == 0 && o.query.User == "" {
-		if o.query.User, err = a.me(ctx); err != nil {
+		if o.query.User, err = a.Me(); err != nil {
 			return nil, err
 		}
 	}
-	defer a.working("Reading limits and recent jobs")()
+	defer a.Working("Reading limits and recent jobs")()
 	found, err := reader.Quotas(ctx, o.query)
 	quotas := make([]*quota.Quota, len(found))
 	for i := range found {
@@ -125,7 +126,7 @@ func (o *quotaOptions) read(ctx context.Context, a *app) ([]*quota.Quota, error)
 	return quotas, err
 }
 
-func (o *quotaOptions) title(a *app) string {
+func (o *quotaOptions) title(a *program) string {
 	var parts []string
 	if o.query.User != "" {
 		parts = append(parts, o.query.User)

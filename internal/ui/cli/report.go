@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
@@ -16,7 +17,7 @@ import (
 
 func init() { register(newReportCommand) }
 
-func newReportCommand(a *app) *cobra.Command {
+func newReportCommand(a *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report",
 		GroupID: groupReports,
@@ -29,7 +30,7 @@ in the window. After ` + "`sfit sync --all`" + `, they are instant.`,
   sfit report waste -A bio`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("there is no report %q: choose from users, accounts, sizes, utilization, waste", args[0])
+				return app.Invalidf("there is no report %q: choose from users, accounts, sizes, utilization, waste", args[0])
 			}
 			return nil
 		},
@@ -53,7 +54,7 @@ type consumersOptions struct {
 	ofAccounts, flat bool
 }
 
-func newUsersReport(a *app) *cobra.Command {
+func newUsersReport(a *program) *cobra.Command {
 	return (&consumersOptions{}).command(a, &cobra.Command{
 		Use:   "users",
 		Short: "Who held the most, and how much of it they used",
@@ -64,7 +65,7 @@ func newUsersReport(a *app) *cobra.Command {
 	})
 }
 
-func newAccountsReport(a *app) *cobra.Command {
+func newAccountsReport(a *program) *cobra.Command {
 	options := &consumersOptions{ofAccounts: true}
 	cmd := options.command(a, &cobra.Command{
 		Use:   "accounts",
@@ -79,7 +80,7 @@ func newAccountsReport(a *app) *cobra.Command {
 	return cmd
 }
 
-func (o *consumersOptions) command(a *app, cmd *cobra.Command) *cobra.Command {
+func (o *consumersOptions) command(a *program, cmd *cobra.Command) *cobra.Command {
 	cmd.Long += "\n\nColumns, for --columns and --sort (the longer name is the one in JSON and CSV):\n" + view.ConsumerHelp()
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -95,7 +96,7 @@ func (o *consumersOptions) command(a *app, cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (o *consumersOptions) run(ctx context.Context, a *app) error {
+func (o *consumersOptions) run(ctx context.Context, a *program) error {
 	g, err := o.grouping(usage.User | usage.Account)
 	if o.ofAccounts {
 		g, err = o.grouping(usage.Account)
@@ -119,7 +120,7 @@ func (o *consumersOptions) run(ctx context.Context, a *app) error {
 	if o.ofAccounts && !o.flat {
 		parents = o.accountParents(ctx, a)
 	}
-	consumers, err := report.ConsumersOf(ctx, a.source(ctx), filter, g, parents)
+	consumers, err := report.ConsumersOf(ctx, a.Jobs(), filter, g, parents)
 	if done(err); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -34,7 +35,7 @@ type reportOptions struct {
 	parents map[string]string
 }
 
-func (o *reportOptions) add(a *app, cmd *cobra.Command, byHelp string) {
+func (o *reportOptions) add(a *program, cmd *cobra.Command, byHelp string) {
 	o.selection.add(cmd)
 	o.format.add(cmd)
 	o.html.add(a, cmd)
@@ -63,9 +64,9 @@ func (o *reportOptions) grouping(usual usage.Dimensions) (report.Grouping, error
 		case dimension != 0:
 			g.By |= dimension
 		case !slices.Contains(reportPeriods, period):
-			return g, usagef("--by: there is no %q: choose from user, account, partition, qos, size, cluster, day, week, month", word)
+			return g, app.BadOptionf("by", "there is no %q: choose from user, account, partition, qos, size, cluster, day, week, month", word)
 		case g.Period != "" && g.Period != period:
-			return g, usagef("--by: %s and %s are two periods: give one", g.Period, period)
+			return g, app.BadOptionf("by", "%s and %s are two periods: give one", g.Period, period)
 		default:
 			g.Period = period
 		}
@@ -75,14 +76,14 @@ func (o *reportOptions) grouping(usual usage.Dimensions) (report.Grouping, error
 	}
 	for i, size := range g.Sizes {
 		if size < 1 || i > 0 && size <= g.Sizes[i-1] {
-			return g, usagef("--grouping: give rising CPU counts, such as 5,9 for the sizes 0-4, 5-8 and 9 or more")
+			return g, app.BadOptionf("grouping", "give rising CPU counts, such as 5,9 for the sizes 0-4, 5-8 and 9 or more")
 		}
 	}
 	return g, nil
 }
 
 // filter selects everyone over 30 whole days and today, unless told otherwise. An account includes those under it.
-func (o *reportOptions) filter(ctx context.Context, a *app) (filter job.Filter, scope string, err error) {
+func (o *reportOptions) filter(ctx context.Context, a *program) (filter job.Filter, scope string, err error) {
 	if filter, err = o.selection.filter(ctx, a, defaults{window: defaultReportWindow, everyone: true}); err != nil {
 		return filter, "", err
 	}
@@ -97,39 +98,39 @@ func (o *reportOptions) filter(ctx context.Context, a *app) (filter job.Filter, 
 }
 
 // accountParents is empty for a file, which has no tree.
-func (o *reportOptions) accountParents(ctx context.Context, a *app) map[string]string {
-	if o.parents == nil && a.from == "" {
+func (o *reportOptions) accountParents(ctx context.Context, a *program) map[string]string {
+	if o.parents == nil && a.choice.File == "" {
 		var err error
-		if o.parents, err = a.client.AccountParents(ctx, a.slurm.Name(ctx)); err != nil {
+		if o.parents, err = a.Slurm.AccountParents(ctx, a.Accounting.Name(ctx)); err != nil {
 			o.parents = map[string]string{}
-			a.notes.Add("The tree of accounts is unknown, so each stands alone: " + err.Error() + ".")
+			a.Notes.Add("The tree of accounts is unknown, so each stands alone: " + err.Error() + ".")
 		}
 	}
 	return o.parents
 }
 
 // askCaveats starts to ask accounting about a window, beside the report's own question.
-func (a *app) askCaveats(ctx context.Context, window units.Window) func() report.Caveats {
-	if a.from != "" || a.store.offline {
+func (a *program) askCaveats(ctx context.Context, window units.Window) func() report.Caveats {
+	if a.choice.File != "" || a.choice.Offline {
 		return func() report.Caveats { return report.Caveats{} }
 	}
 	answer, now := make(chan report.Caveats, 1), a.Now()
-	go func() { answer <- report.CaveatsOf(ctx, a.client, window, now) }()
+	go func() { answer <- report.CaveatsOf(ctx, a.Slurm, window, now) }()
 	return sync.OnceValue(func() report.Caveats { return <-answer })
 }
 
 // summing shows that a report is being worked out. If Slurm was slow, it then tells of the store.
-func (a *app) summing(ctx context.Context, filter job.Filter) (done func(error)) {
+func (a *program) summing(ctx context.Context, filter job.Filter) (done func(error)) {
 	const slow = 10 * time.Second
-	began, stop := time.Now(), a.working("Reading jobs")
+	began, stop := time.Now(), a.Working("Reading jobs")
 	return func(err error) {
 		stop()
-		if kept, isKept := a.source(ctx).(*history.Cached); isKept && err == nil && kept.WasBypassed() && time.Since(began) > slow {
+		if kept, isKept := a.Jobs().(*history.Cached); isKept && err == nil && kept.WasBypassed() && time.Since(began) > slow {
 			scope := "--all"
 			if len(filter.Accounts) > 0 {
 				scope = "--account " + strings.Join(filter.Accounts, ",")
 			}
-			a.notes.Add("After one `sfit sync " + scope + "`, such reports take under a second.")
+			a.Notes.Add("After one `sfit sync " + scope + "`, such reports take under a second.")
 		}
 	}
 }
@@ -147,13 +148,13 @@ type printedReport struct {
 }
 
 // print writes a report in the format that was chosen. Its remarks go with it, except in CSV, where they are notes.
-func (o *reportOptions) print(a *app, r printedReport) error {
+func (o *reportOptions) print(a *program, r printedReport) error {
 	switch {
 	case o.html.wanted():
 		return o.html.writeCards(a, r.title, r.cards(), r.remarks...)
 	case o.format.csv:
 		for _, remark := range r.remarks {
-			a.notes.Add(remark)
+			a.Notes.Add(remark)
 		}
 		return r.csv()
 	case o.format.json:
@@ -168,7 +169,7 @@ func (o *reportOptions) isForPrograms() bool { return o.format.json || o.format.
 
 func checkTop(top int) error {
 	if top < 0 {
-		return usagef("--top: give a number of rows, or 0 for all")
+		return app.BadOptionf("top", "give a number of rows, or 0 for all")
 	}
 	return nil
 }

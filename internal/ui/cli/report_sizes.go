@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
@@ -19,7 +20,7 @@ type sizesOptions struct {
 	unit string
 }
 
-func newSizesReport(a *app) *cobra.Command {
+func newSizesReport(a *program) *cobra.Command {
 	var options sizesOptions
 	cmd := &cobra.Command{
 		Use:   "sizes",
@@ -37,10 +38,10 @@ func newSizesReport(a *app) *cobra.Command {
 	return cmd
 }
 
-func (o *sizesOptions) run(ctx context.Context, a *app) error {
+func (o *sizesOptions) run(ctx context.Context, a *program) error {
 	unit := view.SizeUnit(o.unit)
 	if unit != view.InPercent && unit != view.InHours && unit != view.InMinutes {
-		return usagef("--unit: there is no %q: choose from percent, hours, minutes", o.unit)
+		return app.BadOptionf("unit", "there is no %q: choose from percent, hours, minutes", o.unit)
 	}
 	g, err := o.grouping(usage.Account)
 	if err != nil {
@@ -51,7 +52,7 @@ func (o *sizesOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	caveats, done := a.askCaveats(ctx, filter.Window), a.summing(ctx, filter)
-	sizes, err := report.SizesOf(ctx, a.source(ctx), filter, g)
+	sizes, err := report.SizesOf(ctx, a.Jobs(), filter, g)
 	if done(err); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
@@ -16,7 +17,7 @@ import (
 
 type utilizationOptions struct{ reportOptions }
 
-func newUtilizationReport(a *app) *cobra.Command {
+func newUtilizationReport(a *program) *cobra.Command {
 	var options utilizationOptions
 	cmd := &cobra.Command{
 		Use:     "utilization",
@@ -38,25 +39,25 @@ func newUtilizationReport(a *app) *cobra.Command {
 	return cmd
 }
 
-func (o *utilizationOptions) run(ctx context.Context, a *app) error {
+func (o *utilizationOptions) run(ctx context.Context, a *program) error {
 	g, err := o.grouping(0)
 	switch {
 	case err != nil:
 		return err
-	case a.from != "":
-		return usagef("a file of jobs does not tell how large the cluster was, or when it was down: try `sfit report users --from`")
+	case a.choice.File != "":
+		return app.Invalidf("a file of jobs does not tell how large the cluster was, or when it was down: try `sfit report users --from`")
 	case o.format.csv && len(o.by) > 0:
-		return usagef("CSV holds one table: leave out --by, and take the other from `sfit report users --by`")
+		return app.Invalidf("CSV holds one table: leave out --by, and take the other from `sfit report users --by`")
 	}
 	filter, _, err := o.filter(ctx, a)
 	if err != nil {
 		return err
 	}
 	if filter.Window = report.WholeHours(filter.Window, a.Now()); !filter.Window.Since.Before(filter.Window.Until) {
-		return usagef("sreport counts only whole hours that are over: give an earlier --since")
+		return app.Invalidf("sreport counts only whole hours that are over: give an earlier --since")
 	}
 	caveats, done := a.askCaveats(ctx, filter.Window), a.summing(ctx, filter)
-	u, err := report.UtilizationOf(ctx, a.client, a.source(ctx), filter.Window, g)
+	u, err := report.UtilizationOf(ctx, a.Slurm, a.Jobs(), filter.Window, g)
 	if done(err); err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (o *utilizationOptions) run(ctx context.Context, a *app) error {
 	})
 }
 
-func showUtilization(a *app, u *report.Utilization) {
+func showUtilization(a *program, u *report.Utilization) {
 	title := "Utilization " + u.Window.String()
 	first, last := u.Rows[0].Cluster, u.Rows[len(u.Rows)-1].Cluster
 	if first == last {

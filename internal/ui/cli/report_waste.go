@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
@@ -22,7 +23,7 @@ type wasteOptions struct {
 	top  int
 }
 
-func newWasteReport(a *app) *cobra.Command {
+func newWasteReport(a *program) *cobra.Command {
 	var options wasteOptions
 	cmd := &cobra.Command{
 		Use:   "waste",
@@ -40,16 +41,16 @@ func newWasteReport(a *app) *cobra.Command {
 	return cmd
 }
 
-func (o *wasteOptions) run(ctx context.Context, a *app) error {
+func (o *wasteOptions) run(ctx context.Context, a *program) error {
 	rank := report.Resource(o.rank)
 	g, err := o.grouping(usage.User)
 	switch {
 	case err != nil:
 		return err
 	case rank != report.CPU && rank != report.Memory && rank != report.GPU:
-		return usagef("--rank: there is no %q: choose from cpu, memory, gpu", o.rank)
+		return app.BadOptionf("rank", "there is no %q: choose from cpu, memory, gpu", o.rank)
 	case g.Period != "" || g.By.Has(usage.Size):
-		return usagef("--by: waste is not ranked by period or size: try `sfit report users --columns user,unused` with the same --by")
+		return app.BadOptionf("by", "waste is not ranked by period or size: try `sfit report users --columns user,unused` with the same --by")
 	}
 	if err := checkTop(o.top); err != nil {
 		return err
@@ -59,9 +60,9 @@ func (o *wasteOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	caveats, done := a.askCaveats(ctx, filter.Window), a.summing(ctx, filter)
-	facts := a.source(ctx).Facts(ctx)
-	advising := advice.Options{Facts: &facts, Risk: units.Ratio(a.settings.Advice.Risk)}
-	waste, err := report.WasteOf(ctx, a.source(ctx), filter, report.WasteOptions{By: g.By, Rank: rank, Top: o.top, Advice: advising})
+	facts := a.Jobs().Facts(ctx)
+	advising := advice.Options{Facts: &facts, Risk: units.Ratio(a.Settings.Advice.Risk)}
+	waste, err := report.WasteOf(ctx, a.Jobs(), filter, report.WasteOptions{By: g.By, Rank: rank, Top: o.top, Advice: advising})
 	if done(err); err != nil {
 		return err
 	}

@@ -13,13 +13,12 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
-	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 // wholeOptions is `sfit report --html`, with no report named.
 type wholeOptions struct{ reportOptions }
 
-func addWholeReport(a *app, cmd *cobra.Command) {
+func addWholeReport(a *program, cmd *cobra.Command) {
 	var o wholeOptions
 	cmd.Long += "\n\nWith --html and no report named, it writes them all on one page: last month's,\nunless told otherwise."
 	cmd.Example += "\n  sfit report --html march.html --month 2026-03 -A bio"
@@ -35,8 +34,8 @@ func addWholeReport(a *app, cmd *cobra.Command) {
 	o.html.add(a, cmd)
 }
 
-func (o *wholeOptions) run(ctx context.Context, a *app) error {
-	if !o.selection.hasWindow() && a.from == "" {
+func (o *wholeOptions) run(ctx context.Context, a *program) error {
+	if !o.selection.hasWindow() && a.choice.File == "" {
 		o.selection.month = usage.Month.Around(a.Now()).Since.Add(-units.Day).Format(monthLayout)
 	}
 	filter, scope, err := o.filter(ctx, a)
@@ -55,12 +54,12 @@ func (o *wholeOptions) run(ctx context.Context, a *app) error {
 	return o.html.write(a, p)
 }
 
-func (o *wholeOptions) title(ctx context.Context, a *app, window units.Window) string {
+func (o *wholeOptions) title(ctx context.Context, a *program, window units.Window) string {
 	title := "Usage report"
 	if names := slices.Concat(o.selection.accounts, o.selection.users); len(names) > 0 {
 		title += " for " + strings.Join(names, ", ")
-	} else if a.from == "" && a.slurm.Name(ctx) != "" {
-		title += " for " + a.slurm.Name(ctx)
+	} else if a.choice.File == "" && a.Accounting.Name(ctx) != "" {
+		title += " for " + a.Accounting.Name(ctx)
 	}
 	if month := usage.Month.Around(window.Since); month.Since.Equal(window.Since) && month.Until.Equal(window.Until) {
 		if title += ", " + month.Since.Format("January 2006"); month.Until.After(a.Now()) {
@@ -70,19 +69,19 @@ func (o *wholeOptions) title(ctx context.Context, a *app, window units.Window) s
 	return title
 }
 
-func (o *wholeOptions) read(ctx context.Context, a *app, filter job.Filter) (*report.Whole, error) {
-	facts := a.source(ctx).Facts(ctx)
-	whole, source, err := report.WholeOf(ctx, a.source(ctx), filter, report.WholeOptions{
-		Parents: o.accountParents(ctx, a), Now: a.presentOfJobs(), Advice: advice.Options{Facts: &facts, Risk: units.Ratio(a.settings.Advice.Risk)},
+func (o *wholeOptions) read(ctx context.Context, a *program, filter job.Filter) (*report.Whole, error) {
+	facts := a.Jobs().Facts(ctx)
+	whole, source, err := report.WholeOf(ctx, a.Jobs(), filter, report.WholeOptions{
+		Parents: o.accountParents(ctx, a), Now: a.presentOfJobs(), Advice: advice.Options{Facts: &facts, Risk: units.Ratio(a.Settings.Advice.Risk)},
 	})
 	hours := report.WholeHours(filter.Window, a.Now())
 	everyone := filter
 	everyone.Window = units.Window{}
-	if err != nil || a.from != "" || a.store.offline || view.Scope(everyone) != view.Scope(job.Filter{}) || !hours.Since.Before(hours.Until) {
+	if err != nil || a.choice.File != "" || a.choice.Offline || a.scope(everyone) != a.scope(job.Filter{}) || !hours.Since.Before(hours.Until) {
 		return whole, err
 	}
-	if whole.Utilization, err = report.UtilizationOf(ctx, a.client, source, hours, report.Grouping{}); err != nil {
-		a.notes.Add("The cluster's idle and down time is left out: " + err.Error() + ".")
+	if whole.Utilization, err = report.UtilizationOf(ctx, a.Slurm, source, hours, report.Grouping{}); err != nil {
+		a.Notes.Add("The cluster's idle and down time is left out: " + err.Error() + ".")
 	}
 	return whole, ctx.Err()
 }

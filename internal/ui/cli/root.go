@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 )
 
 // The headings under which help lists the commands.
@@ -21,9 +22,9 @@ const (
 )
 
 // commands is filled by each command's own file, through register.
-var commands []func(*app) *cobra.Command
+var commands []func(*program) *cobra.Command
 
-func register(constructors ...func(*app) *cobra.Command) {
+func register(constructors ...func(*program) *cobra.Command) {
 	commands = append(commands, constructors...)
 }
 
@@ -40,7 +41,7 @@ func buildVersion() string {
 
 // commandsFor returns the commands that a command line can reach. A job's report needs none of them, and making
 // them all would be a tenth of its time.
-func commandsFor(args []string) []func(*app) *cobra.Command {
+func commandsFor(args []string) []func(*program) *cobra.Command {
 	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
 		if _, err := job.ParseID(args[0]); err == nil {
 			return nil
@@ -50,9 +51,9 @@ func commandsFor(args []string) []func(*app) *cobra.Command {
 }
 
 // Commands returns the tree of commands, to make manuals from.
-func Commands() *cobra.Command { return newRoot(newApp(Process{}), commands) }
+func Commands() *cobra.Command { return newRoot(newProgram(Process{}), commands) }
 
-func newRoot(a *app, subcommands []func(*app) *cobra.Command) *cobra.Command {
+func newRoot(a *program, subcommands []func(*program) *cobra.Command) *cobra.Command {
 	root := newJobCommand(a)
 	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
 	root.Short = "What your Slurm jobs really used, and what to request next time"
@@ -75,18 +76,22 @@ func newRoot(a *app, subcommands []func(*app) *cobra.Command) *cobra.Command {
 		if err := cmd.ValidateRequiredFlags(); err != nil {
 			return err
 		}
-		if err := checkFlagGroups(cmd); err != nil {
+		if err := catalog.CheckExclusive(cmd.Flags(), "--"); err != nil {
 			return err
 		}
-		return a.start()
+		return a.start(cmd.Context())
 	}
 
 	flags := root.PersistentFlags()
-	flags.BoolVar(&a.isDemo, "demo", false, "use a made-up cluster; needs no Slurm")
-	flags.StringVarP(&a.cluster, "cluster", "M", "", "ask the cluster of this `name`, not the local one")
-	flags.Var(&a.timeout, "timeout", "how long to wait for a silent Slurm (default 10s)")
+	flags.BoolVar(&a.choice.Demo, "demo", false, "use a made-up cluster; needs no Slurm")
+	flags.StringVarP(&a.choice.Cluster, "cluster", "M", "", "ask the cluster of this `name`, not the local one")
+	flags.Var(&a.choice.Timeout, "timeout", "how long to wait for a silent Slurm (default 10s)")
 	flags.Var(&a.color, "color", "auto, always or never")
-	a.store.add(root)
+	flags.StringVar(&a.choice.Store, "store", "", "keep history in this `file` or postgres:// URL")
+	flags.BoolVar(&a.choice.NoStore, "no-store", false, "ask Slurm for everything, and keep nothing")
+	flags.BoolVar(&a.choice.Offline, "offline", false, "take jobs from the store alone, as it was last synced")
+	catalog.Exclusive(flags, "no-store", "store")
+	catalog.Exclusive(flags, "no-store", "offline")
 
 	root.AddGroup(
 		&cobra.Group{ID: groupJobs, Title: "Your jobs:"},
@@ -97,16 +102,19 @@ func newRoot(a *app, subcommands []func(*app) *cobra.Command) *cobra.Command {
 	for _, newCommand := range subcommands {
 		root.AddCommand(newCommand(a))
 	}
+	if subcommands != nil {
+		addQuestions(a, root)
+	}
 	addCompletion(a, root)
 	acceptSynonyms(root)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
-	root.SetIn(a.Stdin)
-	root.SetOut(a.Stdout)
-	root.SetErr(a.Stderr)
+	root.SetIn(a.process.Stdin)
+	root.SetOut(a.process.Stdout)
+	root.SetErr(a.process.Stderr)
 	return root
 }
 
 // addFrom offers --from, on a command that can work from saved sacct output.
-func (a *app) addFrom(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.from, "from", "", "read sacct's output from this `file` (- for standard input)")
+func (a *program) addFrom(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.choice.File, "from", "", "read sacct's output from this `file` (- for standard input)")
 }

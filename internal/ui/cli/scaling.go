@@ -11,10 +11,12 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
@@ -31,7 +33,7 @@ type scalingOptions struct {
 	submit     bool
 }
 
-func newScalingCommand(a *app) *cobra.Command {
+func newScalingCommand(a *program) *cobra.Command {
 	options := scalingOptions{efficiency: config.Ratio(scaling.DefaultEfficiency)}
 	cmd := &cobra.Command{
 		Use:     "scaling NAME|ID...",
@@ -55,22 +57,22 @@ CPU counts. From one count, it gives an estimate from CPU use.`,
 	options.format.add(cmd)
 	options.html.add(a, cmd, "plan")
 	a.addFrom(cmd)
-	cmd.MarkFlagsMutuallyExclusive("plan", "from")
+	catalog.Exclusive(cmd.Flags(), "plan", "from")
 	return cmd
 }
 
-func (o *scalingOptions) run(ctx context.Context, a *app, args []string) error {
+func (o *scalingOptions) run(ctx context.Context, a *program, args []string) error {
 	switch {
 	case o.plan != "" && len(args) > 0:
-		return usagef("--plan takes only the script: leave out %q", args[0])
+		return app.Invalidf("--plan takes only the script: leave out %q", args[0])
 	case o.plan != "":
 		return o.runPlan(ctx, a)
 	case o.submit || o.maxCPUs != 0:
-		return usagef("--submit and --max-cpus belong to a plan: add --plan job.sh")
+		return app.Invalidf("--submit and --max-cpus belong to a plan: add --plan job.sh")
 	case len(args) == 0:
-		return usagef("name the runs: `sfit scaling NAME`, or `sfit scaling ID ID...`; `sfit scaling --plan job.sh` makes some")
+		return app.Invalidf("name the runs: `sfit scaling NAME`, or `sfit scaling ID ID...`; `sfit scaling --plan job.sh` makes some")
 	case o.efficiency <= 0 || o.efficiency > 1:
-		return usagef("--efficiency must be above 0%% and at most 100%%")
+		return app.Invalidf("--efficiency must be above 0%% and at most 100%%")
 	}
 	title, study, err := o.study(ctx, a, args)
 	switch {
@@ -88,9 +90,9 @@ func (o *scalingOptions) run(ctx context.Context, a *app, args []string) error {
 }
 
 // study takes the arguments for job ids, or a single one that is no id for a name.
-func (o *scalingOptions) study(ctx context.Context, a *app, args []string) (title string, study scaling.Study, err error) {
+func (o *scalingOptions) study(ctx context.Context, a *program, args []string) (title string, study scaling.Study, err error) {
 	var jobs []*job.Job
-	refs, err := parseRefs(args)
+	refs, err := app.ParseRefs(args)
 	switch {
 	case err == nil:
 		title = "jobs " + strings.Join(args, " ")
@@ -108,8 +110,8 @@ func (o *scalingOptions) study(ctx context.Context, a *app, args []string) (titl
 }
 
 // findDistinct returns each job once, even where several references name it.
-func (a *app) findDistinct(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
-	found, err := a.find(ctx, refs)
+func (a *program) findDistinct(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
+	found, err := a.Find(ctx, refs)
 	var jobs []*job.Job
 	seen := map[job.Key]bool{}
 	for _, f := range found {
@@ -122,20 +124,20 @@ func (a *app) findDistinct(ctx context.Context, refs []job.Ref) ([]*job.Job, err
 	return jobs, err
 }
 
-func (o *scalingOptions) named(ctx context.Context, a *app, name string) (title string, jobs []*job.Job, err error) {
+func (o *scalingOptions) named(ctx context.Context, a *program, name string) (title string, jobs []*job.Job, err error) {
 	filter, err := o.selection.filter(ctx, a, defaults{window: defaultAdviceWindow})
 	if err != nil {
 		return "", nil, err
 	}
-	defer a.working("Reading past jobs")()
-	if jobs, err = history.Collect(ctx, a.source(ctx), history.Query{Filter: filter}); err != nil {
+	defer a.Working("Reading past jobs")()
+	if jobs, err = history.Collect(ctx, a.Jobs(), history.Query{Filter: filter}); err != nil {
 		return "", nil, err
 	}
 	if jobs = advice.JobsNamed(jobs, name); len(jobs) == 0 {
 		return "", nil, fmt.Errorf("no job %s is named %q: `sfit advise` lists the workloads", a.scope(filter), name)
 	}
 	if slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.User != jobs[0].User }) {
-		a.notes.Add("The runs are several users', and may not be the same work: choose one with --user.")
+		a.Notes.Add("The runs are several users', and may not be the same work: choose one with --user.")
 	}
 	return name + ", from the jobs " + a.scope(filter), jobs, nil
 }

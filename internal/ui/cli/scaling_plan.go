@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/script"
@@ -27,19 +29,19 @@ var plannedRunFields = field.Table[plannedRun]{
 	{Name: "job_id", Value: func(r plannedRun) field.Value { return field.Text(r.id) }},
 }
 
-func (o *scalingOptions) runPlan(ctx context.Context, a *app) error {
+func (o *scalingOptions) runPlan(ctx context.Context, a *program) error {
 	const mostCPUs = 1 << 20
 	switch {
 	case o.maxCPUs < 0 || o.maxCPUs > mostCPUs:
-		return usagef("--max-cpus must be from 2 to %d", mostCPUs)
-	case o.submit && a.isDemo:
-		return usagef("the demo cannot run jobs: leave out --submit")
+		return app.Invalidf("--max-cpus must be from 2 to %d", mostCPUs)
+	case o.submit && a.choice.Demo:
+		return app.Invalidf("the demo cannot run jobs: leave out --submit")
 	}
 	text, err := script.Read(o.plan)
 	if err != nil {
 		return fmt.Errorf("cannot use the script: %w", err)
 	}
-	facts := a.source(ctx).Facts(ctx)
+	facts := a.Jobs().Facts(ctx)
 	trials, err := scaling.Plan(text.Request, &facts, o.maxCPUs)
 	if err != nil {
 		return fmt.Errorf("cannot plan a study of %s: %w", o.plan, err)
@@ -50,7 +52,7 @@ func (o *scalingOptions) runPlan(ctx context.Context, a *app) error {
 		for _, option := range trial.Options {
 			words = append(words, option.String())
 		}
-		runs[i] = plannedRun{Trial: trial, command: a.client.SbatchCommand(words, o.plan)}
+		runs[i] = plannedRun{Trial: trial, command: a.Slurm.SbatchCommand(words, o.plan)}
 	}
 	if o.submit {
 		err = submitRuns(ctx, a, runs)
@@ -63,7 +65,7 @@ func (o *scalingOptions) runPlan(ctx context.Context, a *app) error {
 	return o.printPlan(a, runs)
 }
 
-func (o *scalingOptions) printPlan(a *app, runs []plannedRun) error {
+func (o *scalingOptions) printPlan(a *program, runs []plannedRun) error {
 	switch {
 	case o.format.json:
 		return a.writeJSON(field.Named("plan", plannedRunFields.List(runs)))
@@ -71,7 +73,7 @@ func (o *scalingOptions) printPlan(a *app, runs []plannedRun) error {
 		return plannedRunFields.WriteCSV(a.out, runs)
 	}
 	for _, run := range runs {
-		line := a.out.Paint(screen.Command, run.command.Line())
+		line := a.out.Paint(doc.Command, run.command.Line())
 		if run.id != "" {
 			line += screen.Textf("  # submitted as job %s", run.id)
 		}
@@ -80,7 +82,7 @@ func (o *scalingOptions) printPlan(a *app, runs []plannedRun) error {
 	return nil
 }
 
-func notePlan(a *app, runs []plannedRun, name string) {
+func notePlan(a *program, runs []plannedRun, name string) {
 	var cost units.Maybe[units.Seconds]
 	for _, run := range runs {
 		cost = units.Sum(cost, run.MostCost)
@@ -89,15 +91,15 @@ func notePlan(a *app, runs []plannedRun, name string) {
 	if most, known := cost.Get(); known {
 		note += ", and use at most " + most.Of("core")
 	}
-	a.notes.Add(note + ". The program must take its count from $SLURM_CPUS_PER_TASK or $SLURM_NTASKS. When they have ended:\n  sfit scaling " +
+	a.Notes.Add(note + ". The program must take its count from $SLURM_CPUS_PER_TASK or $SLURM_NTASKS. When they have ended:\n  sfit scaling " +
 		slurm.ShellWord(name))
 }
 
 // submitRuns stops at the first refusal, and names the jobs that are already in the queue.
-func submitRuns(ctx context.Context, a *app, runs []plannedRun) error {
+func submitRuns(ctx context.Context, a *program, runs []plannedRun) error {
 	var ids []string
 	for i := range runs {
-		number, err := a.client.Submit(ctx, runs[i].command)
+		number, err := a.Slurm.Submit(ctx, runs[i].command)
 		if err != nil && len(ids) == 0 {
 			return err
 		} else if err != nil {
@@ -107,6 +109,6 @@ func submitRuns(ctx context.Context, a *app, runs []plannedRun) error {
 		runs[i].id = number.String()
 		ids = append(ids, runs[i].id)
 	}
-	a.notes.Add("The runs go one at a time. When they have ended:\n  sfit scaling " + strings.Join(ids, " "))
+	a.Notes.Add("The runs go one at a time. When they have ended:\n  sfit scaling " + strings.Join(ids, " "))
 	return nil
 }

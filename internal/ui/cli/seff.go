@@ -23,7 +23,7 @@ const (
 	seffRemainder exitCode = 3
 )
 
-func newSeffCommand(a *app) *cobra.Command {
+func newSeffCommand(a *program) *cobra.Command {
 	var help, version, debug bool
 	cmd := &cobra.Command{
 		Use:     "seff ID",
@@ -34,7 +34,7 @@ working. A link to sfit that is named seff does the same.`,
 		Example: "  sfit seff 48120 --demo\n  ln -s sfit ~/bin/seff",
 		// Flags are parsed below, since even a wrong one must end with seff's exit code, not sfit's.
 		DisableFlagParsing: true,
-		PersistentPreRun:   func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRun:   func(*cobra.Command, []string) { a.hasStarted = true },
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cmd.DisableFlagParsing = false
@@ -47,7 +47,7 @@ working. A link to sfit that is named seff does the same.`,
 			cmd.HelpFunc()(cmd, nil)
 			return seffUsage
 		}
-		if err := a.start(); err != nil {
+		if err := a.start(cmd.Context()); err != nil {
 			return err
 		}
 		return runSeff(cmd.Context(), a, cmd.Flags().Arg(0), debug)
@@ -61,9 +61,9 @@ working. A link to sfit that is named seff does the same.`,
 	return cmd
 }
 
-func runSeff(ctx context.Context, a *app, id string, debug bool) error {
+func runSeff(ctx context.Context, a *program, id string, debug bool) error {
 	fail := func(code exitCode, message string) error {
-		if _, err := fmt.Fprintln(a.Stderr, message); err != nil {
+		if _, err := fmt.Fprintln(a.process.Stderr, message); err != nil {
 			return err
 		}
 		return code
@@ -72,7 +72,7 @@ func runSeff(ctx context.Context, a *app, id string, debug bool) error {
 	if err != nil {
 		return fail(seffNotFound, "Job not found.")
 	}
-	found, err := history.Find(ctx, a.source(ctx), []job.Ref{ref})
+	found, err := history.Find(ctx, a.Jobs(), []job.Ref{ref})
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func runSeff(ctx context.Context, a *app, id string, debug bool) error {
 	if len(jobs) == 0 {
 		return fail(seffNotFound, "Job not found.")
 	}
-	a.sample(ctx, jobs)
+	a.Sample(ctx, a.Notes, jobs)
 
 	// Of an array, seff shows the one task whose raw id is the array's: the one that was split off last.
 	shown := jobs[0]
@@ -104,16 +104,16 @@ func runSeff(ctx context.Context, a *app, id string, debug bool) error {
 	return exitCode(exitDone) // 3 means something else in seff, so a partial answer must not give it
 }
 
-func printSeff(ctx context.Context, a *app, j *job.Job, debug bool) {
+func printSeff(ctx context.Context, a *program, j *job.Job, debug bool) {
 	if debug {
 		view.SeffData(a.out, j)
 	}
-	facts := a.source(ctx).Facts(ctx)
+	facts := a.Jobs().Facts(ctx)
 	view.Seff(a.out, j, facts.Version())
 	if status := j.Exit.Or(job.Exit{}).Status; findings.MayBeSignal(status, facts.Version()) {
-		a.notes.Add(fmt.Sprintf("The exit code may be %d: before Slurm 25.11, sacct prints that as %d too.", status+128, status))
+		a.Notes.Add(fmt.Sprintf("The exit code may be %d: before Slurm 25.11, sacct prints that as %d too.", status+128, status))
 	}
 	if use := j.Usage(); j.State != job.Pending && (!use.CPUEfficiency().IsKnown() || !use.MemoryEfficiency().IsKnown()) {
-		a.notes.Add(fmt.Sprintf("A zero above stands for a figure that was not measured: see `sfit %s`.", j.ID))
+		a.Notes.Add(fmt.Sprintf("A zero above stands for a figure that was not measured: see `sfit %s`.", j.ID))
 	}
 }

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 )
 
 // selection holds the flags that choose jobs.
@@ -33,7 +33,7 @@ func (s *selection) addOwners(cmd *cobra.Command) {
 	flags.StringSliceVarP(&s.partitions, "partition", "p", nil, "only these `partitions`")
 	flags.StringSliceVarP(&s.qoss, "qos", "q", nil, "only these QOS `names`")
 	flags.StringVar(&s.name, "name", "", "only jobs whose name fits this `pattern`, such as 'align*'")
-	cmd.MarkFlagsMutuallyExclusive("user", "all")
+	catalog.Exclusive(cmd.Flags(), "user", "all")
 }
 
 func (s *selection) addStates(cmd *cobra.Command) {
@@ -48,44 +48,26 @@ type defaults struct {
 	everyone bool
 }
 
-// filter turns the flags into a filter.
-func (s *selection) filter(ctx context.Context, a *app, otherwise defaults) (job.Filter, error) {
-	lower := func(names []string) []string {
-		if a.from != "" || len(names) == 0 {
-			return names
-		}
-		return strings.Split(strings.ToLower(strings.Join(names, ",")), ",") // Slurm keeps these in lower case
+func (s *selection) asked() app.Selection {
+	return app.Selection{
+		Users: s.users, Accounts: s.accounts, Partitions: s.partitions, QOSs: s.qoss, States: s.states, All: s.all, Name: s.name,
+		When: app.When{Since: s.since, Until: s.until, Month: s.month},
 	}
-	filter := job.Filter{Users: s.users, Accounts: lower(s.accounts), Partitions: s.partitions, QOSs: lower(s.qoss), Name: job.NewGlob(s.name)}
-	for _, word := range s.states {
-		state, err := job.ParseState(word)
-		if err != nil {
-			return filter, usagef("--state: %w", err)
-		}
-		filter.States = append(filter.States, state)
-	}
-	if slices.Contains(slices.Concat(s.users, s.accounts, s.partitions, s.qoss), "") {
-		return filter, usagef("a list of users, accounts, partitions or QOS has an empty name: remove the extra comma")
-	}
-	if a.from != "" {
-		otherwise = defaults{everyone: true}
-		if a.cluster != "" {
-			filter.Clusters = strings.Split(a.cluster, ",")
-		}
-	}
-	var err error
-	if filter.Window, err = s.window(a.Now(), otherwise.window); err != nil {
-		return filter, err
-	}
-	if err := a.checkQOSs(ctx, filter.QOSs); err != nil {
-		return filter, err
-	}
-	a.noteUnknownNames(ctx, filter)
-	if len(s.users) == 0 && len(s.accounts) == 0 && !s.all && !otherwise.everyone {
-		me, err := a.me(ctx)
-		filter.Users = []string{me}
-		return filter, err
-	}
-	a.noteHiddenJobs(ctx, filter.Users)
-	return filter, nil
 }
+
+func (s *selection) filter(ctx context.Context, a *program, otherwise defaults) (job.Filter, error) {
+	scope, err := a.Select(ctx, s.asked(), app.Defaults{Everyone: otherwise.everyone, Length: otherwise.window})
+	return scope.Filter, err
+}
+
+func (s *selection) hasWindow() bool { return s.asked().When != app.When{} }
+
+func (s *selection) addWindow(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&s.since, "since", "S", "", "from this `date`: 2026-03-01, 7d, 12h, yesterday")
+	cmd.Flags().StringVarP(&s.until, "until", "E", "", "up to this `date` (a day means its start)")
+	cmd.Flags().StringVar(&s.month, "month", "", "only this `month`, such as 2026-03")
+	catalog.Exclusive(cmd.Flags(), "month", "since")
+	catalog.Exclusive(cmd.Flags(), "month", "until")
+}
+
+const monthLayout = "2006-01"

@@ -15,8 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/web"
 )
 
@@ -28,7 +31,7 @@ type serveOptions struct {
 	proxy     bool
 }
 
-func newServeCommand(a *app) *cobra.Command {
+func newServeCommand(a *program) *cobra.Command {
 	var options serveOptions
 	cmd := &cobra.Command{
 		Use:     "serve",
@@ -54,24 +57,24 @@ each person only what Slurm's roles allow.`,
 	flags.StringSliceVarP(&options.selection.accounts, "account", "A", nil, "these `accounts`, with all their users")
 	flags.StringVarP(&options.selection.since, "since", "S", "", "sync from this `date` (default: a year ago)")
 	a.addFrom(cmd)
-	cmd.MarkFlagsMutuallyExclusive("account", "all")
-	cmd.MarkFlagsMutuallyExclusive("account", "proxy")
+	catalog.Exclusive(cmd.Flags(), "account", "all")
+	catalog.Exclusive(cmd.Flags(), "account", "proxy")
 	for _, selects := range []string{"account", "since"} {
-		cmd.MarkFlagsMutuallyExclusive("from", selects)
+		catalog.Exclusive(cmd.Flags(), "from", selects)
 	}
 	return cmd
 }
 
-func (o *serveOptions) run(ctx context.Context, a *app) error {
-	place := cmp.Or(o.listen, a.settings.Serve.Listen)
+func (o *serveOptions) run(ctx context.Context, a *program) error {
+	place := cmp.Or(o.listen, a.Settings.Serve.Listen)
 	address, err := web.ParseAddress(place)
 	if err != nil {
-		return usagef("--listen: %w", err)
+		return app.BadOptionf("listen", "%w", err)
 	}
 	var gate web.Gate = web.TokenGate{Token: rand.Text()}
 	if o.proxy {
 		if gate, err = proxyGate(a, address, place); err != nil {
-			return asUsage(err)
+			return app.AsInvalid(err)
 		}
 	}
 	site, err := o.site(ctx, a)
@@ -89,13 +92,13 @@ func (o *serveOptions) run(ctx context.Context, a *app) error {
 	report := func(err error) {
 		printing.Lock()
 		defer printing.Unlock()
-		a.printMessage("sfit: ", fmt.Sprintf("%s: %v", time.Now().Format(time.DateTime), err))
+		a.printMessage("sfit: ", doc.Bad, fmt.Sprintf("%s: %v", time.Now().Format(time.DateTime), err))
 	}
-	server := &web.Server{Site: site, Gate: gate, Hosts: a.settings.Serve.Hosts, Log: report}
-	if a.isDemo {
+	server := &web.Server{Site: site, Gate: gate, Hosts: a.Settings.Serve.Hosts, Log: report}
+	if a.choice.Demo {
 		server.DemoLabel = demo.Label
 	}
-	a.printNotes()
+	a.printNotes(true)
 	if err := announce(ctx, a, listener.Addr(), gate); err != nil {
 		return err
 	}
@@ -117,9 +120,9 @@ func (o *serveOptions) run(ctx context.Context, a *app) error {
 }
 
 // proxyGate refuses a set-up in which anyone on this host could claim any login.
-func proxyGate(a *app, address web.Address, place string) (web.Gate, error) {
+func proxyGate(a *program, address web.Address, place string) (web.Gate, error) {
 	const shortestSecret = 16
-	settings := a.settings.Serve
+	settings := a.Settings.Serve
 	gate := web.ProxyGate{UserHeader: cmp.Or(settings.UserHeader, "X-Remote-User")}
 	switch {
 	case place == "":
@@ -144,7 +147,7 @@ func proxyGate(a *app, address web.Address, place string) (web.Gate, error) {
 }
 
 // announce tells where the site is. The token goes only to standard output, never to a command line or a file.
-func announce(ctx context.Context, a *app, address net.Addr, gate web.Gate) error {
+func announce(ctx context.Context, a *program, address net.Addr, gate web.Gate) error {
 	const portForSocket = "8765"
 	tokenGate, hasToken := gate.(web.TokenGate)
 	if !hasToken {
@@ -161,13 +164,13 @@ func announce(ctx context.Context, a *app, address net.Addr, gate web.Gate) erro
 	if err != nil {
 		host = "HOST"
 	}
-	if me, err := a.me(ctx); err == nil && !a.isDemo {
+	if me, err := a.Me(); err == nil && !a.choice.Demo {
 		host = me + "@" + host
 	}
 	a.out.Paragraph("Open this address. Whoever has it sees what you see, so keep it to yourself:")
-	a.out.Line("  ", a.out.Paint(screen.Command, "http://"+local+"/?token="+tokenGate.Token))
+	a.out.Line("  ", a.out.Paint(doc.Command, "http://"+local+"/?token="+tokenGate.Token))
 	a.out.Paragraph("If your browser is on another computer, first run this there:")
-	a.out.Line("  ", a.out.Paint(screen.Command, fmt.Sprintf("ssh -N -L %s:%s %s", port, address, host)))
+	a.out.Line("  ", a.out.Paint(doc.Command, fmt.Sprintf("ssh -N -L %s:%s %s", port, address, host)))
 	a.out.Paragraph("Ctrl-C stops the server.")
 	return a.out.Flush()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/access"
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/browse"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -20,26 +21,26 @@ import (
 const defaultRefresh, shortestRefresh = 5 * time.Minute, 5 * time.Second
 
 // site opens what the server shows: the store, or else a file or the demo, in memory.
-func (o *serveOptions) site(ctx context.Context, a *app) (*browse.Site, error) {
+func (o *serveOptions) site(ctx context.Context, a *program) (*browse.Site, error) {
 	site := &browse.Site{
-		Now: a.Now, Every: cmp.Or(time.Duration(a.settings.Serve.Refresh), defaultRefresh), Admins: a.settings.Serve.Admins,
-		Risk: cmp.Or(units.Ratio(a.settings.Advice.Risk), advice.DefaultRisk), Owner: &access.Viewer{Role: cluster.Role{IsOperator: true}},
+		Now: a.Now, Every: cmp.Or(time.Duration(a.Settings.Serve.Refresh), defaultRefresh), Admins: a.Settings.Serve.Admins,
+		Risk: cmp.Or(units.Ratio(a.Settings.Advice.Risk), advice.DefaultRisk), Owner: &access.Viewer{Role: cluster.Role{IsOperator: true}},
 	}
 	switch {
 	case site.Every < shortestRefresh:
-		return nil, usagef("serve.refresh would keep Slurm busy: give 5s or more")
+		return nil, app.Invalidf("serve.refresh would keep Slurm busy: give 5s or more")
 	case site.Risk < leastRisk || site.Risk > mostRisk:
-		return nil, usagef("advice.risk is out of range: give one from 0.1%% to %s", mostRisk)
-	case strings.Contains(a.cluster, ",") || a.cluster == "all" || a.from != "" && a.cluster != "":
-		return nil, usagef("a server shows one cluster, or one whole file: start one for each")
+		return nil, app.Invalidf("advice.risk is out of range: give one from 0.1%% to %s", mostRisk)
+	case strings.Contains(a.Origin.Cluster, ",") || a.Origin.Cluster == "all" || a.choice.File != "" && a.Origin.Cluster != "":
+		return nil, app.Invalidf("a server shows one cluster, or one whole file: start one for each")
 	}
 	open := o.openStore
-	if a.from != "" {
+	if a.choice.File != "" {
 		open = openFile
-	} else if a.isDemo {
+	} else if a.choice.Demo {
 		open = o.openDemo
 	}
-	done := a.working("Reading jobs")
+	done := a.Working("Reading jobs")
 	defer done()
 	if err := open(ctx, a, site); err != nil {
 		return nil, err
@@ -51,28 +52,28 @@ func (o *serveOptions) site(ctx context.Context, a *app) (*browse.Site, error) {
 		return nil, err
 	}
 	if err := site.ReadRoles(ctx); err != nil {
-		a.notes.Add("Until Slurm tells its roles, everyone but serve.admins sees only their own jobs: " + err.Error())
+		a.Notes.Add("Until Slurm tells its roles, everyone but serve.admins sees only their own jobs: " + err.Error())
 	}
 	return site, nil
 }
 
 // openFile stops the clock at the file's last event, so that "30 days" are its last 30.
-func openFile(ctx context.Context, a *app, site *browse.Site) error {
-	records := &browse.Memory{From: a.source(ctx)}
+func openFile(ctx context.Context, a *program, site *browse.Site) error {
+	records := &browse.Memory{From: a.Jobs()}
 	if err := records.Update(ctx, nil); err != nil {
 		return err
 	}
 	last := records.LastEvent()
 	if last.IsZero() {
-		return usagef("the file has no jobs with times, and every page covers a period: save Submit, Start and End too, or use `sfit jobs --from`")
+		return app.Invalidf("the file has no jobs with times, and every page covers a period: save Submit, Start and End too, or use `sfit jobs --from`")
 	}
-	site.History, site.Now, site.Notes = records, func() time.Time { return last.Add(time.Second) }, a.notes.Peek()
+	site.History, site.Now, site.Notes = records, func() time.Time { return last.Add(time.Second) }, a.Notes.Peek()
 	return nil
 }
 
-func (o *serveOptions) openDemo(ctx context.Context, a *app, site *browse.Site) (err error) {
-	records := &browse.Memory{From: a.slurm, Since: demo.Start.AddDate(-2, 0, 0), Now: a.Now}
-	site.Cluster, site.History, site.Facts, site.Live, site.Owner.Login = demo.Name, records, a.slurm.Facts(ctx), a.slurm, demo.User
+func (o *serveOptions) openDemo(ctx context.Context, a *program, site *browse.Site) (err error) {
+	records := &browse.Memory{From: a.Accounting, Since: demo.Start.AddDate(-2, 0, 0), Now: a.Now}
+	site.Cluster, site.History, site.Facts, site.Live, site.Owner.Login = demo.Name, records, a.Accounting.Facts(ctx), a.Accounting, demo.User
 	if len(o.selection.accounts) > 0 {
 		site.Owner.Role = cluster.Role{Coordinates: o.selection.accounts}
 	}
@@ -85,65 +86,65 @@ func (o *serveOptions) openDemo(ctx context.Context, a *app, site *browse.Site) 
 	return site.Update(ctx)
 }
 
-func (o *serveOptions) openStore(ctx context.Context, a *app, site *browse.Site) error {
+func (o *serveOptions) openStore(ctx context.Context, a *program, site *browse.Site) error {
 	// Offline, a host may have no Slurm at all. A mistake in the flags shows before a store is made.
-	if _, err := o.selection.window(a.Now(), 0); err != nil {
+	if _, err := a.Window(o.selection.asked().When, app.Defaults{}); err != nil {
 		return err
 	}
 	opened, name, err := storeAndCluster(ctx, a)
 	if err != nil {
 		return err
 	}
-	stored := &browse.Stored{Syncer: a.syncer(ctx, opened), IsOffline: a.store.offline}
+	stored := &browse.Stored{Syncer: a.Syncer(opened), IsOffline: a.choice.Offline}
 	if stored.Orders, err = o.orders(ctx, a, opened, name); err != nil {
 		return err
 	}
-	site.Cluster, site.History, site.Facts, site.Owner = name, stored, a.slurm.Facts(ctx), personalViewer(stored.Syncer.Caller, stored.Orders)
+	site.Cluster, site.History, site.Facts, site.Owner = name, stored, a.Accounting.Facts(ctx), personalViewer(stored.Syncer.Caller, stored.Orders)
 	stored.Stored = &history.Stored{Store: opened, Clusters: []string{name}, Known: site.Facts}
-	if !site.Facts.IsKnown() && a.store.offline {
+	if !site.Facts.IsKnown() && a.choice.Offline {
 		return nil
 	}
-	if (site.Owner.IsOperator || len(site.Owner.Coordinates) > 0) && !a.store.offline && a.hidesJobs(ctx) {
-		if sight, err := a.client.SightOf(ctx, stored.Syncer.Caller); err != nil || !sight.Everything {
+	if (site.Owner.IsOperator || len(site.Owner.Coordinates) > 0) && !a.choice.Offline && a.HidesJobs(ctx) {
+		if sight, err := a.Slurm.SightOf(ctx, stored.Syncer.Caller); err != nil || !sight.Everything {
 			site.Notes = []string{"This cluster hides other people's jobs (PrivateData) from the login that runs this server, so jobs may be missing."}
 		}
 	}
-	site.Live = a.slurm
+	site.Live = a.Accounting
 	site.Scheduler, err = a.scheduler(ctx)
 	return err
 }
 
 // storeAndCluster takes an offline store's only cluster for the one that is meant.
-func storeAndCluster(ctx context.Context, a *app) (opened *store.Store, name string, err error) {
-	if !a.store.offline {
+func storeAndCluster(ctx context.Context, a *program) (opened *store.Store, name string, err error) {
+	if !a.choice.Offline {
 		if name, err = a.clusterName(ctx); err != nil {
 			return nil, "", err
 		}
-		opened, err = a.openStore(ctx, true)
+		opened, err = a.OpenStore(ctx, true)
 		return opened, name, err
 	}
-	if opened, err = a.openStore(ctx, false); err != nil {
+	if opened, err = a.OpenStore(ctx, false); err != nil {
 		return nil, "", err
 	}
 	names, err := opened.Clusters(ctx)
-	switch name = a.slurm.Name(ctx); {
+	switch name = a.Accounting.Name(ctx); {
 	case err != nil || slices.Contains(names, name):
 		return opened, name, err
 	case len(names) == 1 && name == "":
 		return opened, names[0], nil
 	}
-	return nil, "", usagef("choose one of the store's clusters with --cluster: it has %s", cmp.Or(strings.Join(names, ", "), "none yet"))
+	return nil, "", app.Invalidf("choose one of the store's clusters with --cluster: it has %s", cmp.Or(strings.Join(names, ", "), "none yet"))
 }
 
 // orders are those of `sfit sync` with the same flags, the widest first, and always with the caller's own jobs.
-func (o *serveOptions) orders(ctx context.Context, a *app, opened *store.Store, name string) ([]history.Order, error) {
+func (o *serveOptions) orders(ctx context.Context, a *program, opened *store.Store, name string) ([]history.Order, error) {
 	state, err := opened.State(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	me, meErr := a.me(ctx)
+	me, meErr := a.Me()
 	same := syncOptions{selection: o.selection}
-	same.selection.all = o.selection.all || o.proxy || len(o.selection.accounts) == 0 && (me == "root" || state.HasImports && a.store.offline)
+	same.selection.all = o.selection.all || o.proxy || len(o.selection.accounts) == 0 && (me == "root" || state.HasImports && a.choice.Offline)
 	filter, err := same.selection.filter(ctx, a, defaults{})
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -26,7 +27,7 @@ type shareOptions struct {
 	format          format
 }
 
-func newShareCommand(a *app) *cobra.Command {
+func newShareCommand(a *program) *cobra.Command {
 	var options shareOptions
 	cmd := &cobra.Command{
 		Use:     "share [USER]",
@@ -54,17 +55,17 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 	flags.BoolVar(&options.tree, "tree", false, "show the accounts too, as a tree")
 	options.layout.add(cmd)
 	options.format.add(cmd)
-	cmd.MarkFlagsMutuallyExclusive("user", "all")
-	cmd.MarkFlagsMutuallyExclusive("sort", "tree")
-	cmd.MarkFlagsMutuallyExclusive("sort", "reverse")
+	catalog.Exclusive(cmd.Flags(), "user", "all")
+	catalog.Exclusive(cmd.Flags(), "sort", "tree")
+	catalog.Exclusive(cmd.Flags(), "sort", "reverse")
 	return cmd
 }
 
-func (o *shareOptions) run(ctx context.Context, a *app) error {
+func (o *shareOptions) run(ctx context.Context, a *program) error {
 	if _, err := arrange(o.layout, view.FairshareFields, nil, nil); err != nil {
 		return err
 	}
-	done := a.working("Reading fairshare")
+	done := a.Working("Reading fairshare")
 	shares, err := a.schedulerWithoutBudgets(ctx).Shares(ctx)
 	if done(); err != nil {
 		return err
@@ -133,7 +134,7 @@ func (o *shareOptions) choose(shares scheduler.Shares) ([]*sched.Shareholder, er
 	return rows, nil
 }
 
-func (o *shareOptions) title(a *app) string {
+func (o *shareOptions) title(a *program) string {
 	title := "Fairshare of all users"
 	if len(o.users) > 0 {
 		title = "Fairshare of " + strings.Join(o.users, ", ")

@@ -5,17 +5,18 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/store"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -27,7 +28,7 @@ type syncOptions struct {
 	again     bool
 }
 
-func newSyncCommand(a *app) *cobra.Command {
+func newSyncCommand(a *program) *cobra.Command {
 	var options syncOptions
 	cmd := &cobra.Command{
 		Use:     "sync",
@@ -54,25 +55,22 @@ any moment, and goes on from there.`,
 	options.selection.addWindow(cmd)
 	options.format.addJSON(cmd)
 	a.addFrom(cmd)
-	cmd.MarkFlagsMutuallyExclusive("user", "all")
-	cmd.MarkFlagsMutuallyExclusive("refresh", "from")
+	catalog.Exclusive(cmd.Flags(), "user", "all")
+	catalog.Exclusive(cmd.Flags(), "refresh", "from")
 	return cmd
 }
 
-func (o *syncOptions) run(ctx context.Context, a *app) error {
-	if a.store.offline {
-		return usagef("a sync cannot be --offline: leave that out")
+func (o *syncOptions) run(ctx context.Context, a *program) error {
+	if a.choice.Offline {
+		return app.Invalidf("a sync cannot be --offline: leave that out")
 	}
-	me, err := a.me(ctx)
+	me, err := a.Me()
 	filter, err := o.selection.filter(ctx, a, defaults{everyone: err == nil && me == "root"})
 	if err != nil {
 		return err
 	}
-	if err := a.useScratchStoreForDemo(); err != nil {
-		return err
-	}
 	var outcome history.Outcome
-	if a.from != "" {
+	if a.choice.File != "" {
 		outcome, err = importFile(ctx, a, filter)
 	} else {
 		outcome, err = o.syncCluster(ctx, a, filter)
@@ -87,44 +85,30 @@ func (o *syncOptions) run(ctx context.Context, a *app) error {
 	return nil
 }
 
-// useScratchStoreForDemo keeps made-up jobs out of the user's own store, unless one is named on the command line.
-func (a *app) useScratchStoreForDemo() error {
-	if !a.isDemo || a.store.location != "" || a.store.isOff {
-		return nil
-	}
-	dir, err := os.MkdirTemp("", "sfit-demo-")
-	if err == nil {
-		a.store.location = filepath.Join(dir, "history.db")
-		a.closers = append(a.closers, closeFunc(func() error { return os.RemoveAll(dir) }))
-		a.notes.Add("The demo's store is removed again; name one with --store to keep it.")
-	}
-	return err
-}
-
-func importFile(ctx context.Context, a *app, filter job.Filter) (history.Outcome, error) {
+func importFile(ctx context.Context, a *program, filter job.Filter) (history.Outcome, error) {
 	if len(filter.Clusters) > 1 {
-		return history.Outcome{}, usagef("with --from, --cluster names the one cluster that the jobs ran on: give one name")
+		return history.Outcome{}, app.Invalidf("with --from, --cluster names the one cluster that the jobs ran on: give one name")
 	}
-	into, err := a.openStore(ctx, true)
+	into, err := a.OpenStore(ctx, true)
 	if err != nil {
 		return history.Outcome{}, err
 	}
-	defer a.working("Importing jobs")()
+	defer a.Working("Importing jobs")()
 	filter.Clusters = nil
-	file := &history.File{Path: a.from, Stdin: a.Stdin, Notes: a.notes}
-	outcome, err := history.Import(ctx, into, file, filter, func() string { return a.slurm.Name(ctx) })
+	file := &history.File{Path: a.choice.File, Stdin: a.process.Stdin, Notes: a.Notes}
+	outcome, err := history.Import(ctx, into, file, filter, func() string { return a.Accounting.Name(ctx) })
 	if errors.Is(err, history.ErrNoCluster) {
-		err = asUsage(err)
+		err = app.AsInvalid(err)
 	}
 	return outcome, err
 }
 
-func (o *syncOptions) syncCluster(ctx context.Context, a *app, filter job.Filter) (history.Outcome, error) {
+func (o *syncOptions) syncCluster(ctx context.Context, a *program, filter job.Filter) (history.Outcome, error) {
 	name, err := a.clusterName(ctx)
 	if err != nil {
 		return history.Outcome{}, err
 	}
-	into, err := a.openStore(ctx, true)
+	into, err := a.OpenStore(ctx, true)
 	if err != nil {
 		return history.Outcome{}, err
 	}
@@ -132,14 +116,14 @@ func (o *syncOptions) syncCluster(ctx context.Context, a *app, filter job.Filter
 	if err != nil {
 		return history.Outcome{}, err
 	}
-	syncer := a.syncer(ctx, into)
+	syncer := a.Syncer(into)
 	done := a.showSyncProgress(&syncer)
 	defer done()
 	return syncer.Follow(ctx, o.orders(a, name, filter, state))
 }
 
 // orders completes the flags from what has been synced before, and else from the defaults.
-func (o *syncOptions) orders(a *app, cluster string, filter job.Filter, state *store.State) []history.Order {
+func (o *syncOptions) orders(a *program, cluster string, filter job.Filter, state *store.State) []history.Order {
 	asked := store.Scope{Cluster: cluster, Users: filter.Users, Accounts: filter.Accounts}
 	scopes := []store.Scope{asked}
 	if kept := state.Followed(cluster); len(kept) > 0 && !o.selection.all && len(o.selection.users)+len(o.selection.accounts) == 0 {
@@ -160,15 +144,15 @@ func (o *syncOptions) orders(a *app, cluster string, filter job.Filter, state *s
 }
 
 // clusterName returns the name under which a store keeps the cluster that is asked.
-func (a *app) clusterName(ctx context.Context) (string, error) {
-	if name := a.slurm.Name(ctx); name != "" {
+func (a *program) clusterName(ctx context.Context) (string, error) {
+	if name := a.Accounting.Name(ctx); name != "" {
 		return name, nil
 	}
-	if a.cluster != "" {
-		return "", usagef("a sync takes one cluster at a time: run it once for each --cluster")
+	if a.Origin.Cluster != "" {
+		return "", app.Invalidf("a sync takes one cluster at a time: run it once for each --cluster")
 	}
 	// The usual question gives up quickly, and keeps no reason.
-	text, err := a.client.Describe(ctx)
+	text, err := a.Slurm.Describe(ctx)
 	facts := text.Facts()
 	if err == nil && facts.Name() == "" {
 		err = errors.New("the cluster's name is unknown: give it with --cluster")
@@ -177,8 +161,8 @@ func (a *app) clusterName(ctx context.Context) (string, error) {
 }
 
 // showSyncProgress draws a bar on a terminal, until the returned function is called.
-func (a *app) showSyncProgress(syncer *history.Syncer) (done func()) {
-	look := a.lookOf(a.Stderr)
+func (a *program) showSyncProgress(syncer *history.Syncer) (done func()) {
+	look := a.lookOf(a.process.Stderr)
 	if look.Width == 0 || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}

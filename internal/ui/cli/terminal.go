@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 )
@@ -37,19 +38,19 @@ func terminalWidth(out io.Writer) int {
 	return traditional
 }
 
-func (a *app) lookOf(out io.Writer) screen.Look {
+func (a *program) lookOf(out io.Writer) screen.Look {
 	look := screen.Look{Width: terminalWidth(out)}
 	forPeople := look.Width > 0 || a.color == config.ColorAlways
 	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
-	look.Unicode = forPeople && !a.settings.ASCII && (strings.Contains(locale, "utf-8") || strings.Contains(locale, "utf8"))
+	look.Unicode = forPeople && !a.ascii && (strings.Contains(locale, "utf-8") || strings.Contains(locale, "utf8"))
 	look.Color = a.color == config.ColorAlways ||
 		forPeople && a.color != config.ColorNever && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	return look
 }
 
-// working shows on a terminal that slow work goes on, until the returned function is called. Quick work shows nothing.
-func (a *app) working(what string) (done func()) {
-	look := a.lookOf(a.Stderr)
+// showProgress shows on a terminal that slow work goes on, until the returned function is called. Quick work shows nothing.
+func (a *program) showProgress(what string) (done func()) {
+	look := a.lookOf(a.process.Stderr)
 	if look.Width == 0 || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
@@ -61,7 +62,7 @@ func (a *app) working(what string) (done func()) {
 		for seconds := 0; ; seconds++ {
 			select {
 			case <-ticker.C:
-				a.showStatus(look.Tint(screen.Faint, look.Cut(screen.Textf("%s... %ds", what, seconds+1), look.Width-1)))
+				a.showStatus(look.Tint(doc.Faint, look.Cut(screen.Textf("%s... %ds", what, seconds+1), look.Width-1)))
 			case <-stop:
 				if seconds > 0 {
 					a.showStatus("")
@@ -77,6 +78,6 @@ func (a *app) working(what string) (done func()) {
 }
 
 // showStatus replaces the terminal's current line.
-func (a *app) showStatus(status screen.Text) {
-	io.WriteString(a.Stderr, "\r\x1b[K"+string(status)) //nolint:errcheck // progress is not worth failing for
+func (a *program) showStatus(status screen.Text) {
+	io.WriteString(a.process.Stderr, "\r\x1b[K"+string(status)) //nolint:errcheck // progress is not worth failing for
 }

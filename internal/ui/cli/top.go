@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
@@ -32,7 +33,7 @@ type topOptions struct {
 	probe    config.Probe
 }
 
-func newTopCommand(a *app) *cobra.Command {
+func newTopCommand(a *program) *cobra.Command {
 	var options topOptions
 	cmd := &cobra.Command{
 		Use: "top [ID...]", GroupID: groupQueue, Short: "What your jobs are using now, on a full screen",
@@ -53,56 +54,50 @@ func newTopCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (o *topOptions) run(ctx context.Context, a *app, args []string) error {
-	refs, err := parseRefs(args)
+func (o *topOptions) run(ctx context.Context, a *program, args []string) error {
+	refs, err := app.ParseRefs(args)
 	if err != nil {
 		return err
 	}
 	order, err := live.ParseOrder(o.sort)
 	if err != nil {
-		return usagef("--sort: %w", err)
+		return app.BadOptionf("sort", "%w", err)
 	}
-	interval := time.Duration(cmp.Or(o.interval, a.settings.Live.Interval, config.Duration(live.DefaultInterval)))
+	interval := time.Duration(cmp.Or(o.interval, a.Settings.Live.Interval, config.Duration(live.DefaultInterval)))
 	if interval < live.ShortestInterval {
-		return usagef("an interval of %s would burden Slurm's controller: give %s or more", interval, live.ShortestInterval)
+		return app.Invalidf("an interval of %s would burden Slurm's controller: give %s or more", interval, live.ShortestInterval)
 	}
 	// Every call from here on counts against the budget. The demo has no controller to spare.
-	budget := live.NewBudget(a.client.Runner, a.Now, interval)
-	if !a.isDemo {
-		a.client.Runner = budget
+	budget := live.NewBudget(a.Slurm.Runner, a.Now, interval)
+	if !a.choice.Demo {
+		a.Slurm.Runner = budget
 	}
-	filter, err := o.filter(ctx, a, defaults{everyone: len(refs) > 0})
+	filter, err := a.SelectQueued(ctx, o.asked(), len(refs) > 0)
 	if err != nil {
 		return err
 	}
-	if at := slices.IndexFunc(filter.States, job.State.HasEnded); at >= 0 {
-		return usagef("top shows jobs that run or wait: use `sfit jobs --state %s`", filter.States[at])
-	}
-	if err := a.checkLogins(ctx, o.users); err != nil {
-		return err
-	}
-	monitor, err := a.monitor(ctx, filter, refs)
+	monitor, err := a.monitor(ctx, filter.Filter, refs)
 	if err != nil {
 		return err
 	}
-	if o.once || o.json || o.csv || terminalWidth(a.Stdout) == 0 || !isKeyboard(a.Stdin) || os.Getenv("TERM") == "dumb" {
+	if o.once || o.json || o.csv || terminalWidth(a.process.Stdout) == 0 || !isKeyboard(a.process.Stdin) || os.Getenv("TERM") == "dumb" {
 		return o.printOnce(ctx, a, monitor, order)
 	}
 	return o.show(ctx, a, monitor, budget, order, interval)
 }
 
-var errLiveOffline = usagef("the store cannot tell what jobs do now: leave out --offline, or use `sfit jobs --offline`")
+var errLiveOffline = app.Invalidf("the store cannot tell what jobs do now: leave out --offline, or use `sfit jobs --offline`")
 
-func (a *app) monitor(ctx context.Context, filter job.Filter, refs []job.Ref) (*live.Monitor, error) {
-	if a.store.offline {
+func (a *program) monitor(ctx context.Context, filter job.Filter, refs []job.Ref) (*live.Monitor, error) {
+	if a.choice.Offline {
 		return nil, errLiveOffline
 	}
-	me, err := a.me(ctx)
-	return &live.Monitor{Client: a.client, Accounting: a.slurm, Filter: filter, Refs: refs, User: me, Now: a.Now}, err
+	me, err := a.Me()
+	return &live.Monitor{Client: a.Slurm, Accounting: a.Accounting, Filter: filter, Refs: refs, User: me, Now: a.Now}, err
 }
 
 // liveScope says whose jobs a monitor lists.
-func (a *app) liveScope(monitor *live.Monitor) string {
+func (a *program) liveScope(monitor *live.Monitor) string {
 	if len(monitor.Refs) == 0 {
 		return "Jobs " + a.scope(monitor.Filter)
 	}
@@ -116,8 +111,8 @@ func (a *app) liveScope(monitor *live.Monitor) string {
 	return "Jobs " + strings.Join(ids, ", ")
 }
 
-func (o *topOptions) printOnce(ctx context.Context, a *app, monitor *live.Monitor, order live.Order) error {
-	done := a.working("Asking the nodes")
+func (o *topOptions) printOnce(ctx context.Context, a *program, monitor *live.Monitor, order live.Order) error {
+	done := a.Working("Asking the nodes")
 	defer done()
 	snapshot, err := monitor.Once(ctx, order)
 	if err == nil && o.interval > 0 {
@@ -147,7 +142,7 @@ func (o *topOptions) printOnce(ctx context.Context, a *app, monitor *live.Monito
 }
 
 // noteNotQueued names the ids that the queue lacks. If it lacks all, that is the error.
-func (a *app) noteNotQueued(refs []job.Ref, rows []*live.Row) error {
+func (a *program) noteNotQueued(refs []job.Ref, rows []*live.Row) error {
 	var entries []*sched.Entry
 	for _, row := range live.Unfold(rows) {
 		entries = append(entries, row.Entry)
@@ -156,7 +151,7 @@ func (a *app) noteNotQueued(refs []job.Ref, rows []*live.Row) error {
 		if len(entries) == 0 {
 			return notQueued(ref)
 		} else if len(queue.Named(entries, ref)) == 0 {
-			a.notes.AddMissing(notQueued(ref).Error())
+			a.Notes.AddMissing(notQueued(ref).Error())
 		}
 	}
 	return nil
@@ -167,22 +162,22 @@ func notQueued(ref job.Ref) error {
 }
 
 // noteUnsampled says why some running jobs have no figures.
-func (a *app) noteUnsampled(rows []*live.Row) {
+func (a *program) noteUnsampled(rows []*live.Row) {
 	passedOver := 0
 	for _, row := range live.Unfold(rows) {
 		switch {
 		case row.State != job.Running:
 		case row.IsHidden:
-			a.notes.Add(now.OwnerOnly)
+			a.Notes.Add(now.OwnerOnly)
 		case row.Use.Failure == live.NoSteps:
 		case row.Use.Failure != "":
-			a.notes.AddMissing(fmt.Sprintf("Job %s could not be sampled: %s.", row.ID, row.Use.Failure))
+			a.Notes.AddMissing(fmt.Sprintf("Job %s could not be sampled: %s.", row.ID, row.Use.Failure))
 		case row.Use.At.IsZero():
 			passedOver++
 		}
 	}
 	if passedOver > 0 {
-		a.notes.Add(fmt.Sprintf("To spare Slurm's controller, the use of %s was not asked for. Name jobs by id, or watch them take turns in `sfit top`.",
+		a.Notes.Add(fmt.Sprintf("To spare Slurm's controller, the use of %s was not asked for. Name jobs by id, or watch them take turns in `sfit top`.",
 			units.Plural(passedOver, "more running job")))
 	}
 }

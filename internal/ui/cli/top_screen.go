@@ -28,13 +28,13 @@ func isKeyboard(in io.Reader) bool {
 }
 
 // show runs the full screen.
-func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, budget *live.Budget, order live.Order, interval time.Duration) error {
+func (o *topOptions) show(ctx context.Context, a *program, monitor *live.Monitor, budget *live.Budget, order live.Order, interval time.Duration) error {
 	// Two copies of a long queue exist while it is read again. Collecting early keeps a login node's memory for others.
 	const gcPercent = 30
 	debug.SetGCPercent(gcPercent)
 
 	// What will not mend by itself is told on the command line, not on an empty screen.
-	done := a.working("Reading the queue")
+	done := a.Working("Reading the queue")
 	err := monitor.Refresh(ctx)
 	if done(); err != nil && !errors.Is(err, slurm.ErrDown) && !errors.Is(err, slurm.ErrNoAnswer) {
 		return err
@@ -47,19 +47,19 @@ func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, bu
 	if err != nil {
 		return err
 	}
-	a.source(ctx) // opened now, since pages may ask for it side by side
+	a.Jobs() // opened now, since pages may ask for it side by side
 	var countsPageCache atomic.Bool
 	options := tui.Options{
 		Look: a.out.Look, Scope: a.liveScope(monitor), User: monitor.User, CountsPageCache: countsPageCache.Load, Order: order,
 		OpensOnlyJob: len(monitor.Refs) == 1, Interval: interval, Now: a.Now,
 		Watch: monitor.Watch, Why: a.whyPage, Report: a.reportPage, Probe: prober.Look,
 	}
-	if a.isDemo {
+	if a.choice.Demo {
 		options.Scope += " (made-up demo)"
 	}
 	defer a.keepQuiet()()
-	return tui.Run(ctx, a.Stdin, a.Stdout, options, func(ctx context.Context, publish func(*live.Snapshot)) {
-		facts := a.slurm.Facts(ctx)
+	return tui.Run(ctx, a.process.Stdin, a.process.Stdout, options, func(ctx context.Context, publish func(*live.Snapshot)) {
+		facts := a.Accounting.Facts(ctx)
 		countsPageCache.Store(facts.CountsPageCache().Or(false))
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
@@ -68,26 +68,26 @@ func (o *topOptions) show(ctx context.Context, a *app, monitor *live.Monitor, bu
 }
 
 // keepQuiet keeps progress lines off the screen. What was missing from a page on it does not decide the exit code.
-func (a *app) keepQuiet() (restore func()) {
-	stderr := a.Stderr
-	a.Stderr = io.Discard
+func (a *program) keepQuiet() (restore func()) {
+	stderr := a.process.Stderr
+	a.process.Stderr = io.Discard
 	return func() {
-		a.Stderr = stderr
-		notes, _ := a.notes.Take()
+		a.process.Stderr = stderr
+		notes, _ := a.Notes.Take()
 		for _, note := range notes {
-			a.notes.Add(note)
+			a.Notes.Add(note)
 		}
 	}
 }
 
-func (a *app) whyPage(ctx context.Context, ref job.Ref) (tui.Printer, error) {
+func (a *program) whyPage(ctx context.Context, ref job.Ref) (tui.Printer, error) {
 	explanations, err := a.explain(ctx, []job.Ref{ref})
 	return func(s *screen.Screen) { printExplanations(s, explanations) }, err
 }
 
 // reportPage reviews a job that has left the queue, whose end may not have reached accounting yet.
-func (a *app) reportPage(ctx context.Context, ref job.Ref) (printer tui.Printer, isFinal bool, err error) {
-	found, err := history.Find(ctx, a.slurm, []job.Ref{ref})
+func (a *program) reportPage(ctx context.Context, ref job.Ref) (printer tui.Printer, isFinal bool, err error) {
+	found, err := history.Find(ctx, a.Accounting, []job.Ref{ref})
 	if err != nil {
 		return nil, false, err
 	}
@@ -95,7 +95,7 @@ func (a *app) reportPage(ctx context.Context, ref job.Ref) (printer tui.Printer,
 	if len(jobs) == 0 || slices.ContainsFunc(jobs, func(j *job.Job) bool { return !j.State.HasEnded() }) {
 		return nil, false, errors.New("its end has not reached accounting yet; the report follows when it has")
 	}
-	facts := a.slurm.Facts(ctx)
+	facts := a.Accounting.Facts(ctx)
 	report := review.Of(jobs, &facts)
 	isFinal = !slices.ContainsFunc(jobs, func(j *job.Job) bool { return !j.IsSettled() })
 	return func(s *screen.Screen) { view.Report(s, report, view.ReportOptions{}) }, isFinal, nil

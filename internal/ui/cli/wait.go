@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
@@ -23,7 +25,7 @@ type waitOptions struct {
 	jobs   bool
 }
 
-func newWaitCommand(a *app) *cobra.Command {
+func newWaitCommand(a *program) *cobra.Command {
 	var options waitOptions
 	cmd := &cobra.Command{
 		Use:     "wait",
@@ -39,7 +41,7 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
   sfit wait -u ana -S 7d --jobs --sort -wait`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("`sfit wait` takes no ids: `sfit why %s` tells why a job waits, and until when", args[0])
+				return app.Invalidf("`sfit wait` takes no ids: `sfit why %s` tells why a job waits, and until when", args[0])
 			}
 			return nil
 		},
@@ -54,19 +56,19 @@ Columns, for --columns and --sort (the longer name is the one in JSON and CSV):
 	options.addSizes(cmd)
 	options.layout.add(cmd)
 	cmd.Flags().BoolVar(&options.jobs, "jobs", false, "list each job, with its submit, start, priority, CPUs and wait")
-	cmd.MarkFlagsMutuallyExclusive("jobs", "by")
+	catalog.Exclusive(cmd.Flags(), "jobs", "by")
 	return cmd
 }
 
 // presentOfJobs is zero where the jobs are as old as a file or the last sync, and so their waits until now unknown.
-func (a *app) presentOfJobs() time.Time {
-	if a.from != "" || a.store.offline {
+func (a *program) presentOfJobs() time.Time {
+	if a.choice.File != "" || a.choice.Offline {
 		return time.Time{}
 	}
 	return a.Now()
 }
 
-func (o *waitOptions) run(ctx context.Context, a *app) error {
+func (o *waitOptions) run(ctx context.Context, a *program) error {
 	g, err := o.grouping(usage.Partition)
 	if err != nil {
 		return err
@@ -80,7 +82,7 @@ func (o *waitOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	caveats, done := a.askCaveats(ctx, filter.Window), a.summing(ctx, filter)
-	waits, err := report.WaitsOf(ctx, a.source(ctx), filter, g, a.presentOfJobs())
+	waits, err := report.WaitsOf(ctx, a.Jobs(), filter, g, a.presentOfJobs())
 	if done(err); err != nil {
 		return err
 	}
@@ -104,7 +106,7 @@ func (o *waitOptions) run(ctx context.Context, a *app) error {
 	})
 }
 
-func (o *waitOptions) listJobs(ctx context.Context, a *app) error {
+func (o *waitOptions) listJobs(ctx context.Context, a *program) error {
 	if _, err := arrange(o.layout, view.WaiterFields, nil, nil); err != nil {
 		return err
 	}
@@ -113,7 +115,7 @@ func (o *waitOptions) listJobs(ctx context.Context, a *app) error {
 		return err
 	}
 	done := a.summing(ctx, filter)
-	waiters, err := report.Waiters(ctx, a.source(ctx), filter, a.presentOfJobs())
+	waiters, err := report.Waiters(ctx, a.Jobs(), filter, a.presentOfJobs())
 	if done(err); err != nil {
 		return err
 	}

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
@@ -25,7 +25,7 @@ type whyOptions struct {
 	format    format
 }
 
-func newWhyCommand(a *app) *cobra.Command {
+func newWhyCommand(a *program) *cobra.Command {
 	var options whyOptions
 	cmd := &cobra.Command{
 		Use:     "why [ID...]",
@@ -43,8 +43,8 @@ help. With no id, your waiting jobs are explained. sfit changes nothing itself.`
 	return cmd
 }
 
-func (o *whyOptions) run(ctx context.Context, a *app, args []string) error {
-	refs, err := parseRefs(args)
+func (o *whyOptions) run(ctx context.Context, a *program, args []string) error {
+	refs, err := app.ParseRefs(args)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (o *whyOptions) run(ctx context.Context, a *app, args []string) error {
 	case len(refs) == 0:
 		explanations, err = o.explainSelected(ctx, a)
 	case s.all || s.name != "" || len(slices.Concat(s.users, s.accounts, s.partitions, s.qoss)) > 0:
-		return usagef("ids and a selection are two ways to name jobs: give one")
+		return app.Invalidf("ids and a selection are two ways to name jobs: give one")
 	default:
 		explanations, err = a.explain(ctx, refs)
 	}
@@ -82,13 +82,13 @@ func printExplanations(s *screen.Screen, explanations []queue.Explanation) {
 	}
 }
 
-func (o *whyOptions) explainSelected(ctx context.Context, a *app) ([]queue.Explanation, error) {
+func (o *whyOptions) explainSelected(ctx context.Context, a *program) ([]queue.Explanation, error) {
 	const mostShown, mostExplained = 10, 500
 	filter, err := a.queueFilter(ctx, &o.selection)
 	if err != nil {
 		return nil, err
 	}
-	defer a.working("Reading the queue")()
+	defer a.Working("Reading the queue")()
 	reader := a.schedulerWithoutBudgets(ctx)
 	situation, err := reader.Queue(ctx)
 	if err != nil {
@@ -104,7 +104,7 @@ func (o *whyOptions) explainSelected(ctx context.Context, a *app) ([]queue.Expla
 		all := len(waiting)
 		waiting = queue.Distinct(waiting)
 		waiting = waiting[:min(len(waiting), mostShown)]
-		a.notes.Add(fmt.Sprintf("That is one job for each reason, %d of %s. `sfit queue` lists them all.", len(waiting), units.FormatCount(all)))
+		a.Notes.Add(fmt.Sprintf("That is one job for each reason, %d of %s. `sfit queue` lists them all.", len(waiting), units.FormatCount(all)))
 	}
 	if len(waiting) > mostExplained {
 		return nil, fmt.Errorf("%s are waiting, and sfit explains at most %d at once: select fewer, or use `sfit queue`",
@@ -114,8 +114,8 @@ func (o *whyOptions) explainSelected(ctx context.Context, a *app) ([]queue.Expla
 }
 
 // explain says why the named jobs wait, or that they do not. Ids that name nothing are noted; if all do, that is the error.
-func (a *app) explain(ctx context.Context, refs []job.Ref) ([]queue.Explanation, error) {
-	defer a.working("Reading the queue")()
+func (a *program) explain(ctx context.Context, refs []job.Ref) ([]queue.Explanation, error) {
+	defer a.Working("Reading the queue")()
 	reader := a.schedulerWithoutBudgets(ctx)
 	situation, err := reader.Queue(ctx)
 	if err != nil {
@@ -131,23 +131,21 @@ func (a *app) explain(ctx context.Context, refs []job.Ref) ([]queue.Explanation,
 		}
 	}
 	ended, missing := a.leftTheQueue(ctx, gone)
-	if entries = append(entries, ended...); len(missing) > 0 {
-		if len(entries) == 0 {
-			return nil, errors.New(a.notFound(ctx, missing))
-		}
-		a.notes.AddMissing(a.notFound(ctx, missing))
+	entries = append(entries, ended...)
+	if err := a.ReportMissing(ctx, missing, len(entries) > 0); err != nil {
+		return nil, err
 	}
 	return reader.Why(ctx, situation, entries), ctx.Err()
 }
 
 // leftTheQueue finds in accounting the jobs that have ended.
-func (a *app) leftTheQueue(ctx context.Context, refs []job.Ref) (ended []*sched.Entry, missing []string) {
+func (a *program) leftTheQueue(ctx context.Context, refs []job.Ref) (ended []*sched.Entry, missing []string) {
 	if len(refs) == 0 {
 		return nil, nil
 	}
-	found, err := history.Find(ctx, a.source(ctx), refs)
+	found, err := history.Find(ctx, a.Jobs(), refs)
 	if err != nil {
-		a.notes.Add("Jobs that have ended could not be looked up: " + err.Error())
+		a.Notes.Add("Jobs that have ended could not be looked up: " + err.Error())
 	}
 	for _, ref := range refs {
 		at := slices.IndexFunc(found, func(f history.Found) bool { return f.Ref == ref && len(f.Jobs) > 0 })

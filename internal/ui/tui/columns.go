@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/now"
@@ -103,14 +104,14 @@ var shortStates = map[job.State]string{
 
 func (m *Model) stateCell(r *live.Row) screen.Text {
 	state := now.State(r)
-	style, short := screen.Normal, "ended"
+	style, short := doc.Normal, "ended"
 	switch {
 	case state == job.Running:
-		style = screen.Good
+		style = doc.Good
 	case state.IsWaiting():
 		short = "wait"
 	case state.IsFailure():
-		style, short = screen.Bad, "fail"
+		style, short = doc.Bad, "fail"
 	case state.IsActive():
 		short = "other"
 	}
@@ -140,37 +141,37 @@ func (m *Model) ageCell(r *live.Row) screen.Text {
 	case r.Use.At.IsZero():
 		return ""
 	case m.isStale(r):
-		return m.Look.Paint(screen.Warning, m.age(r.Use.At))
+		return m.Look.Paint(doc.Warning, m.age(r.Use.At))
 	}
-	return m.Look.Paint(screen.Faint, m.age(r.Use.At))
+	return m.Look.Paint(doc.Faint, m.age(r.Use.At))
 }
 
-func (m *Model) useStyle(r *live.Row, flag live.Flag) screen.Style {
+func (m *Model) useStyle(r *live.Row, flag live.Flag) doc.Tone {
 	if r.Use.At.IsZero() || m.isStale(r) {
-		return screen.Faint
+		return doc.Faint
 	}
 	return flagStyle(r, flag)
 }
 
-func flagStyle(r *live.Row, flag live.Flag) screen.Style {
+func flagStyle(r *live.Row, flag live.Flag) doc.Tone {
 	switch {
 	case !slices.Contains(r.Flags(), flag):
-		return screen.Normal
+		return doc.Normal
 	case flag == live.NearMemoryLimit:
-		return screen.Bad
+		return doc.Bad
 	}
-	return screen.Warning
+	return doc.Warning
 }
 
 // The trends are scaled to the allocation, so that a full block means the same in every row.
 func (m *Model) cpuTrend(r *live.Row, width int) screen.Text {
-	return m.trend(r.Use.CPUTrend, float64(r.CPUs.Or(0)), width, screen.Good)
+	return m.trend(r.Use.CPUTrend, float64(r.CPUs.Or(0)), width, doc.Good)
 }
 
 func (m *Model) memoryTrend(r *live.Row, width int) screen.Text {
-	return m.trend(r.Use.MemoryTrend, float64(r.Memory.Or(0)), width, screen.Command)
+	return m.trend(r.Use.MemoryTrend, float64(r.Memory.Or(0)), width, doc.Command)
 }
 
-func (m *Model) trend(values []float64, top float64, width int, style screen.Style) screen.Text {
+func (m *Model) trend(values []float64, top float64, width int, style doc.Tone) screen.Text {
 	return m.Look.Tint(style, m.Look.Spark(values[max(len(values)-width, 0):], top))
 }

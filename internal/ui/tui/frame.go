@@ -5,15 +5,9 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/now"
-)
-
-// The styles that only a full screen needs.
-const (
-	headerStyle   screen.Style = "30;42"
-	sortedStyle   screen.Style = "30;46"
-	selectedStyle screen.Style = "7"
 )
 
 // spread puts one text at each end of the line. The left one gives way.
@@ -23,20 +17,20 @@ func (m *Model) spread(left, right screen.Text) screen.Text {
 }
 
 func (m *Model) title() screen.Text {
-	left := screen.Textf("%s  %s", m.Look.Paint(screen.Strong, "sfit top"), m.Scope)
+	left := screen.Textf("%s  %s", m.Look.Paint(doc.Strong, "sfit top"), m.Scope)
 	if !m.snapshot.At.IsZero() {
 		left += screen.Textf(": %s", now.Tally(m.snapshot.Counts, true))
 	}
-	return m.spread(left, m.Look.Paint(screen.Faint, m.Now().Format(time.TimeOnly)))
+	return m.spread(left, m.Look.Paint(doc.Faint, m.Now().Format(time.TimeOnly)))
 }
 
 // status tells of a controller that does not answer, and otherwise how the list is arranged.
 func (m *Model) status() screen.Text {
 	switch failure := m.snapshot.Failure; {
 	case failure != nil && m.snapshot.At.IsZero():
-		return m.Look.Tint(screen.Bad, screen.Textf("%v", failure))
+		return m.Look.Tint(doc.Bad, screen.Textf("%v", failure))
 	case failure != nil:
-		return m.Look.Tint(screen.Warning, screen.Textf("STALE for %s, still trying. %v", m.age(m.snapshot.At), failure))
+		return m.Look.Tint(doc.Warning, screen.Textf("STALE for %s, still trying. %v", m.age(m.snapshot.At), failure))
 	case m.page != nil || m.showsHelp || m.snapshot.At.IsZero():
 		return ""
 	}
@@ -44,15 +38,15 @@ func (m *Model) status() screen.Text {
 	if m.Order.IsReversed {
 		left += ", reversed"
 	}
-	left = m.Look.Tint(screen.Faint, left)
+	left = m.Look.Tint(doc.Faint, left)
 	if m.search != "" {
-		left += "  " + m.Look.Tint(screen.Command, screen.Textf("filter: %s", m.search))
+		left += "  " + m.Look.Tint(doc.Command, screen.Textf("filter: %s", m.search))
 	}
 	right := screen.Textf("every %s", units.FormatDuration(m.Interval))
 	if shown := len(m.visible()); shown < len(m.rows) {
 		right = screen.Textf("rows %s-%s of %s", units.FormatCount(m.top+1), units.FormatCount(m.top+shown), units.FormatCount(len(m.rows)))
 	}
-	return m.spread(left, m.Look.Tint(screen.Faint, right))
+	return m.spread(left, m.Look.Tint(doc.Faint, right))
 }
 
 // age writes the time since a moment in one unit.
@@ -84,7 +78,7 @@ func (m *Model) keys() screen.Text {
 func (m *Model) hints(keysAndWords ...string) screen.Text {
 	var hints []screen.Text
 	for pair := range slices.Chunk(keysAndWords, 2) {
-		hints = append(hints, m.Look.Paint(screen.Command, pair[0])+" "+screen.Plain(pair[1]))
+		hints = append(hints, m.Look.Paint(doc.Command, pair[0])+" "+screen.Plain(pair[1]))
 	}
 	return screen.Join("  ", hints...)
 }
@@ -123,9 +117,9 @@ func (m *Model) helpLines() []screen.Text {
 			if i > 0 {
 				s.Line()
 			}
-			s.Line(s.Paint(screen.Strong, section.title))
+			s.Line(s.Paint(doc.Strong, section.title))
 			for _, item := range section.items {
-				s.Item(s.Paint(screen.Command, item[0]).Left(keyWidth), screen.Plain(item[1]))
+				s.Item(s.Paint(doc.Command, item[0]).Left(keyWidth), screen.Plain(item[1]))
 			}
 		}
 	})

@@ -25,7 +25,7 @@ func (m *Model) listLines() []screen.Text {
 	for i, row := range rows {
 		line := m.rowLine(row, shown, gap)
 		if m.top+i == m.cursor {
-			line = m.Look.Tint(selectedStyle, m.Look.Cut(">"+screen.Text(ansi.Strip(string(line))), m.Look.Width).Left(m.Look.Width))
+			line = m.Look.Tint(screen.Selected, m.Look.Cut(">"+screen.Text(ansi.Strip(string(line))), m.Look.Width).Left(m.Look.Width))
 		} else {
 			line = " " + line
 		}
@@ -97,15 +97,15 @@ func (m *Model) align(c *column, text screen.Text) screen.Text {
 }
 
 func (m *Model) headerLine(shown []column, gap int) screen.Text {
-	line := m.Look.Tint(headerStyle, " ")
+	line := m.Look.Tint(screen.Header, " ")
 	for i := range shown {
-		style := headerStyle
+		style := screen.Header
 		if shown[i].order == m.Order.String() {
-			style = sortedStyle
+			style = screen.SortedHeader
 		}
-		line += m.Look.Tint(style, m.align(&shown[i], screen.Plain(shown[i].header))) + m.Look.Tint(headerStyle, screen.Spaces(gap))
+		line += m.Look.Tint(style, m.align(&shown[i], screen.Plain(shown[i].header))) + m.Look.Tint(screen.Header, screen.Spaces(gap))
 	}
-	return line + m.Look.Tint(headerStyle, screen.Text("NOTE").Left(m.Look.Width-line.Width()))
+	return line + m.Look.Tint(screen.Header, screen.Text("NOTE").Left(m.Look.Width-line.Width()))
 }
 
 func (m *Model) rowLine(row *live.Row, shown []column, gap int) screen.Text {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/now"
 )
@@ -138,7 +139,7 @@ func (m *Model) probe() {
 			processes := now.ProcessesOf(&inside)
 			now.PrintInside(s, &inside, now.ProcessColumns(processes), processes)
 			for _, gap := range inside.Gaps {
-				s.Paragraph(s.Paint(screen.Warning, gap))
+				s.Paragraph(s.Paint(doc.Warning, gap))
 			}
 		}}
 	})
@@ -154,10 +155,10 @@ func (m *Model) pageLines() []screen.Text {
 		if p.kind == running {
 			m.printRunning(s, p)
 		} else if p.answer == nil && p.cancel != nil {
-			s.Line(s.Paint(screen.Faint, "Asking Slurm..."))
+			s.Line(s.Paint(doc.Faint, "Asking Slurm..."))
 		}
 		if p.failure != nil {
-			s.Paragraph(s.Paint(screen.Warning, p.failure.Error()))
+			s.Paragraph(s.Paint(doc.Warning, p.failure.Error()))
 		}
 		if p.answer != nil {
 			p.answer(s)
@@ -173,7 +174,7 @@ func (m *Model) printRunning(s *screen.Screen, p *page) {
 	}
 	if steps := p.row.Use.Steps; len(steps) > 0 {
 		s.Line()
-		s.Line(s.Paint(screen.Strong, "Running steps"), s.Tint(screen.Faint, screen.Textf("  sampled %s ago", m.age(p.row.Use.At))))
+		s.Line(s.Paint(doc.Strong, "Running steps"), s.Tint(doc.Faint, screen.Textf("  sampled %s ago", m.age(p.row.Use.At))))
 		now.StepFields.Print(s, steps)
 	}
 	state := screen.Text("p reads them")
@@ -183,5 +184,5 @@ func (m *Model) printRunning(s *screen.Screen, p *page) {
 		state = screen.Textf("read %s ago", m.age(p.answeredAt))
 	}
 	s.Line()
-	s.Line(s.Paint(screen.Strong, "Nodes and processes"), "  ", s.Tint(screen.Faint, state))
+	s.Line(s.Paint(doc.Strong, "Nodes and processes"), "  ", s.Tint(doc.Faint, state))
 }

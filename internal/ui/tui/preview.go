@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/now"
@@ -17,8 +18,8 @@ import (
 func (m *Model) preview(row *live.Row) []screen.Text {
 	dash := string(m.Look.Glyph("─", "-"))
 	heading := m.heading(row)
-	rule := m.Look.Paint(screen.Faint, dash) + " " + heading + " "
-	rule += m.Look.Paint(screen.Faint, strings.Repeat(dash, max(m.Look.Width-rule.Width(), 0)))
+	rule := m.Look.Paint(doc.Faint, dash) + " " + heading + " "
+	rule += m.Look.Paint(doc.Faint, strings.Repeat(dash, max(m.Look.Width-rule.Width(), 0)))
 	return append([]screen.Text{rule}, m.capture(func(s *screen.Screen) {
 		switch {
 		case row.State.IsWaiting():
@@ -37,7 +38,7 @@ func (m *Model) heading(row *live.Row) screen.Text {
 	if row.IsArray() {
 		where = screen.Plain(now.Tally(live.Count(row), false))
 	}
-	return screen.Join("  ", m.Look.Paint(screen.Strong, now.ID(row)+" "+row.Name), screen.Textf("%s (%s)", row.User, row.Account), where)
+	return screen.Join("  ", m.Look.Paint(doc.Strong, now.ID(row)+" "+row.Name), screen.Textf("%s (%s)", row.User, row.Account), where)
 }
 
 func (m *Model) printWaiting(s *screen.Screen, row *live.Row) {
@@ -54,7 +55,7 @@ func (m *Model) printWaiting(s *screen.Screen, row *live.Row) {
 		s.Paragraph(screen.Textf("Slurm expects it to start at %s.", units.FormatTime(row.Start)))
 	}
 	if !row.IsArray() {
-		s.Line(s.Paint(screen.Faint, "Enter tells why, and what would help."))
+		s.Line(s.Paint(doc.Faint, "Enter tells why, and what would help."))
 	}
 }
 
@@ -68,7 +69,7 @@ func (m *Model) printGauges(s *screen.Screen, row *live.Row) {
 		if flag == live.NearTimeLimit {
 			style = flagStyle(row, flag)
 		}
-		line := label.Left(labelWidth) + s.Bar(share, barWidth, cmp.Or(style, screen.Good)) + m.figure(field.Ratio(share)).Right(5) + "  " +
+		line := label.Left(labelWidth) + s.Bar(share, barWidth, cmp.Or(style, doc.Good)) + m.figure(field.Ratio(share)).Right(5) + "  " +
 			(text + " ").Left(textWidth) + trend
 		s.Line(s.Cut(line, s.Width))
 	}
@@ -99,49 +100,49 @@ func (m *Model) printGauges(s *screen.Screen, row *live.Row) {
 
 // printRemarks spells out the row's note, the most urgent first.
 func (m *Model) printRemarks(s *screen.Screen, row *live.Row) {
-	say := func(style screen.Style, format string, args ...any) {
+	say := func(style doc.Tone, format string, args ...any) {
 		s.Paragraph(s.Tint(style, screen.Textf(format, args...)))
 	}
 	use, flags := row.Use, row.Flags()
 	switch {
 	case row.State != job.Running:
-		say(screen.Normal, "It is %s.", row.State)
+		say(doc.Normal, "It is %s.", row.State)
 	case row.IsHidden:
-		say(screen.Faint, now.OwnerOnly)
+		say(doc.Faint, now.OwnerOnly)
 	case use.Failure != "" && use.At.IsZero():
-		say(screen.Warning, "Not measured: %s.", use.Failure)
+		say(doc.Warning, "Not measured: %s.", use.Failure)
 	case use.Failure != "":
-		say(screen.Warning, "These figures are %s old: %s.", m.age(use.At), use.Failure)
+		say(doc.Warning, "These figures are %s old: %s.", m.age(use.At), use.Failure)
 	case use.At.IsZero():
-		say(screen.Faint, "Not sampled yet: jobs take turns, to spare Slurm's controller.")
+		say(doc.Faint, "Not sampled yet: jobs take turns, to spare Slurm's controller.")
 	}
 	if slices.Contains(flags, live.NearMemoryLimit) {
 		switch {
 		case row.IsOverMemory() && m.CountsPageCache():
-			say(screen.Bad, "Memory is over the request. Here that counts cached files, which do no harm.")
+			say(doc.Bad, "Memory is over the request. Here that counts cached files, which do no harm.")
 		case row.IsOverMemory():
-			say(screen.Bad, "It holds more memory than it asked for, which other jobs on its nodes may need.")
+			say(doc.Bad, "It holds more memory than it asked for, which other jobs on its nodes may need.")
 		case m.CountsPageCache():
-			say(screen.Bad, "Memory is near the limit. Here that counts cached files, which do no harm.")
+			say(doc.Bad, "Memory is near the limit. Here that counts cached files, which do no harm.")
 		case row.Nodes.Or(1) > 1:
-			say(screen.Bad, "Its fullest node may hold %s of its memory limit.", use.FullestNode.Or(0))
+			say(doc.Bad, "Its fullest node may hold %s of its memory limit.", use.FullestNode.Or(0))
 		default:
-			say(screen.Bad, "Memory is near the limit: Slurm may kill the job if it grows.")
+			say(doc.Bad, "Memory is near the limit: Slurm may kill the job if it grows.")
 		}
 	}
 	if slices.Contains(flags, live.NearTimeLimit) {
-		say(screen.Warning, "Slurm will stop it in %s. Only an administrator can raise the limit.", field.Duration(row.TimeLeft()))
+		say(doc.Warning, "Slurm will stop it in %s. Only an administrator can raise the limit.", field.Duration(row.TimeLeft()))
 	}
 	switch {
 	case !slices.Contains(flags, live.Idle):
 	case row.IsArray():
-		say(screen.Warning, "A task has been idle for %s. Space unfolds the array.", units.FormatDuration(use.Quiet))
+		say(doc.Warning, "A task has been idle for %s. Space unfolds the array.", units.FormatDuration(use.Quiet))
 	case !use.CPU.IsKnown():
-		say(screen.Warning, "It has used next to no CPU since it started.")
+		say(doc.Warning, "It has used next to no CPU since it started.")
 	default:
-		say(screen.Warning, "Idle for %s. If it is stuck or forgotten: scancel %s", units.FormatDuration(use.Quiet), row.ID)
+		say(doc.Warning, "Idle for %s. If it is stuck or forgotten: scancel %s", units.FormatDuration(use.Quiet), row.ID)
 	}
 	if counts := live.Count(row); row.IsArray() && counts.Sampled > 0 {
-		say(screen.Faint, "Per task: mean CPU and highest memory. %d of %d sampled.", counts.Sampled, counts.Running)
+		say(doc.Faint, "Per task: mean CPU and highest memory. %d of %d sampled.", counts.Sampled, counts.Running)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -60,7 +61,7 @@ func (m *Model) window(lines []screen.Text, scroll *int) []screen.Text {
 		return lines
 	}
 	more := screen.Textf("%s %d more lines", m.Look.Glyph("↓", "v"), len(lines)-room+1)
-	return append(lines[:room-1:room-1], m.Look.Tint(screen.Faint, more))
+	return append(lines[:room-1:room-1], m.Look.Tint(doc.Faint, more))
 }
 
 // padded makes exactly so many lines.

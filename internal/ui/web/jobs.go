@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/browse"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -65,7 +66,7 @@ func scopeOf(filter job.Filter) string {
 	if more := len(filter.Accounts) - mostNamed; more > 1 {
 		filter.Accounts = append(filter.Accounts[:mostNamed:mostNamed], fmt.Sprint(more, " others"))
 	}
-	return "Jobs " + webview.WithoutMidnight(view.Scope(filter))
+	return "Jobs " + webview.WithoutMidnight(view.Scope(app.Scope{Filter: filter}))
 }
 
 // jobsCard is a sortable list, with each array on one line.

@@ -2,6 +2,7 @@ package adminview
 
 import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/ctldlog"
@@ -16,15 +17,15 @@ var LineFields = field.Table[*ctldlog.Line]{
 
 // GroupFields describes a group of like messages.
 var GroupFields = field.Table[*ctldlog.Group]{
-	{Name: "count", Header: "COUNT", Value: func(g *ctldlog.Group) field.Value { return field.Int(g.Count) }},
-	{Name: "level", Header: "LEVEL", Value: func(g *ctldlog.Group) field.Value { return field.Text(g.Level.String()).Styled(levelStyles[g.Level]) }},
-	{Name: "first", Header: "FIRST", Value: func(g *ctldlog.Group) field.Value { return field.Time(g.First) }},
-	{Name: "last", Header: "LAST", Value: func(g *ctldlog.Group) field.Value { return field.Time(g.Last) }},
-	{Name: "pattern", Header: "MESSAGE", Value: func(g *ctldlog.Group) field.Value { return field.Text(g.Pattern()) }},
+	{Name: "count", Title: "Count", Value: func(g *ctldlog.Group) field.Value { return field.Int(g.Count) }},
+	{Name: "level", Title: "Level", Value: func(g *ctldlog.Group) field.Value { return field.Text(g.Level.String()).Styled(levelStyles[g.Level]) }},
+	{Name: "first", Title: "First", Value: func(g *ctldlog.Group) field.Value { return field.Time(g.First) }},
+	{Name: "last", Title: "Last", Value: func(g *ctldlog.Group) field.Value { return field.Time(g.Last) }},
+	{Name: "pattern", Title: "Message", Value: func(g *ctldlog.Group) field.Value { return field.Text(g.Pattern()) }},
 	{Name: "example", Value: func(g *ctldlog.Group) field.Value { return field.Text(g.Example) }},
 }
 
-var levelStyles = [...]screen.Style{ctldlog.Debug: screen.Faint, ctldlog.Warning: screen.Warning, ctldlog.Error: screen.Bad, ctldlog.Fatal: screen.Bad}
+var levelStyles = [...]doc.Tone{ctldlog.Debug: doc.Faint, ctldlog.Warning: doc.Warning, ctldlog.Error: doc.Bad, ctldlog.Fatal: doc.Bad}
 
 // LogLine prints a line as slurmctld wrote it, but safe for a terminal: a log holds users' text.
 func LogLine(s *screen.Screen, line *ctldlog.Line) {
@@ -39,13 +40,13 @@ func LogSummary(s *screen.Screen, groups []*ctldlog.Group) {
 	}
 	width := len(units.FormatCount(groups[0].Count))
 	for _, g := range groups {
-		count := s.Paint(screen.Strong, units.FormatCount(g.Count)).Right(width)
+		count := s.Paint(doc.Strong, units.FormatCount(g.Count)).Right(width)
 		s.Item(count+"  ", s.Paint(levelStyles[g.Level], g.Level.String()+": ")+screen.Plain(g.Pattern()))
 		if when := units.FormatTime(g.Last); !g.Last.IsZero() {
 			if first := units.FormatTime(g.First); first != when {
 				when = first + " to " + when
 			}
-			s.Line(screen.Spaces(width+2), s.Paint(screen.Faint, when))
+			s.Line(screen.Spaces(width+2), s.Paint(doc.Faint, when))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -59,7 +60,7 @@ func Nodes(s *screen.Screen, nodes admin.Nodes) {
 	}
 	for i, line := range s.TableLines(columns[:reasonColumn], rows) {
 		if s.Line(line); i > 0 && alike[i-1].Reason != "" {
-			s.Item("  ", s.Paint(screen.Warning, alike[i-1].Reason))
+			s.Item("  ", s.Paint(doc.Warning, alike[i-1].Reason))
 		}
 	}
 }
@@ -71,11 +72,11 @@ func stateOf(look screen.Look, n *node) screen.Text {
 			parts = append(parts, strings.ToLower(strings.ReplaceAll(flag, "_", " ")))
 		}
 	}
-	style := screen.Normal
+	style := doc.Normal
 	if n.IsDown() {
-		style = screen.Bad
+		style = doc.Bad
 	} else if n.IsOutOfService() || n.Has("NOT_RESPONDING") {
-		style = screen.Warning
+		style = doc.Warning
 	}
 	return look.Paint(style, strings.Join(parts, ", "))
 }

@@ -9,20 +9,21 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 var jobFields = field.Table[*sched.Entry]{
-	{Name: "id", Header: "JOB", Value: func(e *sched.Entry) field.Value { return field.Text(e.ID.String()) }},
-	{Name: "user", Header: "USER", Value: func(e *sched.Entry) field.Value { return field.Text(e.User) }},
-	{Name: "name", Header: "NAME", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Name) }},
-	{Name: "nodes", Header: "NODES", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.NodeList) }},
-	{Name: "state", Header: "STATE", Spare: 1, Value: func(e *sched.Entry) field.Value { return field.Text(e.State) }},
-	{Name: "left", Header: "TIME LEFT", Value: func(e *sched.Entry) field.Value { return field.Duration(e.TimeLeft()) }},
-	{Name: "partition", Header: "PARTITION", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Partition) }},
-	{Name: "limit", Header: "ASKS FOR", Value: func(e *sched.Entry) field.Value { return field.Text(cmp.Or(e.LimitWords(), "no limit")) }},
+	{Name: "id", Title: "Job", Value: func(e *sched.Entry) field.Value { return field.Text(e.ID.String()) }},
+	{Name: "user", Title: "User", Value: func(e *sched.Entry) field.Value { return field.Text(e.User) }},
+	{Name: "name", Title: "Name", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Name) }},
+	{Name: "nodes", Title: "Nodes", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.NodeList) }},
+	{Name: "state", Title: "State", Spare: 1, Value: func(e *sched.Entry) field.Value { return field.Text(e.State) }},
+	{Name: "left", Title: "Time left", Value: func(e *sched.Entry) field.Value { return field.Duration(e.TimeLeft()) }},
+	{Name: "partition", Title: "Partition", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Partition) }},
+	{Name: "limit", Title: "Asks for", Value: func(e *sched.Entry) field.Value { return field.Text(cmp.Or(e.LimitWords(), "no limit")) }},
 }
 
 func limitInWords(limit admin.Limit) string {
@@ -50,13 +51,13 @@ func listJobs(s *screen.Screen, jobs []*sched.Entry, noun, heading string, colum
 	}
 	jobFields.Only(append([]string{"id", "user", "name"}, columns...)...).Print(s, shown)
 	if more := len(jobs) - len(shown); more > 0 {
-		s.Line(s.Paint(screen.Faint, "and "+units.Plural(more, "more row")+"; `--dry-run | less` shows all"))
+		s.Line(s.Paint(doc.Faint, "and "+units.Plural(more, "more row")+"; `--dry-run | less` shows all"))
 	}
 }
 
 // Drain prints the effect of a drain.
 func Drain(s *screen.Screen, plan *admin.Drain, now time.Time) {
-	s.Paragraph(s.Paint(screen.Strong, "Drain "+plan.Nodes.List()+": no new job starts there, and running jobs finish."))
+	s.Paragraph(s.Paint(doc.Strong, "Drain "+plan.Nodes.List()+": no new job starts there, and running jobs finish."))
 	s.Line()
 	Nodes(s, plan.Nodes)
 	listJobs(s, plan.Jobs, "job", "still there:", "nodes", "state", "left")
@@ -76,7 +77,7 @@ func Drain(s *screen.Screen, plan *admin.Drain, now time.Time) {
 
 // Resume prints the effect of a resume.
 func Resume(s *screen.Screen, plan *admin.Resume) {
-	s.Paragraph(s.Paint(screen.Strong, "Resume "+plan.Nodes.List()+": new jobs may start there, and running jobs go on."))
+	s.Paragraph(s.Paint(doc.Strong, "Resume "+plan.Nodes.List()+": new jobs may start there, and running jobs go on."))
 	s.Line()
 	Nodes(s, plan.Nodes)
 }
@@ -84,9 +85,9 @@ func Resume(s *screen.Screen, plan *admin.Resume) {
 // MaxTime prints the effect of a new time limit.
 func MaxTime(s *screen.Screen, plan *admin.MaxTime) {
 	if plan.Old == plan.New {
-		s.Paragraph(s.Tint(screen.Strong, screen.Textf("The time limit of partition %s is %s.", plan.Partition, limitInWords(plan.New))))
+		s.Paragraph(s.Tint(doc.Strong, screen.Textf("The time limit of partition %s is %s.", plan.Partition, limitInWords(plan.New))))
 	} else {
-		s.Paragraph(s.Tint(screen.Strong, screen.Textf("Change the time limit of partition %s from %s to %s.",
+		s.Paragraph(s.Tint(doc.Strong, screen.Textf("Change the time limit of partition %s from %s to %s.",
 			plan.Partition, limitInWords(plan.Old), limitInWords(plan.New))) + " Running jobs keep their limits.")
 		listJobs(s, plan.Blocked, "pending job", "would be blocked in this partition:", "partition", "limit")
 		listJobs(s, plan.AtLimit, "pending job", "at the old limit would be blocked, unless submitted with no --time:", "partition", "limit")
@@ -97,15 +98,15 @@ func MaxTime(s *screen.Screen, plan *admin.MaxTime) {
 		}
 	}
 	s.Line()
-	s.Item(s.Paint(screen.Warning, "Warning: "), screen.Textf(
+	s.Item(s.Paint(doc.Warning, "Warning: "), screen.Textf(
 		"A change made here lasts only until %s. To make it stay, set this on the line PartitionName=%s of %s:",
 		plan.Lasts, plan.Partition, cmp.Or(plan.ConfPath, "slurm.conf")))
-	s.Line("  ", s.Paint(screen.Command, plan.Setting))
+	s.Line("  ", s.Paint(doc.Command, plan.Setting))
 }
 
 // AddAdmin prints the effect of making an administrator.
 func AddAdmin(s *screen.Screen, plan *admin.AddAdmin) {
-	s.Paragraph(s.Tint(screen.Strong, screen.Textf("Make %s an administrator, with the default account %s on cluster %s.",
+	s.Paragraph(s.Tint(doc.Strong, screen.Textf("Make %s an administrator, with the default account %s on cluster %s.",
 		plan.User, plan.Account, plan.Cluster)))
 	if before := plan.Before; before.Exists {
 		s.Paragraph(screen.Textf("Now: level %s, default account %s, accounts %s.", before.Level,
@@ -114,14 +115,14 @@ func AddAdmin(s *screen.Screen, plan *admin.AddAdmin) {
 		s.Paragraph("Now: not in the accounting database, so the user will be created.")
 	}
 	s.Line()
-	s.Item(s.Paint(screen.Warning, "Warning: "), screen.Textf("The level spans all clusters in the accounting database (%s). "+
+	s.Item(s.Paint(doc.Warning, "Warning: "), screen.Textf("The level spans all clusters in the accounting database (%s). "+
 		"An administrator can change any job, node, account or limit on them.", strings.Join(plan.Clusters, ", ")))
 }
 
 // Change prints a plan's warnings and commands.
 func Change(s *screen.Screen, change *admin.Change) {
 	for _, warning := range change.Warnings {
-		s.Item(s.Paint(screen.Warning, "Warning: "), screen.Plain(warning))
+		s.Item(s.Paint(doc.Warning, "Warning: "), screen.Plain(warning))
 	}
 	if s.Line(); len(change.Commands) == 0 {
 		s.Linef("Nothing to change: %s.", change.Already)
@@ -134,9 +135,9 @@ func Change(s *screen.Screen, change *admin.Change) {
 func Result(s *screen.Screen, change *admin.Change, result admin.Result, isDone bool) {
 	s.Line()
 	if isDone {
-		s.Item(s.Paint(screen.Good, "Done: "), screen.Plain(result.State+"."))
+		s.Item(s.Paint(doc.Good, "Done: "), screen.Plain(result.State+"."))
 	} else if result.State != "" {
-		s.Item(s.Paint(screen.Bad, "Now: "), screen.Plain(result.State+"."))
+		s.Item(s.Paint(doc.Bad, "Now: "), screen.Plain(result.State+"."))
 	}
 	s.Line("To undo:")
 	commandLines(s, change.Undo)
@@ -152,6 +153,6 @@ func commands(s *screen.Screen, noun string, list []slurm.Command) {
 
 func commandLines(s *screen.Screen, list []slurm.Command) {
 	for _, command := range list {
-		s.Line("  ", s.Paint(screen.Command, command.Line()))
+		s.Line("  ", s.Paint(doc.Command, command.Line()))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -17,7 +18,7 @@ import (
 func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content {
 	title := "Your jobs left " + u.Totals.CPUUnused().Or(0).Of("core") + " unused"
 	l := &letter{
-		Subject: title + " in the last " + periodInWords(d), Title: title, Tone: screen.Warning,
+		Subject: title + " in the last " + periodInWords(d), Title: title, Tone: doc.Warning,
 		Byline: fmt.Sprintf("%s: %s that ended %s", u.User, units.Plural(u.Totals.Jobs, "job"), d.Window),
 		Footer: []string{"You get this mail at most once every " + periodInWords(d) + ", when " + threshold(d) + ". To stop it, ask your administrator."},
 	}
@@ -112,7 +113,7 @@ func summaryLetter(d *notify.Digest) *letter {
 	over := len(slices.DeleteFunc(slices.Clone(d.Users), func(u user) bool { return u.Status == notify.BelowThreshold }))
 	title := fmt.Sprintf("Digest: %d of %s over the threshold", over, units.Plural(len(d.Users), "user"))
 	return &letter{
-		Subject: title, Title: title, Tone: screen.Command, Sections: []section{use(&d.Totals)},
+		Subject: title, Title: title, Tone: doc.Command, Sections: []section{use(&d.Totals)},
 		Byline: fmt.Sprintf("%s that ended %s", units.Plural(d.Totals.Jobs, "job"), d.Window),
 		Footer: []string{"A user gets mail when " + threshold(d) + "."},
 	}
@@ -121,7 +122,7 @@ func summaryLetter(d *notify.Digest) *letter {
 // PrintDigest shows the summary in a terminal or a pipe, with every user.
 func PrintDigest(s *screen.Screen, d *notify.Digest) {
 	l := summaryLetter(d)
-	s.Line(s.Paint(screen.Strong, l.Title))
+	s.Line(s.Paint(doc.Strong, l.Title))
 	s.Paragraph(screen.Plain(l.Byline + ". " + l.Footer[0]))
 	l.Sections[0].printTo(s)
 	s.Line()

@@ -7,7 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -47,7 +47,7 @@ func (s Site) Event(event notify.Event, why error) notify.Content {
 }
 
 // newJobLetter puts the outcome before the job's name, which may be long, or made to look like an outcome.
-func newJobLetter(event notify.Event, outcome string, tone screen.Style) *letter {
+func newJobLetter(event notify.Event, outcome string, tone doc.Tone) *letter {
 	noun := "Job"
 	if event.IsArray {
 		noun = "Array"
@@ -56,20 +56,20 @@ func newJobLetter(event notify.Event, outcome string, tone screen.Style) *letter
 	return &letter{Subject: title + ": " + shortName(event.Name), Title: title, Byline: shortName(event.Name), Tone: tone, Footer: []string{whyJobMail}}
 }
 
-func outcomeOf(event notify.Event) (string, screen.Style) {
+func outcomeOf(event notify.Event) (string, doc.Tone) {
 	switch event.Kind {
 	case notify.Began:
-		return "started", screen.Command
+		return "started", doc.Command
 	case notify.Requeued:
-		return "was put back in the queue", screen.Warning
+		return "was put back in the queue", doc.Warning
 	case notify.InvalidDependency:
-		return "can never start", screen.Bad
+		return "can never start", doc.Bad
 	case notify.StageOut:
-		return "has had its burst buffer's files copied out", screen.Command
+		return "has had its burst buffer's files copied out", doc.Command
 	case notify.TimeLimit:
-		return "reached its time limit", screen.Bad
+		return "reached its time limit", doc.Bad
 	case notify.NearTimeLimit:
-		return "has used " + event.LimitUsed.String() + " of its time limit", screen.Warning
+		return "has used " + event.LimitUsed.String() + " of its time limit", doc.Warning
 	}
 	switch {
 	case event.State != "":
@@ -77,9 +77,9 @@ func outcomeOf(event notify.Event) (string, screen.Style) {
 		j.Exit = units.KnownIf(job.Exit{Status: event.ExitStatus.Or(0)}, event.ExitStatus.IsKnown())
 		return view.ShortEnding(j), view.StateStyle(j.State)
 	case event.Kind == notify.Failed || event.ExitStatus.Or(0) > 0:
-		return "ended with failures", screen.Bad
+		return "ended with failures", doc.Bad
 	}
-	return "ended", screen.Normal
+	return "ended", doc.Normal
 }
 
 func factsOf(event notify.Event) []view.Fact {

@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
@@ -31,7 +32,7 @@ type letter struct {
 	Subject string
 	// Title heads the HTML, with Byline under it and a stripe of the Tone's colour.
 	Title, Byline string
-	Tone          screen.Style
+	Tone          doc.Tone
 	// Notice says what is missing.
 	Notice   string
 	Sections []section
@@ -150,28 +151,28 @@ var page = sync.OnceValue(func() *template.Template {
 	}).Parse(pageText))
 })
 
-func colorOf(style screen.Style) string {
+func colorOf(style doc.Tone) string {
 	switch style {
-	case screen.Good:
+	case doc.Good:
 		return "#1a7f37"
-	case screen.Warning:
+	case doc.Warning:
 		return "#bf8700"
-	case screen.Bad:
+	case doc.Bad:
 		return "#cf222e"
-	case screen.Command:
+	case doc.Command:
 		return "#0969da"
 	}
 	return "#8c959f"
 }
 
-func severityStyle(severity findings.Severity) screen.Style {
+func severityStyle(severity findings.Severity) doc.Tone {
 	switch severity {
 	case findings.Failure:
-		return screen.Bad
+		return doc.Bad
 	case findings.Remark:
-		return screen.Normal
+		return doc.Normal
 	}
-	return screen.Warning
+	return doc.Warning
 }
 
 // bar is a share as two table cells, which is all that some mail programs can draw.

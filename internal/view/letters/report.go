@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
@@ -41,9 +42,9 @@ func (s Site) End(event notify.Event, records notify.Records, facts *cluster.Fac
 	return s.content(l)
 }
 
-func toneOf(j *job.Job) screen.Style {
+func toneOf(j *job.Job) doc.Tone {
 	if j.RanOutOfMemory() {
-		return screen.Bad
+		return doc.Bad
 	}
 	return view.StateStyle(j.State)
 }
@@ -72,7 +73,7 @@ func (l *letter) addJob(heading string, r *review.Job) {
 
 func heterogeneousLetter(event notify.Event, whole *review.Heterogeneous) *letter {
 	// The first component speaks for the job, unless another failed.
-	telling := whole.Components[max(slices.IndexFunc(whole.Components, func(r *review.Job) bool { return toneOf(r.Job) == screen.Bad }), 0)]
+	telling := whole.Components[max(slices.IndexFunc(whole.Components, func(r *review.Job) bool { return toneOf(r.Job) == doc.Bad }), 0)]
 	l := newJobLetter(event, view.ShortEnding(telling.Job), toneOf(telling.Job))
 	l.Byline += " · " + view.Owner(telling.Job)
 	for _, component := range whole.Components {
@@ -100,14 +101,14 @@ func groupCPU(totals *usage.Totals) view.Meter {
 
 func arrayLetter(event notify.Event, a *review.Array, isFinal bool) *letter {
 	first, tasks := a.Tasks[0], units.Plural(a.Totals.Jobs, "task")
-	outcome, tone := "ended with "+view.StateCounts(&a.Totals), screen.Warning
+	outcome, tone := "ended with "+view.StateCounts(&a.Totals), doc.Warning
 	switch {
 	case !isFinal: // tasks may be missing, so no count is sure
 		outcome, tone = outcomeOf(event)
 	case len(a.Rerun) > 0:
-		outcome, tone = fmt.Sprintf("ended, %s of %s failed", units.FormatCount(a.Rerun.Count()), tasks), screen.Bad
+		outcome, tone = fmt.Sprintf("ended, %s of %s failed", units.FormatCount(a.Rerun.Count()), tasks), doc.Bad
 	case a.Totals.States[job.Completed] == a.Totals.Jobs:
-		outcome, tone = "completed all "+tasks, screen.Good
+		outcome, tone = "completed all "+tasks, doc.Good
 	}
 	l := newJobLetter(event, outcome, tone)
 	l.Byline += " · " + view.Owner(first) + " · " + view.StateCounts(&a.Totals)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -22,11 +23,11 @@ var EntryFields = field.Table[notify.Entry]{
 // PrintSpool lists the messages that wait, and those that were set aside, each with its reason.
 func PrintSpool(s *screen.Screen, dir string, waiting, aside []notify.Entry) {
 	list := func(what string, folder notify.Folder, entries []notify.Entry) {
-		s.Line(s.Tint(screen.Strong, screen.Textf("%s: %s, in %s", what, units.Plural(len(entries), "message"), filepath.Join(dir, string(folder)))))
+		s.Line(s.Tint(doc.Strong, screen.Textf("%s: %s, in %s", what, units.Plural(len(entries), "message"), filepath.Join(dir, string(folder)))))
 		for _, entry := range entries {
 			s.Item("  ", screen.Textf("%s  to %s  %s", entry.ID, entry.To, entry.Subject))
 			if entry.Reason != "" {
-				s.Item("    ", s.Paint(screen.Warning, entry.Reason))
+				s.Item("    ", s.Paint(doc.Warning, entry.Reason))
 			}
 		}
 	}

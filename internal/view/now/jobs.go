@@ -10,41 +10,41 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 type row = *live.Row
 
 // JobFields has every fact about a job in the queue.
 var JobFields = field.Table[row]{
-	{Name: "id", Header: "JOB", Value: func(r row) field.Value { return field.Text(ID(r)) }},
-	{Name: "name", Header: "NAME", Shrinks: true, Value: func(r row) field.Value { return field.Text(r.Name) }},
-	{Name: "user", Header: "USER", Value: func(r row) field.Value { return field.Text(r.User) }},
+	{Name: "id", Title: "Job", Value: func(r row) field.Value { return field.Text(ID(r)) }},
+	{Name: "name", Title: "Name", Shrinks: true, Value: func(r row) field.Value { return field.Text(r.Name) }},
+	{Name: "user", Title: "User", Value: func(r row) field.Value { return field.Text(r.User) }},
 	{Name: "account", Value: func(r row) field.Value { return field.Text(r.Account) }},
 	{Name: "partition", Value: func(r row) field.Value { return field.Text(r.Partition) }},
-	{Name: "state", Header: "STATE", Spare: 4, Value: func(r row) field.Value { return field.Text(State(r)) }},
+	{Name: "state", Title: "State", Spare: 4, Value: func(r row) field.Value { return field.Text(State(r)) }},
 	{Name: "reason", Value: func(r row) field.Value { return onlyIf(r.State.IsWaiting(), field.Text(r.Reason)) }},
 	{Name: "node_list", Value: func(r row) field.Value { return field.Text(r.NodeList) }},
-	{Name: "cpus", Header: "CPUS", Spare: 2, Value: func(r row) field.Value { return field.Count(r.CPUs) }},
+	{Name: "cpus", Title: "CPUs", Spare: 2, Value: func(r row) field.Value { return field.Count(r.CPUs) }},
 	{Name: "cpu_percent", Value: func(r row) field.Value { return percent(r.Use.CPU) }},
 	{Name: "cpu_mean_percent", Value: func(r row) field.Value { return percent(r.Use.MeanCPU) }},
-	{Name: "memory_bytes", Header: "MEMORY", Value: func(r row) field.Value { return field.Size(r.Use.Memory) }},
-	{Name: "memory_peak_bytes", Header: "PEAK", Spare: 3, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
-	{Name: "memory_allocated_bytes", Header: "LIMIT", Spare: 1, Value: func(r row) field.Value { return field.Size(r.Memory) }},
-	{Name: "gpus", Header: "GPUS", Spare: 6, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
-	{Name: "gpu_utilization", Header: "GPU", Spare: 5, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
+	{Name: "memory_bytes", Title: "Memory", Value: func(r row) field.Value { return field.Size(r.Use.Memory) }},
+	{Name: "memory_peak_bytes", Title: "Peak memory", Header: "PEAK", Spare: 3, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
+	{Name: "memory_allocated_bytes", Title: "Limit", Spare: 1, Value: func(r row) field.Value { return field.Size(r.Memory) }},
+	{Name: "gpus", Title: "GPUs", Spare: 6, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
+	{Name: "gpu_utilization", Title: "GPU", Spare: 5, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
 	{Name: "gpu_memory_bytes", Value: func(r row) field.Value { return field.Size(r.Use.GPUMemory) }},
 	{Name: "elapsed_seconds", Value: func(r row) field.Value { return field.Duration(r.Elapsed) }},
 	{Name: "time_limit_seconds", Value: func(r row) field.Value { return field.Duration(r.TimeLimit) }},
-	{Name: "time_left_seconds", Header: "LEFT", Value: func(r row) field.Value { return field.Duration(r.TimeLeft()) }},
+	{Name: "time_left_seconds", Title: "Left", Value: func(r row) field.Value { return field.Duration(r.TimeLeft()) }},
 	{Name: "sampled", Value: func(r row) field.Value { return field.Time(r.Use.At) }},
 	{Name: "flags", Value: func(r row) field.Value { return field.List(r.Flags(), field.Text) }},
-	{Name: "note", Header: "NOTE", Shrinks: true, Value: func(r row) field.Value { return field.Text(Note(r)).Styled(NoteStyle(r)) }},
+	{Name: "note", Title: "Note", Shrinks: true, Value: func(r row) field.Value { return field.Text(Note(r)).Styled(NoteStyle(r)) }},
 }
 
 // cpuField is for people, who get the better of the two figures.
-var cpuField = field.Field[row]{Name: "cpu", Header: "CPU", Value: func(r row) field.Value {
+var cpuField = field.Field[row]{Name: "cpu", Title: "CPU", Value: func(r row) field.Value {
 	return percent(r.Use.CPU.Else(r.Use.MeanCPU)).ShownAs(CPU(r.Use))
 }}
 
@@ -126,17 +126,17 @@ func Note(r *live.Row) string {
 }
 
 // NoteStyle colours a row's note by how much it matters.
-func NoteStyle(r *live.Row) screen.Style {
+func NoteStyle(r *live.Row) doc.Tone {
 	flags := r.Flags()
 	switch {
 	case slices.Contains(flags, live.NearMemoryLimit), r.State.IsWaiting() && r.Reason.IsStuck(), r.State.IsFailure():
-		return screen.Bad
+		return doc.Bad
 	case len(flags) > 0, r.Use.Failure != "":
-		return screen.Warning
+		return doc.Warning
 	case r.State.IsWaiting():
-		return screen.Normal
+		return doc.Normal
 	}
-	return screen.Faint
+	return doc.Faint
 }
 
 // Tally writes counts such as "4 running, 32 waiting". Only the latest ended jobs are remembered, so their count is a choice.

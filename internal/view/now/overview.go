@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -25,12 +26,12 @@ const (
 )
 
 func printPanel(s *screen.Screen, label string, text screen.Text) {
-	s.Item(s.Paint(screen.Strong, label).Left(len(AdviceLabel)+2), text)
+	s.Item(s.Paint(doc.Strong, label).Left(len(AdviceLabel)+2), text)
 }
 
 // PrintFailure stands in for a panel that could not be read.
 func PrintFailure(s *screen.Screen, label string, err error) {
-	printPanel(s, label, s.Tint(screen.Warning, screen.Textf("unknown: %v", err)))
+	printPanel(s, label, s.Tint(doc.Warning, screen.Textf("unknown: %v", err)))
 }
 
 // headed names a table by the header of its first column, which saves a line.
@@ -42,9 +43,9 @@ func headed[T any](header string, columns field.Table[T]) field.Table[T] {
 // PrintQueue prints the running and the waiting jobs in at most so many rows, those that need attention first.
 func PrintQueue(s *screen.Screen, rows []*live.Row, scope string, at time.Time, room int) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.State.HasEnded() })
-	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(screen.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), false)))
+	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(doc.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), false)))
 	s.Line()
-	urgency := map[screen.Style]int{screen.Bad: 2, screen.Warning: 1}
+	urgency := map[doc.Tone]int{doc.Bad: 2, doc.Warning: 1}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(urgency[NoteStyle(b)], urgency[NoteStyle(a)]) })
 	running, waiting := splitWaiting(rows)
 	if len(rows) > room {
@@ -64,7 +65,7 @@ func PrintQueue(s *screen.Screen, rows []*live.Row, scope string, at time.Time, 
 		headed("WAITING", withNote(s, columns, shown, "WHY", Note)).Print(s, shown)
 	}
 	if rest := slices.Concat(running[forRunning:], waiting[forWaiting:]); len(rest) > 0 {
-		s.Line(s.Tint(screen.Faint, screen.Textf("  and more in `sfit top`: %s", Tally(live.Count(rest...), false))))
+		s.Line(s.Tint(doc.Faint, screen.Textf("  and more in `sfit top`: %s", Tally(live.Count(rest...), false))))
 	}
 	if len(rows) > 0 {
 		s.Line()
@@ -111,9 +112,9 @@ func PrintQuotas(s *screen.Screen, quotas []quota.Quota) {
 		printPanel(s, QuotaLabel, "no limit on your hours was found")
 	}
 	for i := range quotas {
-		style := screen.Normal
+		style := doc.Normal
 		if quotas[i].Reaches(low) {
-			style = screen.Warning
+			style = doc.Warning
 		}
 		printPanel(s, QuotaLabel, s.Paint(style, quotas[i].Summary()))
 	}
@@ -137,6 +138,6 @@ func PrintAdvice(s *screen.Screen, best *advice.Advice) {
 	case month.Memory >= 1:
 		gain = "would free " + month.Memory.Of("GiB") + " of memory a month"
 	}
-	printPanel(s, AdviceLabel, screen.Textf("%s %s (`sfit advise`):", s.Paint(screen.Strong, best.Name), gain))
-	s.Line(screen.Spaces(len(AdviceLabel)+2), s.Paint(screen.Command, "#SBATCH "+best.Sbatch()))
+	printPanel(s, AdviceLabel, screen.Textf("%s %s (`sfit advise`):", s.Paint(doc.Strong, best.Name), gain))
+	s.Line(screen.Spaces(len(AdviceLabel)+2), s.Paint(doc.Command, "#SBATCH "+best.Sbatch()))
 }

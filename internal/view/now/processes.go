@@ -7,6 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -19,45 +20,45 @@ type Process struct {
 
 // ProcessFields has every fact about a process.
 var ProcessFields = field.Table[Process]{
-	{Name: "job_id", Short: "job", Header: "JOB", Help: "the job or array task", Value: func(p Process) field.Value {
+	{Name: "job_id", Short: "job", Title: "Job", Help: "the job or array task", Value: func(p Process) field.Value {
 		return field.Text(p.Job.String())
 	}},
-	{Name: "node", Header: "NODE", Help: "where it runs", Value: func(p Process) field.Value { return field.Text(p.Node) }},
-	{Name: "step", Header: "STEP", Help: "the step that it belongs to", Spare: 1, Value: func(p Process) field.Value {
+	{Name: "node", Title: "Node", Help: "where it runs", Value: func(p Process) field.Value { return field.Text(p.Node) }},
+	{Name: "step", Title: "Step", Help: "the step that it belongs to", Spare: 1, Value: func(p Process) field.Value {
 		return field.Text(p.Step)
 	}},
-	{Name: "pid", Header: "PID", Help: "its process id", Value: func(p Process) field.Value { return pid(p.PID) }},
-	{Name: "parent_pid", Short: "ppid", Header: "PPID", Help: "its parent's", Value: func(p Process) field.Value { return pid(p.Parent) }},
+	{Name: "pid", Title: "Pid", Help: "its process id", Value: func(p Process) field.Value { return pid(p.PID) }},
+	{Name: "parent_pid", Short: "ppid", Title: "Ppid", Help: "its parent's", Value: func(p Process) field.Value { return pid(p.Parent) }},
 	{
-		Name: "state", Header: "S", Help: "R runs, S sleeps, D waits for I/O", Spare: 2,
+		Name: "state", Title: "S", Help: "R runs, S sleeps, D waits for I/O", Spare: 2,
 		Value: func(p Process) field.Value { return field.Text(p.State) },
 	},
 	{
-		Name: "cpu_percent", Short: "cpu", Header: "%CPU", Help: "over one second; 100 for each busy core",
+		Name: "cpu_percent", Short: "cpu", Title: "%CPU", Help: "over one second; 100 for each busy core",
 		Value: func(p Process) field.Value { return percent(p.CPU) },
 	},
-	{Name: "rss_bytes", Short: "rss", Header: "RSS", Help: "resident memory", Value: func(p Process) field.Value {
+	{Name: "rss_bytes", Short: "rss", Title: "Rss", Help: "resident memory", Value: func(p Process) field.Value {
 		return field.Size(units.Known(p.RSS))
 	}},
-	{Name: "threads", Header: "THREADS", Help: "how many threads it has", Value: func(p Process) field.Value {
+	{Name: "threads", Title: "Threads", Help: "how many threads it has", Value: func(p Process) field.Value {
 		return field.Int(p.Threads)
 	}},
 	{
-		Name: "cpu_used_seconds", Short: "time", Header: "CPU TIME", Help: "CPU time so far", Spare: 3,
+		Name: "cpu_used_seconds", Short: "time", Title: "CPU time", Help: "CPU time so far", Spare: 3,
 		Value: func(p Process) field.Value { return field.Span(units.Known(p.CPUTime)) },
 	},
 	{
-		Name: "elapsed_seconds", Short: "elapsed", Header: "ELAPSED", Help: "time since it started",
+		Name: "elapsed_seconds", Short: "elapsed", Title: "Elapsed", Help: "time since it started",
 		Value: func(p Process) field.Value { return field.Duration(units.Known(p.Elapsed)) },
 	},
-	{Name: "gpu_utilization", Short: "gpu", Header: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value {
+	{Name: "gpu_utilization", Short: "gpu", Title: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value {
 		return field.Ratio(p.GPUUse)
 	}},
 	{
-		Name: "gpu_memory_bytes", Short: "gpu_mem", Header: "GPU MEM", Help: "GPU memory that it holds",
+		Name: "gpu_memory_bytes", Short: "gpu_mem", Title: "GPU mem", Help: "GPU memory that it holds",
 		Value: func(p Process) field.Value { return field.Size(p.GPUMemory) },
 	},
-	{Name: "command", Header: "COMMAND", Help: "its command line", Shrinks: true, Value: func(p Process) field.Value {
+	{Name: "command", Title: "Command", Help: "its command line", Shrinks: true, Value: func(p Process) field.Value {
 		return field.Text(p.Command)
 	}},
 }
@@ -67,12 +68,12 @@ func pid(number int) field.Value { return field.Int(number).ShownAs(job.Number(n
 
 // GPUFields has every fact about a GPU.
 var GPUFields = field.Table[job.GPU]{
-	{Name: "node", Header: "NODE", Value: func(g job.GPU) field.Value { return field.Text(g.Node) }},
-	{Name: "index", Header: "GPU", Value: func(g job.GPU) field.Value { return field.Text(g.Index) }},
-	{Name: "utilization", Header: "USE", Value: func(g job.GPU) field.Value { return field.Ratio(g.Use) }},
-	{Name: "memory_bytes", Header: "MEMORY", Value: func(g job.GPU) field.Value { return field.Size(g.Memory) }},
-	{Name: "memory_size_bytes", Header: "OF", Value: func(g job.GPU) field.Value { return field.Size(g.MemorySize) }},
-	{Name: "name", Header: "MODEL", Shrinks: true, Value: func(g job.GPU) field.Value { return field.Text(g.Name) }},
+	{Name: "node", Title: "Node", Value: func(g job.GPU) field.Value { return field.Text(g.Node) }},
+	{Name: "index", Title: "GPU", Value: func(g job.GPU) field.Value { return field.Text(g.Index) }},
+	{Name: "utilization", Title: "Use", Value: func(g job.GPU) field.Value { return field.Ratio(g.Use) }},
+	{Name: "memory_bytes", Title: "Memory", Value: func(g job.GPU) field.Value { return field.Size(g.Memory) }},
+	{Name: "memory_size_bytes", Title: "Of", Value: func(g job.GPU) field.Value { return field.Size(g.MemorySize) }},
+	{Name: "name", Title: "Model", Shrinks: true, Value: func(g job.GPU) field.Value { return field.Text(g.Name) }},
 }
 
 // StepFields describes a running step.
@@ -114,7 +115,7 @@ func ProcessColumns(processes []Process) field.Table[Process] {
 
 // PrintTitle names a running job, and what it was given.
 func PrintTitle(s *screen.Screen, e *sched.Entry) {
-	name := s.Paint(screen.Strong, e.ID.String()+" "+e.Name)
+	name := s.Paint(doc.Strong, e.ID.String()+" "+e.Name)
 	s.Paragraph(screen.Textf("%s  %s on %s  running %s", name, Request(e), e.NodeList, field.Duration(e.Elapsed)))
 }
 

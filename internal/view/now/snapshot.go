@@ -7,6 +7,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
@@ -62,7 +63,7 @@ var shorterTally = strings.NewReplacer(" running", " run", " waiting", " wait")
 // PrintJobs prints a plain snapshot. The scope says whose jobs they are.
 func PrintJobs(s *screen.Screen, rows []*live.Row, scope string, withUser bool, at time.Time) {
 	const roomy = 100
-	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(screen.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), true)))
+	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(doc.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), true)))
 	started, waiting := splitWaiting(rows)
 	if len(started) > 0 {
 		note := Note
@@ -85,6 +86,6 @@ func PrintJobs(s *screen.Screen, rows []*live.Row, scope string, withUser bool, 
 	}
 	if len(legend) > 0 {
 		s.Line()
-		s.Paragraph(s.Tint(screen.Faint, screen.Join(" ", legend...)))
+		s.Paragraph(s.Tint(doc.Faint, screen.Join(" ", legend...)))
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -44,18 +44,18 @@ func toPaste(a *advice.Advice) (blocks []page.Block) {
 // sizing is one resource of a request, in words.
 type sizing struct {
 	resource, asked, used, answer string
-	style                         screen.Style
+	style                         doc.Tone
 }
 
 func sizingOf[T units.Number](resource string, size advice.Sizing[T], format func(T) string, used string) sizing {
-	s := sizing{resource, shown(size.Asked, format), used, shown(size.Advised, format), screen.Good}
+	s := sizing{resource, shown(size.Asked, format), used, shown(size.Advised, format), doc.Good}
 	switch size.Verdict {
 	case advice.AboutRight:
-		s.answer, s.style = "keep", screen.Normal
+		s.answer, s.style = "keep", doc.Normal
 	case advice.TooLittleEvidence:
-		s.answer, s.style = "keep: too little evidence", screen.Faint
+		s.answer, s.style = "keep: too little evidence", doc.Faint
 	case advice.Raise:
-		s.style = screen.Bad
+		s.style = doc.Bad
 	case advice.Lower:
 	}
 	return s

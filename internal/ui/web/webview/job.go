@@ -10,9 +10,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -90,8 +90,8 @@ func firstRows[T any](label string, fields field.Table[T], rows []T, link func(T
 }
 
 func findingsCard(found []findings.Finding) page.Card {
-	styles := map[findings.Severity]screen.Style{
-		findings.Failure: screen.Bad, findings.Waste: screen.Warning, findings.Risk: screen.Warning, findings.Remark: screen.Faint,
+	styles := map[findings.Severity]doc.Tone{
+		findings.Failure: doc.Bad, findings.Waste: doc.Warning, findings.Risk: doc.Warning, findings.Remark: doc.Faint,
 	}
 	var remarks page.Remarks
 	for _, f := range found {

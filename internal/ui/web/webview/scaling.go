@@ -8,23 +8,23 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 // Scaling shows a study: its verdict, then time and cost by the number of CPUs.
 func Scaling(study *scaling.Study) []page.Card {
 	verdict := page.Card{Title: view.ScalingVerdict(study), Lead: view.ScalingLaw(study)}
-	fields := slices.DeleteFunc(slices.Clone(view.ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Header == "" })
+	fields := slices.DeleteFunc(slices.Clone(view.ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Title == "" })
 	if study.Method == scaling.Estimated {
 		fields = fields.Only("cpus", "runs", "elapsed_seconds", "cpu_allocated_seconds")
 	}
 	verdict.Blocks = []page.Block{Table("Runs by number of CPUs", fields, study.Counts, nil)}
 	var remarks page.Remarks
 	for _, problem := range study.Problems {
-		remarks = append(remarks, page.Remark{Label: "Caution", Style: screen.Warning, Evidence: view.ScalingProblem(problem)})
+		remarks = append(remarks, page.Remark{Label: "Caution", Style: doc.Warning, Evidence: view.ScalingProblem(problem)})
 	}
 	if len(remarks) > 0 {
 		verdict.Blocks = append(verdict.Blocks, remarks)

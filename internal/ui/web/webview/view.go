@@ -3,6 +3,7 @@
 package webview
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -87,7 +88,7 @@ var notOnPhones = []string{"USED-H", "EXIT", "TASKS", "TASK MAX", "TASK AVG", "P
 func withSpare[T any](fields field.Table[T], headers ...string) field.Table[T] {
 	fields = slices.Clone(fields)
 	for i := range fields {
-		if slices.Contains(headers, fields[i].Header) {
+		if slices.Contains(headers, cmp.Or(fields[i].Header, strings.ToUpper(fields[i].Title))) {
 			fields[i].Spare = 1
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/page"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -28,7 +28,7 @@ func Waste(w *report.Waste, links *Links) []page.Card {
 		case a == nil:
 			return field.Value{}
 		case a.Sbatch() == "":
-			return field.Text(view.AdviceSummary(a)).Styled(screen.Faint)
+			return field.Text(view.AdviceSummary(a)).Styled(doc.Faint)
 		default:
 			return field.Text(a.Sbatch())
 		}

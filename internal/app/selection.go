@@ -1,0 +1,145 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+)
+
+// Selection chooses jobs, in the asker's own words.
+type Selection struct {
+	Users, Accounts, Partitions, QOSs, States []string
+	All                                       bool
+	// SubAccounts adds the accounts under those that are named.
+	SubAccounts bool
+	Name        string
+	When
+}
+
+// NamesOwners reports whether the selection narrows by anything but time and state.
+func (s *Selection) NamesOwners() bool {
+	return s.Name != "" || len(slices.Concat(s.Users, s.Accounts, s.Partitions, s.QOSs)) > 0
+}
+
+// Defaults is what a question selects unless it is told otherwise. A file has no defaults: all of it is read.
+type Defaults struct {
+	// Everyone selects all who may be seen, in place of the asker.
+	Everyone bool
+	// Since is a setting's start. Without one, the window is of some Length, and open if that is zero.
+	Since  string
+	Length time.Duration
+	// WholeDays starts a window of that length at midnight, where the store's sums do.
+	WholeDays bool
+}
+
+// Scope is what was really selected.
+type Scope struct {
+	job.Filter
+	// NamedAccounts are those that were asked for, without the ones under them.
+	NamedAccounts []string
+	Origin        Origin
+}
+
+// Select turns a selection into a filter of past jobs, narrowed to what the viewer may see.
+func (s *Session) Select(ctx context.Context, asked Selection, otherwise Defaults) (Scope, error) {
+	if !s.Can(SelectByDefault) {
+		otherwise = Defaults{Everyone: true}
+	}
+	scope, err := s.scopeOf(ctx, asked, otherwise)
+	if err != nil {
+		return scope, err
+	}
+	s.noteUnknownNames(ctx, scope.Filter)
+	s.NoteHiddenJobs(ctx, scope.Users)
+	if asked.SubAccounts && len(scope.Accounts) > 0 {
+		scope.Accounts = s.WithSubAccounts(ctx, scope.Accounts)
+	}
+	if s.Caveats != nil {
+		for _, caveat := range s.Caveats(scope.Window) {
+			s.Notes.AddMissing(caveat)
+		}
+	}
+	scope.Filter, err = s.Viewer.Narrow(scope.Filter)
+	return scope, err
+}
+
+// SelectQueued is Select for the jobs that wait or run. It asks nothing of their accounting, which may be down.
+func (s *Session) SelectQueued(ctx context.Context, asked Selection, everyone bool) (Scope, error) {
+	if err := s.Need(AskSlurm); err != nil {
+		return Scope{}, err
+	}
+	scope, err := s.scopeOf(ctx, asked, Defaults{Everyone: everyone})
+	if err != nil {
+		return scope, err
+	}
+	if at := slices.IndexFunc(scope.States, job.State.HasEnded); at >= 0 {
+		return scope, Invalidf("%s jobs have left the queue: write `sfit jobs --state %[1]s`", scope.States[at])
+	}
+	s.noteUnknownNames(ctx, job.Filter{Accounts: scope.Accounts, Partitions: scope.Partitions})
+	if err := s.checkLogins(ctx, asked.Users); err != nil {
+		return scope, err
+	}
+	scope.Filter, err = s.Viewer.Narrow(scope.Filter)
+	return scope, err
+}
+
+func (s *Session) scopeOf(ctx context.Context, asked Selection, otherwise Defaults) (scope Scope, err error) {
+	if slices.Contains(slices.Concat(asked.Users, asked.Accounts, asked.Partitions, asked.QOSs), "") {
+		return scope, Invalidf("a list of users, accounts, partitions or QOS has an empty name: remove the extra comma")
+	}
+	scope.Filter = job.Filter{
+		Users: asked.Users, Accounts: s.AsSlurmKeeps(asked.Accounts), QOSs: s.AsSlurmKeeps(asked.QOSs),
+		Partitions: asked.Partitions, Name: job.NewGlob(asked.Name),
+	}
+	scope.NamedAccounts, scope.Origin = scope.Accounts, s.Origin
+	if !s.Can(AskSlurm) && s.Origin.Cluster != "" {
+		scope.Clusters, scope.Origin.Cluster = strings.Split(s.Origin.Cluster, ","), ""
+	}
+	for _, word := range asked.States {
+		state, err := job.ParseState(word)
+		if err != nil {
+			return scope, BadOptionf("state", "%w", err)
+		}
+		scope.States = append(scope.States, state)
+	}
+	if scope.Window, err = s.Window(asked.When, otherwise); err != nil {
+		return scope, err
+	}
+	if err := s.checkQOSs(ctx, scope.QOSs); err != nil {
+		return scope, err
+	}
+	if len(asked.Users)+len(asked.Accounts) == 0 && !asked.All && !otherwise.Everyone {
+		me, err := s.Me()
+		scope.Users = []string{me}
+		return scope, err
+	}
+	return scope, nil
+}
+
+// AsSlurmKeeps returns the names of accounts or QOS in lower case. A file may have them in any.
+func (s *Source) AsSlurmKeeps(names []string) []string {
+	if !s.Can(AskSlurm) || len(names) == 0 {
+		return names
+	}
+	return strings.Split(strings.ToLower(strings.Join(names, ",")), ",")
+}
+
+// AccountTree returns each account's parent. Where that is unknown it says so, and each account stands alone.
+func (s *Session) AccountTree(ctx context.Context) cluster.AccountTree {
+	parents, err := s.Parents(ctx)
+	if err != nil {
+		s.Notes.Add("The tree of accounts is unknown, so each stands alone: " + err.Error() + ".")
+	}
+	return parents
+}
+
+// WithSubAccounts returns accounts with those under them, as far as the viewer may see all their jobs.
+func (s *Session) WithSubAccounts(ctx context.Context, accounts []string) []string {
+	return slices.DeleteFunc(s.AccountTree(ctx).WithDescendants(accounts), func(account string) bool {
+		return !slices.Contains(accounts, account) && !s.Viewer.Sees("", account)
+	})
+}

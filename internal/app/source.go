@@ -1,0 +1,117 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+)
+
+// Source is where answers come from: the cluster, a file, the store alone, the demo, or a server's copy of one.
+// It is chosen once, by Open, and says what it can do. No question asks which it is.
+type Source struct {
+	Origin Origin
+	// Lacks says why the source cannot do something, and what to do instead.
+	Lacks map[Ability]string
+
+	// Jobs opens the history when it is first needed.
+	Jobs func() history.Source
+	// Slurm and Accounting ask the cluster itself, and never the store.
+	Slurm      *slurm.Client
+	Accounting *history.Cluster
+	// Caller is the login that Slurm sees.
+	Caller func() (string, error)
+	// Now is the source's clock. JobsAsOf is when its jobs were last seen, and zero if that is unknown.
+	Now, JobsAsOf func() time.Time
+	// Parents returns each account's parent.
+	Parents func(context.Context) (map[string]string, error)
+	// Bookkeeping tells how accounting treats a window. It is nil where there is none to ask.
+	Bookkeeping func(context.Context, units.Window) Bookkeeping
+	// Sample adds to running jobs what they have used so far.
+	Sample func(context.Context, *history.Notes, []*job.Job)
+	// Caveats says what the jobs of a window may lack. It and Memory are nil but on a server.
+	Caveats func(units.Window) []string
+	Memory  *Memory
+
+	store   storePlace
+	closers []io.Closer
+}
+
+// Origin is how titles name a source.
+type Origin struct {
+	// File is "-" for standard input. Cluster is empty for the local one.
+	File, Cluster string
+	// Label marks figures that are made up.
+	Label string
+}
+
+// Bookkeeping is the accounting database's settings, and whether it has reservations in a window.
+type Bookkeeping struct {
+	Settings        cluster.Facts
+	HasReservations bool
+}
+
+// Ability is something that not every source can do.
+type Ability uint8
+
+// The abilities.
+const (
+	// AskSlurm is to have a cluster behind the jobs, with its queue, limits and accounts.
+	AskSlurm Ability = iota
+	// FollowJobs is to have the jobs as they are now, and to see them change.
+	FollowJobs
+	// CheckNames is to spare Slurm's time for small questions about the names in a request.
+	CheckNames
+	// SelectByDefault is to hold more than was asked for. Somebody has chosen a file's jobs already.
+	SelectByDefault
+	// Act is to change a job, a node or a script, or to send mail.
+	Act
+)
+
+// Can reports whether the source has an ability.
+func (s *Source) Can(ability Ability) bool {
+	_, lacks := s.Lacks[ability]
+	return !lacks
+}
+
+// Need refuses a request that the source cannot serve.
+func (s *Source) Need(abilities ...Ability) error {
+	for _, ability := range abilities {
+		if !s.Can(ability) {
+			return Invalidf("%s", s.Lacks[ability])
+		}
+	}
+	return nil
+}
+
+// CloseLater has something closed with the source.
+func (s *Source) CloseLater(closer io.Closer) { s.closers = append(s.closers, closer) }
+
+// Close closes what has been opened, the last first.
+func (s *Source) Close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
+}
+
+// HidesJobs reports whether accounting silently leaves out other people's jobs for the caller. That is slurmdbd's
+// own setting, which may differ from the controller's.
+func (s *Source) HidesJobs(ctx context.Context) bool {
+	caller, err := s.Caller()
+	if !s.Can(AskSlurm) || err == nil && caller == "root" {
+		return false
+	}
+	settings, err := s.Slurm.AccountingFacts(ctx)
+	if err != nil {
+		settings = s.Accounting.Facts(ctx)
+	}
+	return settings.Hides("jobs")
+}

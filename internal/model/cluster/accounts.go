@@ -1,0 +1,33 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+)
+
+// RootAccount is over every account.
+const RootAccount = "root"
+
+// AccountTree has each account's parent.
+type AccountTree map[string]string
+
+// Lineage returns an account and its ancestors below the root.
+func (t AccountTree) Lineage(account string) []string {
+	line := []string{account}
+	for parent := t[account]; parent != "" && parent != RootAccount && !slices.Contains(line, parent); parent = t[parent] {
+		line = append(line, parent)
+	}
+	return line
+}
+
+// WithDescendants returns accounts with all those under them, in order of name.
+func (t AccountTree) WithDescendants(accounts []string) []string {
+	all := slices.Clone(accounts)
+	isNamed := func(account string) bool { return slices.Contains(accounts, account) }
+	for _, account := range slices.Sorted(maps.Keys(t)) {
+		if !isNamed(account) && (isNamed(RootAccount) || slices.ContainsFunc(t.Lineage(account), isNamed)) {
+			all = append(all, account)
+		}
+	}
+	return all
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
+	"github.com/sfit-hpc/sfit/internal/output/term"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
+	"github.com/sfit-hpc/sfit/internal/view"
+)
+
+// addQuestions makes a command of each question, under the one that its first word names.
+func addQuestions(a *program, root *cobra.Command) {
+	questions := slices.DeleteFunc(catalog.All(), func(q *catalog.Question) bool { return q.Command == "" })
+	slices.SortFunc(questions, func(a, b *catalog.Question) int { return strings.Compare(a.Command, b.Command) })
+	for _, q := range questions {
+		words, parent := strings.Fields(q.Command), root
+		for _, cmd := range root.Commands() {
+			if len(words) > 1 && cmd.Name() == words[0] {
+				parent = cmd
+			}
+		}
+		parent.AddCommand(commandOf(a, q))
+	}
+}
+
+func commandOf(a *program, q *catalog.Question) *cobra.Command {
+	form, words := catalog.NewForm(), strings.Fields(q.Command)
+	ask := q.Define(form)
+	cmd := &cobra.Command{
+		Use: doc.Words(" ", words[len(words)-1], q.Arguments), Aliases: q.Aliases, GroupID: string(q.Group),
+		Short: q.Short, Long: q.Long, Example: q.Example, Args: cobra.ArbitraryArgs,
+	}
+	if form.Help != nil {
+		cmd.Long += "\n\n" + form.Help()
+	}
+	addForm(cmd, form)
+	var output outputFlags
+	output.add(cmd, !q.NoCSV)
+	if q.ReadsFiles {
+		a.addFrom(cmd)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		form.Args = args
+		form.Layout.ForPrograms = output.json || output.csv
+		form.Layout.OnTerminal = a.out.Width > 0 && output == outputFlags{}
+		if err := form.Check(); err != nil {
+			return err
+		}
+		if q.Arguments == "" && len(args) > 0 {
+			return app.Invalidf("`%s` takes only flags: leave out %q", cmd.CommandPath(), args[0])
+		}
+		if err := a.checkOutput(string(output.html)); err != nil {
+			return err
+		}
+		forms, err := ask(cmd.Context(), a.Session)
+		if err != nil {
+			return err
+		}
+		return a.show(forms, output)
+	}
+	return cmd
+}
+
+func addForm(cmd *cobra.Command, form *catalog.Form) {
+	cmd.Flags().AddFlagSet(form.FlagSet)
+	cmd.Flags().AddFlagSet(form.Local)
+}
+
+// outputFlags choose an answer's form. With none, it is text for people.
+type outputFlags struct {
+	json, csv bool
+	html      htmlFile
+}
+
+func (o *outputFlags) add(cmd *cobra.Command, hasCSV bool) {
+	flags := cmd.Flags()
+	flags.BoolVar(&o.json, "json", false, "print JSON")
+	if hasCSV {
+		flags.BoolVar(&o.csv, "csv", false, "print CSV, with the same names as the JSON")
+	}
+	flags.Var(&o.html, "html", "write one self-contained page to this `file`")
+	catalog.Exclusive(flags, "json", "csv", "html")
+}
+
+// show writes an answer in the form that was chosen, and returns its outcome as an exit code.
+func (a *program) show(forms view.Forms, output outputFlags) (err error) {
+	switch {
+	case output.json && forms.JSON == nil, output.csv && forms.CSV == nil:
+		return app.Invalidf("this answer has no such form: leave out --json and --csv, or try the other")
+	case output.json:
+		err = forms.WriteJSON(a.out, a.beside())
+	case output.csv:
+		for _, remark := range forms.Remarks {
+			a.Notes.Add(remark)
+		}
+		err = forms.CSV(a.out)
+	case output.html != "":
+		err = a.savePage(string(output.html), forms)
+	default:
+		term.Draw(a.out, forms.Doc())
+	}
+	if err != nil || forms.Outcome == view.Done {
+		return err
+	}
+	return exitCode(map[view.Outcome]int{view.Failed: exitFailed, view.ConditionHolds: exitCondition}[forms.Outcome])
+}
+
+func (a *program) savePage(string, view.Forms) error { return errors.New("no page yet") }
