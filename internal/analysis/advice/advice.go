@@ -1,8 +1,10 @@
 // Package advice says what to request next, from one user's own past jobs. It is pure: no I/O and no clock.
 //
 // Learn replays jobs into a History, which then advises on a workload, a job or a script. Backtest scores the same
-// replay. The statistics are in package forecast, the naming of workloads in package workload, and sbatch's own
-// syntax in package sbatch.
+// replay. FromPilots sizes the rest of a submission from its first runs, and Raised a killed job's next try.
+//
+// For memory and time, evidence.go gathers what the runs show, raise.go and cut.go turn that into a limit, budget.go
+// bounds what cuts may cost, and ceiling.go knows what may be asked for.
 package advice
 
 import (
@@ -10,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
@@ -28,6 +31,10 @@ type Options struct {
 	Facts *cluster.Facts
 	// KeepCPUs leaves CPUs and GPUs as they were requested.
 	KeepCPUs bool
+	// Margin, where it is known, replaces the risk by a plain rule: the most used, and this share more.
+	Margin units.Maybe[units.Ratio]
+	// Rules give the limits of QOS and associations. They may be nil.
+	Rules *quota.Rules
 }
 
 func (o Options) withDefaults() Options {
@@ -53,13 +60,29 @@ func (v Verdict) IsChange() bool { return v == Raise || v == Lower }
 type Sizing[T units.Number] struct {
 	Verdict        Verdict
 	Asked, Advised units.Maybe[T]
-	// Runs is the number of measured runs behind it, and Killed that of recent runs that hit their limit.
+	// Runs is the number of measured runs behind it, and Killed that of runs that hit this limit.
 	Runs, Killed int
-	// Borrowed says that none of those runs is the workload's own.
-	Borrowed bool
+	// Most is the most that a run like the next one used, or would on the advised CPUs. The measured runs came in so
+	// many Submissions, and so many Outliers among them lie far above the rest.
+	Most                  units.Maybe[T]
+	Submissions, Outliers int
+	// AllowsMore says that the advice allows for more than Most: a run was killed or still runs, or the request grew.
+	AllowsMore bool
+	// Room is how many runs may rest on a cut before one of them has completed.
+	Room int
 }
 
-// Use is the most that the recent runs were seen to use.
+// Restraint is a reason to leave a limit as it is, though the runs would change it. It is also the code of a note.
+type Restraint string
+
+// The restraints.
+const (
+	OnPurpose   Restraint = "runs_to_limit"
+	Unconfirmed Restraint = "unconfirmed"
+	BudgetSpent Restraint = "budget_spent"
+)
+
+// Use is the most that any of the workload's runs was seen to use.
 type Use struct {
 	BusyCPUs, BusyGPUs units.Maybe[float64]
 	MemoryPerNode      units.Maybe[units.Bytes]
@@ -74,18 +97,24 @@ type Advice struct {
 	Name      string
 	Partition string
 	Risk      units.Ratio
+	Margin    units.Maybe[units.Ratio]
+	// Record is how advice at that risk or margin would have fared on all the user's jobs.
+	Record *Record
 
 	// Runs counts the workload's runs that ended, and Latest names the newest of them, newest first.
 	Runs   int
 	Latest []job.ID
-	// Borrowed says that the workload has no usable run, and that the user's other workloads stood in.
-	Borrowed bool
-	Used     Use
+	// Pilots counts those that succeeded, in advice from pilots.
+	Pilots int
+	Used   Use
 
 	Nodes, Tasks  int
 	CPUs, GPUs    Sizing[int]
 	MemoryPerNode Sizing[units.Bytes]
 	Time          Sizing[time.Duration]
+
+	// Lead is the part of the time that comes after the warning of --signal.
+	Lead time.Duration
 
 	// MemoryOption is the option that the user asks for memory with, where that is known.
 	MemoryOption string
@@ -112,12 +141,6 @@ func (a *Advice) Verdict() Verdict {
 		return TooLittleEvidence
 	}
 	return AboutRight
-}
-
-// IsAllBorrowed reports whether every change rests on other workloads, and none on this one's runs.
-func (a *Advice) IsAllBorrowed() bool {
-	return a.Borrowed && !a.CPUs.Verdict.IsChange() && !a.GPUs.Verdict.IsChange() &&
-		a.MemoryPerNode.Verdict.IsChange() == a.MemoryPerNode.Borrowed && a.Time.Verdict.IsChange() == a.Time.Borrowed
 }
 
 // Memory returns the advised memory over all nodes.

@@ -72,8 +72,8 @@ func (h *History) Named(name string) []Advice {
 
 func (h *History) adviseEach(wanted func(*track) bool) (all []Advice) {
 	for _, t := range h.tracks {
-		if wanted(t) {
-			all = append(all, h.advise(&t.latest.request, t.latest.id))
+		if t.latest != nil && wanted(t) {
+			all = append(all, h.advise(&t.latest.request, t.latest.job.ID))
 		}
 	}
 	Rank(all)
@@ -90,19 +90,22 @@ func (h *History) ForJob(j *job.Job) Advice {
 func (h *History) ForScript(declared sbatch.Request) Advice {
 	id := workload.Identify(workload.Clues{Name: declared.Name, Comment: declared.Comment, Command: declared.Command})
 	t := cmp.Or(h.tracks[key{ID: id}], h.trackSubmitting(declared.Command[0]))
-	var past run
-	if t != nil {
-		past, id = *t.latest, t.latest.workload
+	past, like := &request{}, job.ID{}
+	if t != nil && t.latest != nil {
+		past, like, id = &t.latest.request, t.latest.job.ID, t.latest.workload
 	}
-	r := requestFrom(declared, id, past.request, h.options.Facts)
-	return h.advise(&r, past.id)
+	r := h.requestFrom(&declared, id, past)
+	return h.advise(&r, like)
 }
 
 // trackSubmitting finds the workload that last ran a script, under a name given on the command line.
 func (h *History) trackSubmitting(script string) *track {
 	var found *track
 	for _, t := range h.tracks {
-		command, isLater := t.latest.declared.Command, found == nil || t.latest.id.Compare(found.latest.id) > 0
+		if t.latest == nil {
+			continue
+		}
+		command, isLater := t.latest.declared.Command, found == nil || t.latest.job.ID.Compare(found.latest.job.ID) > 0
 		if isLater && len(command) > 0 && path.Base(command[0]) == path.Base(script) {
 			found = t
 		}
@@ -112,7 +115,7 @@ func (h *History) trackSubmitting(script string) *track {
 
 // advise sizes a request. Where the job like it is an array's task, a split of that array is tried too.
 func (h *History) advise(r *request, like job.ID) Advice {
-	p := h.plan(r, h.trackOf(r), h.options.KeepCPUs)
+	p := h.plan(r, h.trackOf(r), h.options.KeepCPUs, burst{})
 	a := h.describe(&p)
 	a.Split = h.split(&p, like)
 	return a

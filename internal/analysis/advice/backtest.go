@@ -12,55 +12,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// Score is how a way of advising fared on one resource, over the completed jobs that fitted their own request.
-type Score struct {
-	Jobs, Advised, Killed int
-	// Waste is weighed by run time for memory, and by CPUs for time. A killed job wastes all it was advised,
-	// and then runs again with its own request.
-	wasteBefore, wasteAfter float64
-}
-
-// KilledShare is the share of the jobs that needed more than they were advised.
-func (s Score) KilledShare() units.Maybe[units.Ratio] {
-	return units.Divide(units.Known(s.Killed), units.Known(s.Jobs))
-}
-
-// AdvisedShare is the share of the jobs that were given advice.
-func (s Score) AdvisedShare() units.Maybe[units.Ratio] {
-	return units.Divide(units.Known(s.Advised), units.Known(s.Jobs))
-}
-
-// WasteRemoved is the share of the waste in the users' own requests that the advice removes. It can be negative.
-func (s Score) WasteRemoved() units.Maybe[units.Ratio] {
-	return units.Divide(units.Known(s.wasteBefore-s.wasteAfter), units.Known(s.wasteBefore))
-}
-
-func (s *Score) judge(t *trial, r resource, advised float64) {
-	if !t.fits(r) {
-		return
-	}
-	need, asked, weight := t.run.need[r], t.run.asked[r], float64(t.run.granted)
-	if r == memory {
-		weight = t.run.need[wallTime] * float64(t.run.nodes)
-	}
-	held := cmp.Or(advised, asked)
-	s.Jobs++
-	if advised > 0 {
-		s.Advised++
-	}
-	if need > held {
-		s.Killed++
-		held += asked
-	}
-	s.wasteBefore += weight * (asked - need)
-	s.wasteAfter += weight * (held - need)
-}
-
-func (s *Score) add(other Score) {
-	s.Jobs, s.Advised, s.Killed = s.Jobs+other.Jobs, s.Advised+other.Advised, s.Killed+other.Killed
-	s.wasteBefore, s.wasteAfter = s.wasteBefore+other.wasteBefore, s.wasteAfter+other.wasteAfter
-}
-
 // Result is one method's score on one resource.
 type Result struct {
 	// Resource is "memory" or "time". Method is "sfit" or the name of a simple rule.
@@ -78,8 +29,14 @@ type Replayed struct {
 // Replay is the outcome of a backtest.
 type Replay struct {
 	Risk    units.Ratio
+	Margin  units.Maybe[units.Ratio]
 	Users   int
 	Results []Result
+	// CPUs is empty where they were to be kept.
+	CPUs CPUScore
+	// Pilots is how many runs of each burst went first, and zero for none.
+	Pilots int
+	Delay  Delay
 	// Jobs are in order of submission.
 	Jobs []Replayed
 }
@@ -87,8 +44,9 @@ type Replay struct {
 // OwnMethod names sfit's advice among the results.
 const OwnMethod = "sfit"
 
-// Backtest replays each user's jobs through the code that advises, and scores it beside simple rules.
-func Backtest(jobs []*job.Job, options Options) Replay {
+// Backtest replays each user's jobs through the code that advises, and scores it beside simple rules. With pilots,
+// that many runs of each burst go first, and the rest are sized as by FromPilots.
+func Backtest(jobs []*job.Job, options Options, pilots int) Replay {
 	users := ByUser(jobs)
 	scorers := make([]scorer, len(users))
 	var running sync.WaitGroup
@@ -96,14 +54,14 @@ func Backtest(jobs []*job.Job, options Options) Replay {
 	for i, own := range users {
 		turns <- struct{}{}
 		running.Go(func() {
-			scorers[i].past = map[key]*[resources]ruleRuns{}
+			scorers[i] = scorer{past: map[key]*[resources]ruleRuns{}, pilots: pilots}
 			replay(own, options, &scorers[i])
 			<-turns
 		})
 	}
 	running.Wait()
 
-	result := Replay{Risk: options.withDefaults().Risk, Users: len(users)}
+	result := Replay{Risk: options.withDefaults().Risk, Margin: options.Margin, Users: len(users), Pilots: pilots}
 	for r, name := range resourceNames {
 		for method, methodName := range methodNames(resource(r)) {
 			total := Result{Resource: name, Method: methodName}
@@ -113,10 +71,15 @@ func Backtest(jobs []*job.Job, options Options) Replay {
 			result.Results = append(result.Results, total)
 		}
 	}
+	var delays []time.Duration
 	for i := range scorers {
-		result.Jobs = append(result.Jobs, scorers[i].jobs...)
+		result.Jobs, delays = append(result.Jobs, scorers[i].jobs...), append(delays, scorers[i].delays...)
+		result.CPUs.add(scorers[i].cpus.Score)
 	}
-	slices.SortStableFunc(result.Jobs, func(a, b Replayed) int { return a.Job.FirstSubmit().Compare(b.Job.FirstSubmit()) })
+	result.Delay = delayOf(delays)
+	slices.SortStableFunc(result.Jobs, func(a, b Replayed) int {
+		return a.Job.FirstSubmit().Compare(b.Job.FirstSubmit())
+	})
 	return result
 }
 
@@ -134,30 +97,45 @@ func ByUser(jobs []*job.Job) [][]*job.Job {
 
 // scorer watches one user's replay.
 type scorer struct {
+	pilots int
 	past   map[key]*[resources]ruleRuns
 	scores [resources][methods]Score
+	cpus   CPUScore
+	delays []time.Duration
 	jobs   []Replayed
 }
 
-func (s *scorer) submitted(t *trial) {
-	past := entry(s.past, t.run.key())
+func (s *scorer) submitted(h *History, n *run) {
+	if !h.options.KeepCPUs && n.succeeded && n.busyCPUs.IsKnown() {
+		p := h.plan(&n.request, n.track, false, burst{})
+		s.cpus.judge(n, &p)
+	}
+	switch {
+	case s.pilots == 0:
+		h.try(n)
+	case len(n.batch.pilots) < s.pilots:
+		h.tryAsPilot(n)
+	default:
+		s.delays = append(s.delays, h.tryAfterPilots(n))
+	}
+	past := entry(s.past, n.key())
 	for r := range resources {
-		s.scores[r][0].judge(t, r, t.advised[r])
+		s.scores[r][0].judge(n, r, n.advised[r])
 		for i, advised := range past[r].advise(r) {
-			s.scores[r][i+1].judge(t, r, advised)
+			s.scores[r][i+1].judge(n, r, advised)
 		}
 	}
 	s.jobs = append(s.jobs, Replayed{
-		Job:       t.job,
-		Memory:    units.NonZero(units.Bytes(t.advised[memory]) * units.Bytes(t.run.nodes)),
-		TimeLimit: units.NonZero(units.Seconds(t.advised[wallTime]).Duration()),
+		Job:       n.job,
+		Memory:    units.NonZero(units.Bytes(n.advised[memory]) * units.Bytes(n.nodes)),
+		TimeLimit: units.NonZero(units.Seconds(n.advised[wallTime]).Duration()),
 	})
 }
 
-func (s *scorer) ended(t *trial) {
+func (s *scorer) ended(n *run) {
 	for r := range resources {
-		if t.job.State == job.Completed && t.run.need[r] > 0 {
-			entry(s.past, t.run.key())[r].add(t.run.need[r])
+		if n.job.State == job.Completed && n.need[r] > 0 {
+			entry(s.past, n.key())[r].add(n.need[r])
 		}
 	}
 }

@@ -2,10 +2,7 @@ package advice
 
 import (
 	"math"
-	"slices"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
-	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -23,37 +20,19 @@ const (
 // cpuPlan is a number of CPUs. Tasks and perTask are zero where the request is left as it is.
 type cpuPlan struct{ tasks, perTask, total, granted int }
 
-// cpuRuns returns the recent runs, with as many CPUs as the request, whose use of them is known.
-func (p *plan) cpuRuns() []*run {
-	runs := slices.DeleteFunc(slices.Clone(last(p.track.runs, 4*mostTwins)), func(n *run) bool {
-		return n.cpus != p.request.cpus || !n.busyCPUs.IsKnown()
-	})
-	if !slices.ContainsFunc(runs, func(n *run) bool { return n.reading[wallTime] == exactly }) {
-		return nil // a crash may have come before the parallel part
-	}
-	return runs
-}
-
-func highest(runs []*run, figure func(*run) units.Maybe[float64]) units.Maybe[float64] {
-	var most units.Maybe[float64]
-	for _, n := range runs {
-		most = units.Max(most, figure(n))
-	}
-	return most
-}
-
+// busyCPUs is the most that a run with as many CPUs as the request kept busy.
 func (p *plan) busyCPUs() units.Maybe[float64] {
-	return highest(p.cpuRuns(), func(n *run) units.Maybe[float64] { return n.busyCPUs })
+	return units.KnownIf(p.load.busyCPUs.Or(0), p.load.sawCPUsFinish)
+}
+
+func (p *plan) busyGPUs() units.Maybe[float64] {
+	l := p.track.loadWhere(func(s shape) bool { return s.gpus == p.request.gpus })
+	return units.KnownIf(l.busyGPUs.Or(0), l.sawGPUsFinish)
 }
 
 // tasks returns the number of tasks that the request has, and whether srun was seen to run several at once.
 func (p *plan) tasks() (count int, launched bool) {
-	r, d, seen := p.request, &p.request.declared, 0
-	for _, n := range last(p.track.runs, mostTwins) {
-		if n.cpus == r.cpus {
-			seen = max(seen, n.tasks)
-		}
-	}
+	r, d, seen := p.request, p.request.declared, p.load.tasks
 	switch {
 	case d.Tasks.IsKnown() || d.TasksPerNode.IsKnown():
 		count = d.Tasks.Or(r.nodes * d.TasksPerNode.Or(1))
@@ -88,7 +67,7 @@ func (p *plan) fewerCPUs() []cpuPlan {
 	}
 	busy /= float64(tasks)
 	if tasks > 1 {
-		busy = max(busy, highest(p.cpuRuns(), func(n *run) units.Maybe[float64] { return n.busiestTask }).Or(0))
+		busy = max(busy, p.load.busiestTask.Or(0))
 	}
 	// A second thread on a core adds little, so each busy thread should have a core of its own.
 	threads := max(p.limits.threadsPerCore, 1)
@@ -115,16 +94,6 @@ func (p *plan) fewerCPUs() []cpuPlan {
 	}
 }
 
-func (p *plan) busyGPUs() units.Maybe[float64] {
-	finished := false
-	most := highest(last(p.track.runs, mostTwins), func(n *run) units.Maybe[float64] {
-		measured := n.gpus == p.request.gpus && n.busyGPUs.IsKnown()
-		finished = finished || measured && (n.succeeded || n.hung)
-		return units.KnownIf(n.busyGPUs.Or(0), measured)
-	})
-	return units.KnownIf(most.Or(0), finished)
-}
-
 // fewerGPUs cuts only on the sign of some GPUs at full load and the rest idle. Several GPUs at a low load may be
 // there for their memory.
 func (p *plan) fewerGPUs() int {
@@ -134,38 +103,6 @@ func (p *plan) fewerGPUs() int {
 	_, launched := p.tasks()
 	if count == 0 || 2*count > r.gpus || busy < wantedLoad*float64(count) || r.nodes > 1 || r.declared.Tied || launched {
 		return r.gpus
-	}
-	return count
-}
-
-// efficientCPUs is what `sfit scaling` makes of a workload that ran on several CPU counts.
-type efficientCPUs struct {
-	// most is zero where the runs cannot tell.
-	most int
-	// isFirm says that three runs or more fit the law, which two of different inputs can do by chance.
-	isFirm bool
-}
-
-func (t *track) efficientCPUs() efficientCPUs {
-	if !slices.ContainsFunc(t.runs, func(n *run) bool { return n.cpus != t.runs[0].cpus }) {
-		return efficientCPUs{}
-	}
-	jobs := make([]*job.Job, len(t.runs))
-	for i, n := range t.runs {
-		jobs[i] = n.job
-	}
-	study, err := scaling.Of(jobs, scaling.DefaultEfficiency)
-	if err != nil || study.Method != scaling.Fitted {
-		return efficientCPUs{}
-	}
-	return efficientCPUs{study.Recommended.Or(0), study.Low.IsKnown() && len(study.Problems) == 0}
-}
-
-// perTask returns the largest natural number of CPUs for each task that stays within the efficient count.
-func (e efficientCPUs) perTask(tasks int) int {
-	count := 1
-	for tasks*nextCPUCount(count) <= e.most {
-		count = nextCPUCount(count)
 	}
 	return count
 }

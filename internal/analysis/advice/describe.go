@@ -17,29 +17,24 @@ const mostNamed = 20
 
 // describe turns a plan into advice.
 func (h *History) describe(p *plan) Advice {
-	r := p.request
+	r, t := p.request, p.track
 	a := Advice{
-		User: h.user, Workload: r.workload, Name: r.name, Partition: r.partition, Risk: h.options.Risk,
-		Runs: len(p.track.runs), Borrowed: p.answers[memory].borrowed || p.answers[wallTime].borrowed, Nodes: r.nodes,
-		Used: Use{
-			BusyCPUs: p.busyCPUs(), BusyGPUs: p.busyGPUs(),
-			MemoryPerNode: units.NonZero(units.Bytes(p.mostUsed(memory))),
-			Time:          units.NonZero(units.Seconds(p.mostUsed(wallTime)).Duration()),
-		},
-		MemoryPerNode: sizingOf(p.answers[memory], r.memoryPerNode, float64(units.Byte)),
-		Time:          sizingOf(p.answers[wallTime], r.timeLimit, float64(time.Second)),
+		User: h.user, Workload: r.workload, Name: r.name, Partition: r.partition, Nodes: r.nodes,
+		Risk: h.options.Risk, Margin: h.options.Margin, Record: &h.record, Runs: len(t.runs), Used: t.used(),
+		MemoryPerNode: sizingOf(p, memory, r.memoryPerNode, float64(units.Byte)),
+		Time:          sizingOf(p, wallTime, r.timeLimit, float64(time.Second)),
+		CPUs:          countSizing(r.cpus, p.cpus.total, p.busyCPUs()),
+		GPUs:          countSizing(r.gpus, p.gpus, p.busyGPUs()),
+		Lead:          units.Seconds(r.lead(wallTime)).Duration(),
 		Saving:        h.price(p), MemoryOption: r.declared.MemoryOption,
 	}
 	tasks, _ := p.tasks()
-	a.Tasks = cmp.Or(p.cpus.tasks, tasks)
-	a.CPUs = countSizing(r.cpus, p.cpus.total, a.Used.BusyCPUs)
-	a.CPUs.Runs = len(p.cpuRuns())
-	a.GPUs = countSizing(r.gpus, p.gpus, a.Used.BusyGPUs)
-	if p.track.latest != nil {
-		a.Name = p.track.name()
+	a.Tasks, a.CPUs.Runs = cmp.Or(p.cpus.tasks, tasks), p.load.runs
+	if t.latest != nil {
+		a.Name = t.name()
 	}
-	for _, n := range slices.Backward(last(p.track.runs, mostNamed)) {
-		a.Latest = append(a.Latest, n.id)
+	for _, n := range slices.Backward(last(t.runs, mostNamed)) {
+		a.Latest = append(a.Latest, n.job.ID)
 	}
 	if a.Verdict().IsChange() {
 		a.Options = p.options()
@@ -48,32 +43,27 @@ func (h *History) describe(p *plan) Advice {
 	return a
 }
 
-// peak is the most that the runs which advice must cover really needed, without the allowance for fewer CPUs.
-func (p *plan) peak(r resource) float64 {
-	if r == memory {
-		return p.answers[memory].peak
+func (t *track) used() (use Use) {
+	for _, n := range t.runs {
+		use.BusyCPUs, use.BusyGPUs = units.Max(use.BusyCPUs, n.busyCPUs), units.Max(use.BusyGPUs, n.busyGPUs)
+		use.MemoryPerNode = units.Max(use.MemoryPerNode, units.NonZero(units.Bytes(n.need[memory])))
+		use.Time = units.Max(use.Time, units.NonZero(n.job.Elapsed.Or(0)))
 	}
-	q := question{resource: r, request: p.request, track: p.track, need: func(n *run) float64 { return n.need[r] }}
-	return q.peak(q.ownRuns())
+	return use
 }
 
-// largestRecent returns the recent measured run that needed most, under any request, or an empty one.
-func (p *plan) largestRecent(r resource) *run {
-	largest := &run{}
-	for _, n := range last(p.track.telling[r], recentRuns) {
-		if n.reading[r] == exactly && n.need[r] > largest.need[r] {
-			largest = n
-		}
+func sizingOf[T units.Number](p *plan, r resource, asked T, unit float64) Sizing[T] {
+	a := &p.answers[r]
+	convert := func(amount float64) units.Maybe[T] { return units.NonZero(T(math.Round(amount * unit))) }
+	s := Sizing[T]{
+		Verdict: a.verdict, Asked: units.NonZero(asked), Advised: convert(a.limit), Runs: a.runs, Killed: a.killed,
+		Most: convert(a.used), Submissions: a.submissions, AllowsMore: a.most > a.used*headroom, Room: a.room,
 	}
-	return largest
-}
-
-// mostUsed includes the recent runs under other requests, since the forecast weighs them too.
-func (p *plan) mostUsed(r resource) float64 { return max(p.peak(r), p.largestRecent(r).need[r]) }
-
-func sizingOf[T units.Number](a answer, asked T, unit float64) Sizing[T] {
-	advised := units.NonZero(T(math.Round(a.limit * unit)))
-	return Sizing[T]{a.verdict, units.NonZero(asked), advised, a.runs, a.killed, a.borrowed}
+	if a.verdict == Lower {
+		twins := where(p.track.runs, func(n *run) bool { return n.shape == p.request.shape && n.reading[r] == exactly })
+		s.Outliers = len(outliers(twins, r))
+	}
+	return s
 }
 
 func countSizing(asked, advised int, busy units.Maybe[float64]) Sizing[int] {
@@ -93,7 +83,7 @@ func (p *plan) options() []sbatch.Option {
 	if p.gpus != r.gpus {
 		given := r.declared.GPUOption
 		if given.Name == "" {
-			given = sbatch.Option{Name: sbatch.Gres, Value: strings.TrimSuffix("gpu:"+p.track.latest.gpuType, ":")}
+			given = sbatch.Option{Name: sbatch.Gres, Value: strings.TrimSuffix("gpu:"+p.track.latest.job.Allocated.GPUType, ":")}
 		}
 		options = append(options, sbatch.WithGPUs(given, p.gpus))
 	}
@@ -117,7 +107,7 @@ func (p *plan) cpuOptions() []sbatch.Option {
 	set := func(name string, count int) {
 		options = append(options, sbatch.Option{Name: name, Value: strconv.Itoa(count)})
 	}
-	d := &p.request.declared
+	d := p.request.declared
 	tasks, _ := p.tasks()
 	// Accounting does not tell --ntasks=4 from --cpus-per-task=4, so where the options are unknown both are stated.
 	unstated := !d.Complete && !d.Tasks.IsKnown() && !d.TasksPerNode.IsKnown() && !d.CPUsPerTask.IsKnown()

@@ -5,120 +5,115 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/advice/forecast"
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
-// History is what one user's ended jobs teach. It is not safe for concurrent use.
+// History is what one user's jobs teach. It is not safe for concurrent use.
 type History struct {
 	options Options
 	user    string
 	tracks  map[key]*track
-	// byShape has the telling runs of every workload under each request, in the order that they ended.
-	byShape map[shape][]*run
-	// lately has the workloads that last finished a run, the latest at the end.
-	lately      []*track
+	record  Record
+	// now is the moment of the submission that is being replayed, and afterwards one that is later than every job.
+	now time.Time
+	// first and last span the ended runs. They are zero where a saved file has no dates.
 	first, last time.Time
-	records     [resources]forecast.Record
-	forecast    forecast.Forecast
+	limits      map[place]*limits
+	countsCache bool
 }
 
-// Learn reads the jobs of one user on one cluster, in any order. Jobs that have not ended are left out.
+var afterAll = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Learn reads the jobs of one user on one cluster, in any order, with those that still wait or run.
 func Learn(jobs []*job.Job, options Options) *History { return replay(jobs, options, nil) }
 
-// trial is a past job with the advice that it would have been given at its submission.
-type trial struct {
-	job     *job.Job
-	run     *run
-	advised [resources]float64 // zero where there was too little evidence
-}
-
-// fits reports whether a run's need is known and was within its own request, so that advice can be judged on it.
-func (t *trial) fits(r resource) bool {
-	n := t.run
-	return t.job.State == job.Completed && n.reading[r] != killed && n.need[r] > 0 && n.need[r] <= n.asked[r]
-}
-
-// replay goes through the jobs in time order. Each is advised from the runs that had ended before its submission,
-// and judges that advice when it ends. CPUs are kept, since only the run time on those is known.
-func replay(jobs []*job.Job, options Options, watch *scorer) *History {
-	h := &History{options: options.withDefaults(), tracks: map[key]*track{}, byShape: map[shape][]*run{}}
-	var bySubmit []*trial
-	for _, j := range jobs {
-		h.user = j.User
-		bySubmit = append(bySubmit, &trial{job: j, run: newRun(j, requestOf(j), h.options.Facts)})
-	}
-	slices.SortFunc(bySubmit, func(a, b *trial) int {
-		return cmp.Or(a.run.submit.Compare(b.run.submit), a.run.id.Compare(b.run.id))
-	})
-	byEnd := where(bySubmit, func(t *trial) bool { return t.job.State.HasEnded() && t.job.HasStarted() })
-	slices.SortStableFunc(byEnd, func(a, b *trial) int { return a.run.end.Compare(b.run.end) })
-	end := func(t *trial) {
-		h.add(t)
-		if watch != nil {
-			watch.ended(t)
-		}
-	}
-	var previous *trial
-	for _, t := range bySubmit {
-		for ; len(byEnd) > 0 && byEnd[0].run.end.Before(t.run.submit); byEnd = byEnd[1:] {
-			end(byEnd[0])
-			previous = nil
-		}
-		h.try(t, previous)
-		previous = t
-		if watch != nil {
-			watch.submitted(t)
-		}
-	}
-	for _, t := range byEnd {
-		end(t)
-	}
+func newHistory(options Options) *History {
+	h := &History{options: options.withDefaults(), tracks: map[key]*track{}, limits: map[place]*limits{}}
+	h.countsCache = h.options.Facts.CountsPageCache().Or(true)
 	return h
 }
 
-// try advises a past job. The previous one, if given, was advised from the same runs.
-func (h *History) try(t, previous *trial) {
-	r := &t.run.request
-	if previous != nil && previous.run.isLike(r) {
-		t.advised = previous.advised
-		return
+// KeepWithin makes later advice keep to the limits of QOS and associations. Only a raise can meet one, so a caller
+// need not fetch them sooner.
+func (h *History) KeepWithin(rules *quota.Rules) {
+	h.options.Rules = rules
+	clear(h.limits)
+}
+
+// replay goes through the jobs in time order. Each is advised from what was known at its submission, and judges
+// that advice when it ends. CPUs are kept, since only the run time on those is known.
+func replay(jobs []*job.Job, options Options, watch *scorer) *History {
+	h := newHistory(options)
+	bySubmit := make([]*run, len(jobs))
+	for i, j := range jobs {
+		h.user, bySubmit[i] = j.User, newRun(j, h.options.Facts)
 	}
-	p := h.plan(r, h.trackOf(r), true)
-	for resource, a := range p.answers {
+	slices.SortFunc(bySubmit, func(a, b *run) int {
+		return cmp.Or(a.submit.Compare(b.submit), a.job.ID.Compare(b.job.ID))
+	})
+	if watch != nil && watch.pilots > 0 {
+		measureBursts(bySubmit)
+	}
+	byEnd := where(bySubmit, func(n *run) bool { return n.job.State.HasEnded() })
+	slices.SortStableFunc(byEnd, func(a, b *run) int { return a.end.Compare(b.end) })
+	end := func(n *run) {
+		h.end(n)
+		if watch != nil {
+			watch.ended(n)
+		}
+	}
+	for _, n := range bySubmit {
+		for ; len(byEnd) > 0 && byEnd[0].end.Before(n.submit); byEnd = byEnd[1:] {
+			end(byEnd[0])
+		}
+		h.now = n.submit
+		entry(h.tracks, n.key()).submit(n)
+		if watch != nil {
+			watch.submitted(h, n)
+		} else {
+			h.try(n)
+		}
+	}
+	for _, n := range byEnd {
+		end(n)
+	}
+	h.now = afterAll
+	return h
+}
+
+// try gives a past job the advice of its moment.
+func (h *History) try(n *run) {
+	p := h.plan(&n.request, n.track, true, burst{})
+	h.follow(n, &p.answers)
+}
+
+func (h *History) follow(n *run, answers *[resources]answer) {
+	for r, a := range answers {
 		if a.verdict != TooLittleEvidence {
-			t.advised[resource] = a.limit
+			n.advised[r] = a.limit
+		}
+		if a.verdict == Lower && !a.isPiloted && !h.options.Margin.IsKnown() {
+			n.track.unconfirmed[r] = append(n.track.unconfirmed[r], n)
 		}
 	}
 }
 
-func (h *History) add(t *trial) {
-	n := t.run
+func (h *History) end(n *run) {
+	n.track.end(n)
 	for r := range resources {
-		if t.fits(r) {
-			h.records[r].Runs++
-			if t.advised[r] > 0 && n.need[r] > t.advised[r] {
-				h.records[r].Outgrown++
-			}
-		}
-	}
-	entry(h.tracks, n.key()).add(n)
-	if n.isTelling() {
-		h.byShape[n.shape] = append(h.byShape[n.shape], n)
-	}
-	if n.batch != nil {
-		h.lately = slices.DeleteFunc(h.lately, func(t *track) bool { return t == n.track })
-		h.lately = last(append(h.lately, n.track), mostOthers)
-		n.track.lastBatch = n.batch
+		h.record.of(r).judge(n, r, n.advised[r])
 	}
 	// A saved file may lack any of these times.
-	if began := cmp.Or(n.submit, t.job.Start, n.end); h.first.IsZero() || began.Before(h.first) {
+	began := cmp.Or(n.submit, n.job.Start, n.job.End)
+	if began.IsZero() || !n.job.HasStarted() {
+		return
+	}
+	if h.first.IsZero() || began.Before(h.first) {
 		h.first = began
 	}
 	h.last = n.end
 }
 
 // trackOf returns a request's workload, which is empty where it has never run.
-func (h *History) trackOf(r *request) *track {
-	return cmp.Or(h.tracks[r.key()], &track{})
-}
+func (h *History) trackOf(r *request) *track { return cmp.Or(h.tracks[r.key()], &track{}) }

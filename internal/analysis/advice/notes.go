@@ -13,12 +13,23 @@ type Note struct {
 	Code string
 	// Resource is "memory" or "time", and Request the label of another request.
 	Resource, Request string
-	Count             int     // of runs, nodes, CPUs or tasks
-	Figure            float64 // a slowdown, or a number of busy CPUs
-	Memory            units.Bytes
-	Time              time.Duration
+	// Holder sets a limit, which Partition may not have.
+	Holder    Holder
+	Partition string
+	Count     int     // of runs, nodes, CPUs or tasks
+	Figure    float64 // a slowdown, or a number of busy CPUs
+	Memory    units.Bytes
+	Time      time.Duration
 	// IsFirm says that a scaling study can be acted on, and IsFollowed that the advice keeps within it.
 	IsFirm, IsFollowed bool
+}
+
+// noteOn starts a note about an amount of a resource.
+func noteOn(code string, r resource, amount float64) Note {
+	if r == memory {
+		return Note{Code: code, Resource: resourceNames[r], Memory: units.Bytes(amount)}
+	}
+	return Note{Code: code, Resource: resourceNames[r], Time: units.Seconds(amount).Duration()}
 }
 
 // MemoryFormNote is the code of the note that --mem was assumed.
@@ -39,42 +50,60 @@ func (n *notes) addIf(holds bool, note Note) {
 
 // notes returns what a user must know to act on the advice.
 func (h *History) notes(a *Advice, p *plan) (n notes) {
-	n.addIf(a.MemoryPerNode.Borrowed && a.Time.Borrowed, Note{Code: "borrowed"})
-	for r, name := range resourceNames {
-		n.addIf(p.answers[r].borrowed && !p.answers[1-r].borrowed, Note{Code: "borrowed", Resource: name})
-	}
-	n.addIf(p.track.latest != nil && p.request.exceeds(p.track.latest.shape), Note{Code: "request_changed"})
-	for r, name := range resourceNames {
-		size := p.answers[r]
-		switch {
-		case size.capped:
-			n = append(n, Note{Code: "partition_limit", Resource: name})
-		case size.verdict == Raise && size.killed > 0:
-			n = append(n, Note{Code: "killed_for_" + name, Resource: name, Count: size.killed})
-		case size.killed > 0 && size.peak >= size.limit:
-			n = append(n, Note{Code: "killed_earlier", Resource: name, Count: size.killed})
+	r, t := p.request, p.track
+	n.addIf(t.latest != nil && t.strandOf(r.shape) == nil && r.exceeds(t.latest.shape), Note{Code: "request_changed"})
+	room := 0
+	for which := range resources {
+		n = append(n, h.onLimit(p, which)...)
+		if size := &p.answers[which]; size.verdict == Lower && !size.isPiloted {
+			room = tighter(room, size.room)
 		}
 	}
-	for _, latest := range last(p.track.runs, 1) {
+	comesInBursts := t.latest != nil && t.latest.batch.size > room
+	n.addIf(room > 0 && comesInBursts, Note{Code: "try_first", Count: room})
+	for _, latest := range last(t.runs, 1) {
 		n.addIf(latest.hung, Note{Code: "idle_timeout"})
 		stayedHome := latest.succeeded && latest.nodes > 1 && latest.tasks == 0
-		n.addIf(stayedHome && p.request.nodes > 1, Note{Code: "first_node_only"})
+		n.addIf(stayedHome && r.nodes > 1, Note{Code: "first_node_only"})
 	}
-	for r := range resources {
-		other := p.largestRecent(r)
-		if other.shape != p.request.shape && other.need[r] > p.peak(r)*headroom {
-			n = append(n, Note{
-				Code: "other_request_" + resourceNames[r], Request: other.label(),
-				Memory: units.Bytes(p.peak(memory)), Time: units.Seconds(p.peak(wallTime)).Duration(),
-			})
+	for which, other := range t.largest {
+		own := p.answers[which].used
+		if other != nil && other.shape != r.shape && own > 0 && other.need[which] > own*headroom {
+			note := noteOn("other_request_"+resourceNames[which], resource(which), own)
+			note.Request = other.label()
+			n = append(n, note)
 		}
 	}
 	study := Note{Code: "see_scaling", Count: p.efficient.most, IsFirm: p.efficient.isFirm}
 	study.IsFollowed = p.cpus.total <= study.Count
 	n.addIf(study.Count > 0 && (!study.IsFollowed || a.CPUs.Verdict == Lower), study)
-	n.onMemory(a, p, h.options.Facts.CountsPageCache().Or(true))
+	n.onMemory(a, p, h.countsCache)
 	n.onProcessors(a, p)
 	return n
+}
+
+// onLimit tells of kills, and of what kept memory or time from being changed.
+func (h *History) onLimit(p *plan, r resource) []Note {
+	size := &p.answers[r]
+	note := Note{Resource: resourceNames[r], Count: size.killed}
+	switch {
+	case size.kept == Unconfirmed:
+		note.Code, note.Count = string(size.kept), len(p.track.unconfirmed[r])
+	case size.kept == BudgetSpent:
+		note.Code, note.Count = string(size.kept), h.record.of(r).Killed
+	case size.kept == OnPurpose:
+		note.Code = string(size.kept)
+	case size.wanted > 0:
+		note = noteOn(size.ceiling.Kind+"_limit", r, size.ceiling.amount)
+		note.Holder, note.Partition = size.ceiling.Holder, h.roomierPartition(p, r, size.wanted)
+	case size.killed > 0 && size.verdict == Raise:
+		note.Code = "killed_for_" + note.Resource
+	case size.killed > 0:
+		note.Code = "killed_earlier"
+	default:
+		return nil
+	}
+	return []Note{note}
 }
 
 func (s shape) exceeds(other shape) bool {
@@ -84,7 +113,7 @@ func (s shape) exceeds(other shape) bool {
 
 func (n *notes) onMemory(a *Advice, p *plan, countsCache bool) {
 	r, size, most := p.request, p.answers[memory], p.limits.memoryPerCPU
-	wasFull := size.limit > 0 && size.peak >= size.limit*nearLimit
+	wasFull := size.limit > 0 && size.used >= size.limit*nearLimit
 	n.addIf(wasFull && !size.verdict.IsChange() && size.killed == 0 && countsCache, Note{Code: "page_cache"})
 	setsMem := slices.ContainsFunc(a.Options, func(o sbatch.Option) bool { return o.Name == sbatch.Mem })
 	n.addIf(setsMem && r.declared.MemoryOption == "" && !r.declared.Complete, Note{Code: MemoryFormNote})
@@ -95,7 +124,7 @@ func (n *notes) onMemory(a *Advice, p *plan, countsCache bool) {
 
 func (n *notes) onProcessors(a *Advice, p *plan) {
 	r := p.request
-	busy, known := a.Used.BusyCPUs.Get()
+	busy, known := p.busyCPUs().Get()
 	tasks, _ := p.tasks()
 	switch {
 	case a.CPUs.Verdict == Lower || !known:
@@ -105,7 +134,7 @@ func (n *notes) onProcessors(a *Advice, p *plan) {
 	default:
 		n.addIf(tasks > 1 && busy < idle*float64(r.cpus), Note{Code: "tasks_kept", Count: tasks})
 	}
-	busy, known = a.Used.BusyGPUs.Get()
+	busy, known = p.busyGPUs().Get()
 	n.addIf(known && busy < unused, Note{Code: "gpus_idle"})
 	isLight := known && busy >= unused && busy < idle*float64(p.gpus)
 	n.addIf(isLight && !a.GPUs.Verdict.IsChange() && p.gpus > 1, Note{Code: "gpus_underused"})

@@ -1,19 +1,19 @@
 package advice
 
 import (
-	"math"
-
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
-	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// plan is a new size for a request, before it is put into words.
+// plan is a new size for a request, before it is described.
 type plan struct {
 	request *request
 	track   *track
-	limits  limits
-	cpus    cpuPlan
-	gpus    int
+	burst   burst
+	limits  *limits
+	// load is that of the runs with as many CPUs as the request.
+	load load
+	cpus cpuPlan
+	gpus int
 	// efficient is left empty where the CPUs are to be kept.
 	efficient efficientCPUs
 	answers   [resources]answer
@@ -23,19 +23,28 @@ type plan struct {
 	slowdown float64
 }
 
-// plan takes the fewest CPUs for which the memory and the time stay within the partition's limits.
-func (h *History) plan(r *request, t *track, keepCPUs bool) plan {
-	p := plan{request: r, track: t, limits: limitsOf(h.options.Facts, r.partition), gpus: r.gpus}
+func (h *History) newPlan(r *request, t *track) plan {
+	return plan{
+		request: r, track: t, limits: h.limitsAt(r.place), gpus: r.gpus, cpus: cpuPlan{total: r.cpus, granted: r.granted},
+		load: t.loadWhere(func(s shape) bool { return s.cpus == r.cpus }),
+	}
+}
+
+// plan takes the fewest CPUs for which the memory and the time stay within the limits.
+func (h *History) plan(r *request, t *track, keepCPUs bool, b burst) plan {
+	p := h.newPlan(r, t)
+	p.burst = b
 	if !keepCPUs {
-		p.gpus, p.efficient = p.fewerGPUs(), t.efficientCPUs()
-		for _, p.cpus = range p.fewerCPUs() {
-			h.size(&p)
-			if p.isAllowed() {
-				return p
+		p.gpus, p.efficient = p.fewerGPUs(), h.efficientCPUs(t)
+		for _, cpus := range p.fewerCPUs() {
+			fewer := p
+			fewer.cpus = cpus
+			h.size(&fewer)
+			if fewer.isAllowed() {
+				return fewer
 			}
 		}
 	}
-	p.cpus = cpuPlan{total: r.cpus, granted: r.granted}
 	h.size(&p)
 	return p
 }
@@ -43,53 +52,47 @@ func (h *History) plan(r *request, t *track, keepCPUs bool) plan {
 func (p *plan) isAllowed() bool {
 	perCPU := p.answers[memory].limit * float64(p.request.nodes) / float64(p.request.usableCPUs(p.cpus, p.limits))
 	// Slurm answers too much memory per CPU by adding CPUs.
-	return !p.answers[wallTime].capped && (p.limits.memoryPerCPU == 0 || perCPU <= float64(p.limits.memoryPerCPU))
+	return p.answers[wallTime].wanted == 0 && (p.limits.memoryPerCPU == 0 || perCPU <= float64(p.limits.memoryPerCPU))
 }
 
 func (h *History) size(p *plan) {
-	p.answers[memory], p.answers[wallTime] = h.sizeMemory(p), h.sizeTime(p)
+	q := h.question(p, memory)
+	p.answers[memory] = h.answer(&q)
+	q = h.question(p, wallTime)
+	p.answers[wallTime], p.slowdown = h.answer(&q), slowdown(p.load.parallel.Or(1), p.request.cpus, p.cpus.total)
+
+	// A limit that was not cut has no margin to spare for the slowdown.
+	const margin = 2
+	a := p.answers[wallTime]
+	needed := min(q.asked()*p.slowdown, a.used*margin+q.lead())
+	if p.slowdown > noticeable && a.verdict != Lower && a.kept != OnPurpose && needed > a.limit {
+		p.answers[wallTime] = q.raise(a, needed)
+	}
 }
 
-func (h *History) sizeMemory(p *plan) answer {
-	r := p.request
-	p.memoryUnit = r.memoryUnitsPerNode(r.usableCPUs(p.cpus, p.limits), p.gpus)
+func (h *History) question(p *plan, which resource) question {
+	r, cpus, size := p.request, p.cpus.total, p.request.shape
+	size.cpus, size.gpus = p.cpus.granted, p.gpus
 	q := question{
-		resource: memory, request: r, track: p.track, unit: p.memoryUnit,
-		most:         math.Floor(float64(p.limits.memoryPerNode/units.MiB)/p.memoryUnit) * p.memoryUnit * float64(units.MiB),
-		need:         func(n *run) float64 { return n.need[memory] },
-		cacheMayFill: h.options.Facts.CountsPageCache().Or(true),
+		resource: which, request: r, track: p.track, burst: p.burst, now: h.now, unit: 1,
+		ceiling: p.limits.ceilingFor(which, size),
 	}
+	if which == wallTime {
+		q.least = r.declared.TimeMin.Or(0).Seconds()
+		q.need = func(s *strand, seconds float64) float64 {
+			return seconds * slowdown(s.load.parallel.Or(1), s.cpus, cpus)
+		}
+		return q
+	}
+	p.memoryUnit = r.memoryUnitsPerNode(r.usableCPUs(p.cpus, p.limits), p.gpus)
+	q.unit, q.cacheMayFill = p.memoryUnit, h.countsCache
+	q.need = func(_ *strand, bytes float64) float64 { return bytes }
 	if r.declared.MemoryOption == sbatch.MemPerCPU && r.nodes > 1 && !r.declared.TasksPerNode.IsKnown() {
 		// The largest task may be put alone on a node, where it has only its own CPUs' memory.
-		q.need = func(n *run) float64 { return max(n.need[memory], n.largestTask*float64(n.tasks)/float64(r.nodes)) }
+		q.need = func(s *strand, bytes float64) float64 { return max(bytes, s.widestTask/float64(r.nodes)) }
 	}
 	if latest := p.track.latest; latest != nil {
 		q.least = float64(latest.stepsReserve)
 	}
-	return h.answer(q)
-}
-
-func (h *History) sizeTime(p *plan) answer {
-	r := p.request
-	q := question{
-		resource: wallTime, request: r, track: p.track, unit: 1,
-		least: r.declared.TimeMin.Or(0).Seconds(), most: p.limits.time.Seconds(),
-	}
-	cpus := p.cpus.total
-	q.need = func(n *run) float64 { return n.need[wallTime] * n.slowdownOn(cpus) }
-	a := h.answer(q)
-	p.slowdown = 1
-	if p.cpus.total == r.cpus {
-		return a
-	}
-	for _, n := range p.cpuRuns() {
-		p.slowdown = max(p.slowdown, n.slowdownOn(p.cpus.total))
-	}
-	// A limit that was not cut has no margin to spare for the slowdown.
-	const margin = 2
-	needed := min(r.limit(wallTime)*p.slowdown, a.peak*margin)
-	if p.slowdown > noticeable && a.verdict != Lower && needed > a.limit {
-		return q.raise(a, needed)
-	}
-	return a
+	return q
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -55,13 +54,29 @@ type key struct {
 // request is all that is known of a job when it is submitted.
 type request struct {
 	shape
-	workload  workload.ID
-	name      string
-	partition string
+	workload workload.ID
+	name     string
+	place
 	// granted is the number of CPUs allocated, which whole cores or whole nodes make larger than that asked for.
 	granted  int
-	declared sbatch.Request
+	declared *sbatch.Request
+	// isScript says that it was read from a script, not from accounting.
+	isScript bool
 }
+
+// undeclared is shared by the many jobs whose options are unknown.
+var undeclared = &sbatch.Request{}
+
+// lead is the time by which a warning signal comes before the limit. A run must be done by then.
+func (r *request) lead(which resource) float64 {
+	if which == memory {
+		return 0
+	}
+	return signalLead(r.declared).Seconds()
+}
+
+// resumes reports whether the options are those of work that saves its state and goes on in another run.
+func (r *request) resumes() bool { return signalLead(r.declared) > 0 || requeues(r.declared) }
 
 func (r *request) key() key {
 	if r.workload.Vague {
@@ -70,16 +85,12 @@ func (r *request) key() key {
 	return key{ID: r.workload}
 }
 
-// isLike reports whether two requests get the same memory and time from the same history.
-func (r *request) isLike(other *request) bool {
-	a, b := &r.declared, &other.declared
-	return r.shape == other.shape && r.workload == other.workload && r.partition == other.partition &&
-		r.granted == other.granted && a.MemoryOption == b.MemoryOption && a.TimeMin == b.TimeMin &&
-		a.TasksPerNode == b.TasksPerNode && a.ThreadsPerCore == b.ThreadsPerCore
-}
-
 func requestOf(j *job.Job) request {
-	declared := sbatch.FromSubmitLine(j.SubmitLine)
+	declared := undeclared
+	if j.SubmitLine != "" || j.MemoryPerCPU {
+		read := sbatch.FromSubmitLine(j.SubmitLine)
+		declared = &read
+	}
 	if j.MemoryPerCPU {
 		declared.MemoryOption = sbatch.MemPerCPU
 	}
@@ -88,7 +99,7 @@ func requestOf(j *job.Job) request {
 			nodes: max(j.Nodes().Or(1), 1), cpus: j.Requested.CPUs.Else(j.CPUs()).Or(0), gpus: j.GPUs().Or(0),
 			memoryPerNode: j.MemoryPerNode().Or(0), timeLimit: j.TimeLimit.Or(0),
 		},
-		name: j.Name, partition: j.Partition, granted: j.CPUs().Or(0), declared: declared,
+		name: j.Name, place: place{j.Partition, j.Account, j.QOS}, granted: j.CPUs().Or(0), declared: declared,
 		workload: workload.Identify(workload.Clues{
 			Name: j.Name, Comment: cmp.Or(j.Comment, declared.Comment), WorkDir: j.WorkDir, Command: declared.Command,
 		}),
@@ -101,14 +112,14 @@ func requestOf(j *job.Job) request {
 	if j.ID.Kind == job.Component {
 		// The command line holds every component's options.
 		suffix := fmt.Sprintf("+%d", j.ID.Index)
-		r.workload.Name, r.name, r.declared = r.workload.Name+suffix, r.name+suffix, sbatch.Request{}
+		r.workload.Name, r.name, r.declared = r.workload.Name+suffix, r.name+suffix, undeclared
 	}
 	return r
 }
 
 // requestFrom sizes a script's request. What the script leaves to Slurm is taken from a past run.
-func requestFrom(declared sbatch.Request, id workload.ID, past request, facts *cluster.Facts) request {
-	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared}
+func (h *History) requestFrom(declared *sbatch.Request, id workload.ID, past *request) request {
+	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared, place: past.place, isScript: true}
 	r.partition = cmp.Or(declared.Partition, past.partition)
 	r.nodes = declared.Nodes.Or(max(past.nodes, 1))
 	tasks := declared.Tasks.Or(r.nodes * declared.TasksPerNode.Or(1))
@@ -127,7 +138,7 @@ func requestFrom(declared sbatch.Request, id workload.ID, past request, facts *c
 		}
 	}
 	if size := declared.Memory.Or(0); size > 0 {
-		usable := r.usableCPUs(cpuPlan{total: r.cpus, granted: r.granted}, limitsOf(facts, r.partition))
+		usable := r.usableCPUs(cpuPlan{total: r.cpus, granted: r.granted}, h.limitsAt(r.place))
 		r.memoryPerNode = units.Bytes(float64(size) * r.memoryUnitsPerNode(usable, r.gpus))
 	}
 	r.timeLimit = declared.TimeLimit.Or(past.timeLimit)
@@ -136,7 +147,7 @@ func requestFrom(declared sbatch.Request, id workload.ID, past request, facts *c
 
 // usableCPUs returns the CPUs that --mem-per-cpu counts. Slurm charges for the hardware threads that a job has
 // chosen not to use, but gives no memory for them.
-func (r *request) usableCPUs(cpus cpuPlan, l limits) int {
+func (r *request) usableCPUs(cpus cpuPlan, l *limits) int {
 	const usualThreads = 2
 	threads := cmp.Or(l.threadsPerCore, usualThreads)
 	return max(cpus.granted*min(r.declared.ThreadsPerCore.Or(threads), threads)/threads, min(cpus.total, cpus.granted))
@@ -153,32 +164,3 @@ func (r *request) memoryUnitsPerNode(cpus, gpus int) float64 {
 		return 1
 	}
 }
-
-// limits are those that a request must keep to. Zero is no limit.
-type limits struct {
-	time                        time.Duration
-	memoryPerNode, memoryPerCPU units.Bytes
-	threadsPerCore              int
-	billsMemory                 bool
-}
-
-// limitsOf returns the tightest limits of the named partitions, or those of the default one.
-func limitsOf(facts *cluster.Facts, names string) (l limits) {
-	for i := range facts.Partitions {
-		p := &facts.Partitions[i]
-		if names == "" && p.IsDefault || strings.Contains(","+names+",", ","+p.Name+",") {
-			perNode, perCPU := p.MaxMemPerNode, p.MaxMemPerCPU
-			if !perNode.IsKnown() && !perCPU.IsKnown() {
-				perNode, perCPU = facts.Size("MaxMemPerNode"), facts.Size("MaxMemPerCPU")
-			}
-			l.time = tighter(l.time, p.MaxTime.Or(0))
-			l.memoryPerNode = tighter(l.memoryPerNode, tighter(perNode.Or(0), p.NodeMemory.Or(0)))
-			l.memoryPerCPU = tighter(l.memoryPerCPU, perCPU.Or(0))
-			l.threadsPerCore = max(l.threadsPerCore, p.ThreadsPerCore.Or(0))
-			l.billsMemory = l.billsMemory || strings.Contains(strings.ToLower(p.Settings["TRESBillingWeights"]), "mem=")
-		}
-	}
-	return l
-}
-
-func tighter[T units.Number](a, b T) T { return cmp.Or(min(a, b), max(a, b)) }

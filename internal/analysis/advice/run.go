@@ -30,23 +30,22 @@ const (
 	killed // it hit its limit, so it needed more
 )
 
-// run is what advice keeps of a job that has ended.
+// run is what advice keeps of a job.
 type run struct {
-	// What every forecast reads comes first, so that it shares a cache line.
-	need, asked [resources]float64 // bytes on the fullest node, and seconds
-	trust       float64
-	batch       *batch
-	reading     [resources]reading
-	succeeded   bool
-	// hung says that it sat idle until its time limit, which more time would not mend.
-	hung bool
-
 	request
-	job          *job.Job
-	id           job.ID
-	submit, end  time.Time
-	track        *track
-	gpuType      string
+	job         *job.Job
+	submit, end time.Time
+	track       *track
+	strand      *strand
+	batch       *batch
+	burstSize   int
+
+	// need is in bytes on the fullest node, and in seconds. So is advised, which is zero for no advice.
+	need, advised       [resources]float64
+	reading             [resources]reading
+	hasEnded, succeeded bool
+	// hung says that it sat idle until its time limit, which more time would not help.
+	hung         bool
 	largestTask  float64
 	stepsReserve units.Bytes // the memory that its steps asked srun for, at once
 
@@ -56,15 +55,13 @@ type run struct {
 	busyCPUs, busiestTask, busyGPUs units.Maybe[float64]
 }
 
-func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
-	usage := j.Usage()
+func newRun(j *job.Job, facts *cluster.Facts) *run {
+	r, usage := requestOf(j), j.Usage()
 	elapsed := j.Elapsed.Or(0)
 	interval := sampleInterval(j, facts)
 	n := &run{
-		request: r, job: j, id: j.ID, gpuType: j.Allocated.GPUType, submit: j.FirstSubmit(), end: endOf(j),
-		need:  [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
-		asked: [resources]float64{r.limit(memory), r.limit(wallTime)},
-		trust: (elapsed.Seconds() + 1) / (elapsed.Seconds() + 1 + interval.Seconds()/2),
+		request: r, job: j, submit: j.FirstSubmit(), end: endOf(j),
+		need: [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
 	}
 	n.readSteps(j)
 	for _, attempt := range j.Earlier {
@@ -80,9 +77,9 @@ func newRun(j *job.Job, r request, facts *cluster.Facts) *run {
 		n.reading[memory], n.need[memory] = killed, max(n.need[memory], r.limit(memory))
 	case j.Hung():
 		n.hung = true
-	case j.State == job.Timeout:
+	case j.State == job.Timeout || signalled(j):
 		n.reading[wallTime], n.need[wallTime] = killed, cmp.Or(r.limit(wallTime), n.need[wallTime])
-	case j.State == job.Completed && !tooShort:
+	case j.State == job.Completed && !tooShort && !stepFailed(j):
 		n.succeeded = true
 		if len(j.Earlier) == 0 { // a later attempt may have resumed from a checkpoint
 			n.reading[wallTime] = exactly
@@ -142,17 +139,21 @@ func (n *run) readSteps(j *job.Job) {
 	}
 }
 
-// slowdownOn bounds how much longer the run would have taken on fewer CPUs. Only its mean use is known, so the
-// worst case is assumed: that it used all its CPUs for a part of the time, and one or none for the rest.
-func (n *run) slowdownOn(cpus int) float64 {
+// parallelShare is the largest share of the run that can have used all its CPUs. Only its mean use is known, so the
+// worst case is assumed: that it used one or none for the rest.
+func (n *run) parallelShare() float64 {
 	const waiting = 0.9 // below this many busy CPUs, the run spent time on none
-	if cpus == 0 || cpus >= n.cpus {
+	busy, had := n.busyCPUs.Or(float64(n.cpus)), float64(max(n.cpus, 2))
+	if busy < waiting {
+		return busy / had
+	}
+	return min(max(busy-1, 0)/(had-1), 1)
+}
+
+// slowdown is how much longer work with a parallel share takes on fewer CPUs than it had.
+func slowdown(parallel float64, had, cpus int) float64 {
+	if cpus == 0 || cpus >= had {
 		return 1
 	}
-	busy, had := n.busyCPUs.Or(float64(n.cpus)), float64(n.cpus)
-	parallel := max(busy-1, 0) / (had - 1)
-	if busy < waiting {
-		parallel = busy / had
-	}
-	return 1 + min(parallel, 1)*(had/float64(cpus)-1)
+	return 1 + parallel*(float64(had)/float64(cpus)-1)
 }

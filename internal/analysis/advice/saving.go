@@ -19,34 +19,40 @@ type Amount struct {
 type Saving struct {
 	PerRun Amount
 	// RunsPerMonth is the pace of the workload over the history, or over a month where the history is shorter.
-	RunsPerMonth float64
+	// It is unknown where a saved file has no dates.
+	RunsPerMonth units.Maybe[float64]
 	// TimeLimit is taken off each run's limit. That saves waiting, and no quota: a job is charged for the time it runs.
 	TimeLimit      time.Duration
 	MemoryIsBilled bool
 	// limitPerRun is the same in core-seconds.
 	limitPerRun units.Seconds
+	runs        int
 }
 
-// PerMonth is the saving at the workload's pace.
+// PerMonth is the saving at the workload's pace, and nothing where that is unknown.
 func (s Saving) PerMonth() Amount {
-	runs := units.Seconds(s.RunsPerMonth)
+	return s.over(s.RunsPerMonth.Or(0))
+}
+
+func (s Saving) over(count float64) Amount {
+	runs := units.Seconds(count)
 	return Amount{s.PerRun.CPU * runs, s.PerRun.GPU * runs, s.PerRun.Memory * runs}
 }
 
 // Worth puts a month's saving into core-seconds, for ranking only. A GPU counts as 10 cores, 4 GiB as one, and
 // time limits, which hold nothing, count for a hundredth.
 func (s Saving) Worth() units.Seconds {
-	month := s.PerMonth()
-	return month.CPU + 10*month.GPU + month.Memory/4 + s.limitPerRun*units.Seconds(s.RunsPerMonth)/100
+	runs := s.RunsPerMonth.Or(float64(s.runs))
+	month := s.over(runs)
+	return month.CPU + 10*month.GPU + month.Memory/4 + s.limitPerRun*units.Seconds(runs)/100
 }
 
 // leastNotable is the least saving in a month that is worth telling someone who has not asked: an hour.
 const leastNotable units.Seconds = 3600
 
-// Matters reports whether the advice is worth telling unasked: it prevents kills, or is worth a core-hour a month
-// on the evidence of the workload's own runs.
+// Matters reports whether the advice is worth telling unasked: it prevents kills, or is worth a core-hour a month.
 func (a *Advice) Matters() bool {
-	return len(a.Options) > 0 && (a.Verdict() == Raise || a.Saving.Worth() >= leastNotable && !a.IsAllBorrowed())
+	return len(a.Options) > 0 && (a.Verdict() == Raise || a.Saving.Worth() >= leastNotable)
 }
 
 // Notable leaves out the parts that are too small to name in a headline.
@@ -59,16 +65,15 @@ func (a Amount) Notable() Amount {
 	return a
 }
 
-// price compares the request with the plan over the workload's recent runs, at the worst slowdown.
+// price compares the request with the plan over the workload's runs, at the worst slowdown.
 func (h *History) price(p *plan) Saving {
-	r := p.request
-	saving := Saving{MemoryIsBilled: p.limits.billsMemory}
-	runs := last(p.track.runs, 4*mostTwins)
+	r, runs := p.request, p.track.runs
+	saving := Saving{MemoryIsBilled: p.limits.billsMemory, runs: len(runs)}
 	var before, after float64
 	for _, n := range runs {
-		before += n.need[wallTime] / float64(len(runs))
-		slowdown := n.slowdownOn(p.cpus.total) / n.slowdownOn(r.cpus)
-		after += n.need[wallTime] * min(slowdown, p.slowdown) / float64(len(runs))
+		share, seconds := n.parallelShare(), n.need[wallTime]/float64(len(runs))
+		slower := slowdown(share, n.cpus, p.cpus.total) / slowdown(share, n.cpus, r.cpus)
+		before, after = before+seconds, after+float64(seconds*min(slower, max(p.slowdown, 1)))
 	}
 	// The conversions stop arm64 from fusing the operations, after which an unchanged request would save a trace.
 	saved := func(asked, advised float64) units.Seconds {
@@ -83,6 +88,7 @@ func (h *History) price(p *plan) Saving {
 	if cut := r.limit(wallTime) - p.answers[wallTime].limit; cut > 0 {
 		saving.TimeLimit, saving.limitPerRun = units.Seconds(cut).Duration(), units.Seconds(cut*float64(r.granted))
 	}
-	saving.RunsPerMonth = float64(len(p.track.runs)) * Month.Seconds() / max(h.last.Sub(h.first), Month).Seconds()
+	months := max(h.last.Sub(h.first), Month).Seconds() / Month.Seconds()
+	saving.RunsPerMonth = units.KnownIf(float64(len(runs))/months, !h.first.IsZero())
 	return saving
 }

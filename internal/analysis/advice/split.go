@@ -29,35 +29,35 @@ func (h *History) split(whole *plan, task job.ID) *Split {
 	if task.Kind != job.Task {
 		return nil
 	}
-	tasks := slices.DeleteFunc(slices.Clone(whole.track.runs), func(n *run) bool { return n.id.Number != task.Number })
+	tasks := where(whole.track.runs, func(n *run) bool { return n.job.ID.Number == task.Number })
 	large := map[uint32]bool{}
 	for r := range resources {
 		for _, n := range outliers(tasks, r) {
-			large[n.id.Index] = true
+			large[n.job.ID.Index] = true
 		}
 	}
 	if len(large) == 0 {
 		return nil
 	}
-	rest, earlier := &track{}, &History{options: h.options, records: h.records}
+	rest := &track{}
 	for _, n := range whole.track.runs {
-		if n.id.Kind == job.Task && !large[n.id.Index] {
+		if n.job.ID.Kind == job.Task && !large[n.job.ID.Index] {
 			usual := *n
-			usual.batch = nil
-			rest.add(&usual)
+			rest.submit(&usual)
+			rest.end(&usual)
 		}
 	}
 	if rest.latest == nil {
 		return nil
 	}
-	p := earlier.plan(whole.request, rest, h.options.KeepCPUs)
+	p := h.plan(whole.request, rest, h.options.KeepCPUs, burst{})
 	saves := func(r resource) bool { return p.answers[r].limit < worthASplit*whole.answers[r].limit }
 	if !saves(memory) && !saves(wallTime) {
 		return nil
 	}
 	indices := map[bool][]uint32{}
 	for _, n := range tasks {
-		indices[large[n.id.Index]] = append(indices[large[n.id.Index]], n.id.Index)
+		indices[large[n.job.ID.Index]] = append(indices[large[n.job.ID.Index]], n.job.ID.Index)
 	}
 	return &Split{Usual: job.TasksOf(indices[false]), Large: job.TasksOf(indices[true]), Options: p.options()}
 }
