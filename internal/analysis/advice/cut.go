@@ -37,7 +37,9 @@ func (q *question) cut(e *evidence, risk units.Ratio) float64 {
 		scale = max(e.most+q.lead(), steps[0]) * unlimited
 		asked = scale
 	}
-	most, price := e.most+slack*scale, q.crowding(e)*killPrice*float64(DefaultRisk/min(risk, highestUsefulRisk))
+	// Burnt hours grow faster than kills do, so a higher risk lowers the price only slowly.
+	caution := float64(DefaultRisk / min(risk, highestUsefulRisk))
+	most, price := e.most+slack*scale, q.crowding(e)*killPrice*max(caution, math.Sqrt(caution))
 	beyond := func(limit float64) float64 {
 		share := most / (limit - q.lead())
 		return share * share / float64(min(e.submissions, mostSubmissions)+1)

@@ -36,7 +36,8 @@ func (q *question) gather() evidence {
 	e := evidence{scale: asked}
 	for _, n := range q.burst.pilots {
 		e.hold(n.need[r], n.reading[r] == killed, 1)
-		if n.reading[r] == exactly {
+		// A run too short to be sampled says nothing of the next submission, but it does tell its own one's time.
+		if n.reading[r] == exactly || r == wallTime && n.isQuick {
 			e.count(1, perPilot, n.need[wallTime])
 			e.isPiloted = true
 		}

@@ -69,7 +69,7 @@ func (n *run) asAdvised() *run {
 	}
 	for r, limit := range n.advised {
 		if limit > 0 && seen.need[r] > limit && limit < n.limit(resource(r)) {
-			seen.reading, seen.need = [resources]reading{}, [resources]float64{}
+			seen.reading, seen.need, seen.isQuick = [resources]reading{}, [resources]float64{}, false
 			seen.reading[r], seen.need[r] = killed, limit
 		}
 	}

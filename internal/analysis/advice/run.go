@@ -44,6 +44,8 @@ type run struct {
 	need, advised       [resources]float64
 	reading             [resources]reading
 	hasEnded, succeeded bool
+	// isQuick says that it completed before it could be sampled.
+	isQuick bool
 	// hung says that it sat idle until its time limit, which more time would not help.
 	hung         bool
 	largestTask  float64
@@ -79,7 +81,10 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 		n.hung = true
 	case j.State == job.Timeout || signalled(j):
 		n.reading[wallTime], n.need[wallTime] = killed, cmp.Or(r.limit(wallTime), n.need[wallTime])
-	case j.State == job.Completed && !tooShort && !stepFailed(j):
+	case j.State != job.Completed || stepFailed(j):
+	case tooShort:
+		n.isQuick = len(j.Earlier) == 0
+	default:
 		n.succeeded = true
 		if len(j.Earlier) == 0 { // a later attempt may have resumed from a checkpoint
 			n.reading[wallTime] = exactly
