@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // QueueFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit queue`.
@@ -72,9 +73,9 @@ func queueID(r *queue.PlacedEntry) field.Value {
 
 func reasonValue(r *queue.PlacedEntry) field.Value {
 	if r.Reason.IsStuck() || r.Reason.Family() == sched.BudgetSpent {
-		return field.Text(r.Why()).Styled(doc.Bad)
+		return field.Text(why.Waits(r.Entry)).Styled(doc.Bad)
 	}
-	return field.Text(r.Why())
+	return field.Text(why.Waits(r.Entry))
 }
 
 func reasonOrNodes(r *queue.PlacedEntry) field.Value {
@@ -100,7 +101,7 @@ func roughDuration(d units.Maybe[time.Duration]) field.Value {
 	if !d.IsKnown() {
 		return field.Value{}
 	}
-	return field.Duration(d).ShownAs(units.FormatDuration(queue.Roughly(d.Or(0))))
+	return field.Duration(d).ShownAs(units.FormatRoughly(d.Or(0)))
 }
 
 // QueueColumns is what `sfit queue` shows unless it is told otherwise.

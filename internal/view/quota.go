@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // Quotas prints each quota that is spent with its outlook, and then the other limits as a table.
@@ -46,17 +47,17 @@ func QuotaStyle(q *quota.Quota) doc.Tone {
 }
 
 func printQuota(s *screen.Screen, q *quota.Quota) {
-	source := q.Setting() + ", in minutes"
+	source := why.LimitSetting(q) + ", in minutes"
 	if q.Kind == limits.Budget {
-		source = quota.FormatDay(q.Period.Since) + " to " + quota.FormatDay(q.Period.Until.AddDate(0, 0, -1))
+		source = units.FormatDay(q.Period.Since) + " to " + units.FormatDay(q.Period.Until.AddDate(0, 0, -1))
 	}
-	owner := q.Owner()
+	owner := why.LimitOwner(q)
 	if q.Scope != quota.OfUser {
 		owner = strings.ToUpper(owner[:1]) + owner[1:]
 	}
-	s.Paragraph(s.Paint(doc.Strong, owner+": "+q.Title()) + "  " + s.Paint(doc.Faint, source))
+	s.Paragraph(s.Paint(doc.Strong, owner+": "+why.LimitTitle(q.Key)) + "  " + s.Paint(doc.Faint, source))
 	if used, known := q.Used.Get(); known {
-		printMeter(s, "Used", units.Known(units.Ratio(used/q.Limit)), QuotaStyle(q), q.PartOf(used))
+		printMeter(s, "Used", units.Known(units.Ratio(used/q.Limit)), QuotaStyle(q), why.PartOf(q, used))
 	} else {
 		printFact(s, "Used", screen.Plain("unknown, of "+q.Format(q.Limit)))
 	}
@@ -98,10 +99,10 @@ func quotaOutlook(q *quota.Quota) string {
 	case q.Outlook == quota.Spent:
 		return "it has run out"
 	case q.Outlook == quota.RunningOut && q.Kind == limits.Budget:
-		return fmt.Sprintf("until about %s at this pace, %s before its end", quota.FormatDay(q.RunsOut),
+		return fmt.Sprintf("until about %s at this pace, %s before its end", units.FormatDay(q.RunsOut),
 			units.Plural(int(math.Ceil(float64(q.Period.Until.Sub(q.RunsOut))/float64(units.Day))), "day"))
 	case q.Outlook == quota.RunningOut:
-		return "until about " + quota.FormatDay(q.RunsOut) + " at this pace"
+		return "until about " + units.FormatDay(q.RunsOut) + " at this pace"
 	case q.Outlook == quota.NotBegun:
 		return "its period has not begun"
 	case q.Outlook == quota.Ended:
@@ -129,7 +130,7 @@ func quotaRules(q *quota.Quota) string {
 		rules = append(rules, "Past use halves every "+units.FormatDuration(q.Policy.HalfLife)+".")
 	}
 	if !q.Resets.IsZero() {
-		rules = append(rules, "Use goes back to zero on "+quota.FormatDay(q.Resets)+".")
+		rules = append(rules, "Use goes back to zero on "+units.FormatDay(q.Resets)+".")
 	}
 	if len(rules) == 0 {
 		rules = append(rules, "Use never decays.")
@@ -175,6 +176,6 @@ func printBurnDown(s *screen.Screen, q *quota.Quota) {
 		label := map[int]screen.Text{height - 1: "100%", 0: "0"}[row]
 		s.Line(s.Tint(doc.Faint, label.Right(labelWidth-2)+" "+s.Glyph("│", "|")), s.Tint(QuotaStyle(q), s.Spark(cells(past), 1)), dots)
 	}
-	first, last := quota.FormatDay(q.Period.Since), quota.FormatDay(q.Period.Until.AddDate(0, 0, -1))
+	first, last := units.FormatDay(q.Period.Since), units.FormatDay(q.Period.Until.AddDate(0, 0, -1))
 	s.Line(screen.Spaces(labelWidth), s.Tint(doc.Faint, screen.Plain(first).Left(width-len(last))+screen.Plain(last)))
 }

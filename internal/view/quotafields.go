@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // QuotaFields gives the JSON and CSV of `sfit quota`.
@@ -24,7 +25,7 @@ var QuotaFields = slices.Concat(quotaIdentity, quotaAmounts, field.Table[*quota.
 	}},
 	{Name: "enforced", Value: func(q *quota.Quota) field.Value { return field.Bool(q.IsEnforced()) }},
 	{Name: "except_qos", Value: func(q *quota.Quota) field.Value { return field.List(q.ExceptQOS, field.Text) }},
-	{Name: "summary", Value: func(q *quota.Quota) field.Value { return field.Text(q.Summary()) }},
+	{Name: "summary", Value: func(q *quota.Quota) field.Value { return field.Text(why.LimitSummary(q)) }},
 })
 
 var quotaIdentity = field.Table[*quota.Quota]{

@@ -10,17 +10,18 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // LimitColumns is the table of the limits that are not spent.
 func LimitColumns([]*quota.Quota) field.Table[*quota.Quota] {
 	return field.Table[*quota.Quota]{
-		{Header: "OF", Value: func(q *quota.Quota) field.Value { return field.Text(q.Owner()) }},
+		{Header: "OF", Value: func(q *quota.Quota) field.Value { return field.Text(why.LimitOwner(q)) }},
 		{Header: "LIMIT ON", Value: func(q *quota.Quota) field.Value {
 			if len(q.ExceptQOS) > 0 {
-				return field.Text(q.Title() + " (not in QOS " + strings.Join(q.ExceptQOS, ", ") + ")")
+				return field.Text(why.LimitTitle(q.Key) + " (not in QOS " + strings.Join(q.ExceptQOS, ", ") + ")")
 			}
-			return field.Text(q.Title())
+			return field.Text(why.LimitTitle(q.Key))
 		}},
 		{Header: "LIMIT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, units.Known(q.Limit)) }},
 		{Header: "IN USE", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Used) }},
@@ -44,8 +45,8 @@ func printLimits(s *screen.Screen, quotas []*quota.Quota) {
 	columns[0].Header = "OTHER LIMITS"
 	var owners []string
 	for _, q := range quotas {
-		if !slices.Contains(owners, q.Owner()) {
-			owners = append(owners, q.Owner())
+		if !slices.Contains(owners, why.LimitOwner(q)) {
+			owners = append(owners, why.LimitOwner(q))
 		}
 	}
 	var rows [][]screen.Text
@@ -54,7 +55,7 @@ func printLimits(s *screen.Screen, quotas []*quota.Quota) {
 		heading[0] = s.Paint(doc.Strong, owner)
 		rows = append(rows, heading)
 		for i, q := range quotas {
-			if q.Owner() == owner {
+			if why.LimitOwner(q) == owner {
 				cells[i][0] = "  " + cells[i][0]
 				rows = append(rows, cells[i])
 			}

@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // FairshareFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit share`.
@@ -112,25 +112,27 @@ func Fairshare(s *screen.Screen, title string, columns field.Table[*sched.Shareh
 func FairshareOfUser(s *screen.Screen, e share.Explanation) {
 	s.Paragraph(s.Paint(doc.Strong, fmt.Sprintf("Fairshare of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User))))
 	s.Line()
-	s.Paragraph(screen.Plain(e.Verdict))
+	verdict, reasons, outlook := why.Fairshare(e)
+	s.Paragraph(screen.Plain(verdict))
 	s.Line()
 	FairshareColumns(e.Levels, true)[:5].Print(s, e.Levels)
-	for _, sentences := range [][]string{e.Reasons, e.Outlook} {
+	for _, sentences := range []string{reasons, outlook} {
 		if len(sentences) > 0 {
 			s.Line()
-			s.Paragraph(screen.Plain(strings.Join(sentences, " ")))
+			s.Paragraph(screen.Plain(sentences))
 		}
 	}
 }
 
 // FairshareExplanationJSON returns one user's explanation for programs.
 func FairshareExplanationJSON(e share.Explanation) field.Value {
+	verdict, reasons, outlook := why.Fairshare(e)
 	var cause field.Value
 	if e.Cause != nil {
 		cause = FairshareFields.Only("user", "account").Object(e.Cause)
 	}
 	return field.Object(append(FairshareFields.Only("user", "account", "partition").Members(e.User),
-		field.Named("explanation", field.Text(strings.Join(slices.Concat([]string{e.Verdict}, e.Reasons, e.Outlook), " "))),
+		field.Named("explanation", field.Text(strings.TrimSpace(verdict+" "+reasons+" "+outlook))),
 		field.Named("priority_points", field.Count(e.Points)), field.Named("cause", cause),
 		field.Named("recovery_seconds", field.Duration(e.Recovery)), field.Named("levels", FairshareFields.List(e.Levels)),
 	)...)

@@ -15,15 +15,16 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // Why prints a job's headline, and why it waits.
 func Why(s *screen.Screen, x queue.Explanation) {
 	var since screen.Text
 	if waited, known := x.Waited.Get(); known {
-		since = screen.Plain("waited " + units.FormatDuration(queue.Roughly(waited)))
+		since = screen.Plain("waited " + units.FormatRoughly(waited))
 	} else if kept, known := x.Kept.Get(); known {
-		since = screen.Plain("submitted " + units.FormatDuration(queue.Roughly(kept)) + " ago")
+		since = screen.Plain("submitted " + units.FormatRoughly(kept) + " ago")
 	}
 	state := s.Paint(StateStyle(x.State), string(x.State))
 	s.Paragraph(screen.Join("  ", reportTitle(s, x.Label(), x.Name), state, screen.Plain(Owner(x.Job())), since))
@@ -33,10 +34,10 @@ func Why(s *screen.Screen, x queue.Explanation) {
 // whyDetails prints Why without the headline, after a report that has one.
 func whyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
 	s.Line()
-	s.Paragraph(screen.Plain(strings.Join(x.Causes, " ")))
+	s.Paragraph(screen.Plain(why.Causes(x)))
 	if x.State.IsWaiting() {
 		s.Line()
-		s.Paragraph(s.Paint(outlookStyle(x.WillStart), x.Outlook))
+		s.Paragraph(s.Paint(outlookStyle(x.Outlook.WillStart()), why.Outlook(x)))
 		s.Line()
 		for _, fact := range WhyFacts(x, withRequest) {
 			printFact(s, screen.Plain(fact.Label), screen.Plain(fact.Text))
@@ -50,7 +51,7 @@ func whyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
 		s.Line()
 	}
 	for _, remedy := range x.Remedies {
-		s.Paragraph(screen.Plain(remedy.What + ":"))
+		s.Paragraph(screen.Plain(why.Remedy(x, remedy) + ":"))
 		s.Line("  ", s.Paint(doc.Command, RemedyLine(remedy)))
 	}
 }
@@ -83,23 +84,23 @@ func WhyFacts(x queue.Explanation, withRequest bool) []Fact {
 		}
 		asked := Asked(x.Job())
 		if x.IsLimitOverAYear {
-			asked += ", " + x.LimitWords()
+			asked += ", " + why.TimeLimit(x.Entry)
 		}
 		add("Request", "%s; %s", asked, where)
 	}
-	if place, known := x.Place.Get(); known && x.WillStart.Or(true) {
+	if place, known := x.Place.Get(); known && x.Outlook.WillStart().Or(true) {
 		add("Place", "%s of %s in %s, with priority %s", units.FormatCount(place.Position), units.FormatCount(place.Of), place.Partition,
 			units.FormatCount(x.Priority.Or(0)))
 	}
 	switch {
 	case !x.Estimate.IsZero() && x.Estimate.After(x.Eligible):
 		add("Start", "%s, by Slurm's estimate, which assumes that every job uses all its time", units.FormatTime(x.Estimate))
-	case x.WillStart.Or(false) && x.Estimate.IsZero():
+	case x.Outlook.WillStart().Or(false) && x.Estimate.IsZero():
 		add("Start", "Slurm has no estimate")
 	}
 	if similar := x.Similar; similar != nil {
 		add("Waits", "half of similar jobs started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, in the last %s)",
-			units.FormatDuration(queue.Roughly(similar.Median)), units.FormatDuration(queue.Roughly(similar.P90)), units.Plural(similar.Count, "job"),
+			units.FormatRoughly(similar.Median), units.FormatRoughly(similar.P90), units.Plural(similar.Count, "job"),
 			similar.LeastCPUs, similar.MostCPUs, x.Partition, units.FormatDuration(queue.SimilarOver))
 	}
 	return facts
@@ -128,12 +129,12 @@ var WhyFields = slices.Concat(
 		{Name: "family", Value: func(x queue.Explanation) field.Value {
 			return field.Text(units.KnownIf(x.Reason.Family(), x.State.IsWaiting()).Or(""))
 		}},
-		{Name: "explanation", Value: func(x queue.Explanation) field.Value { return field.Text(x.Text()) }},
+		{Name: "explanation", Value: func(x queue.Explanation) field.Value { return field.Text(why.Text(x)) }},
 		{Name: "will_start", Value: func(x queue.Explanation) field.Value {
-			if !x.WillStart.IsKnown() {
+			if !x.Outlook.WillStart().IsKnown() {
 				return field.Value{}
 			}
-			return field.Bool(x.WillStart.Or(false))
+			return field.Bool(x.Outlook.WillStart().Or(false))
 		}},
 		{Name: "estimated_start", Value: func(x queue.Explanation) field.Value { return field.Time(x.Estimate) }},
 	},
@@ -172,7 +173,7 @@ func remediesValue(x queue.Explanation) field.Value {
 	}
 	// The commands are choices, so a CSV cell must not read as a script that runs them all.
 	return field.List(x.Remedies, func(r queue.Remedy) field.Value {
-		return field.Object(field.Named("what", field.Text(r.What)), field.Named("command", field.Text(RemedyLine(r))))
+		return field.Object(field.Named("what", field.Text(why.Remedy(x, r))), field.Named("command", field.Text(RemedyLine(r))))
 	}).ShownAs(strings.Join(commands, " # or: "))
 }
 
@@ -185,8 +186,8 @@ func WhyJSON(explanations []queue.Explanation) field.Value {
 			factors = x.Standing.Factors
 		}
 		if x.Limit != nil {
-			needed := amountFields("needed", "", func(*quota.Quota) units.Maybe[limits.Amount] { return x.Needed })
-			limit = slices.Concat(quotaIdentity, quotaAmounts, needed).Object(x.Limit)
+			needed := amountFields("needed", "", func(*quota.Quota) units.Maybe[limits.Amount] { return x.Limit.Needed })
+			limit = slices.Concat(quotaIdentity, quotaAmounts, needed).Object(x.Limit.Quota)
 		}
 		return field.Object(append(WhyFields.Members(x), field.Named("limit", limit), field.Named("priority_factors", factorFields.List(factors)))...)
 	})

@@ -1,16 +1,12 @@
 package queue
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
-	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Situation is what explanations draw on. Any part but Now may be missing: they then say less.
@@ -38,54 +34,26 @@ type Situation struct {
 	byNumber map[job.Number][]*sched.Entry
 }
 
-// Explanation is why one job waits, and what would help.
-type Explanation struct {
-	PlacedEntry
-	// Causes are sentences, the main one first.
-	Causes []string
-	// WillStart is false where somebody must act, and unknown where sfit cannot tell. Outlook says it in words.
-	WillStart units.Maybe[bool]
-	Outlook   string
-	// Estimate is Slurm's, and is left out for a job that will not start.
-	Estimate time.Time
-	// Limit is the one that holds the job, and Needed what the job would add to it.
-	Limit    *quota.Quota
-	Needed   units.Maybe[limits.Amount]
-	Standing *Standing
-	Similar  *SimilarWaits
-	Remedies []Remedy
-}
-
-// Remedy is something that would help, and the words of the command that does it.
-type Remedy struct {
-	What    string
-	Command []string
-}
-
-// Text returns the causes and the outlook as one paragraph.
-func (x *Explanation) Text() string {
-	return strings.TrimSpace(strings.Join(x.Causes, " ") + " " + x.Outlook)
-}
-
 // inquiry is one explanation in the making.
 type inquiry struct {
 	*Situation
 	*Explanation
-	// visited holds the verdict on each job met while following dependencies.
-	visited map[job.Number]units.Maybe[bool]
+	Now time.Time
+	// visited holds the outlook of each job met while following dependencies.
+	visited map[job.Number]Outlook
 }
 
-// Explain says why an entry waits.
+// Explain finds out why an entry waits.
 func (s *Situation) Explain(e *sched.Entry) Explanation {
 	s.index()
-	q := s.inquire(e, map[job.Number]units.Maybe[bool]{})
-	if e.State.IsWaiting() && q.WillStart.Or(true) {
+	x := s.inquire(e, map[job.Number]Outlook{})
+	if e.State.IsWaiting() && !x.Outlook.IsStuck() {
 		if e.Start.After(s.Now) {
-			q.Estimate = e.Start
+			x.Estimate = e.Start
 		}
-		q.Similar = similarWaits(e, s.Started)
+		x.Similar = similarWaits(e, s.Started)
 	}
-	return *q.Explanation
+	return *x
 }
 
 func (s *Situation) index() {
@@ -94,7 +62,8 @@ func (s *Situation) index() {
 	}
 	s.byNumber = map[job.Number][]*sched.Entry{}
 	for _, e := range s.Queue {
-		if s.byNumber[e.ID.Number] = append(s.byNumber[e.ID.Number], e); e.Raw != e.ID.Number {
+		s.byNumber[e.ID.Number] = append(s.byNumber[e.ID.Number], e)
+		if e.Raw != e.ID.Number {
 			s.byNumber[e.Raw] = append(s.byNumber[e.Raw], e)
 		}
 	}
@@ -104,17 +73,20 @@ func (s *Situation) index() {
 	}
 }
 
-func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]units.Maybe[bool]) *inquiry {
-	q := &inquiry{s, &Explanation{PlacedEntry: PlacedEntry{e, units.NonZero(s.places[e.Raw]), e.Wait(s.Now), e.Held(s.Now)}}, visited}
-	visited[e.Raw] = units.Maybe[bool]{}
-	if !e.State.IsWaiting() {
-		q.notWaiting()
-	} else {
+func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]Outlook) *Explanation {
+	x := &Explanation{PlacedEntry: *placed(e, s.places, s.Now), Now: s.Now}
+	x.In = s.Facts.Partition(x.Place.Or(Place{Partition: e.Partitions()[0]}).Partition)
+	x.WantsWholeNodes = e.IsExclusive && s.Facts.Version() < 2605 // from then on, squeue says "NO" of every job
+	q := &inquiry{s, x, s.Now, visited}
+	visited[e.Raw] = CannotTell
+	if e.State.IsWaiting() {
 		q.byFamily()
 		q.lookAhead()
+	} else {
+		q.notWaiting()
 	}
-	visited[e.Raw] = q.WillStart
-	return q
+	visited[e.Raw] = x.Outlook
+	return x
 }
 
 func (q *inquiry) byFamily() {
@@ -132,79 +104,28 @@ func (q *inquiry) byFamily() {
 	case sched.LimitInUse, sched.BudgetSpent, sched.OutOfBounds:
 		q.overLimit()
 	default:
-		q.say("Slurm gives the reason %q, which sfit does not know.", q.Reason)
-		q.Outlook = "sfit cannot tell whether it will start on its own."
-		q.suggest("See all that Slurm has on it, to show your administrator", q.command("scontrol", "show", "job", q.Raw.String()))
+		q.suggest(ShowRecord, "scontrol", "show", "job", q.Raw.String())
 	}
 }
 
 func (q *inquiry) notWaiting() {
-	q.WillStart = units.Known(q.Job().HasStarted() && !q.Start.IsZero())
-	switch {
-	case q.State.IsActive():
-		q.say("It is not waiting: it started at %s.", units.FormatTime(q.Start))
-		q.suggest("See what it uses", q.command("sfit", q.ID.String()))
-	case q.WillStart.Or(false):
-		q.say("It is not waiting: it started at %s, and has ended.", units.FormatTime(q.Start))
-		q.suggest("See what it used", q.command("sfit", q.ID.String()))
-	default:
-		q.say("It is not waiting: it ended before it started.")
+	q.Outlook = EndedUnstarted
+	if q.State.IsActive() || q.Job().HasStarted() && !q.Start.IsZero() {
+		q.Outlook = HasStarted
+		q.suggest(SeeUse, "sfit", q.ID.String())
 	}
 }
 
 // FromRecord returns a job that has left the queue as an entry.
 func FromRecord(j *job.Job) *sched.Entry {
 	e := &sched.Entry{
-		ID: j.ID, Raw: j.Raw, Name: j.Name, User: j.User, Account: j.Account, QOS: j.QOS, Partition: j.Partition, State: j.State,
-		Priority: j.Priority, Submit: j.Submit, Eligible: j.Eligible, Start: j.Start, End: j.End, Elapsed: j.Elapsed, TimeLimit: j.TimeLimit,
-		Resources: job.Resources{CPUs: j.CPUs(), Nodes: j.Nodes(), GPUs: j.GPUs(), Memory: j.Memory()}, NodeList: j.NodeList,
+		ID: j.ID, Raw: j.Raw, Name: j.Name, User: j.User, Account: j.Account, QOS: j.QOS, Partition: j.Partition,
+		State: j.State, Priority: j.Priority, Submit: j.Submit, Eligible: j.Eligible, Start: j.Start, End: j.End,
+		Elapsed: j.Elapsed, TimeLimit: j.TimeLimit, NodeList: j.NodeList,
+		Resources: job.Resources{CPUs: j.CPUs(), Nodes: j.Nodes(), GPUs: j.GPUs(), Memory: j.Memory()},
 	}
 	if j.Elapsed.Or(0) == 0 && j.State == job.Cancelled {
 		e.Start = time.Time{} // before 22.05, such a job's start is its end
 	}
 	return e
-}
-
-func (q *inquiry) say(format string, args ...any) {
-	q.Causes = append(q.Causes, fmt.Sprintf(format, args...))
-}
-
-func (q *inquiry) willStart(when string, args ...any) {
-	q.WillStart, q.Outlook = units.Known(true), "It will start on its own"+fmt.Sprintf(when, args...)+"."
-}
-
-func (q *inquiry) willNotStart() {
-	q.WillStart, q.Outlook = units.Known(false), "It will not start on its own."
-}
-
-func (q *inquiry) needsAdministrator(what string) {
-	q.WillStart, q.Outlook = units.Known(false), "It will not start until an administrator "+what+"."
-}
-
-// moment writes a time to come: "2026-03-18 22:00 (in 8h)".
-func (s *Situation) moment(t time.Time) string {
-	if !t.After(s.Now) {
-		return units.FormatTime(t)
-	}
-	return units.FormatTime(t) + " (in " + units.FormatDuration(Roughly(t.Sub(s.Now))) + ")"
-}
-
-// Roughly drops the seconds of anything longer than a few minutes.
-func Roughly(d time.Duration) time.Duration {
-	if d < 5*time.Minute {
-		return d
-	}
-	return d.Round(time.Minute)
-}
-
-// list writes "a", "a and b" or "a, b, c and 4 more".
-func list(items []string) string {
-	const mostNamed = 4
-	switch last := len(items) - 1; {
-	case last < 1:
-		return strings.Join(items, "")
-	case last < mostNamed:
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return fmt.Sprintf("%s and %s more", strings.Join(items[:mostNamed-1], ", "), units.FormatCount(len(items)-mostNamed+1))
 }

@@ -37,7 +37,8 @@ func (q *inquiry) needs(limit *quota.Quota) units.Maybe[limits.Amount] {
 	case limit.Kind == limits.MaxTRESPN:
 		held = limits.Amount(math.Ceil(float64(held) / float64(max(q.Nodes.Or(1), 1))))
 	case limit.Kind.IsTime():
-		held, known = held*limits.Amount(q.TimeLimit.Or(0).Minutes()*limit.Factor), known && q.TimeLimit.IsKnown()
+		held *= limits.Amount(q.TimeLimit.Or(0).Minutes() * limit.Factor)
+		known = known && q.TimeLimit.IsKnown()
 	}
 	return units.KnownIf(held, known)
 }
@@ -71,8 +72,9 @@ func (q *inquiry) longestFit(limit *quota.Quota) units.Maybe[time.Duration] {
 }
 
 func names(l sched.NamedLimit, limit *quota.Quota) bool {
-	isResource := limit.Resource == l.Resource || l.Resource == "" ||
-		strings.HasSuffix(string(l.Resource), "/") && strings.HasPrefix(string(limit.Resource), string(l.Resource))
+	isFamily := strings.HasSuffix(string(l.Resource), "/") || l.Resource == ""
+	isResource := limit.Resource == l.Resource ||
+		isFamily && strings.HasPrefix(string(limit.Resource), string(l.Resource))
 	return limit.Kind == l.Kind && (limit.Scope == quota.OfQOS) == l.OfQOS && isResource
 }
 

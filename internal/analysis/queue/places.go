@@ -27,8 +27,8 @@ func isInLine(e *sched.Entry, now time.Time) bool {
 		return false
 	}
 	family := e.Reason.Family()
-	// The controller's clock may be a little ahead of this host's.
-	return !e.Reason.IsStuck() && family != sched.BudgetSpent && family != sched.OwnCondition && e.Eligible.Before(now.Add(time.Minute))
+	isDue := e.Eligible.Before(now.Add(time.Minute)) // the controller's clock may be a little ahead of this host's
+	return isDue && !e.Reason.IsStuck() && family != sched.BudgetSpent && family != sched.OwnCondition
 }
 
 // LinesOf orders the whole queue as Slurm does: jobs with a reservation, then by priority, then by age.
@@ -43,10 +43,8 @@ func LinesOf(entries []*sched.Entry, now time.Time) Lines {
 	}
 	for _, line := range lines {
 		slices.SortFunc(line, func(a, b *sched.Entry) int {
-			if order := cmp.Or(min(len(b.Reservation), 1)-min(len(a.Reservation), 1), b.Priority.Or(0)-a.Priority.Or(0)); order != 0 {
-				return order
-			}
-			return cmp.Or(a.Submit.Compare(b.Submit), a.ID.Compare(b.ID))
+			return cmp.Or(min(len(b.Reservation), 1)-min(len(a.Reservation), 1), b.Priority.Or(0)-a.Priority.Or(0),
+				a.Submit.Compare(b.Submit), a.ID.Compare(b.ID))
 		})
 	}
 	return lines
@@ -59,7 +57,8 @@ func (l Lines) Places() map[job.Number]Place {
 		total, ahead := CountJobs(line), 0
 		for _, e := range line {
 			place := Place{partition, ahead + 1, total}
-			if best, found := places[e.Raw]; !found || cmp.Or(place.Position-best.Position, cmp.Compare(partition, best.Partition)) < 0 {
+			best, found := places[e.Raw]
+			if !found || cmp.Or(place.Position-best.Position, cmp.Compare(partition, best.Partition)) < 0 {
 				places[e.Raw] = place
 			}
 			ahead += e.ID.Count()
@@ -84,6 +83,10 @@ type PlacedEntry struct {
 	Waited, Kept units.Maybe[time.Duration]
 }
 
+func placed(e *sched.Entry, places map[job.Number]Place, now time.Time) *PlacedEntry {
+	return &PlacedEntry{e, units.NonZero(places[e.Raw]), e.Wait(now), e.Held(now)}
+}
+
 // List returns the entries that a filter selects: those in line by partition and place, the other waiting ones,
 // and then those that run. Places are given only if the entries are the whole queue.
 func List(entries []*sched.Entry, isWhole bool, filter *job.Filter, now time.Time) []*PlacedEntry {
@@ -94,15 +97,13 @@ func List(entries []*sched.Entry, isWhole bool, filter *job.Filter, now time.Tim
 	var rows []*PlacedEntry
 	for _, e := range entries {
 		if e.Matches(filter) {
-			rows = append(rows, &PlacedEntry{e, units.NonZero(places[e.Raw]), e.Wait(now), e.Held(now)})
+			rows = append(rows, placed(e, places, now))
 		}
 	}
 	slices.SortFunc(rows, func(a, b *PlacedEntry) int {
 		first, second := a.Place.Or(Place{}), b.Place.Or(Place{})
-		if order := cmp.Or(a.group()-b.group(), cmp.Compare(first.Partition, second.Partition), first.Position-second.Position); order != 0 {
-			return order
-		}
-		return a.ID.Compare(b.ID)
+		return cmp.Or(a.group()-b.group(), cmp.Compare(first.Partition, second.Partition),
+			first.Position-second.Position, a.ID.Compare(b.ID))
 	})
 	return rows
 }
@@ -128,7 +129,8 @@ func Count(rows []*PlacedEntry) Counts {
 			counts.Running++
 			continue
 		}
-		if counts.Waiting += r.ID.Count(); r.Reason.IsStuck() {
+		counts.Waiting += r.ID.Count()
+		if r.Reason.IsStuck() {
 			counts.Stuck += r.ID.Count()
 		} else if r.Reason.Family() == sched.BudgetSpent {
 			counts.OverQuota += r.ID.Count()

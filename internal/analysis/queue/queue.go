@@ -23,7 +23,8 @@ func Named(entries []*sched.Entry, ref job.Ref) []*sched.Entry {
 		case e.ID.Kind == job.Remainder:
 			if tasks := e.ID.Tasks().Intersect(wanted); len(tasks) > 0 {
 				part := *e
-				if part.ID.Range = tasks.String(); ref.Kind == job.Task {
+				part.ID.Range = tasks.String()
+				if ref.Kind == job.Task {
 					part.ID = ref.ID
 				}
 				named = append(named, &part)

@@ -30,13 +30,15 @@ func similarWaits(e *sched.Entry, started []*job.Job) *SimilarWaits {
 	partitions, firsts := e.Partitions(), map[job.Number]*job.Job{}
 	for _, j := range started {
 		size := j.CPUs().Or(0)
-		isAlike := size >= similar.LeastCPUs && size <= similar.MostCPUs && slices.Contains(partitions, j.Partition) &&
-			(j.GPUs().Or(0) > 0) == (e.GPUs.Or(0) > 0)
-		if first := firsts[j.ID.Number]; isAlike && j.HasStarted() && j.Wait().IsKnown() && (first == nil || j.Start.Before(first.Start)) {
+		isAlike := size >= similar.LeastCPUs && size <= similar.MostCPUs &&
+			slices.Contains(partitions, j.Partition) && (j.GPUs().Or(0) > 0) == (e.GPUs.Or(0) > 0)
+		first := firsts[j.ID.Number]
+		if isAlike && j.HasStarted() && j.Wait().IsKnown() && (first == nil || j.Start.Before(first.Start)) {
 			firsts[j.ID.Number] = j
 		}
 	}
-	if similar.Count = len(firsts); similar.Count < fewest {
+	similar.Count = len(firsts)
+	if similar.Count < fewest {
 		return nil
 	}
 	var waits []time.Duration

@@ -89,7 +89,7 @@ func (r *Rules) ForQOS(qos *limits.QOS, user string) []Quota {
 func (r *Rules) ForJob(user, account, partition, qosName string) []Quota {
 	own := r.FindQOS(qosName)
 	levels := []*limits.QOS{r.FindQOS(r.PartitionQOS[partition]), own}
-	if own != nil && own.Has("OverPartQOS") {
+	if own.Has("OverPartQOS") {
 		slices.Reverse(levels)
 	}
 	var quotas []Quota
@@ -125,11 +125,11 @@ func applyFactors(quotas []Quota, own *limits.QOS, levels []*limits.QOS) {
 	}
 	for i := range quotas {
 		q := &quotas[i]
-		if own != nil && own.Has("UsageFactorSafe") && q.Kind.IsTime() {
+		if own.Has("UsageFactorSafe") && q.Kind.IsTime() {
 			q.Factor = own.UsageFactor.Or(1)
 		}
 		if factor := limitFactor.Or(1); factor != 1 && q.takesLimitFactor() {
-			q.unscaled, q.limitFactor, q.Limit = q.Limit, factor, limits.Amount(math.Floor(float64(q.Limit)*factor))
+			q.Unscaled, q.LimitFactor, q.Limit = q.Limit, factor, limits.Amount(math.Floor(float64(q.Limit)*factor))
 		}
 	}
 }

@@ -3,8 +3,6 @@
 package quota
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/limits"
@@ -38,9 +36,9 @@ type Quota struct {
 	Factor float64
 	// ExceptQOS lists the user's QOS that set the same limit, or scale it, so that this figure does not hold there.
 	ExceptQOS []string
-	// limitFactor, unless it is zero, has made Limit from unscaled.
-	limitFactor float64
-	unscaled    limits.Amount
+	// LimitFactor, unless it is zero, has made Limit from Unscaled.
+	LimitFactor float64
+	Unscaled    limits.Amount
 
 	// The rest is known only for a quota that is spent.
 
@@ -80,69 +78,3 @@ func (q *Quota) Reaches(share units.Ratio) bool {
 func (q *Quota) IsEnforced() bool {
 	return q.Policy.IsEnforced && q.Kind != limits.Budget && (q.Policy.CountsUse || !q.Kind.IsSpent())
 }
-
-// Owner names whose limit it is: "QOS annual", "ana in account bio", "ana in QOS normal".
-func (q *Quota) Owner() string {
-	switch {
-	case q.Scope == OfUser && q.Partition != "":
-		return fmt.Sprintf("%s in account %s on %s", q.User, q.Account, q.Partition)
-	case q.Scope == OfUser:
-		return q.User + " in account " + q.Account
-	case q.Scope != OfQOS:
-		return string(q.Scope) + " " + q.Name
-	case q.User != "":
-		return q.User + " in QOS " + q.Name
-	case q.Account != "":
-		return "account " + q.Account + " in QOS " + q.Name
-	case strings.HasSuffix(string(q.Kind), "PU"):
-		return "each user in QOS " + q.Name
-	case strings.HasSuffix(string(q.Kind), "PA"):
-		return "each account in QOS " + q.Name
-	}
-	return "QOS " + q.Name
-}
-
-// Setting spells the limit as an administrator knows it: "GrpTRESMins cpu=944".
-func (q *Quota) Setting() string {
-	if q.limitFactor != 0 {
-		return fmt.Sprintf("%s %s=%.0f, times the QOS's LimitFactor of %g", q.Kind, q.Resource, q.unscaled, q.limitFactor)
-	}
-	if q.Resource == limits.Jobs || q.Resource == limits.Wall {
-		return fmt.Sprintf("%s=%.0f", q.Kind, q.Limit)
-	}
-	return fmt.Sprintf("%s %s=%.0f", q.Kind, q.Resource, q.Limit)
-}
-
-// Summary says it all in one line: "QOS annual: 1 core-minute of 15.7 core-hours left; runs out 2026-04-02".
-func (q *Quota) Summary() string {
-	switch {
-	case !q.Used.IsKnown():
-		return fmt.Sprintf("%s: %s: %s", q.Owner(), q.Title(), q.Format(q.Limit))
-	case !q.Kind.IsSpent():
-		return fmt.Sprintf("%s: %s: %s", q.Owner(), q.Title(), q.PartOf(q.Used.Or(0)))
-	}
-	summary := q.Owner() + ": " + q.PartOf(q.Left().Or(0)) + " left"
-	switch q.Outlook {
-	case Spent:
-		summary += "; it has run out"
-	case Ended:
-		summary += "; its period has ended"
-	case RunningOut:
-		summary += "; runs out about " + FormatDay(q.RunsOut)
-	default:
-	}
-	return summary
-}
-
-// PartOf writes an amount beside the limit, with the unit once where they share it: "2 of 8 CPUs".
-func (q *Quota) PartOf(amount limits.Amount) string {
-	part, whole := q.Format(amount), q.Format(q.Limit)
-	number, unit, _ := strings.Cut(part, " ")
-	if _, wholeUnit, _ := strings.Cut(whole, " "); amount == 0 || strings.TrimSuffix(unit, "s") == strings.TrimSuffix(wholeUnit, "s") {
-		part = number
-	}
-	return part + " of " + whole
-}
-
-// FormatDay writes a date in local time, for a forecast that is no finer.
-func FormatDay(t time.Time) string { return t.Local().Format(time.DateOnly) }

@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 var (
@@ -22,7 +23,7 @@ func known(amount limits.Amount) units.Maybe[limits.Amount] { return units.Known
 
 func TestMinutesAreNotHours(t *testing.T) {
 	q := quota.Quota{Key: cpuTime, Scope: quota.OfQOS, Name: "annual", Limit: 944, Used: known(943)}
-	if got, want := q.Summary(), "QOS annual: 1 core-minute of 15.7 core-hours left"; got != want {
+	if got, want := why.LimitSummary(&q), "QOS annual: 1 core-minute of 15.7 core-hours left"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if got := (limits.Key{Kind: limits.GrpTRESMins, Resource: limits.Memory}).Format(1024 * 120); got != "2 GiB-hours" {

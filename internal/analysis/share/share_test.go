@@ -1,6 +1,7 @@
 package share_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 func tree() sched.ShareTree {
@@ -72,7 +74,7 @@ func TestExplain(t *testing.T) {
 		{newcomer, nil, []string{"no fairshare factor for newcomer"}},
 	} {
 		e := share.Explain(c.user, units.Known(4), &cluster.Facts{Config: c.config}, now)
-		text := e.Verdict + strings.Join(e.Reasons, " ") + strings.Join(e.Outlook, " ")
+		text := fmt.Sprint(why.Fairshare(e))
 		for _, part := range c.want {
 			if !strings.Contains(text, part) {
 				t.Errorf("%q is missing from: %s", part, text)
@@ -86,7 +88,7 @@ func TestMembersOfAnAccountWithItsParentsShareCompeteAbove(t *testing.T) {
 	bio, bruno := rows[2], rows[6]
 	bruno.Account, bruno.Parent = "sub", &sched.Shareholder{Account: "sub", Parent: bio}
 	e := share.Explain(bruno, units.Known(4), &cluster.Facts{}, time.Time{})
-	if text := strings.Join(e.Reasons, " "); !strings.Contains(text, "use in account bio, bruno had 90%") {
+	if _, text, _ := why.Fairshare(e); !strings.Contains(text, "use in account bio, bruno had 90%") {
 		t.Error(text)
 	}
 }

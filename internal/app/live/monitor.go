@@ -178,7 +178,7 @@ func (m *Monitor) Once(ctx context.Context, order Order) (*Snapshot, error) {
 	if err := m.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	rows := Arrange(m.Snapshot().Rows, order, "")
+	rows := Arrange(m.Snapshot().Rows, order, Search{})
 	if sampled := sampledOf(rows); len(sampled) > 0 {
 		rows = sampled
 	}

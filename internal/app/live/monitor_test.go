@@ -15,6 +15,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // rig follows the demo on a test's own clock, and stands between it and the monitor.
@@ -54,7 +55,7 @@ func follow(t *testing.T, inView func(*Row) bool, test func(r *rig)) {
 			r.mutex.Lock()
 			defer r.mutex.Unlock()
 			r.snapshot = snapshot
-			m.Watch(slices.DeleteFunc(Arrange(snapshot.Rows, Order{}, ""), func(row *Row) bool { return !r.inView(row) }))
+			m.Watch(slices.DeleteFunc(Arrange(snapshot.Rows, Order{}, Search{}), func(row *Row) bool { return !r.inView(row) }))
 		})
 		test(r)
 	})
@@ -172,7 +173,7 @@ func TestArrange(t *testing.T) {
 			order, err := ParseOrder(test.order)
 			order.IsReversed = test.isReversed
 			var got []string
-			for _, row := range Arrange(rows, order, test.search) {
+			for _, row := range Arrange(rows, order, Search{test.search, why.Words}) {
 				got = append(got, row.ID.Number.String())
 			}
 			if err != nil || strings.Join(got, " ") != test.want {

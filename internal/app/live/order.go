@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -71,9 +72,15 @@ func (o Order) String() string { return orderKeys[o.key].name }
 // Step returns the order so many places on in the list.
 func (o Order) Step(by int) Order { return Order{key: (o.key + by + len(orderKeys)) % len(orderKeys)} }
 
+// Search is what somebody typed, and the words that they see for each reason.
+type Search struct {
+	Text    string
+	Wording func(sched.Reason) string
+}
+
 // Arrange returns the rows that fit a search, sorted. Each word of the search must be somewhere in the job's id, name,
 // user, account, partition, state, nodes or reason, in any case.
-func Arrange(rows []*Row, order Order, search string) []*Row {
+func Arrange(rows []*Row, order Order, search Search) []*Row {
 	// The keys lie side by side, so that sorting a long queue follows no pointer.
 	type keyed struct {
 		number float64
@@ -81,10 +88,10 @@ func Arrange(rows []*Row, order Order, search string) []*Row {
 		id     uint32
 		at     int32
 	}
-	words := strings.Fields(strings.ToLower(search))
+	words := strings.Fields(strings.ToLower(search.Text))
 	keys := make([]keyed, 0, len(rows))
 	for at, row := range rows {
-		if len(words) == 0 || slices.ContainsFunc(row.Members(), func(r *Row) bool { return r.has(words) }) {
+		if len(words) == 0 || slices.ContainsFunc(row.Members(), func(r *Row) bool { return r.has(words, search.Wording) }) {
 			number, text := orderKeys[order.key].place(row)
 			keys = append(keys, keyed{number, text, uint32(row.ID.Number), int32(at)})
 		}
@@ -111,10 +118,10 @@ func Arrange(rows []*Row, order Order, search string) []*Row {
 	return arranged
 }
 
-func (r *Row) has(words []string) bool {
+func (r *Row) has(words []string, wording func(sched.Reason) string) bool {
 	reason := ""
 	if r.State.IsWaiting() {
-		reason = string(r.Reason) + " " + r.Reason.Words()
+		reason = string(r.Reason) + " " + wording(r.Reason)
 	}
 	text := strings.ToLower(strings.Join([]string{r.ID.String(), r.Name, r.User, r.Account, r.Partition, string(r.State), r.NodeList, reason}, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })

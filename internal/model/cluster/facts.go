@@ -49,6 +49,18 @@ type Partition struct {
 	Settings map[string]string
 }
 
+// Number reads one of the partition's settings. UNLIMITED is unknown.
+func (p *Partition) Number(key string) units.Maybe[int] {
+	number, err := strconv.Atoi(p.Settings[key])
+	return units.KnownIf(number, err == nil)
+}
+
+// MostNodes returns how many nodes one job can have.
+func (p *Partition) MostNodes() units.Maybe[int] {
+	total, known := p.Number("TotalNodes").Get()
+	return units.KnownIf(min(total, p.Number("MaxNodes").Or(total)), known)
+}
+
 // Setting returns one value of the configuration, or "" where it is unset.
 func (f *Facts) Setting(key string) string {
 	value := f.Config[strings.ToLower(key)]

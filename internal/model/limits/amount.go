@@ -62,39 +62,6 @@ func (k Key) formatTime(amount Amount) string {
 	return text + " " + noun + "-hours"
 }
 
-// Title says in plain words what is limited: "CPU time", "GPUs at once", "time limit of a job".
-func (k Key) Title() string {
-	noun, plural := k.Resource.Noun(), k.Resource.Noun()+"s"
-	switch k.Resource {
-	case Memory:
-		plural = noun
-	case Billing:
-		noun = "billing"
-	}
-	switch k.Kind {
-	case GrpTRESMins, GrpWall, Budget:
-		return noun + " time"
-	case GrpTRESRunMins, MaxTRESRunMinsPA, MaxTRESRunMinsPU:
-		return noun + " time booked by running jobs"
-	case GrpJobs, MaxJobs, MaxJobsPA, MaxJobsPU:
-		return "running jobs"
-	case GrpSubmitJobs, MaxSubmitJobs, MaxSubmitJobsPA, MaxSubmitJobsPU:
-		return "jobs in the queue"
-	case MaxWallPJ:
-		return "time limit of a job"
-	case MaxTRESMinsPJ:
-		return noun + " time of a job"
-	case MaxTRESPJ:
-		return plural + " of a job"
-	case MaxTRESPN:
-		return plural + " of a job on each node"
-	case MinTRESPJ:
-		return plural + " of a job, at least"
-	default:
-		return plural + " at once"
-	}
-}
-
 // Of returns how much of the resource a job holds. It is unknown for a resource that job.Resources leaves out.
 func (r Resource) Of(held job.Resources) units.Maybe[Amount] {
 	count := func(n units.Maybe[int]) units.Maybe[Amount] { return units.KnownIf(Amount(n.Or(0)), n.IsKnown()) }

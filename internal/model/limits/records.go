@@ -49,9 +49,9 @@ type QOS struct {
 	PerMember         Figures
 }
 
-// Has reports whether the QOS has a flag, such as NoDecay.
+// Has reports whether the QOS has a flag, such as NoDecay. A nil QOS has none.
 func (q *QOS) Has(flag string) bool {
-	return slices.ContainsFunc(q.Flags, func(other string) bool { return strings.EqualFold(other, flag) })
+	return q != nil && slices.ContainsFunc(q.Flags, func(other string) bool { return strings.EqualFold(other, flag) })
 }
 
 // Records is what the controller knows of limits and their use.

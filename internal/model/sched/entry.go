@@ -58,25 +58,6 @@ func (e *Entry) Label() string {
 // Partitions returns each partition that the job may run in.
 func (e *Entry) Partitions() []string { return strings.Split(e.Partition, ",") }
 
-// Why gives the reason in a few words, or nothing for a job that does not wait.
-func (e *Entry) Why() string {
-	if !e.State.IsWaiting() {
-		return ""
-	}
-	return e.Reason.Words()
-}
-
-// LimitWords writes the time limit for people, or nothing for a job that has none.
-func (e *Entry) LimitWords() string {
-	switch limit, known := e.TimeLimit.Get(); {
-	case known:
-		return units.FormatDuration(limit)
-	case e.IsLimitOverAYear:
-		return "more than a year"
-	}
-	return ""
-}
-
 // TimeLeft returns how long a running job may still run.
 func (e *Entry) TimeLeft() units.Maybe[time.Duration] {
 	known := e.State.IsActive() && e.TimeLimit.IsKnown() && e.Elapsed.IsKnown()
@@ -99,7 +80,8 @@ func (e *Entry) Held(now time.Time) units.Maybe[time.Duration] {
 	if until.IsZero() || until.After(now) {
 		until = now
 	}
-	return units.KnownIf(max(until.Sub(e.Submit), 0), !e.Submit.IsZero() && (e.State.IsWaiting() || !e.Eligible.IsZero()))
+	known := !e.Submit.IsZero() && (e.State.IsWaiting() || !e.Eligible.IsZero())
+	return units.KnownIf(max(until.Sub(e.Submit), 0), known)
 }
 
 // Job returns the entry as accounting would record it, with no steps.

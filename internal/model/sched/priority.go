@@ -22,7 +22,7 @@ const (
 )
 
 func (f Factor) String() string {
-	return [FactorCount]string{"fairshare", "age", "size", "partition", "qos", "association", "tres", "site", "nice"}[f]
+	return [...]string{"fairshare", "age", "size", "partition", "qos", "association", "tres", "site", "nice"}[f]
 }
 
 // Priority is the points that each factor adds.

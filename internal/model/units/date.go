@@ -33,6 +33,9 @@ func (w Window) String() string {
 // FormatTime writes a moment in local time to the minute, year first, which reads the same in every country.
 func FormatTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
+// FormatDay writes a date in local time.
+func FormatDay(t time.Time) string { return t.Local().Format(time.DateOnly) }
+
 // Midnight returns the start of the day of t, in t's zone.
 func Midnight(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())

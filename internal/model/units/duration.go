@@ -79,6 +79,14 @@ func (s Seconds) String() string {
 // FormatDuration writes wall time for people: "2h 10m".
 func FormatDuration(d time.Duration) string { return Seconds(d.Seconds()).String() }
 
+// FormatRoughly is FormatDuration without the seconds of anything longer than a few minutes.
+func FormatRoughly(d time.Duration) string {
+	if d >= 5*time.Minute {
+		d = d.Round(time.Minute)
+	}
+	return FormatDuration(d)
+}
+
 // FormatClock writes wall time as [D-]HH:MM:SS.
 func FormatClock(d time.Duration) string { return Seconds(d.Seconds()).Clock() }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // whyWaiting explains the jobs of a report that wait, one for each reason. The report stands without it.
@@ -46,6 +47,6 @@ func (a *program) warnIfStuck(ctx context.Context, refs []job.Ref) {
 	entries, err := a.Slurm.Queue(ctx, query)
 	if at := slices.IndexFunc(entries, func(e *sched.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() }); err == nil && at >= 0 {
 		stuck := entries[at]
-		a.Tell(fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, stuck.Why(), stuck.ID.Number))
+		a.Tell(fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.", stuck.ID, why.Waits(stuck), stuck.ID.Number))
 	}
 }

@@ -25,7 +25,7 @@ func (o *overview) print(a *program) error {
 	return errors.Join(
 		printPanel(a, now.QueueLabel, o.queue, func(snapshot *live.Snapshot) {
 			scope := "Jobs " + a.scope(job.Filter{Users: []string{o.me}})
-			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, ""), scope, snapshot.At, room)
+			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, live.Search{}), scope, snapshot.At, room)
 		}),
 		printPanel(a, now.EndedLabel, o.ended, func(rows []*review.Line) { now.PrintEnded(a.out, rows, defaultJobsWindow) }),
 		printPanel(a, now.QuotaLabel, o.quotas, func(quotas []quota.Quota) {
@@ -63,7 +63,7 @@ func terminalHeight(out io.Writer) int {
 func (o *overview) writeJSON(a *program) error {
 	return a.writeJSON(
 		panelJSON("jobs", o.queue, func(snapshot *live.Snapshot) field.Value {
-			return now.JobFields.List(live.Unfold(live.Arrange(snapshot.Rows, live.Order{}, "")))
+			return now.JobFields.List(live.Unfold(live.Arrange(snapshot.Rows, live.Order{}, live.Search{})))
 		}),
 		panelJSON("ended", o.ended, view.JobFields.List),
 		panelJSON("quotas", o.quotas, func(quotas []quota.Quota) field.Value {

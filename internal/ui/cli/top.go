@@ -128,7 +128,7 @@ func (o *topOptions) printOnce(ctx context.Context, a *program, monitor *live.Mo
 	if err := a.noteNotQueued(monitor.Refs, snapshot.Rows); err != nil {
 		return err
 	}
-	rows := live.Arrange(snapshot.Rows, order, "")
+	rows := live.Arrange(snapshot.Rows, order, live.Search{})
 	a.noteUnsampled(rows)
 	switch {
 	case o.json:

@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/view/now"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // Model is the state of the screen. It implements tea.Model.
@@ -101,7 +102,7 @@ func (m *Model) receive(snapshot *live.Snapshot) {
 // arrange rebuilds the list. The cursor stays on its job, once the user has chosen one.
 func (m *Model) arrange() {
 	selected := m.selected()
-	m.rows = live.Arrange(m.snapshot.Rows, m.Order, m.search)
+	m.rows = live.Arrange(m.snapshot.Rows, m.Order, live.Search{Text: m.search, Wording: why.Words})
 	if len(m.unfolded) > 0 {
 		m.unfold()
 	}
@@ -122,7 +123,7 @@ func (m *Model) unfold() {
 	rows, stillThere := make([]*live.Row, 0, len(m.rows)), map[job.Number]bool{}
 	for _, row := range m.rows {
 		if rows = append(rows, row); row.IsArray() && m.unfolded[row.ID.Number] {
-			rows, stillThere[row.ID.Number] = append(rows, live.Arrange(row.Tasks, m.Order, m.search)...), true
+			rows, stillThere[row.ID.Number] = append(rows, live.Arrange(row.Tasks, m.Order, live.Search{Text: m.search, Wording: why.Words})...), true
 		}
 	}
 	m.rows, m.unfolded = rows, stillThere

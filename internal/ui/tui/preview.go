@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/now"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // preview tells more of the job under the cursor.
@@ -42,9 +43,9 @@ func (m *Model) heading(row *live.Row) screen.Text {
 }
 
 func (m *Model) printWaiting(s *screen.Screen, row *live.Row) {
-	s.Paragraph(screen.Textf("Waiting: %s (%s)", s.Paint(now.NoteStyle(row), row.Why()), row.Reason))
+	s.Paragraph(screen.Textf("Waiting: %s (%s)", s.Paint(now.NoteStyle(row), why.Waits(row.Entry)), row.Reason))
 	limit := "no time limit"
-	if words := row.LimitWords(); words != "" {
+	if words := why.TimeLimit(row.Entry); words != "" {
 		limit = "a time limit of " + words
 	}
 	s.Paragraph(screen.Textf("Asks for %s, with %s.", now.Request(row.Entry), limit))
@@ -93,7 +94,7 @@ func (m *Model) printGauges(s *screen.Screen, row *live.Row) {
 	if row.TimeLimit.IsKnown() {
 		text = screen.Textf("%s of %s, %s left", field.Duration(row.Elapsed), field.Duration(row.TimeLimit), field.Duration(row.TimeLeft()))
 	} else if row.IsLimitOverAYear {
-		text = screen.Textf("%s of %s", field.Duration(row.Elapsed), row.LimitWords())
+		text = screen.Textf("%s of %s", field.Duration(row.Elapsed), why.TimeLimit(row.Entry))
 	}
 	gauge("Time", units.Divide(row.Elapsed, row.TimeLimit), live.NearTimeLimit, text, "")
 }

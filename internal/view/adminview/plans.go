@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 var jobFields = field.Table[*sched.Entry]{
@@ -23,7 +24,7 @@ var jobFields = field.Table[*sched.Entry]{
 	{Name: "state", Title: "State", Spare: 1, Value: func(e *sched.Entry) field.Value { return field.Text(e.State) }},
 	{Name: "left", Title: "Time left", Value: func(e *sched.Entry) field.Value { return field.Duration(e.TimeLeft()) }},
 	{Name: "partition", Title: "Partition", Shrinks: true, Value: func(e *sched.Entry) field.Value { return field.Text(e.Partition) }},
-	{Name: "limit", Title: "Asks for", Value: func(e *sched.Entry) field.Value { return field.Text(cmp.Or(e.LimitWords(), "no limit")) }},
+	{Name: "limit", Title: "Asks for", Value: func(e *sched.Entry) field.Value { return field.Text(cmp.Or(why.TimeLimit(e), "no limit")) }},
 }
 
 func limitInWords(limit admin.Limit) string {

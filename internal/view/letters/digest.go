@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // UserDigest writes one user's digest.
@@ -40,7 +41,7 @@ func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content 
 	if len(u.Quotas) > 0 {
 		quotas := section{Heading: "Your quota"}
 		for i := range u.Quotas {
-			quotas.Paragraphs = append(quotas.Paragraphs, capitalized(u.Quotas[i].Summary())+".")
+			quotas.Paragraphs = append(quotas.Paragraphs, capitalized(why.LimitSummary(&u.Quotas[i]))+".")
 		}
 		l.add(quotas)
 	}

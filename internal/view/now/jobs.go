@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 type row = *live.Row
@@ -105,7 +106,7 @@ func Note(r *live.Row) string {
 	case r.State == job.Running && r.Use.Failure != "":
 		parts = append(parts, "stale")
 	case r.State.IsWaiting():
-		parts = append(parts, r.Why())
+		parts = append(parts, why.Waits(r.Entry))
 	case r.State.IsActive() && r.State != job.Running:
 		parts = append(parts, strings.ToLower(string(r.State)))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // The labels of the overview's panels.
@@ -116,7 +117,7 @@ func PrintQuotas(s *screen.Screen, quotas []quota.Quota) {
 		if quotas[i].Reaches(low) {
 			style = doc.Warning
 		}
-		printPanel(s, QuotaLabel, s.Paint(style, quotas[i].Summary()))
+		printPanel(s, QuotaLabel, s.Paint(style, why.LimitSummary(&quotas[i])))
 	}
 }
 

@@ -9,15 +9,16 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/page"
 	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 func isSpent(q *quota.Quota) bool { return q.Kind.IsSpent() && q.Limit > 0 }
 
 func quotaOwner(q *quota.Quota) string {
 	if q.Scope == quota.OfUser {
-		return q.Owner()
+		return why.LimitOwner(q)
 	}
-	return Capital(q.Owner())
+	return Capital(why.LimitOwner(q))
 }
 
 // Quotas has a card for each quota that is spent, and one for the other limits.
@@ -43,15 +44,15 @@ func Quotas(quotas []*quota.Quota) []page.Card {
 func quotaMeter(q *quota.Quota, label string) page.Meter {
 	meter := page.Meter{Label: label, Style: view.QuotaStyle(q), Detail: "unknown, of " + q.Format(q.Limit)}
 	if used, known := q.Used.Get(); known {
-		meter.Share, meter.Detail = units.Known(units.Ratio(used/q.Limit)), q.PartOf(used)
+		meter.Share, meter.Detail = units.Known(units.Ratio(used/q.Limit)), why.PartOf(q, used)
 	}
 	return meter
 }
 
 func quotaCard(q *quota.Quota) page.Card {
-	card := page.Card{Title: quotaOwner(q) + ": " + q.Title(), Lead: q.Setting() + ", in minutes", Half: len(q.Burn) <= 1}
+	card := page.Card{Title: quotaOwner(q) + ": " + why.LimitTitle(q.Key), Lead: why.LimitSetting(q) + ", in minutes", Half: len(q.Burn) <= 1}
 	if q.Kind == limits.Budget {
-		card.Lead = quota.FormatDay(q.Period.Since) + " to " + quota.FormatDay(q.Period.Until.AddDate(0, 0, -1))
+		card.Lead = units.FormatDay(q.Period.Since) + " to " + units.FormatDay(q.Period.Until.AddDate(0, 0, -1))
 	}
 	var facts page.Facts
 	for _, fact := range view.QuotaFacts(q) {
@@ -76,7 +77,7 @@ func burnDown(q *quota.Quota) *page.Chart {
 	}}
 	for day := range days {
 		date := q.Period.Since.AddDate(0, 0, day)
-		chart.Slots = append(chart.Slots, page.Slot{Label: date.Format("2 Jan"), Title: quota.FormatDay(date)})
+		chart.Slots = append(chart.Slots, page.Slot{Label: date.Format("2 Jan"), Title: units.FormatDay(date)})
 		if even[day] = known(limit * float64(days-1-day) / float64(days)); day < len(past) {
 			left[day] = known(limit * float64(past[day]))
 		} else if day-len(past) < len(future) {
@@ -97,7 +98,7 @@ func QuotaSummary(quotas []*quota.Quota, more []page.Link) page.Card {
 		}
 		meter := quotaMeter(q, quotaOwner(q))
 		if q.Outlook == quota.RunningOut {
-			meter.Detail += "; runs out about " + quota.FormatDay(q.RunsOut)
+			meter.Detail += "; runs out about " + units.FormatDay(q.RunsOut)
 		}
 		meters = append(meters, meter)
 	}

@@ -1,11 +1,10 @@
 package webview
 
 import (
-	"strings"
-
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/output/page"
 	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // Why makes a card for each reason that a report's jobs wait.
@@ -16,9 +15,9 @@ func Why(explanations []queue.Explanation) []page.Card {
 		for _, fact := range view.WhyFacts(x, false) {
 			facts = append(facts, page.Fact{Label: fact.Label, Text: fact.Text})
 		}
-		blocks := []page.Block{page.Text(strings.Join(x.Causes, " ")), page.Text(x.Outlook), facts}
+		blocks := []page.Block{page.Text(why.Causes(x)), page.Text(why.Outlook(x)), facts}
 		for _, remedy := range x.Remedies {
-			blocks = append(blocks, page.Paste{Label: remedy.What + ":", Text: view.RemedyLine(remedy)})
+			blocks = append(blocks, page.Paste{Label: why.Remedy(x, remedy) + ":", Text: view.RemedyLine(remedy)})
 		}
 		cards[i] = page.Card{Title: "Why " + x.Label() + " waits", Blocks: blocks}
 	}

@@ -1,4 +1,4 @@
-package queue_test
+package why_test
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 // reasons has every spelling that Slurm is known to give a waiting job, with * for each of several resources.
@@ -39,7 +40,7 @@ func eachReason(visit func(sched.Reason, sched.Family)) {
 
 func TestEveryReasonHasItsFamilyAndWords(t *testing.T) {
 	eachReason(func(reason sched.Reason, family sched.Family) {
-		if words := reason.Words(); reason.Family() != family || words == string(reason) || !strings.Contains(words, " ") {
+		if words := why.Words(reason); reason.Family() != family || words == string(reason) || !strings.Contains(words, " ") {
 			t.Errorf("%s: family %s and words %q, want family %s", reason, reason.Family(), words, family)
 		}
 	})
@@ -55,7 +56,7 @@ func TestWords(t *testing.T) {
 		"ReqNodeNotAvail, Reserved for maintenance": "would run into maintenance",
 		"BurstBufferStageIn, 3 of 4":                "BurstBufferStageIn, 3 of 4",
 	} {
-		if got := reason.Words(); got != want {
+		if got := why.Words(reason); got != want {
 			t.Errorf("%s: got %q, want %q", reason, got, want)
 		}
 	}
@@ -66,10 +67,10 @@ func TestEveryReasonIsExplainedWithNothingElseKnown(t *testing.T) {
 	eachReason(func(reason sched.Reason, family sched.Family) {
 		e := waiting(7, reason)
 		x := (&queue.Situation{Now: now}).Explain(e)
-		if len(x.Causes) == 0 || x.Outlook == "" || strings.Contains(x.Text(), "%!") || strings.Contains(x.Text(), "does not know") {
-			t.Errorf("%s: %q", reason, x.Text())
+		if why.Causes(x) == "" || why.Outlook(x) == "" || strings.Contains(why.Text(x), "%!") || strings.Contains(why.Text(x), "does not know") {
+			t.Errorf("%s: %q", reason, why.Text(x))
 		}
-		if (family == sched.NeedsPerson || family == sched.OutOfBounds) && (x.WillStart.Or(true) || len(x.Remedies) == 0) {
+		if (family == sched.NeedsPerson || family == sched.OutOfBounds) && (x.Outlook.WillStart().Or(true) || len(x.Remedies) == 0) {
 			t.Errorf("%s needs a person, and something to do: %+v", reason, x)
 		}
 	})

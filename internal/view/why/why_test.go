@@ -1,4 +1,4 @@
-package queue_test
+package why_test
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
 var now = time.Date(2026, 3, 18, 14, 0, 0, 0, time.Local)
@@ -44,10 +45,10 @@ func running(number job.Number) *sched.Entry {
 // told is all of an explanation as one text, with its verdict first.
 func told(x queue.Explanation) string {
 	text := "unsure: "
-	if value, known := x.WillStart.Get(); known {
+	if value, known := x.Outlook.WillStart().Get(); known {
 		text = fmt.Sprint(value, ": ")
 	}
-	text += x.Text()
+	text += why.Text(x)
 	for _, remedy := range x.Remedies {
 		text += " <" + strings.Join(remedy.Command, " ") + ">"
 	}
