@@ -70,19 +70,16 @@ func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.S
 		}
 		defer input.Close() //nolint:errcheck // it was only read
 		var report sacct.Report
-		seen, repeats, read := recordSet{}, 0, sacct.Read
-		if query.SumsOnly {
-			read = sacct.ReadForSums
-		}
-		for record, err := range read(input, &report) {
-			if err == nil && seen.count == 0 {
+		seen, repeats := recordSet{}, 0
+		for record, err := range sacct.Read(input, &report) {
+			if err == nil && len(seen) == 0 {
 				err = checkSelectable(&query.Filter, &report)
 			}
 			switch {
 			case err != nil:
 				yield(nil, f.explain(err))
 				return
-			case seen.count%1024 == 0 && ctx.Err() != nil:
+			case len(seen)%1024 == 0 && ctx.Err() != nil:
 				yield(nil, ctx.Err())
 				return
 			case !seen.add(record):
@@ -90,7 +87,8 @@ func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.S
 				continue
 			case lostEarlySteps(record):
 				record.StepsLost = true
-				f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: save it with an earlier -S, or with -j.")
+				f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: " +
+					"save it with an earlier -S, or with -j.")
 			}
 			if !yield(record, nil) {
 				return
@@ -102,8 +100,8 @@ func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.S
 
 func (f *File) open(ctx context.Context, willReadAgain bool) (io.ReadCloser, error) {
 	if f.piped != nil {
-		kept, err := f.piped.again()
-		return io.NopCloser(kept), err
+		text, err := f.piped.again()
+		return io.NopCloser(text), err
 	}
 	input := io.NopCloser(f.Stdin)
 	if f.Path != "-" {
@@ -116,7 +114,8 @@ func (f *File) open(ctx context.Context, willReadAgain bool) (io.ReadCloser, err
 		}
 		input = file
 	}
-	if input = interruptible(ctx, input); !willReadAgain {
+	input = interruptible(ctx, input)
+	if !willReadAgain {
 		return input, nil
 	}
 	f.piped = &replay{ReadCloser: input}
@@ -150,7 +149,8 @@ func checkSelectable(filter *job.Filter, report *sacct.Report) error {
 		{!filter.Window.Until.IsZero(), []string{"Submit", "Eligible", "Start"}},
 	} {
 		if by.wanted && !report.Has(by.columns...) {
-			return fmt.Errorf("there is no %s column to select by: save it with `%s`", strings.Join(by.columns, " or "), saveCommand)
+			names := strings.Join(by.columns, " or ")
+			return fmt.Errorf("there is no %s column to select by: save it with `%s`", names, saveCommand)
 		}
 	}
 	return nil
@@ -162,7 +162,8 @@ func (f *File) addNotes(report *sacct.Report, repeats int, allocationsOnly bool)
 		f.Notes.Add(fmt.Sprintf("%s repeats %s; each is counted once.", f.Name(), units.Plural(repeats, "job")))
 	}
 	if report.Moved > 0 {
-		f.Notes.Add(fmt.Sprintf("%s is not in sacct's order; %s matched to their jobs by id.", f.Name(), units.Plural(report.Moved, "step")))
+		moved := units.Plural(report.Moved, "step")
+		f.Notes.Add(fmt.Sprintf("%s is not in sacct's order; %s matched to their jobs by id.", f.Name(), moved))
 	}
 	if note := describeGaps(report, allocationsOnly); note != "" {
 		f.Notes.Add(f.Name() + " " + note)

@@ -1,15 +1,16 @@
 package history
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/source/sacct"
 )
 
 // saveCommand saves everything that sfit's figures need, on every release of Slurm.
-const saveCommand = "sacct -P -D --noconvert -S now-30days -o JobID,JobIDRaw,JobName,User,Account,Partition,QOS,State,ExitCode," +
-	"Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,AllocCPUS,NTasks,ReqMem,ReqTRES,AllocTRES,TotalCPU,MaxRSS,AveRSS," +
-	"TRESUsageInTot,TRESUsageInMax"
+const saveCommand = "sacct -P -D --noconvert -S now-30days -o JobID,JobIDRaw,JobName,User,Account,Partition,QOS," +
+	"State,ExitCode,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,AllocCPUS,NTasks,ReqMem,ReqTRES,AllocTRES," +
+	"TotalCPU,MaxRSS,AveRSS,TRESUsageInTot,TRESUsageInMax"
 
 // figureNeeds lists, for each figure, the columns of which it needs one.
 var figureNeeds = []struct {
@@ -36,9 +37,7 @@ func describeGaps(report *sacct.Report, allocationsOnly bool) string {
 		if report.Has(need.columns...) || need.ofSteps && allocationsOnly {
 			continue
 		}
-		if columns = append(columns, need.columns[0]); len(figures) == 0 || figures[len(figures)-1] != need.figure {
-			figures = append(figures, need.figure)
-		}
+		columns, figures = append(columns, need.columns[0]), slices.Compact(append(figures, need.figure))
 	}
 	if len(columns) > 0 {
 		gaps = append(gaps, "lacks "+strings.Join(columns, ", ")+", so these are unknown: "+strings.Join(figures, ", "))

@@ -17,8 +17,6 @@ type Query struct {
 	job.Filter
 	// AllocationsOnly lets a source leave out the steps, which cost sacct twenty times more.
 	AllocationsOnly bool
-	// SumsOnly lets it leave out what usage.Totals and the filter do not read, such as exit codes and node lists.
-	SumsOnly bool
 }
 
 func (q *Query) detail() sacct.Detail {

@@ -19,7 +19,9 @@ var ErrNoCluster = errors.New("the file has no Cluster column: name its cluster 
 
 // Import copies the ended jobs that a filter selects from a dump into a store. Those with no cluster go to the one
 // that is named on demand. Nothing tells whether a dump is complete, so no time counts as covered by it.
-func Import(ctx context.Context, into *store.Store, file *File, filter job.Filter, cluster func() string) (Outcome, error) {
+func Import(
+	ctx context.Context, into *store.Store, file *File, filter job.Filter, cluster func() string,
+) (Outcome, error) {
 	var result Outcome
 	cluster = sync.OnceValue(cluster)
 	batches, unfinished, unplaced := map[string][]*job.Job{}, 0, 0
@@ -42,10 +44,12 @@ func Import(ctx context.Context, into *store.Store, file *File, filter job.Filte
 			if j.Cluster == "" {
 				j.Cluster = cluster()
 			}
-			if j.Cluster = strings.ToLower(j.Cluster); j.Cluster == "" {
+			j.Cluster = strings.ToLower(j.Cluster)
+			if j.Cluster == "" {
 				return result, ErrNoCluster
 			}
-			if batches[j.Cluster] = append(batches[j.Cluster], j); len(batches[j.Cluster]) == batchSize {
+			batches[j.Cluster] = append(batches[j.Cluster], j)
+			if len(batches[j.Cluster]) == batchSize {
 				if err := write(j.Cluster); err != nil {
 					return result, err
 				}
@@ -70,7 +74,8 @@ func Import(ctx context.Context, into *store.Store, file *File, filter job.Filte
 
 func noteLeftOut(file *File, unfinished, unplaced int, keptAny bool) error {
 	if unfinished > 0 {
-		file.Notes.Add(fmt.Sprintf("Left out %s that had not ended when %s was saved.", units.Plural(unfinished, "job"), file.Name()))
+		file.Notes.Add(fmt.Sprintf("Left out %s that had not ended when %s was saved.", units.Plural(unfinished, "job"),
+			file.Name()))
 	}
 	const needs = "the store needs the User, State, Submit and End of each job. This saves them:\n  " + saveCommand
 	switch {

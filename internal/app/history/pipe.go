@@ -9,21 +9,23 @@ import (
 
 const maxReplay = 64 << 20
 
-var errReadTwice = errors.New("this command reads its input twice, and a pipe of over 64 MiB cannot be: save it to a file first")
+var errReadTwice = errors.New(
+	"this command reads its input twice, and a pipe of over 64 MiB cannot be: save it to a file first")
 
 // replay remembers what passes through it, up to a limit.
 type replay struct {
 	io.ReadCloser
-	kept       []byte
+	text       []byte
 	overflowed bool
 }
 
 func (r *replay) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	if r.overflowed = r.overflowed || len(r.kept)+n > maxReplay; r.overflowed {
-		r.kept = nil
+	r.overflowed = r.overflowed || len(r.text)+n > maxReplay
+	if r.overflowed {
+		r.text = nil
 	} else {
-		r.kept = append(r.kept, p[:n]...)
+		r.text = append(r.text, p[:n]...)
 	}
 	return n, err
 }
@@ -32,7 +34,7 @@ func (r *replay) again() (io.Reader, error) {
 	if r.overflowed {
 		return nil, errReadTwice
 	}
-	return bytes.NewReader(r.kept), nil
+	return bytes.NewReader(r.text), nil
 }
 
 // interruptible lets Ctrl-C end a read of the keyboard, or of a pipe that has stalled.

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Hung reports whether the job sat idle for an hour or more until its time limit, which more time would not mend.
+// Hung reports whether the job sat idle for an hour or more until its time limit, which more time would not help.
 // A shorter one may only have been starting up, or waiting for its files.
 func (j *Job) Hung() bool {
 	const unused = 0.05 // busy CPUs, or the load of the GPUs

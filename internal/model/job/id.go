@@ -51,7 +51,7 @@ func ParseID(text string) (ID, error) {
 	case rest == "":
 		return id, nil
 	case strings.HasPrefix(rest, "_[") && strings.HasSuffix(rest, "]"):
-		id.Kind, id.Range = Remainder, strings.Clone(rest[2:len(rest)-1])
+		id.Kind, id.Range = Remainder, rest[2:len(rest)-1]
 		_, err := ParseTasks(id.Range)
 		return id, err
 	case rest[0] == '_':

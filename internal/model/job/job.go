@@ -97,7 +97,7 @@ func (j *Job) IsSettled() bool {
 }
 
 // IsStandIn knows the record that slurmdbd makes up when a job's end reaches it before the job itself does.
-// It has no name, limit or place in an array, and is mended within seconds.
+// It has no name, limit or place in an array, and is corrected within seconds.
 func (j *Job) IsStandIn() bool {
 	return j.Name == "allocation" && j.Partition == "" && !j.TimeLimit.IsKnown()
 }

@@ -68,7 +68,8 @@ func (j *Job) fullestNodeOf(s *Step) units.Maybe[units.Bytes] {
 	}
 	perNode := (tasks + nodes - 1) / nodes
 	// Slurm fills the first node first, and the batch step shows how many CPUs that node gave.
-	if batch, cpus := j.Step(BatchStep), s.Allocated.CPUs.Or(0); batch != nil && cpus > 0 && batch.Allocated.CPUs.Or(cpus) < cpus {
+	batch, cpus := j.Step(BatchStep), s.Allocated.CPUs.Or(0)
+	if batch != nil && cpus > 0 && batch.Allocated.CPUs.Or(cpus) < cpus {
 		perNode = max(perNode, min(batch.Allocated.CPUs.Or(0)*tasks/cpus, tasks-nodes+1))
 	}
 	return units.Known(min(total.Or(0), largest*units.Bytes(perNode)))

@@ -45,18 +45,14 @@ var stateNames = []stateName{
 
 // ParseState reads a state or its short code, in any case.
 func ParseState(text string) (State, error) {
-	for _, name := range stateNames {
-		if text == string(name.state) {
-			return name.state, nil
-		}
-	}
 	upper := strings.ToUpper(text)
 	for _, name := range stateNames {
 		if upper == string(name.state) || upper == name.code {
 			return name.state, nil
 		}
 	}
-	return "", fmt.Errorf("%q is not a job state: use COMPLETED, FAILED, TIMEOUT, OUT_OF_MEMORY, CANCELLED, RUNNING or PENDING", text)
+	return "", fmt.Errorf(
+		"%q is not a job state: use COMPLETED, FAILED, TIMEOUT, OUT_OF_MEMORY, CANCELLED, RUNNING or PENDING", text)
 }
 
 // StateStartingWith returns the only state that starts with a cut word, or the unknown state.

@@ -33,7 +33,8 @@ func ParseTasks(text string) (Tasks, error) {
 		if err != nil {
 			return nil, err
 		}
-		if count += next.count(); count > MaxTasks {
+		count += next.count()
+		if count > MaxTasks {
 			return nil, ErrTooManyTasks
 		}
 		ordered = ordered && (len(tasks) == 0 || tasks[len(tasks)-1].last < next.first)

@@ -70,7 +70,8 @@ func (j *Job) cpuUsed() units.Maybe[units.Seconds] {
 		if !known && step.IsLaunched() && step.Elapsed.Or(0) > max(j.Elapsed.Or(0)/10, time.Second) {
 			return units.Maybe[units.Seconds]{} // as when a node fails: the rest would read as an idle job
 		}
-		if steps += used; step.ID != ExternStep {
+		steps += used
+		if step.ID != ExternStep {
 			measured, missed = measured || known, missed || !known
 		}
 	}

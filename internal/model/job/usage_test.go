@@ -120,7 +120,8 @@ func TestOutputFile(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"": "", "%x-%A_%3a.out": "/w/fit-7_002.out", "/o/%j-%N-%%j": "/o/9-%N-%j", `a\%j.out`: "/w/a%j.out", "%12j": "/w/0000000009",
 	} {
-		if j.StdOut = pattern; j.OutputFile() != want {
+		j.StdOut = pattern
+		if j.OutputFile() != want {
 			t.Errorf("%s gave %q", pattern, j.OutputFile())
 		}
 	}

@@ -37,18 +37,23 @@ const (
 
 var (
 	known = []string{
-		Array, Comment, CPUsPerGPU, CPUsPerTask, Exclusive, GPUs, GPUsPerNode, GPUsPerTask, Gres, JobName, Mem, MemPerCPU, MemPerGPU,
+		Array, Comment, CPUsPerGPU, CPUsPerTask, Exclusive, GPUs, GPUsPerNode, GPUsPerTask, Gres, JobName, Mem, MemPerCPU,
+		MemPerGPU,
 		MinCPUs, Nodes, Partition, Tasks, TasksPerGPU, TasksPerNode, Time, TimeMin, Wrap, Hint, ThreadsPerCore,
 	}
-	shortNames = map[byte]string{'a': Array, 'c': CPUsPerTask, 'G': GPUs, 'J': JobName, 'N': Nodes, 'n': Tasks, 'p': Partition, 't': Time}
+	shortNames = map[byte]string{'a': Array, 'c': CPUsPerTask, 'G': GPUs, 'J': JobName, 'N': Nodes, 'n': Tasks,
+		'p': Partition, 't': Time}
 	// switches never take the next word as their value.
 	switches = []string{
-		"consolidate-segments", "contiguous", Exclusive, "get-user-env", "help", "hold", "ignore-pbs", "nice", "no-kill", "no-requeue",
+		"consolidate-segments", "contiguous", Exclusive, "get-user-env", "help", "hold", "ignore-pbs", "nice", "no-kill",
+		"no-requeue",
 		"oom-kill-step", "overcommit", "oversubscribe", "parsable", "propagate", "quiet", "reboot", "requeue", "spread-job",
 		"spread-segments", "stepmgr", "test-only", "usage", "use-min-nodes", "verbose", "version", "wait",
 		// A recorded command line may also be srun's or salloc's.
-		"bcast", "bell", "compress", "disable-status", "exact", "immediate", "interactive", "kill-command", "kill-on-bad-exit", "label",
-		"multi-prog", "no-allocate", "no-bell", "no-shell", "overlap", "preserve-env", "pty", "quit-on-interrupt", "resv-ports",
+		"bcast", "bell", "compress", "disable-status", "exact", "immediate", "interactive", "kill-command",
+		"kill-on-bad-exit", "label",
+		"multi-prog", "no-allocate", "no-bell", "no-shell", "overlap", "preserve-env", "pty", "quit-on-interrupt",
+		"resv-ports",
 		"send-libs", "unbuffered", "x11",
 	}
 )

@@ -8,7 +8,8 @@ import (
 )
 
 func TestASwitchDoesNotSwallowTheNextOption(t *testing.T) {
-	for _, start := range []string{"srun --pty", "srun -lu", "srun -K1", "srun -I", "srun --exact", "salloc --x11", "sbatch -k"} {
+	for _, start := range []string{"srun --pty", "srun -lu", "srun -K1", "srun -I", "srun --exact", "salloc --x11",
+		"sbatch -k"} {
 		r := sbatch.FromSubmitLine(start + " --mem-per-cpu=1G ./a 1")
 		if r.MemoryOption != sbatch.MemPerCPU || strings.Join(r.Command, " ") != "./a 1" {
 			t.Errorf("%s: got %+v", start, r)

@@ -57,7 +57,9 @@ func ParseDate(text string, now time.Time) (time.Time, error) {
 }
 
 var (
-	dayAndMonth = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d\d?)([/.])(\d\d?)([/.]\d+)?(.*)$`) })
+	dayAndMonth = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d\d?)([/.])(\d\d?)([/.]\d+)?(.*)$`)
+	})
 	// slurmsOwnDay is MM/DD[/YY] or MM.DD[.YY].
 	slurmsOwnDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d[/.]\d\d([/.]\d\d)?(\D|$)`) })
 )
@@ -89,7 +91,9 @@ func namedDate(text string, now time.Time) (time.Time, bool) {
 	return time.Date(now.Year(), now.Month(), now.Day()+days, hour, 0, 0, 0, now.Location()), isDay || isHour
 }
 
-var relativePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(now[+-])?(\d{1,9}) ?([a-z]*)$`) })
+var relativePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(now[+-])?(\d{1,9}) ?([a-z]*)$`)
+})
 
 func relativeDate(text string, now time.Time) (time.Time, bool) {
 	match := relativePattern().FindStringSubmatch(text)

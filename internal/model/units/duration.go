@@ -106,12 +106,6 @@ var errClock = errors.New("not a duration such as 1-02:03:04")
 
 // ParseClock reads the durations that Slurm prints: [D-]HH:MM:SS, M:SS and MM:SS.mmm.
 func ParseClock(text string) (Seconds, error) {
-	if len(text) == len("00:00:00") && text[2] == ':' && text[5] == ':' { // nearly every one in a dump
-		h, hh, m, mm, s, ss := text[0]-'0', text[1]-'0', text[3]-'0', text[4]-'0', text[6]-'0', text[7]-'0'
-		if max(h, hh, mm, ss) <= 9 && max(m, s) <= 5 {
-			return Seconds(int(h*10+hh)*3600 + int(m*10+mm)*60 + int(s*10+ss)), nil
-		}
-	}
 	var days, clock, part int64
 	colons, digits, hasDays := 0, 0, false
 	for i := range len(text) {
@@ -147,11 +141,10 @@ func ParseTimeLimit(text string) (Maybe[time.Duration], error) {
 	}
 	invalid := fmt.Errorf("%q is not a time limit: write minutes, HH:MM:SS or D-HH:MM:SS", text)
 	days, clock, hasDays := strings.Cut(text, "-")
-	var parts []string
-	scales := []int64{60, 1}
+	parts, scales := strings.Split(text, ":"), []int64{60, 1}
 	if hasDays {
 		parts, scales = append([]string{days}, strings.Split(clock, ":")...), []int64{86400, 3600, 60, 1}
-	} else if parts = strings.Split(text, ":"); len(parts) == 3 {
+	} else if len(parts) == 3 {
 		scales = []int64{3600, 60, 1}
 	}
 	if len(parts) > len(scales) {

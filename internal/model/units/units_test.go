@@ -42,7 +42,8 @@ func TestParseClock(t *testing.T) {
 
 func TestParseTimeLimitFollowsSbatch(t *testing.T) {
 	for text, minutes := range map[string]time.Duration{
-		"90": 90, "1:30": 2, "2:00:00": 120, "1-2": 26 * 60, "1-2:30": 26*60 + 30, "0-0:0:1": 1, "UNLIMITED": 0, "-1": 0, "0": 0,
+		"90": 90, "1:30": 2, "2:00:00": 120, "1-2": 26 * 60, "1-2:30": 26*60 + 30, "0-0:0:1": 1, "UNLIMITED": 0, "-1": 0,
+		"0": 0,
 	} {
 		if got, err := units.ParseTimeLimit(text); got != units.NonZero(minutes*time.Minute) || err != nil {
 			t.Errorf("%s: %v, %v", text, got, err)
@@ -57,12 +58,14 @@ func TestParseDate(t *testing.T) {
 	now := time.Date(2026, 3, 18, 14, 30, 0, 0, time.UTC)
 	for text, want := range map[string]string{
 		"2026-01-05": "2026-01-05 00:00", "2026-01-05T08:15": "2026-01-05 08:15", "2026-01-05 08:15:00": "2026-01-05 08:15",
-		"2026-02": "2026-02-01 00:00", "02/03": "2026-02-03 00:00", "11/03-09:00": "2025-11-03 09:00", "02.03.25": "2025-02-03 00:00",
-		"0203": "2026-02-03 00:00", "020325": "2025-02-03 00:00", "9:05": "2026-03-18 09:05", "1:05 PM": "2026-03-18 13:05",
+		"2026-02": "2026-02-01 00:00", "02/03": "2026-02-03 00:00", "11/03-09:00": "2025-11-03 09:00",
+		"02.03.25": "2025-02-03 00:00",
+		"0203":     "2026-02-03 00:00", "020325": "2025-02-03 00:00", "9:05": "2026-03-18 09:05", "1:05 PM": "2026-03-18 13:05",
 		"yesterday": "2026-03-17 00:00", "today": "2026-03-18 00:00", "fika": "2026-03-18 15:00", "now": "2026-03-18 14:30",
 		"7d": "2026-03-11 14:30", "12h": "2026-03-18 02:30", "now-1week": "2026-03-11 14:30", "now+120": "2026-03-18 14:32",
 		"now-2days": "2026-03-16 14:30", "1y": "2025-03-18 14:30", "uts1773842400": "2026-03-18 14:00",
-		"01/03/26": "2026-01-03 00:00", "01/13/2026": "2026-01-13 00:00", "2/2/2026": "2026-02-02 00:00", "1/13": "2026-01-13 00:00",
+		"01/03/26": "2026-01-03 00:00", "01/13/2026": "2026-01-13 00:00", "2/2/2026": "2026-02-02 00:00",
+		"1/13": "2026-01-13 00:00",
 		"3min": "2026-03-18 14:27", "3mo": "2025-12-18 14:30",
 	} {
 		if got, err := units.ParseDate(text, now); got.UTC().Format("2006-01-02 15:04") != want || err != nil {
@@ -80,8 +83,10 @@ func TestWritingForPeople(t *testing.T) {
 	for _, c := range [][2]string{
 		{(2250 * units.MiB).String(), "2.2 GiB"}, {(32 * units.GiB).String(), "32 GiB"}, {(units.GiB - 1).String(), "1 GiB"},
 		{(1500 * units.MiB).Slurm(), "1500M"}, {(8 * units.GiB).Slurm(), "8G"}, {(units.MiB + 1).Slurm(), "2M"},
-		{units.Seconds(7800).String(), "2h 10m"}, {units.Seconds(0.2).String(), "<1s"}, {units.Seconds(90000).InHours(), "25h"},
-		{units.Ratio(0.001).String(), "<1%"}, {units.Ratio(1.43).String(), "143%"}, {units.FormatCount(-1234567), "-1,234,567"},
+		{units.Seconds(7800).String(), "2h 10m"}, {units.Seconds(0.2).String(), "<1s"},
+		{units.Seconds(90000).InHours(), "25h"},
+		{units.Ratio(0.001).String(), "<1%"}, {units.Ratio(1.43).String(), "143%"},
+		{units.FormatCount(-1234567), "-1,234,567"},
 		{units.Seconds(31320).Of("core"), "8.7 core-hours"},
 	} {
 		if c[0] != c[1] {
@@ -92,7 +97,8 @@ func TestWritingForPeople(t *testing.T) {
 
 func TestUnknownStaysOutOfRatios(t *testing.T) {
 	var unknown units.Maybe[int]
-	if units.Divide(unknown, units.Known(2)).IsKnown() || units.Divide(units.Known(2), units.Known(0)).IsKnown() || units.Sum(unknown, unknown).IsKnown() {
+	if units.Divide(unknown, units.Known(2)).IsKnown() || units.Divide(units.Known(2), units.Known(0)).IsKnown() ||
+		units.Sum(unknown, unknown).IsKnown() {
 		t.Error("an unknown became known")
 	}
 }
@@ -119,7 +125,8 @@ func FuzzQuantities(f *testing.F) {
 		clock, clockErr := units.ParseClock(text)
 		limit, limitErr := units.ParseTimeLimit(text)
 		date, dateErr := units.ParseDate(text, time.Unix(1773842400, 0))
-		if sizeErr == nil && size < 0 || clockErr == nil && clock < 0 || limitErr == nil && limit.Or(0) < 0 || dateErr == nil && date.Year() > 9999 {
+		if sizeErr == nil && size < 0 || clockErr == nil && clock < 0 || limitErr == nil && limit.Or(0) < 0 ||
+			dateErr == nil && date.Year() > 9999 {
 			t.Errorf("%q gave %v, %v, %v, %v", text, size, clock, limit, date)
 		}
 	})
@@ -131,7 +138,8 @@ func TestADateWithTwoMeaningsIsRefused(t *testing.T) {
 		"3m": "3min for minutes, or 3mo for months", "3M": "3min for", "now-3m": "now-3mo for months",
 		"01/03/2026": days, "01/03/2026 10:00": days, "1/3/26": days, "1/3": days, "1.3": days, "01/3-10:00": days,
 	} {
-		if got, err := units.ParseDate(text, time.Date(2026, 3, 18, 14, 30, 0, 0, time.UTC)); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := units.ParseDate(text, time.Date(2026, 3, 18, 14, 30, 0, 0, time.UTC)); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, %v", text, got, err)
 		}
 	}

@@ -58,7 +58,8 @@ func (c *clock) parseMinute() time.Time {
 	const yearsBack = 4
 	for back := 0; back <= yearsBack; back++ {
 		text := c.now.Add(units.Day).AddDate(-back, 0, 0).Format("2006 ") + c.minuteText
-		if t, err := time.ParseInLocation("2006 "+shortMinute, text, c.now.Location()); err == nil && t.Sub(c.now) < units.Day {
+		t, err := time.ParseInLocation("2006 "+shortMinute, text, c.now.Location())
+		if err == nil && t.Sub(c.now) < units.Day {
 			return t
 		}
 	}

@@ -49,7 +49,8 @@ func TestSelecting(t *testing.T) {
 		"[2026-03-06T10:00:00.000] debug2: Killing job 9 on gpu01.",
 		"[2026-03-07T10:00:00.000] fatal: JobId=16+1(17) r[1-2]n[01-09]",
 	}
-	week := units.Window{Since: time.Date(2026, 3, 3, 10, 0, 0, 0, time.UTC), Until: time.Date(2026, 3, 5, 10, 0, 0, 0, time.UTC)}
+	week := units.Window{Since: time.Date(2026, 3, 3, 10, 0, 0, 0, time.UTC),
+		Until: time.Date(2026, 3, 5, 10, 0, 0, 0, time.UTC)}
 	both := jobQuery(t, "7")
 	both.Nodes = []string{"gpu01"}
 	for name, c := range map[string]struct {
@@ -74,7 +75,8 @@ func TestSelecting(t *testing.T) {
 		for _, index := range c.want {
 			want = append(want, log[index])
 		}
-		whole, trickled := strings.NewReader(strings.Join(log, "\n")), iotest.OneByteReader(strings.NewReader(strings.Join(log, "\r\n")+"\r\n"))
+		whole, trickled := strings.NewReader(strings.Join(log,
+			"\n")), iotest.OneByteReader(strings.NewReader(strings.Join(log, "\r\n")+"\r\n"))
 		for _, input := range []io.Reader{whole, trickled} {
 			if got := selected(t, c.query, input); !slices.Equal(got, want) {
 				t.Errorf("%s: got %q, want %q", name, got, want)
@@ -87,7 +89,8 @@ func TestRealLogs(t *testing.T) {
 	for _, name := range []string{"22.05.log", "26.05.log"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
 		must(t, err)
-		if got, want := len(selected(t, Query{Level: Error}, bytes.NewReader(data))), bytes.Count(data, []byte("] error: ")); got != want {
+		if got, want := len(selected(t, Query{Level: Error}, bytes.NewReader(data))), bytes.Count(data,
+			[]byte("] error: ")); got != want {
 			t.Errorf("%s: %d errors, want %d", name, got, want)
 		}
 		lines := strings.Join(selected(t, jobQuery(t, "3_5"), bytes.NewReader(data)), "\n")
@@ -112,7 +115,8 @@ func TestEveryTimeFormat(t *testing.T) {
 	} {
 		line := Line{clock: &clock{now: now}}
 		line.split([]byte(start + " error: it broke"))
-		if got := line.Time().UTC().Format(time.RFC3339Nano); got != want || line.Level != Error || string(line.Message) != "it broke" {
+		if got := line.Time().UTC().Format(time.RFC3339Nano); got != want || line.Level != Error ||
+			string(line.Message) != "it broke" {
 			t.Errorf("%s: %s, %s, %q; want %s", start, got, line.Level, line.Message, want)
 		}
 	}
@@ -140,7 +144,8 @@ func TestSummary(t *testing.T) {
 	for _, g := range summary.Groups() {
 		got = append(got, fmt.Sprint(g.Count, g.Level, g.First.Day(), g.Last.Day(), " ", g.Pattern()))
 	}
-	want := []string{"3 error 1 5 Nodes cn# not responding on port 6818", "2 error 2 4 JobId=# SLUID=s# lost #", "1 fatal 6 6 only 1"}
+	want := []string{"3 error 1 5 Nodes cn# not responding on port 6818", "2 error 2 4 JobId=# SLUID=s# lost #",
+		"1 fatal 6 6 only 1"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
@@ -216,7 +221,8 @@ func TestFollowingSurvivesRotation(t *testing.T) {
 		return event()
 	})
 	must(t, err)
-	want := []string{"first", "in halves", "before the signal", "last of the old", "new", "emptied, and longer already", "short"}
+	want := []string{"first", "in halves", "before the signal", "last of the old", "new", "emptied, and longer already",
+		"short"}
 	if got := selected(t, Query{}, follower); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

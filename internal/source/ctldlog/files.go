@@ -31,7 +31,8 @@ func Rotated(path string, since time.Time) ([]string, error) {
 	}
 	var copies []os.FileInfo
 	for _, entry := range entries {
-		if ending, isCopy := strings.CutPrefix(entry.Name(), filepath.Base(path)); isCopy && rotatedEnding().MatchString(ending) {
+		ending, isCopy := strings.CutPrefix(entry.Name(), filepath.Base(path))
+		if isCopy && rotatedEnding().MatchString(ending) {
 			if info, err := entry.Info(); err == nil && !info.ModTime().Before(since) {
 				copies = append(copies, info)
 			}

@@ -74,7 +74,8 @@ func levelOf(message []byte) (Level, []byte) {
 	case 'w':
 		level, mark = Warning, "warning:"
 	case 'W': // before 23.02, warnings were ordinary messages that began so
-		if level, mark = Warning, "WARNING:"; bytes.HasPrefix(message, []byte("Wa")) {
+		level, mark = Warning, "WARNING:"
+		if bytes.HasPrefix(message, []byte("Wa")) {
 			mark = "Warning:"
 		}
 	case 'd':

@@ -11,7 +11,8 @@ import (
 )
 
 // jobLabels come before a job's number, in any case.
-var jobLabels = [][]byte{[]byte("JobId="), []byte("StepId="), []byte("job "), []byte("JobId "), []byte("job_id="), []byte("job_id ")}
+var jobLabels = [][]byte{[]byte("JobId="), []byte("StepId="), []byte("job "), []byte("JobId "), []byte("job_id="),
+	[]byte("job_id ")}
 
 // jobMatcher finds one job in messages, where Slurm writes JobId=7, JobId=7_2(9), JobId=7_* or JobId=7+1(8).
 type jobMatcher struct {

@@ -94,7 +94,8 @@ func (s *Scanner) scanLines(block []byte, emit func(*Line)) {
 			text = text[:end]
 		}
 		start += len(text) + 1
-		if s.line.split(bytes.TrimSuffix(text, []byte("\r"))); s.selects(&s.line) {
+		s.line.split(bytes.TrimSuffix(text, []byte("\r")))
+		if s.selects(&s.line) {
 			emit(&s.line)
 		}
 	}
@@ -116,7 +117,8 @@ func (s *Scanner) nextHit(block []byte, start int, next []int) int {
 }
 
 func (s *Scanner) selects(line *Line) bool {
-	if line.Level < s.query.Level || len(s.jobs) > 0 && !s.namesJob(line) || len(s.query.Nodes) > 0 && !s.nodes.matches(line.Message) {
+	if line.Level < s.query.Level || len(s.jobs) > 0 && !s.namesJob(line) ||
+		len(s.query.Nodes) > 0 && !s.nodes.matches(line.Message) {
 		return false
 	}
 	window := &s.query.Window

@@ -99,7 +99,8 @@ func (s *Summary) takeApart(level Level, message []byte) {
 	s.key, s.numbers = append(s.key[:0], byte(level)), s.numbers[:0]
 	fixedFrom := 0
 	for i := 0; i < len(message); i++ {
-		if c := message[i]; !isDigit(c) && c != '[' && (c < 'A' || c > 'F' || !bytes.HasSuffix(message[:i], []byte("SLUID=s"))) {
+		c := message[i]
+		if !isDigit(c) && c != '[' && (c < 'A' || c > 'F' || !bytes.HasSuffix(message[:i], []byte("SLUID=s"))) {
 			continue
 		}
 		if length := numberLength(message[:i], message[i:]); length > 0 {
@@ -115,7 +116,8 @@ func (s *Summary) takeApart(level Level, message []byte) {
 func numberLength(before, text []byte) int {
 	switch {
 	case text[0] == '[':
-		if length := lengthWhile(text, func(c byte) bool { return isDigit(c) || c == ',' || c == '-' }); length < len(text) && text[length] == ']' {
+		length := lengthWhile(text, func(c byte) bool { return isDigit(c) || c == ',' || c == '-' })
+		if length < len(text) && text[length] == ']' {
 			return length + 1
 		}
 		return 0

@@ -17,6 +17,7 @@ type (
 	count    = units.Maybe[int]
 	size     = units.Maybe[units.Bytes]
 	cpuTime  = units.Maybe[units.Seconds]
+	energy   = units.Maybe[units.Joules]
 	wallTime = units.Maybe[time.Duration]
 )
 
@@ -40,7 +41,9 @@ func isMinusOne(cell string) bool {
 	return err == nil && value >= 1<<63 && strings.Trim(digits, "0123456789.") == ""
 }
 
-var groupedDigits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[1-9]\d{0,2}([,.' \x{a0}\x{202f}]\d{3})+$`) })
+var groupedDigits = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[1-9]\d{0,2}([,.' \x{a0}\x{202f}]\d{3})+$`)
+})
 
 // asWholeNumber undoes a spreadsheet's "1,024" and "4.0". Only columns that never hold fractions use it.
 func asWholeNumber(cell string) string {
@@ -69,21 +72,15 @@ func parseCount(cell string) (count, error) {
 	return units.KnownIf(number, err == nil), err
 }
 
-// positive reads a count that sacct prints as 0 where it has none, such as a pending job's CPUs.
-func positive(place func(*row) *count) func(*parser, string) error {
-	return func(p *parser, cell string) error {
-		number, err := parseCount(cell)
-		if number.Or(0) > 0 {
-			*place(&p.row) = number
-		}
-		return err
-	}
+// parsePositive reads a count that sacct prints as 0 where it has none, such as a pending job's CPUs.
+func parsePositive(cell string) (count, error) {
+	number, err := parseCount(cell)
+	return units.NonZero(number.Or(0)), err
 }
 
-func readRequestedNodes(p *parser, cell string) (err error) {
+func parseFewestNodes(cell string) (count, error) {
 	fewest, _, _ := strings.Cut(cell, "-")
-	p.row.Requested.Nodes, err = parseCount(fewest)
-	return err
+	return parseCount(fewest)
 }
 
 func countOf(unit time.Duration) func(string) (wallTime, error) {
@@ -93,7 +90,7 @@ func countOf(unit time.Duration) func(string) (wallTime, error) {
 	}
 }
 
-func parseEnergy(cell string) (units.Maybe[units.Joules], error) {
+func parseEnergy(cell string) (energy, error) {
 	// Nodes with no meter give 0, and a broken one a number near 2^64.
 	const most = 1e17
 	joules, err := strconv.ParseFloat(asWholeNumber(cell), 64)
@@ -101,50 +98,42 @@ func parseEnergy(cell string) (units.Maybe[units.Joules], error) {
 }
 
 func parseRawID(cell string) (job.Number, error) {
-	id, err := job.ParseID(cell)
-	if err != nil {
-		number, _, _ := strings.Cut(cell, ".")
-		id, err = job.ParseID(number)
-	}
+	number, _, _ := strings.Cut(cell, ".")
+	id, err := job.ParseID(number)
 	return id.Number, err
 }
 
-func readState(p *parser, cell string) (err error) {
-	if cell == string(job.Completed) {
-		p.row.State = job.Completed
-		return nil
-	}
+func readState(r *row, cell string) (err error) {
 	word, by, _ := strings.Cut(cell, " by ")
 	if prefix, isCut := strings.CutSuffix(word, "+"); isCut {
 		prefix, _, _ = strings.Cut(prefix, " ")
-		p.row.State = job.StateStartingWith(prefix)
+		r.State = job.StateStartingWith(prefix)
 		return nil
 	}
 	if by != "" && !strings.HasSuffix(by, "+") {
-		p.row.CancelledBy = p.keep(by)
+		r.CancelledBy = by
 	}
-	if p.row.State, err = job.ParseState(word); err == nil {
+	r.State, err = job.ParseState(word)
+	if err == nil {
 		return nil
 	}
 	if word == "" || strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
 		return errors.New("not a state that Slurm has")
 	}
-	p.row.State = job.State(p.keep(word)) // a later release's
+	r.State = job.State(word) // a later release's
 	return nil
 }
 
-func readNodeList(p *parser, cell string) error {
-	if p.row.neverAssigned = strings.HasPrefix(cell, "None ") || cell == "(null)"; !p.row.neverAssigned && !p.table.forSums {
-		p.row.NodeList = p.keep(cell)
+func readNodeList(r *row, cell string) error {
+	r.neverAssigned = strings.HasPrefix(cell, "None ") || cell == "(null)"
+	if !r.neverAssigned {
+		r.NodeList = cell
 	}
 	return nil
 }
 
 // parseExit reads status:signal. A spreadsheet takes that for a time of day, and writes 3:0 as 03:00:00.
 func parseExit(cell string) (units.Maybe[job.Exit], error) {
-	if cell == "0:0" {
-		return units.Known(job.Exit{}), nil
-	}
 	statusText, rest, _ := strings.Cut(from12Hours(cell), ":")
 	signalText, seconds, _ := strings.Cut(rest, ":")
 	status, statusErr := strconv.ParseUint(statusText, 10, 8)
@@ -153,7 +142,7 @@ func parseExit(cell string) (units.Maybe[job.Exit], error) {
 	case meansNothing(cell):
 		return units.Maybe[job.Exit]{}, nil
 	case statusErr != nil || signalErr != nil || strings.Trim(seconds, "0.") != "":
-		return units.Maybe[job.Exit]{}, unclearError{errors.New("not an exit code such as 0:0; import that column as text")}
+		return units.Maybe[job.Exit]{}, unclear("not an exit code such as 0:0; import that column as text")
 	case status == 2 && signalText == "05":
 		status, signal = 0, 125 // out of memory, after 0:125 became two hours and five minutes
 	}
@@ -168,14 +157,16 @@ func from12Hours(cell string) string {
 	if err != nil || half != "AM" && half != "PM" {
 		return cell
 	}
-	if hour %= 12; half == "PM" {
+	hour %= 12
+	if half == "PM" {
 		hour += 12
 	}
 	return strconv.Itoa(hour) + ":" + rest
 }
 
 // sacct prints two parts only with a fraction, as MM:SS.mmm. Without one, a spreadsheet has dropped a part.
-var errTwoParts = errors.New("could be hours:minutes or minutes:seconds; import that column as text, or save with sacct -P")
+var errTwoParts = errors.New(
+	"could be hours:minutes or minutes:seconds; import that column as text, or save with sacct -P")
 
 func parseCPUTime(cell string) (cpuTime, error) {
 	seconds, err := units.ParseClock(cell)
@@ -184,7 +175,8 @@ func parseCPUTime(cell string) (cpuTime, error) {
 			return cpuTime{}, nil
 		}
 		cell = strings.Replace(from12Hours(cell), ",", ".", 1)
-		if seconds, err = units.ParseClock(cell); err != nil {
+		seconds, err = units.ParseClock(cell)
+		if err != nil {
 			return cpuTime{}, err
 		}
 	}
@@ -234,7 +226,7 @@ func parseMemoryRequest(cell string) (memoryRequest, error) {
 	}
 	amount, err := parseSize(cell, units.MiB)
 	if amount.Or(0) > 0 && cell[len(cell)-1] <= '9' {
-		return memoryRequest{}, unclearError{errors.New("has no unit, so it could be bytes or MiB")}
+		return memoryRequest{}, unclear("has no unit, so it could be bytes or MiB")
 	}
 	request.amount = amount.Or(0)
 	return request, err

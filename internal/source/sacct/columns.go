@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -24,15 +25,25 @@ const (
 
 // column is one field of sacct's: the one list gives both the --format argument and the parsers.
 type column struct {
-	name    string
-	aliases []string
+	name string
 	// askedAt is the detail from which sfit requests the column, and since the release that first had it.
 	askedAt Detail
 	since   cluster.Version
-	// jobsOnly columns are skipped in step rows. readsCut ones can use a value that ends in sacct's "+".
-	jobsOnly, readsCut bool
-	read               func(p *parser, cell string) error
+	traits  trait
+	read    func(r *row, cell string) error
 }
+
+type trait int
+
+const (
+	inEveryRow trait = 0
+	// jobsOnly columns are skipped in step rows.
+	jobsOnly trait = 1
+	// readsCut columns can use a value that ends in sacct's "+".
+	readsCut trait = 2
+)
+
+func (c *column) is(wanted trait) bool { return c.traits&wanted != 0 }
 
 // Format returns the columns to request from a release of sacct.
 func Format(detail Detail, version cluster.Version) []string {
@@ -45,27 +56,24 @@ func Format(detail Detail, version cluster.Version) []string {
 	return names
 }
 
-// into makes a column's reader from a parser and the place for its result.
-func into[T comparable](parse func(string) (T, error), place func(*row) *T) func(*parser, string) error {
-	return func(p *parser, cell string) (err error) {
-		*place(&p.row), err = parse(cell)
-		return err
-	}
-}
-
-func text(name string, jobsOnly bool, place func(*row) *string) column {
-	return column{name: name, askedAt: Allocations, jobsOnly: jobsOnly, readsCut: true, read: func(p *parser, cell string) error {
-		if cell != "(null)" {
-			*place(&p.row) = p.keep(cell)
+// value makes a column from a parser and the place for its result. An unknown leaves what another column gave.
+func value[T comparable](name string, at Detail, traits trait, parse func(string) (T, error), in func(*row) *T) column {
+	return column{name: name, askedAt: at, traits: traits, read: func(r *row, cell string) error {
+		var unknown T
+		parsed, err := parse(cell)
+		if parsed != unknown {
+			*in(r) = parsed
 		}
-		return nil
+		return err
 	}}
 }
 
-func moment(name string, jobsOnly bool, place func(*row) *time.Time) column {
-	return column{name: name, askedAt: Allocations, jobsOnly: jobsOnly, read: func(p *parser, cell string) (err error) {
-		*place(&p.row), err = p.days.parseTime(cell)
-		return err
+func text(name string, traits trait, in func(*row) *string) column {
+	return column{name: name, askedAt: Allocations, traits: traits | readsCut, read: func(r *row, cell string) error {
+		if cell != "(null)" {
+			*in(r) = cell
+		}
+		return nil
 	}}
 }
 
@@ -76,50 +84,52 @@ func (c column) from(version cluster.Version) column {
 
 var columns = []column{
 	{name: "JobID", askedAt: Allocations},
-	{name: "JobIDRaw", askedAt: Allocations, jobsOnly: true, read: into(parseRawID, func(r *row) *job.Number { return &r.Raw })},
-	text("Cluster", true, func(r *row) *string { return &r.Cluster }),
-	text("JobName", false, func(r *row) *string { return &r.Name }),
-	{name: "State", askedAt: Allocations, readsCut: true, read: readState},
-	text("User", true, func(r *row) *string { return &r.User }),
-	text("Group", true, func(r *row) *string { return &r.Group }),
-	text("Account", true, func(r *row) *string { return &r.Account }),
-	text("Partition", true, func(r *row) *string { return &r.Partition }),
-	text("QOS", true, func(r *row) *string { return &r.QOS }),
-	text("Reservation", true, func(r *row) *string { return &r.Reservation }),
-	{name: "ExitCode", askedAt: Allocations, read: into(parseExit, func(r *row) *units.Maybe[job.Exit] { return &r.Exit })},
-	moment("Submit", true, func(r *row) *time.Time { return &r.Submit }),
-	moment("Eligible", true, func(r *row) *time.Time { return &r.Eligible }),
-	moment("Start", false, func(r *row) *time.Time { return &r.Start }),
-	moment("End", false, func(r *row) *time.Time { return &r.End }),
-	{name: "Elapsed", askedAt: Allocations, read: into(parseWallTime, func(r *row) *wallTime { return &r.Elapsed })},
-	{name: "ElapsedRaw", read: into(countOf(time.Second), func(r *row) *wallTime { return &r.Elapsed })},
-	{name: "Suspended", askedAt: Allocations, jobsOnly: true, read: into(parseWallTime, func(r *row) *wallTime { return &r.Suspended })},
-	{name: "Timelimit", askedAt: Allocations, jobsOnly: true, read: into(parseWallTime, func(r *row) *wallTime { return &r.TimeLimit })},
-	{name: "TimelimitRaw", jobsOnly: true, read: into(countOf(time.Minute), func(r *row) *wallTime { return &r.TimeLimit })},
-	{name: "Priority", askedAt: Allocations, jobsOnly: true, read: into(parseCount, func(r *row) *count { return &r.Priority })},
-	{name: "NodeList", askedAt: Allocations, readsCut: true, read: readNodeList},
-	{name: "NNodes", aliases: []string{"AllocNodes"}, askedAt: Allocations, read: positive(func(r *row) *count { return &r.Allocated.Nodes })},
-	{name: "AllocCPUS", aliases: []string{"NCPUS"}, askedAt: Allocations, read: positive(func(r *row) *count { return &r.Allocated.CPUs })},
-	{name: "ReqNodes", read: readRequestedNodes},
-	{name: "ReqCPUS", read: positive(func(r *row) *count { return &r.Requested.CPUs })},
-	{name: "ReqMem", askedAt: Allocations, jobsOnly: true, read: into(parseMemoryRequest, func(r *row) *memoryRequest { return &r.reqMem })},
-	{name: "ReqTRES", askedAt: Allocations, jobsOnly: true, readsCut: true, read: resources(func(r *row) *job.Resources { return &r.Requested })},
-	{name: "AllocTRES", askedAt: Allocations, readsCut: true, read: resources(func(r *row) *job.Resources { return &r.Allocated })},
-	{name: "ConsumedEnergyRaw", askedAt: Allocations, jobsOnly: true, read: into(parseEnergy, func(r *row) *units.Maybe[units.Joules] { return &r.Energy })},
-	{name: "NTasks", askedAt: Use, read: positive(func(r *row) *count { return &r.step.Tasks })},
-	{name: "TotalCPU", askedAt: Use, read: into(parseCPUTime, func(r *row) *cpuTime { return &r.TotalCPU })},
-	{name: "UserCPU", read: into(parseCPUTime, func(r *row) *cpuTime { return &r.userCPU })},
-	{name: "SystemCPU", read: into(parseCPUTime, func(r *row) *cpuTime { return &r.systemCPU })},
-	{name: "AveCPU", read: into(parseCPUTime, func(r *row) *cpuTime { return &r.averageCPU })},
-	{name: "MaxRSS", askedAt: Use, read: into(parseUsedSize, func(r *row) *size { return &r.step.MaxRSS })},
-	{name: "AveRSS", askedAt: Use, read: into(parseUsedSize, func(r *row) *size { return &r.step.AveRSS })},
-	{name: "TRESUsageInTot", askedAt: Use, readsCut: true, read: readTotalUsage},
-	{name: "TRESUsageInMax", askedAt: Use, readsCut: true, read: readLargestUsage},
-	text("WorkDir", true, func(r *row) *string { return &r.WorkDir }),
-	text("Comment", true, func(r *row) *string { return &r.Comment }),
-	text("SubmitLine", true, func(r *row) *string { return &r.SubmitLine }).from(2108),
-	text("StdOut", true, func(r *row) *string { return &r.StdOut }).from(2405),
+	value("JobIDRaw", Allocations, jobsOnly, parseRawID, func(r *row) *job.Number { return &r.Raw }),
+	text("Cluster", jobsOnly, func(r *row) *string { return &r.Cluster }),
+	text("JobName", inEveryRow, func(r *row) *string { return &r.Name }),
+	{name: "State", askedAt: Allocations, traits: readsCut, read: readState},
+	text("User", jobsOnly, func(r *row) *string { return &r.User }),
+	text("Group", jobsOnly, func(r *row) *string { return &r.Group }),
+	text("Account", jobsOnly, func(r *row) *string { return &r.Account }),
+	text("Partition", jobsOnly, func(r *row) *string { return &r.Partition }),
+	text("QOS", jobsOnly, func(r *row) *string { return &r.QOS }),
+	text("Reservation", jobsOnly, func(r *row) *string { return &r.Reservation }),
+	value("ExitCode", Allocations, inEveryRow, parseExit, func(r *row) *units.Maybe[job.Exit] { return &r.Exit }),
+	value("Submit", Allocations, jobsOnly, parseTime, func(r *row) *time.Time { return &r.Submit }),
+	value("Eligible", Allocations, jobsOnly, parseTime, func(r *row) *time.Time { return &r.Eligible }),
+	value("Start", Allocations, inEveryRow, parseTime, func(r *row) *time.Time { return &r.Start }),
+	value("End", Allocations, inEveryRow, parseTime, func(r *row) *time.Time { return &r.End }),
+	value("Elapsed", Allocations, inEveryRow, parseWallTime, func(r *row) *wallTime { return &r.Elapsed }),
+	value("ElapsedRaw", notAsked, inEveryRow, countOf(time.Second), func(r *row) *wallTime { return &r.Elapsed }),
+	value("Suspended", Allocations, jobsOnly, parseWallTime, func(r *row) *wallTime { return &r.Suspended }),
+	value("Timelimit", Allocations, jobsOnly, parseWallTime, func(r *row) *wallTime { return &r.TimeLimit }),
+	value("TimelimitRaw", notAsked, jobsOnly, countOf(time.Minute), func(r *row) *wallTime { return &r.TimeLimit }),
+	value("Priority", Allocations, jobsOnly, parseCount, func(r *row) *count { return &r.Priority }),
+	{name: "NodeList", askedAt: Allocations, traits: readsCut, read: readNodeList},
+	value("NNodes", Allocations, inEveryRow, parsePositive, func(r *row) *count { return &r.Allocated.Nodes }),
+	value("AllocCPUS", Allocations, inEveryRow, parsePositive, func(r *row) *count { return &r.Allocated.CPUs }),
+	value("ReqNodes", notAsked, inEveryRow, parseFewestNodes, func(r *row) *count { return &r.Requested.Nodes }),
+	value("ReqCPUS", notAsked, inEveryRow, parsePositive, func(r *row) *count { return &r.Requested.CPUs }),
+	value("ReqMem", Allocations, jobsOnly, parseMemoryRequest, func(r *row) *memoryRequest { return &r.reqMem }),
+	resources("ReqTRES", jobsOnly, func(r *row) *job.Resources { return &r.Requested }),
+	resources("AllocTRES", inEveryRow, func(r *row) *job.Resources { return &r.Allocated }),
+	value("ConsumedEnergyRaw", Allocations, jobsOnly, parseEnergy, func(r *row) *energy { return &r.Energy }),
+	value("NTasks", Use, inEveryRow, parsePositive, func(r *row) *count { return &r.step.Tasks }),
+	value("TotalCPU", Use, inEveryRow, parseCPUTime, func(r *row) *cpuTime { return &r.TotalCPU }),
+	value("UserCPU", notAsked, inEveryRow, parseCPUTime, func(r *row) *cpuTime { return &r.userCPU }),
+	value("SystemCPU", notAsked, inEveryRow, parseCPUTime, func(r *row) *cpuTime { return &r.systemCPU }),
+	value("AveCPU", notAsked, inEveryRow, parseCPUTime, func(r *row) *cpuTime { return &r.averageCPU }),
+	value("MaxRSS", Use, inEveryRow, parseUsedSize, func(r *row) *size { return &r.step.MaxRSS }),
+	value("AveRSS", Use, inEveryRow, parseUsedSize, func(r *row) *size { return &r.step.AveRSS }),
+	{name: "TRESUsageInTot", askedAt: Use, traits: readsCut, read: readTotalUsage},
+	{name: "TRESUsageInMax", askedAt: Use, traits: readsCut, read: readLargestUsage},
+	text("WorkDir", jobsOnly, func(r *row) *string { return &r.WorkDir }),
+	text("Comment", jobsOnly, func(r *row) *string { return &r.Comment }),
+	text("SubmitLine", jobsOnly, func(r *row) *string { return &r.SubmitLine }).from(2108),
+	text("StdOut", jobsOnly, func(r *row) *string { return &r.StdOut }).from(2405),
 }
+
+var otherNames = map[string]string{"allocnodes": "NNodes", "ncpus": "AllocCPUS"}
 
 // plainName drops what people and spreadsheets add to a header: case, spaces, underscores and a width.
 func plainName(name string) string {
@@ -129,10 +139,9 @@ func plainName(name string) string {
 
 func columnNamed(name string) *column {
 	name = plainName(name)
-	same := func(other string) bool { return strings.EqualFold(name, other) }
 	for i := range columns {
-		if c := &columns[i]; same(c.name) || slices.ContainsFunc(c.aliases, same) {
-			return c
+		if strings.EqualFold(columns[i].name, cmp.Or(otherNames[name], name)) {
+			return &columns[i]
 		}
 	}
 	return nil
@@ -143,7 +152,8 @@ func columnNamed(name string) *column {
 func onlyColumnStartingWith(prefix string) string {
 	found := ""
 	for _, c := range columns {
-		if strings.HasPrefix(c.name, prefix) && !strings.HasPrefix(c.name, "TRESUsage") && (found == "" || !strings.HasPrefix(c.name, found)) {
+		extendsFound := found != "" && strings.HasPrefix(c.name, found)
+		if strings.HasPrefix(c.name, prefix) && !strings.HasPrefix(c.name, "TRESUsage") && !extendsFound {
 			if found != "" || len(prefix) < len("MaxRS") {
 				return prefix
 			}

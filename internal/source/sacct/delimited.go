@@ -28,10 +28,7 @@ func (d *delimited) split(record string, cells []string) []string {
 			record = whole
 		}
 	}
-	if len(d.separator) > 1 {
-		return slices.AppendSeq(cells, strings.SplitSeq(record, d.separator))
-	}
-	return splitAtByte(record, d.separator[0], cells)
+	return slices.AppendSeq(cells, strings.SplitSeq(record, d.separator))
 }
 
 // splitQuoted takes a quote as CSV's only where it closes as CSV's would; else it is part of a name.
@@ -42,7 +39,8 @@ func (d *delimited) splitQuoted(record string, cells []string) []string {
 		if !closed || !more && rest != "" {
 			cell, rest, more = strings.Cut(record, d.separator)
 		}
-		if cells, record = append(cells, cell), rest; !more {
+		cells, record = append(cells, cell), rest
+		if !more {
 			return cells
 		}
 	}
@@ -56,7 +54,8 @@ func unquote(text string) (cell, rest string, closed bool) {
 		if text[i] != '"' {
 			continue
 		}
-		if i++; i == len(text) || text[i] != '"' {
+		i++
+		if i == len(text) || text[i] != '"' {
 			return strings.ReplaceAll(text[1:i-1], `""`, `"`), text[i:], true
 		}
 	}
@@ -76,79 +75,78 @@ func (d *delimited) readLine(p *parser, line string) error {
 
 // readRecord is readLine for a record that may have delimiters in its text.
 func (d *delimited) readRecord(p *parser, record string) error {
-	err := d.readLine(p, trimLineEnd(record))
+	err := d.readLine(p, record)
 	if err == nil || len(p.cells) <= len(p.table.columns) {
 		return err
 	}
 	return p.fillShifted(slices.Clone(p.cells), d.separator, err)
 }
 
-func (d *delimited) recover(p *parser, text string, cause error) (int, error) {
-	first := lineEnd(text, 0)
-	err := d.readRecord(p, text[:first])
+func (d *delimited) recover(p *parser, text *lines, cause error) (int, error) {
+	first := text.joined(1)
+	err := d.readRecord(p, first)
 	firstText := slices.Index(p.table.isText, true)
 	if err == nil || errors.Is(err, errAmbiguousRow) || firstText < 0 || len(p.cells) <= firstText {
-		return first, err
+		return 1, err
 	}
-	owner := ""
+	unfinished := unfinishedRow{cause: cause}
+	unfinished.endsInText = len(p.cells) <= len(p.table.isText) && p.table.isText[len(p.cells)-1]
 	if p.table.id < firstText {
-		if owner, _, _ = strings.Cut(p.cells[p.table.id], "."); owner == "" || owner[0] < '1' || owner[0] > '9' {
-			return first, cause
+		owner, _, _ := strings.Cut(p.cells[p.table.id], ".")
+		if owner == "" || owner[0] < '1' || owner[0] > '9' {
+			return 1, cause
 		}
+		unfinished.owner = owner
 	}
-	endsInText := len(p.cells) <= len(p.table.isText) && p.table.isText[len(p.cells)-1]
 
 	const mostTries = 64
-	separators, tries := strings.Count(text[:first], d.separator), 0
-	for end := first; end < min(len(text), MaxLine) && tries < mostTries; {
-		start := end
-		end = lineEnd(text, start)
-		line := text[start:end]
-		if d.readRecord(p, line) == nil {
-			return d.resolveRowInText(p, text, rowInText{first, end, owner, endsInText}, cause)
-		}
-		if separators += strings.Count(line, d.separator); separators >= len(p.table.columns)-1 {
-			if tries++; d.readRecord(p, text[:end]) == nil {
-				return end, nil
-			}
-		}
-	}
-	return first, cause
-}
-
-// rowInText is an unfinished record followed by a line that reads as a whole row.
-type rowInText struct {
-	firstLineEnd, rowEnd int
-	owner                string
-	endsInText           bool
-}
-
-// resolveRowInText tells a damaged row above a sound one from a name that imitates a row.
-// The next step row decides, since it follows its true job.
-func (d *delimited) resolveRowInText(p *parser, text string, at rowInText, cause error) (int, error) {
-	second := p.row.ID.String()
-	if second == at.owner {
-		return at.firstLineEnd, cause
-	}
-	const mostLinesAhead = 64
-	end := at.rowEnd
-	for range mostLinesAhead {
-		next := lineEnd(text, end)
-		if next == end {
+	separators, length, tries := strings.Count(first, d.separator), len(first), 0
+	for below := 1; length < MaxLine && tries < mostTries; below++ {
+		line, exists := text.at(below)
+		if !exists {
 			break
 		}
-		if d.readRecord(p, text[end:next]) == nil && p.row.isStep {
-			switch p.row.ID.String() {
-			case second:
-				return at.firstLineEnd, cause
-			case at.owner:
-				return end, d.readRecord(p, text[:end])
+		if d.readRecord(p, line) == nil {
+			return d.resolveRowInText(p, text, unfinished, below+1)
+		}
+		separators, length = separators+strings.Count(line, d.separator), length+len(line)+1
+		if separators >= len(p.table.columns)-1 {
+			tries++
+			if d.readRecord(p, text.joined(below+1)) == nil {
+				return below + 1, nil
 			}
 		}
-		end = next
 	}
-	if at.endsInText {
-		return at.rowEnd, errors.New("a row is cut short, or a name imitates the row below it: save with sacct --json")
+	return 1, cause
+}
+
+// unfinishedRow is a line with too few cells.
+type unfinishedRow struct {
+	owner      string
+	endsInText bool
+	cause      error
+}
+
+// resolveRowInText tells a damaged row above a sound one, which has just been read, from a name that imitates a row.
+// The next step row decides, since it follows its true job.
+func (d *delimited) resolveRowInText(p *parser, text *lines, first unfinishedRow, linesRead int) (int, error) {
+	second := p.row.ID.String()
+	if second == first.owner {
+		return 1, first.cause
 	}
-	return at.firstLineEnd, cause
+	const mostLinesAhead = 64
+	for below := linesRead; below < linesRead+mostLinesAhead; below++ {
+		if line, exists := text.at(below); exists && d.readRecord(p, line) == nil && p.row.isStep {
+			switch p.row.ID.String() {
+			case second:
+				return 1, first.cause
+			case first.owner:
+				return below, d.readRecord(p, text.joined(below))
+			}
+		}
+	}
+	if first.endsInText {
+		return linesRead, errors.New("a row is cut short, or a name imitates the row below it: save with sacct --json")
+	}
+	return 1, first.cause
 }

@@ -62,15 +62,17 @@ func (f *fixed) readLine(p *parser, line string) error {
 }
 
 // recover joins the lines of a name with newlines, each of which takes one byte of its column.
-func (f *fixed) recover(p *parser, text string, cause error) (int, error) {
-	first := lineEnd(text, 0)
-	for end := first; end < len(text) && f.inText(p.table, len(strings.ReplaceAll(text[:end], "\r\n", "\n"))-1); {
-		end = lineEnd(text, end)
-		if f.readLine(p, trimLineEnd(strings.ReplaceAll(text[:end], "\r\n", "\n"))) == nil {
-			return end, nil
+func (f *fixed) recover(p *parser, text *lines, cause error) (int, error) {
+	record := func(count int) string { return strings.ReplaceAll(text.joined(count), "\r\n", "\n") }
+	for count := 1; f.inText(p.table, len(record(count))); count++ {
+		if _, exists := text.at(count); !exists {
+			break
+		}
+		if f.readLine(p, record(count+1)) == nil {
+			return count + 1, nil
 		}
 	}
-	return first, cause
+	return 1, cause
 }
 
 func (f *fixed) inText(t *table, offset int) bool {

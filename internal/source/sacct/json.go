@@ -92,6 +92,8 @@ func jsonError(err error) error {
 	return fmt.Errorf("the JSON cannot be read: %w; save it with sacct --json", err)
 }
 
+const maxJobText = 256 << 20
+
 // boundedReader stops one endless value from filling the memory.
 type boundedReader struct {
 	io.Reader

@@ -61,10 +61,11 @@ type jsonStep struct {
 
 func (r *jsonJob) toJob() (*job.Job, error) {
 	j := &job.Job{
-		Raw: job.Number(r.JobID.Or(0)), Name: r.Name, Cluster: r.Cluster, User: r.User, Group: r.Group, Account: r.Account,
-		Partition: r.Partition, QOS: r.QOS, Comment: r.Comment.Job, WorkDir: r.WorkDir, StdOut: r.StdOut, SubmitLine: r.SubmitLine,
-		State: r.State.Current.state(), Exit: r.Exit.exit(), Priority: r.Priority.Maybe,
-		Submit: r.Time.Submission.time(), Eligible: r.Time.Eligible.time(), Start: r.Time.Start.time(), End: r.Time.End.time(),
+		Raw: job.Number(r.JobID.Or(0)), Name: r.Name, Cluster: r.Cluster, User: r.User, Group: r.Group,
+		Account: r.Account, Partition: r.Partition, QOS: r.QOS, Comment: r.Comment.Job, WorkDir: r.WorkDir,
+		StdOut: r.StdOut, SubmitLine: r.SubmitLine, State: r.State.Current.state(), Exit: r.Exit.exit(),
+		Priority: r.Priority.Maybe, Submit: r.Time.Submission.time(), Eligible: r.Time.Eligible.time(),
+		Start: r.Time.Start.time(), End: r.Time.End.time(),
 		Elapsed: r.Time.Elapsed.times(time.Second), Suspended: r.Time.Suspended.times(time.Second),
 		TimeLimit: units.NonZero(r.Time.Limit.times(time.Minute).Or(0)), TotalCPU: r.Time.cpu(),
 		MemoryPerCPU: r.Required.MemoryPerCPU.IsKnown(),
@@ -132,7 +133,8 @@ func (r *jsonStep) toStep() (job.Step, error) {
 	gpuPercent, gpuKnown := use.Total.count("gres", "gpuutil").Get()
 	allocated, err := r.TRES.Allocated.resources()
 	return job.Step{
-		ID: id[strings.IndexByte(id, '.')+1:], Name: r.Step.Name, NodeList: r.Nodes.Range, State: r.State.state(), Exit: r.Exit.exit(),
+		ID: id[strings.IndexByte(id, '.')+1:], Name: r.Step.Name, NodeList: r.Nodes.Range,
+		State: r.State.state(), Exit: r.Exit.exit(),
 		Start: r.Time.Start.time(), End: r.Time.End.time(), Elapsed: r.Time.Elapsed.times(time.Second),
 		Allocated: allocated, Tasks: units.NonZero(r.Tasks.Count.Or(0)),
 		TotalCPU: r.Time.cpu(), SampledCPU: use.Total.cpu(), BusiestTaskCPU: use.Max.cpu(),

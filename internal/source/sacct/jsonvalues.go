@@ -20,7 +20,8 @@ func (n *jsonNumber) UnmarshalJSON(data []byte) error {
 	}
 	text := string(data)
 	if json.Unmarshal(data, &wrapped) == nil {
-		if text = wrapped.Number.String(); !wrapped.Set || wrapped.Infinite {
+		text = wrapped.Number.String()
+		if !wrapped.Set || wrapped.Infinite {
 			return nil
 		}
 	}
@@ -72,7 +73,8 @@ func (w jsonWords) state() job.State {
 	var found job.State
 	for _, word := range w {
 		word, _, _ = strings.Cut(word, " ")
-		if state, err := job.ParseState(word); err == nil && (found == "" || state == job.Requeued || state == job.Resizing) {
+		state, err := job.ParseState(word)
+		if err == nil && (found == "" || state == job.Requeued || state == job.Resizing) {
 			found = state
 		}
 	}
@@ -102,7 +104,8 @@ type jsonTimes struct {
 
 // cpu adds both parts as they are: the microseconds can pass a million.
 func (t *jsonTimes) cpu() cpuTime {
-	return units.KnownIf(units.Seconds(t.Total.Seconds.Or(0))+units.Seconds(t.Total.Microseconds.Or(0))/1e6, t.Total.Seconds.IsKnown())
+	seconds := units.Seconds(t.Total.Seconds.Or(0)) + units.Seconds(t.Total.Microseconds.Or(0))/1e6
+	return units.KnownIf(seconds, t.Total.Seconds.IsKnown())
 }
 
 type jsonTRES []struct {

@@ -3,38 +3,35 @@ package sacct
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
-// batch is what one chunk held.
-type batch struct {
-	jobs   []*job.Job
-	report Report
-	err    error
-}
+const (
+	// batchSize is how many jobs are held before they are passed on. A file of fewer may have its rows in any order.
+	batchSize = 512
+	// maxSteps bounds the memory that one job can take.
+	maxSteps = 1_000_000
+)
 
-// parser folds rows into jobs. Its buffers are used again for each row.
+// parser folds rows into jobs.
 type parser struct {
-	table *table
-	cells []string
-	row   row
-	days  dayCache
-	words memo[struct{}]
-	lists memo[job.Resources]
+	table  *table
+	report *Report
+	cells  []string
+	row    row
 
-	batch batch
-	// current is the job that step rows now belong to.
+	batch []*job.Job
+	// current is the job that step rows now belong to, and steps has those so far.
 	current *job.Job
-	// draft is what current points to, until the job has all its steps.
-	draft job.Job
+	steps   []job.Step
+	strays  []strayStep
 	// interrupted says that an unreadable row has come since, which may have been another job's.
 	interrupted bool
 	// currentNamesOwner says that its row had a user or partition, which step rows never have.
 	currentNamesOwner bool
-	steps             []job.Step
-	strays            []strayStep
 }
 
 type strayStep struct {
@@ -43,53 +40,47 @@ type strayStep struct {
 	line  int
 }
 
-func newParser(t *table) *parser { return &parser{table: t} }
-
-// keep copies text out of the chunk, whose memory is used again. Every text in a record must pass through it.
-func (p *parser) keep(text string) string {
-	switch text {
-	case job.BatchStep:
-		return job.BatchStep
-	case job.ExternStep:
-		return job.ExternStep
+// parse reads the rows below a header, and passes their jobs on in batches.
+func (p *parser) parse(text *lines, yield func([]*job.Job) bool) error {
+	for line, exists := text.at(0); exists; line, exists = text.at(0) {
+		text.skip(p.readRow(text, line))
+		if len(p.steps)+len(p.strays) > maxSteps {
+			return fmt.Errorf("by line %d, the steps of one job pass sfit's limit of %d", text.number, maxSteps)
+		}
+		if len(p.batch) >= batchSize && !yield(p.takeBatch()) {
+			return nil
+		}
 	}
-	slot := p.words.slot(text)
-	if slot.cell != text {
-		slot.cell = strings.Clone(text)
+	if text.err() == nil {
+		p.finishJob()
 	}
-	return slot.cell
+	yield(p.takeBatch())
+	return text.err()
 }
 
-func (p *parser) parse(c chunk) batch {
-	p.batch, p.current, p.steps, p.strays = batch{jobs: make([]*job.Job, 0, len(p.batch.jobs)*5/4)}, nil, p.steps[:0], nil
-	for text, number := c.text(), c.line; text != ""; {
-		end := lineEnd(text, 0)
-		if end > MaxLine {
-			p.batch.err = errLongLine(number)
-			break
-		}
-		line := trimLineEnd(text[:end])
-		err := p.table.layout.readLine(p, line)
-		lines := 1
-		if err != nil && (p.table.isFiller(line) || shellPrompt().MatchString(line)) {
-			text, number = text[end:], number+1
-			continue
-		}
-		if err != nil {
-			end, err = p.table.layout.recover(p, text, err)
-			lines = strings.Count(text[:end], "\n")
-		}
-		if err == nil {
-			err = p.addRow(number)
-		}
-		if err != nil {
-			p.reject(line, number, err)
-		}
-		text, number = text[end:], number+lines
+// readRow returns how many lines the row took.
+func (p *parser) readRow(text *lines, line string) int {
+	taken, err := 1, p.table.layout.readLine(p, line)
+	if err != nil && (p.table.isFiller(line) || shellPrompt().MatchString(line)) {
+		return 1
 	}
-	p.finishJob()
+	if err != nil {
+		taken, err = p.table.layout.recover(p, text, err)
+	}
+	if err == nil {
+		err = p.addRow(text.number)
+	}
+	if err != nil {
+		p.reject(line, text.number, err)
+	}
+	return taken
+}
+
+func (p *parser) takeBatch() []*job.Job {
 	p.placeStrays()
-	return p.batch
+	batch := p.batch
+	p.batch, p.strays = nil, nil
+	return batch
 }
 
 func (p *parser) addRow(line int) error {
@@ -98,35 +89,35 @@ func (p *parser) addRow(line int) error {
 		return err
 	}
 	if r.unclear != "" {
-		p.batch.report.Unclear.add(line, r.unclear)
+		p.report.Unclear.add(line, r.unclear)
 	}
 	for _, name := range r.cut {
-		p.batch.report.noteCut(name)
+		p.report.noteCut(name)
 	}
 	switch {
 	case !r.isStep:
 		p.finishJob()
-		p.draft = *r.toJob()
-		p.current, p.currentNamesOwner, p.interrupted = &p.draft, r.namesOwner(), false
+		p.current, p.currentNamesOwner, p.interrupted = r.toJob(), r.namesOwner(), false
 	case p.current != nil && p.current.ID == r.ID:
-		p.steps = append(p.steps, *r.toStep(p))
+		p.steps = append(p.steps, r.toStep())
 	default:
-		p.strays = append(p.strays, strayStep{r.ID, *r.toStep(p), line})
+		p.strays = append(p.strays, strayStep{r.ID, r.toStep(), line})
 	}
 	return nil
 }
 
-// resolveID mends the ids that were damaged after Slurm made them, where the row above leaves no doubt.
+// resolveID restores the ids that were damaged after Slurm made them, where the row above leaves no doubt.
 func (p *parser) resolveID() error {
 	r := &p.row
 	if r.isStep {
 		return nil
 	}
-	looksLikeStep := p.current != nil && !p.interrupted && !r.namesOwner() && (p.currentNamesOwner || r.Name == job.BatchStep || r.Name == job.ExternStep)
+	hasStepName := r.Name == job.BatchStep || r.Name == job.ExternStep
+	looksLikeStep := p.current != nil && !p.interrupted && !r.namesOwner() && (p.currentNamesOwner || hasStepName)
 	switch {
-	case r.cutID != "" && looksLikeStep && strings.HasPrefix(p.current.ID.String()+".", r.cutID[:min(len(r.cutID), len(p.current.ID.String())+1)]):
+	case r.cutID != "" && looksLikeStep && mayBeStepOf(p.current.ID, r.cutID):
 		r.ID, r.isStep, r.stepID = p.current.ID, true, fmt.Sprint(len(p.steps))
-		if r.Name == job.BatchStep || r.Name == job.ExternStep {
+		if hasStepName {
 			r.stepID = r.Name
 		}
 	case r.cutID != "":
@@ -137,13 +128,19 @@ func (p *parser) resolveID() error {
 	return nil
 }
 
+func mayBeStepOf(id job.ID, cutID string) bool {
+	prefix := id.String() + "."
+	return strings.HasPrefix(prefix, cutID) || strings.HasPrefix(cutID, prefix)
+}
+
 // reject counts an unreadable row. If it may have been a step, the use of the job above is no longer known.
 func (p *parser) reject(line string, number int, err error) {
 	if p.continuesLastText(line) {
 		return
 	}
-	p.batch.report.Unreadable.add(number, err.Error())
-	if p.current != nil && (strings.Contains(line, p.current.ID.String()+".") || !p.interrupted && p.row.cutID != "" && !p.row.namesOwner()) {
+	p.report.Unreadable.add(number, err.Error())
+	mayBeCutStep := !p.interrupted && p.row.cutID != "" && !p.row.namesOwner()
+	if p.current != nil && (mayBeCutStep || strings.Contains(line, p.current.ID.String()+".")) {
 		p.current.StepsLost = true
 	}
 	p.interrupted = true
@@ -152,10 +149,13 @@ func (p *parser) reject(line string, number int, err error) {
 // continuesLastText recognises the further lines of a text that stands in the last column.
 func (p *parser) continuesLastText(line string) bool {
 	last := len(p.table.columns) - 1
-	if _, isDelimited := p.table.layout.(*delimited); !isDelimited || p.current == nil || !p.table.isText[last] || len(p.cells) != 1 {
+	_, isDelimited := p.table.layout.(*delimited)
+	if !isDelimited || p.current == nil || !p.table.isText[last] || len(p.cells) != 1 {
 		return false
 	}
-	if c := p.table.columns[last]; c != nil && c.name == "JobName" && len(p.steps) == 0 && len(p.current.Name) < MaxLine>>8 {
+	const longestName = 16 << 10
+	c := p.table.columns[last]
+	if c != nil && c.name == "JobName" && len(p.steps) == 0 && len(p.current.Name) < longestName {
 		p.current.Name += "\n" + line
 	}
 	return true
@@ -165,9 +165,11 @@ func (p *parser) finishJob() {
 	if p.current == nil {
 		return
 	}
-	whole := job.New(p.current, p.steps)
-	p.batch.jobs = append(p.batch.jobs, whole)
-	p.batch.report.count(whole)
+	if len(p.steps) > 0 {
+		p.current.Steps = slices.Clone(p.steps)
+	}
+	p.batch = append(p.batch, p.current)
+	p.report.count(p.current)
 	p.current, p.steps = nil, p.steps[:0]
 }
 
@@ -179,20 +181,20 @@ func (p *parser) placeStrays() {
 		return
 	}
 	byID := map[job.ID][]*job.Job{}
-	for _, j := range p.batch.jobs {
+	for _, j := range p.batch {
 		byID[j.ID] = append(byID[j.ID], j)
 	}
 	for _, stray := range p.strays {
 		owners := byID[stray.owner]
 		if len(owners) == 1 {
 			owners[0].Steps = append(owners[0].Steps, stray.step)
-			p.batch.report.Steps++
-			p.batch.report.Moved++
+			p.report.Steps++
+			p.report.Moved++
 			continue
 		}
 		for _, j := range owners {
 			j.StepsLost = true
 		}
-		p.batch.report.Unreadable.add(stray.line, errStrayStep.Error())
+		p.report.Unreadable.add(stray.line, errStrayStep.Error())
 	}
 }

@@ -1,7 +1,5 @@
 // Package sacct turns sacct's output into job records, however it was saved: delimited, fixed-width or JSON;
 // gzipped, pasted from a terminal or written again by a spreadsheet. It only parses: package slurm runs sacct.
-//
-// Text is cut into chunks of whole jobs, which are parsed side by side and yielded in order.
 package sacct
 
 import (
@@ -12,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"runtime"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,22 +21,13 @@ import (
 // Rows that cannot be read are left out and counted in the report, which is complete when the sequence ends.
 // An error ends the sequence.
 func Read(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
-	return read(input, report, false)
-}
-
-// ReadForSums is a faster Read that may leave out what usage.Totals and job.Filter do not use.
-func ReadForSums(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
-	return read(input, report, true)
-}
-
-func read(input io.Reader, report *Report, forSums bool) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		text, err := plainText(input)
 		emit := func(j *job.Job) bool { return yield(j, nil) }
 		if err == nil && isJSON(text) {
 			err = readJSON(text, report, emit)
 		} else if err == nil {
-			err = readTable(text, report, forSums, emit)
+			err = readTable(newLines(text), report, emit)
 		}
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errors.New("the input is cut short: save or copy it again")
@@ -58,7 +46,8 @@ func plainText(input io.Reader) (*bufio.Reader, error) {
 	start, err := peek(text)
 	if bytes.HasPrefix(start, []byte{0x1f, 0x8b}) {
 		var unzipped io.Reader
-		if unzipped, err = gzip.NewReader(text); err == nil {
+		unzipped, err = gzip.NewReader(text)
+		if err == nil {
 			text = bufio.NewReaderSize(unzipped, peekSize)
 			start, err = peek(text)
 		}
@@ -99,67 +88,38 @@ func (r returnsAsNewlines) Read(p []byte) (int, error) {
 }
 
 // readTable parses delimited or fixed-width text.
-func readTable(text *bufio.Reader, report *Report, forSums bool, yield func(*job.Job) bool) error {
+func readTable(text *lines, report *Report, yield func(*job.Job) bool) error {
 	table, err := readHeader(text)
 	if err != nil {
 		return err
 	}
 	report.columns = table.names()
-	if forSums {
-		table.skipDetails()
-	}
 
-	// More workers gain little, and a login node's cores are shared.
-	const mostWorkers = 4
-	results := make(chan chan batch, min(2*runtime.GOMAXPROCS(0), mostWorkers))
-	stop := make(chan struct{})
+	// The next batch is parsed while the caller works on this one.
+	p := &parser{table: table, report: new(*report)}
+	batches, stop := make(chan []*job.Job, 1), make(chan struct{})
 	defer close(stop)
-	go parseChunks(text, table, results, stop)
-
-	for result := range results {
-		parsed := <-result
-		report.add(&parsed.report)
-		for _, j := range parsed.jobs {
+	go func() {
+		defer close(batches)
+		err = p.parse(text, func(batch []*job.Job) bool {
+			select {
+			case batches <- batch:
+				return true
+			case <-stop:
+				return false
+			}
+		})
+	}()
+	for batch := range batches {
+		for _, j := range batch {
 			if !yield(j) {
 				return nil
 			}
 		}
-		if parsed.err != nil {
-			return parsed.err
-		}
 	}
-	if report.Jobs == 0 && report.Unreadable.Count > 0 {
+	*report = *p.report
+	if err == nil && report.Jobs == 0 && report.Unreadable.Count > 0 {
 		return fmt.Errorf("no job could be read: %s", report.Unreadable.First[0])
 	}
-	return nil
-}
-
-// parseChunks starts a parser for each chunk, and queues their results in the input's order.
-func parseChunks(text io.Reader, table *table, results chan<- chan batch, stop <-chan struct{}) {
-	defer close(results)
-	parsers := make(chan *parser, cap(results)+2)
-	for piece, err := range chunks(text, table) {
-		result := make(chan batch, 1)
-		select {
-		case results <- result:
-		case <-stop:
-			return
-		}
-		if err != nil {
-			result <- batch{err: err}
-			return
-		}
-		go func() {
-			var p *parser
-			select {
-			case p = <-parsers:
-			default:
-				p = newParser(table)
-			}
-			parsed := p.parse(piece)
-			piece.release()
-			parsers <- p
-			result <- parsed
-		}()
-	}
+	return err
 }

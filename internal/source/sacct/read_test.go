@@ -50,20 +50,23 @@ func TestEveryRequestedColumnExistsInItsRelease(t *testing.T) {
 
 // From the cluster the delimiter is secret, so any name at all must come back as it was.
 func TestAnyNameSurvivesTheLiveFormat(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\n", "\r", "|", `"`, ",", " ", "\x1f", "\x1b", "\xff", "2", "2.batch", "+", "$", "é", "JobID"})
+	pieces := rapid.SampledFrom([]string{"\n", "\r", "|", `"`, ",", " ", "\x1f", "\x1b", "\xff", "2", "2.batch", "+", "$",
+		"é", "JobID"})
 	rapid.Check(t, func(t *rapid.T) {
 		row := func(cells ...string) string { return strings.Join(cells, "\x1f123\x1f") + "\x1f123\x1f\n" }
 		text, names := row("JobID", "JobName", "State", "MaxRSS", "Comment"), make([]string, 3)
 		for i := range names {
 			names[i] = strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "name"), "")
-			text += row(fmt.Sprint(i+1), names[i], "COMPLETED", "", names[i]) + row(fmt.Sprintf("%d.0", i+1), names[i], "FAILED", "5", "")
+			text += row(fmt.Sprint(i+1), names[i], "COMPLETED", "", names[i]) + row(fmt.Sprintf("%d.0", i+1), names[i],
+				"FAILED", "5", "")
 		}
 		jobs, report, err := read(text)
 		if err != nil || len(jobs) != len(names) || report.Unreadable.Count > 0 {
 			t.Fatalf("%d jobs, %v, %v", len(jobs), report.Unreadable, err)
 		}
 		for i, j := range jobs {
-			if j.Name != names[i] || j.Comment != names[i] || j.State != job.Completed || len(j.Steps) != 1 || j.Steps[0].MaxRSS.Or(0) != 5 {
+			if j.Name != names[i] || j.Comment != names[i] || j.State != job.Completed || len(j.Steps) != 1 ||
+				j.Steps[0].MaxRSS.Or(0) != 5 {
 				t.Fatalf("got %+v, want %q", j, names[i])
 			}
 		}
@@ -83,7 +86,8 @@ func TestChunksKeepJobsWholeAndLinesCounted(t *testing.T) {
 		t.Fatalf("%d jobs, %v, %v", len(jobs), report.Unreadable, err)
 	}
 	for i := range count {
-		if j := jobs[2*i]; j.Name != "first|half\nsecond" || len(j.Steps) != 2 || j.Steps[0].MaxRSS.Or(0) != units.Bytes(i+1) {
+		if j := jobs[2*i]; j.Name != "first|half\nsecond" || len(j.Steps) != 2 ||
+			j.Steps[0].MaxRSS.Or(0) != units.Bytes(i+1) {
 			t.Fatalf("got %+v", j)
 		}
 	}
@@ -98,11 +102,13 @@ JobID           JobName      User      State     MaxRSS            AllocTRES
 12345678_10+      other       ana  COMPLETED
 12345678_10+      batch            COMPLETED      9000K
 `)
-	if err != nil || len(jobs) != 1 || report.Unreadable.Count != 2 || !strings.Contains(report.Unreadable.First[0].Reason, "JobID%40") {
+	if err != nil || len(jobs) != 1 || report.Unreadable.Count != 2 ||
+		!strings.Contains(report.Unreadable.First[0].Reason, "JobID%40") {
 		t.Fatalf("%d jobs, %v, %v", len(jobs), report.Unreadable, err)
 	}
 	j := jobs[0]
-	if use := j.Usage(); j.State != job.OutOfMemory || use.MemoryPeak.Or(0) != 2000*units.KiB || j.CPUs().Or(0) != 2 || j.Memory().IsKnown() {
+	if use := j.Usage(); j.State != job.OutOfMemory || use.MemoryPeak.Or(0) != 2000*units.KiB || j.CPUs().Or(0) != 2 ||
+		j.Memory().IsKnown() {
 		t.Errorf("got %+v", j)
 	}
 }
@@ -116,7 +122,8 @@ func TestLocalTimesOnTheDayTheClocksChange(t *testing.T) {
 
 func TestOldReleasesFoldALoneStepIntoItsJob(t *testing.T) {
 	jobs, _, err := read("JobID|State|NTasks|ReqMem|NNodes|TotalCPU|MaxRSS\n1|COMPLETED|1|2Gn|2|00:10.000|1G\n")
-	if use := jobs[0].Usage(); err != nil || use.MemoryPeak.Or(0) != units.GiB || use.CPUUsed.Or(0) != 10 || use.MemoryAllocated.Or(0) != 4*units.GiB {
+	if use := jobs[0].Usage(); err != nil || use.MemoryPeak.Or(0) != units.GiB || use.CPUUsed.Or(0) != 10 ||
+		use.MemoryAllocated.Or(0) != 4*units.GiB {
 		t.Errorf("got %+v, %v", use, err)
 	}
 }
@@ -165,7 +172,8 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, j := range jobs {
 			use := j.Usage()
-			if j.ID.Number == 0 || use.CPUUsed.Or(0) < 0 || use.MemoryPeak.Or(0) < 0 || use.MemoryAllocated.Or(0) < 0 || use.CPUEfficiency().Or(0) < 0 {
+			if j.ID.Number == 0 || use.CPUUsed.Or(0) < 0 || use.MemoryPeak.Or(0) < 0 || use.MemoryAllocated.Or(0) < 0 ||
+				use.CPUEfficiency().Or(0) < 0 {
 				t.Errorf("got %+v", use)
 			}
 		}

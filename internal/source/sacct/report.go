@@ -29,12 +29,10 @@ type Problems struct {
 const problemsNamed = 5
 
 func (p *Problems) add(line int, reason string) {
-	p.merge(Problems{1, []Problem{{line, reason}}})
-}
-
-func (p *Problems) merge(other Problems) {
-	p.Count += other.Count
-	p.First = append(p.First, other.First[:min(len(other.First), problemsNamed-len(p.First))]...)
+	p.Count++
+	if len(p.First) < problemsNamed {
+		p.First = append(p.First, Problem{line, reason})
+	}
 }
 
 // Report tells what an input held, and what in it could not be used.
@@ -53,20 +51,8 @@ type Report struct {
 
 // Has reports whether the input had any of the columns. JSON has them all.
 func (r *Report) Has(columns ...string) bool {
-	return r.columns == nil || slices.ContainsFunc(columns, func(name string) bool { return slices.Contains(r.columns, name) })
-}
-
-func (r *Report) add(other *Report) {
-	r.Jobs += other.Jobs
-	r.Started += other.Started
-	r.Runaways += other.Runaways
-	r.Steps += other.Steps
-	r.Moved += other.Moved
-	r.Unreadable.merge(other.Unreadable)
-	r.Unclear.merge(other.Unclear)
-	for _, column := range other.Cut {
-		r.noteCut(column)
-	}
+	wanted := func(name string) bool { return slices.Contains(columns, name) }
+	return r.columns == nil || slices.ContainsFunc(r.columns, wanted)
 }
 
 func (r *Report) count(j *job.Job) {

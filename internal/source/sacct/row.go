@@ -34,8 +34,10 @@ type row struct {
 	cut     []string
 }
 
-// unclearError is a value that sfit will not guess at, in a row that is still of use without it.
-type unclearError struct{ error }
+// unclear is a value that sfit will not guess at, in a row that is still of use without it.
+type unclear string
+
+func (u unclear) Error() string { return string(u) }
 
 // fill reads the cells into p.row.
 func (p *parser) fill(cells []string) error {
@@ -44,25 +46,20 @@ func (p *parser) fill(cells []string) error {
 	if err := r.readID(cells[p.table.id]); err != nil {
 		return fmt.Errorf("JobID %s: %w", quote(cells[p.table.id]), blameSpreadsheet(cells[p.table.id], err))
 	}
-	places := p.table.ofJobs
-	if r.isStep {
-		places = p.table.ofSteps
-	}
-	columns := p.table.columns
-	for _, at := range places {
-		cell := cells[at]
+	for at, c := range p.table.columns {
+		if cells[at] == "" || c == nil || c.read == nil || r.isStep && c.is(jobsOnly) {
+			continue
+		}
+		cell := p.clean(at, cells[at])
 		if cell == "" {
 			continue
 		}
-		if last := cell[len(cell)-1]; last <= ' ' || cell[0] == ' ' {
-			if cell = p.clean(at, cell); cell == "" {
-				continue
-			}
+		err := c.read(r, cell)
+		if err != nil {
+			err = r.excuse(c, cell, err)
 		}
-		if err := columns[at].read(p, cell); err != nil {
-			if err = r.excuse(columns[at], cell, err); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -71,7 +68,7 @@ func (p *parser) fill(cells []string) error {
 // excuse notes a value that the row can do without, and else returns why the row is unreadable.
 func (r *row) excuse(c *column, cell string, err error) error {
 	reason := fmt.Errorf("%s %s: %w", c.name, quote(cell), blameSpreadsheet(cell, err))
-	if _, isUnclear := errors.AsType[unclearError](err); !isUnclear {
+	if _, isUnclear := errors.AsType[unclear](err); !isUnclear {
 		return reason
 	}
 	r.unclear = reason.Error()
@@ -93,7 +90,7 @@ func (p *parser) clean(at int, cell string) string {
 	switch {
 	case isCut && c.name != "State":
 		p.row.cut = append(p.row.cut, c.name)
-		if !c.readsCut {
+		if !c.is(readsCut) {
 			return ""
 		}
 	case !p.table.isText[at]:
@@ -107,7 +104,7 @@ func (r *row) readID(cell string) error {
 		r.cutID, r.cut = cell, append(r.cut, "JobID")
 		return nil
 	}
-	owner, step, isStep := cutAt(strings.TrimSpace(cell), '.')
+	owner, step, isStep := strings.Cut(strings.TrimSpace(cell), ".")
 	if isStep && !job.IsStepID(step) {
 		return errors.New("not a step id")
 	}
@@ -135,7 +132,7 @@ func (r *row) settle() {
 
 func (r *row) toJob() *job.Job {
 	r.settle()
-	j := &r.Job
+	j := new(r.Job)
 	j.Requested.Memory, j.MemoryPerCPU = j.Requested.Memory.Else(r.reqMem.total(j)), r.reqMem.perCPU
 	if j.Raw == 0 && j.ID.Kind == job.Plain {
 		j.Raw = j.ID.Number
@@ -143,29 +140,25 @@ func (r *row) toJob() *job.Job {
 	forgetFalseStart(j, r.neverAssigned)
 	if r.step.IsSampled() { // 20.11 and 21.08 fold a lone step into its job's row
 		r.stepID = "0"
-		j.Steps = []job.Step{*r.asStep()}
+		j.Steps = []job.Step{r.toStep()}
 	}
 	return j
 }
 
-// forgetFalseStart mends a job that was cancelled while pending, whose Start equals its End before 22.05.
+// forgetFalseStart corrects a job that was cancelled while pending, whose Start equals its End before 22.05.
 func forgetFalseStart(j *job.Job, neverAssigned bool) {
 	instant := j.Start.Equal(j.End) && j.Elapsed.Or(0) == 0
-	if j.State.IsWaiting() || j.ID.Kind == job.Remainder || instant && (neverAssigned || j.State == job.Cancelled && !j.Allocated.Memory.IsKnown()) {
+	heldNothing := neverAssigned || j.State == job.Cancelled && !j.Allocated.Memory.IsKnown()
+	if j.State.IsWaiting() || j.ID.Kind == job.Remainder || instant && heldNothing {
 		j.Start = noTime
 	}
 }
 
-func (r *row) toStep(p *parser) *job.Step {
+func (r *row) toStep() job.Step {
 	r.settle()
-	r.stepID = p.keep(r.stepID)
-	return r.asStep()
-}
-
-func (r *row) asStep() *job.Step {
 	s := &r.step
 	s.ID, s.Name, s.NodeList, s.State, s.Exit = r.stepID, r.Name, r.NodeList, r.State, r.Exit
 	s.Start, s.End, s.Elapsed, s.TotalCPU, s.Allocated = r.Start, r.End, r.Elapsed, r.TotalCPU, r.Allocated
 	s.Allocated.CPUs, s.Allocated.Nodes = r.CPUs(), r.Nodes()
-	return s
+	return *s
 }

@@ -1,7 +1,6 @@
 package sacct
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,7 @@ const SampleFormat = "JobID,NTasks,MaxRSS,AveRSS,TRESUsageInTot,TRESUsageInMax"
 
 // ReadSamples reads sstat -P: the running steps of each job, by raw id, with their measurements only.
 func ReadSamples(input io.Reader) (map[job.Number][]job.Step, error) {
-	text := bufio.NewReader(input)
+	text := newLines(input)
 	t, err := readHeader(text)
 	if errors.Is(err, ErrEmpty) {
 		return nil, nil
@@ -22,16 +21,16 @@ func ReadSamples(input io.Reader) (map[job.Number][]job.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, samples := newParser(t), map[job.Number][]job.Step{}
-	lines := bufio.NewScanner(text)
-	for lines.Scan() {
-		if t.isFiller(lines.Text()) {
+	p, samples := &parser{table: t}, map[job.Number][]job.Step{}
+	for line, exists := text.at(0); exists; line, exists = text.at(0) {
+		text.skip(1)
+		if t.isFiller(line) {
 			continue
 		}
-		if err := t.layout.readLine(p, lines.Text()); err != nil {
+		if err := t.layout.readLine(p, line); err != nil {
 			return nil, fmt.Errorf("sstat printed a row that sfit cannot read: %w", err)
 		}
-		samples[p.row.ID.Number] = append(samples[p.row.ID.Number], *p.row.toStep(p))
+		samples[p.row.ID.Number] = append(samples[p.row.ID.Number], p.row.toStep())
 	}
-	return samples, lines.Err()
+	return samples, text.err()
 }

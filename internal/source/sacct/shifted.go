@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-var errAmbiguousRow = errors.New("a name or comment holds the delimiter, and the columns can be read in more than one way: " +
-	"save with sacct -P --delimiter='@@'")
+var errAmbiguousRow = errors.New("a name or comment holds the delimiter, " +
+	"and the columns can be read in more than one way: save with sacct -P --delimiter='@@'")
 
 // fillShifted reads a row that has more cells than columns. The surplus belongs to the text columns, in the
 // one way that leaves every other column with a value of its kind.
@@ -36,7 +36,8 @@ type shiftSearch struct {
 func (s *shiftSearch) place(cells, placed []string) {
 	at := len(placed)
 	surplus := len(cells) - (len(s.table.columns) - at)
-	switch s.budget--; {
+	s.budget--
+	switch {
 	case s.budget <= 0 || s.ambiguous:
 	case at == len(s.table.columns):
 		if surplus == 0 {
@@ -59,7 +60,7 @@ func (s *shiftSearch) suits(at int, cell string) bool {
 	if at == s.table.id {
 		return s.row.readID(cell) == nil
 	}
-	return c == nil || cell == "" || !strings.Contains(cell, "\n") && c.read(s.parser, cell) == nil
+	return c == nil || cell == "" || !strings.Contains(cell, "\n") && c.read(&s.row, cell) == nil
 }
 
 // accept keeps the first reading. Another one matters only if it changes more than the texts.
@@ -74,7 +75,7 @@ func (s *shiftSearch) accept(cells []string) {
 	}
 }
 
-// rejoinLists mends the output of --delimiter=, where the commas inside TRES and bracketed ranges split cells.
+// rejoinLists repairs the output of --delimiter=, where the commas inside TRES and bracketed ranges split cells.
 func (p *parser) rejoinLists(cells []string) []string {
 	var joined []string
 	for i := 0; i < len(cells); i++ {

@@ -18,8 +18,8 @@ func eachTRES(list string, visit func(name, value string) error) error {
 	}
 	for list != "" {
 		var pair string
-		pair, list, _ = cutAt(list, ',')
-		name, value, isPair := cutAt(pair, '=')
+		pair, list, _ = strings.Cut(list, ",")
+		name, value, isPair := strings.Cut(pair, "=")
 		if !isPair {
 			if meansNothing(pair) {
 				continue
@@ -34,14 +34,13 @@ func eachTRES(list string, visit func(name, value string) error) error {
 }
 
 // resources adds a list to what the row's other columns, such as AllocCPUS, have given.
-func resources(place func(*row) *job.Resources) func(*parser, string) error {
-	return func(p *parser, cell string) error {
-		listed, err := p.lists.get(cell, ParseResources)
-		r := place(&p.row)
-		listed.CPUs, listed.Nodes = listed.CPUs.Else(r.CPUs), listed.Nodes.Else(r.Nodes)
-		*r = listed
+func resources(name string, traits trait, in func(*row) *job.Resources) column {
+	return column{name: name, askedAt: Allocations, traits: traits | readsCut, read: func(r *row, cell string) error {
+		listed, err := ParseResources(cell)
+		listed.CPUs, listed.Nodes = listed.CPUs.Else(in(r).CPUs), listed.Nodes.Else(in(r).Nodes)
+		*in(r) = listed
 		return err
-	}
+	}}
 }
 
 // ParseResources reads a list such as "cpu=4,mem=8G,node=1,gres/gpu:a100=2".
@@ -74,64 +73,43 @@ func ParseResources(list string) (job.Resources, error) {
 	})
 	r.GPUs = untyped.Else(typed)
 	// The names are sorted, so even a cut list that reaches "mem" shows that there were no GPUs.
-	if r.CPUs.IsKnown() && (pastGPUs || !strings.HasSuffix(list, "+") || strings.HasPrefix(list[strings.LastIndexByte(list, ',')+1:], "m")) {
+	isWhole := !strings.HasSuffix(list, "+")
+	if r.CPUs.IsKnown() && (isWhole || pastGPUs || strings.HasPrefix(list[strings.LastIndexByte(list, ',')+1:], "m")) {
 		r.GPUs = r.GPUs.Else(units.Known(0))
 	}
 	return r, err
 }
 
-// usageOf finds one value in a step's list of usage. Such lists never repeat and are a third of a dump,
-// so the pairs that sfit has no use for are not looked at.
-func usageOf(list, name string) (value string, found bool) {
-	for from := 0; ; {
-		at := strings.Index(list[from:], name)
-		if at < 0 {
-			return "", false
+func readTotalUsage(r *row, cell string) error {
+	return eachTRES(cell, func(name, value string) (err error) {
+		switch name {
+		case "cpu":
+			r.step.SampledCPU, err = parseCPUTime(value)
+		case "mem":
+			r.step.TotalRSS, err = parseUsedSize(value)
+		case "gres/gpumem":
+			r.step.GPUMemory, err = parseUsedSize(value)
+		case "gres/gpuutil":
+			r.step.GPUUse = parsePercent(value)
 		}
-		if at += from; at == 0 || list[at-1] == ',' {
-			value, _, isWhole := cutAt(list[at+len(name):], ',')
-			return value, isWhole || !strings.HasSuffix(value, "+")
+		return err
+	})
+}
+
+func readLargestUsage(r *row, cell string) error {
+	return eachTRES(cell, func(name, value string) (err error) {
+		switch {
+		case name == "cpu":
+			r.step.BusiestTaskCPU, err = parseCPUTime(value)
+		case name == "mem" && !r.step.MaxRSS.IsKnown():
+			r.step.MaxRSS, err = parseUsedSize(value)
 		}
-		from = at + len(name)
-	}
-}
-
-// readUsage parses one value of a list into its place, if it is there and nothing has failed.
-func readUsage[T comparable](list, name string, parse func(string) (T, error), place *T, err *error) {
-	if value, found := usageOf(list, name); found && *err == nil {
-		*place, *err = parse(value)
-	}
-}
-
-func checkUsage(list string) error {
-	if _, _, isList := cutAt(list, '='); !isList && !meansNothing(list) && !strings.HasSuffix(list, "+") {
-		return errTRES
-	}
-	return nil
-}
-
-func readTotalUsage(p *parser, cell string) error {
-	step, err := &p.row.step, checkUsage(cell)
-	readUsage(cell, "cpu=", parseCPUTime, &step.SampledCPU, &err)
-	readUsage(cell, "mem=", parseUsedSize, &step.TotalRSS, &err)
-	if strings.Contains(cell, "gres/") {
-		readUsage(cell, "gres/gpumem=", parseUsedSize, &step.GPUMemory, &err)
-		readUsage(cell, "gres/gpuutil=", parsePercent, &step.GPUUse, &err)
-	}
-	return err
-}
-
-func readLargestUsage(p *parser, cell string) error {
-	step, err := &p.row.step, checkUsage(cell)
-	readUsage(cell, "cpu=", parseCPUTime, &step.BusiestTaskCPU, &err)
-	if !step.MaxRSS.IsKnown() {
-		readUsage(cell, "mem=", parseUsedSize, &step.MaxRSS, &err)
-	}
-	return err
+		return err
+	})
 }
 
 // parsePercent is unknown for a value that --units gave a size's letter, which corrupts it before 23.11.7.
-func parsePercent(value string) (units.Maybe[units.Ratio], error) {
+func parsePercent(value string) units.Maybe[units.Ratio] {
 	percent, err := strconv.ParseUint(value, 10, 32)
-	return units.KnownIf(units.Ratio(percent)/100, err == nil), nil
+	return units.KnownIf(units.Ratio(percent)/100, err == nil)
 }

@@ -62,7 +62,8 @@ func (e *Edit) Save() (backup string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot write beside %s, which is unchanged: %w", path, err)
 	}
-	if err = fill(temporary, e.Text(), info); err == nil {
+	err = fill(temporary, e.Text(), info)
+	if err == nil {
 		backup, err = backUp(path, old, info)
 	}
 	if err == nil {

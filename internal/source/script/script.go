@@ -76,7 +76,8 @@ func (s *Script) scan() {
 		case strings.HasPrefix(text, directive) && inHeader:
 			s.Warnings = append(s.Warnings, fmt.Sprintf("sbatch ignores line %d: #SBATCH must start the line", i+1))
 		case strings.HasPrefix(text, directive):
-			s.Warnings = append(s.Warnings, fmt.Sprintf("sbatch ignores line %d: #SBATCH must come before the first command", i+1))
+			s.Warnings = append(s.Warnings, fmt.Sprintf("sbatch ignores line %d: #SBATCH must come before the first command",
+				i+1))
 		case text != "" && text[0] != '#':
 			inHeader = false
 			s.Request.UsesMPI = s.Request.UsesMPI || mpiLauncher.MatchString(text)

@@ -13,7 +13,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/source/script"
 )
 
-var smaller = []sbatch.Option{{Name: sbatch.CPUsPerTask, Value: "1"}, {Name: sbatch.Mem, Value: "500M"}, {Name: sbatch.Time, Value: "00:10:00"}}
+var smaller = []sbatch.Option{{Name: sbatch.CPUsPerTask, Value: "1"}, {Name: sbatch.Mem, Value: "500M"},
+	{Name: sbatch.Time, Value: "00:10:00"}}
 
 func must[T any](t *testing.T) func(T, error) T {
 	return func(value T, err error) T {
@@ -37,7 +38,8 @@ mpirun ./a
 #SBATCH --ntasks=9
 `))
 	r := s.Request
-	if r.Name != "two words" || r.CPUsPerTask.Or(0) != 4 || r.Tasks.IsKnown() || r.Nodes.Or(0) != 2 || !r.Exclusive || !r.UsesMPI ||
+	if r.Name != "two words" || r.CPUsPerTask.Or(0) != 4 || r.Tasks.IsKnown() || r.Nodes.Or(0) != 2 || !r.Exclusive ||
+		!r.UsesMPI ||
 		r.MemoryOption != sbatch.MemPerCPU || r.Memory.Or(0) != 2*units.GiB || r.GPUs.Or(0) != 2 {
 		t.Errorf("got %+v", r)
 	}
@@ -97,7 +99,8 @@ func TestSaveKeepsTheLinkTheModeAndEveryBackup(t *testing.T) {
 	}
 	edit := must[*script.Script](t)(script.Read(path + ".link")).Set(smaller)
 	backup := must[string](t)(edit.Save())
-	for name, want := range map[string]string{path: edit.Text(), path + ".link": edit.Text(), backup: original, path + ".bak": "older"} {
+	for name, want := range map[string]string{path: edit.Text(), path + ".link": edit.Text(), backup: original,
+		path + ".bak": "older"} {
 		if got := string(must[[]byte](t)(os.ReadFile(name))); got != want {
 			t.Errorf("%s holds %q, want %q", name, got, want)
 		}
@@ -121,7 +124,8 @@ func TestSaveLosesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := edit.Save()
-		if text := string(must[[]byte](t)(os.ReadFile(path))); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(text, original) {
+		if text := string(must[[]byte](t)(os.ReadFile(path))); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.HasPrefix(text, original) {
 			t.Errorf("got %v, want %q; the script is now %q", err, want, text)
 		}
 	}

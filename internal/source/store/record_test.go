@@ -5,12 +5,24 @@ import (
 	"reflect"
 	"testing"
 	"time"
-	"unsafe"
 
 	"pgregory.net/rapid"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 )
+
+// knownValues has units.Known for each type of unknown in a record.
+var knownValues = byResult(units.Known[int], units.Known[units.Bytes], units.Known[units.Seconds],
+	units.Known[units.Ratio], units.Known[units.Joules], units.Known[time.Duration], units.Known[job.Exit])
+
+func byResult(functions ...any) map[reflect.Type]reflect.Value {
+	found := map[reflect.Type]reflect.Value{}
+	for _, function := range functions {
+		found[reflect.TypeOf(function).Out(0)] = reflect.ValueOf(function)
+	}
+	return found
+}
 
 // fill draws every field by reflection, so that one added to the model and not to the format fails the test.
 // Values repeat often, as the likely ones do.
@@ -21,15 +33,15 @@ func fill(t *rapid.T, v reflect.Value) {
 		if seconds := rapid.OneOf(rapid.Int64Range(0, 2), rapid.Int64Range(1, 4e9)).Draw(t, "time"); seconds > 0 {
 			v.Set(reflect.ValueOf(time.Unix(seconds, 0)))
 		}
-	case v.Kind() == reflect.Struct:
-		if v.FieldByName("known").IsValid() && rapid.Bool().Draw(t, "unknown") {
-			return
+	case v.MethodByName("IsKnown").IsValid():
+		value := reflect.New(v.Field(0).Type()).Elem()
+		if rapid.Bool().Draw(t, "known") {
+			fill(t, value)
+			v.Set(knownValues[v.Type()].Call([]reflect.Value{value})[0])
 		}
+	case v.Kind() == reflect.Struct:
 		for f, value := range v.Fields() {
-			value = reflect.NewAt(value.Type(), unsafe.Pointer(value.UnsafeAddr())).Elem()
-			if f.Name == "known" {
-				value.SetBool(true)
-			} else if f.Name != "Earlier" && f.Name != "SampledAt" { // not part of an accounting record
+			if f.Name != "Earlier" && f.Name != "SampledAt" { // not part of an accounting record
 				fill(t, value)
 			}
 		}

@@ -73,7 +73,7 @@ func (o *jobsOptions) run(ctx context.Context, a *program) error {
 		return err
 	}
 	if o.groupBy != "" {
-		return o.printGroups(ctx, a, history.Query{Filter: filter, SumsOnly: true})
+		return o.printGroups(ctx, a, history.Query{Filter: filter})
 	}
 	return o.printJobs(ctx, a, history.Query{Filter: filter})
 }

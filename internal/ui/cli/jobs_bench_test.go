@@ -7,7 +7,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 )
 
-// BenchmarkDumpByUser is for profiling: SFIT_TEST_DUMP=FILE go test -bench DumpByUser -cpuprofile cpu.prof ./internal/cli
+// BenchmarkDumpByUser is for profiling:
+//
+//	SFIT_TEST_DUMP=FILE go test -bench DumpByUser -cpuprofile cpu.prof ./internal/ui/cli
 func BenchmarkDumpByUser(b *testing.B) {
 	path := os.Getenv("SFIT_TEST_DUMP")
 	if path == "" {
