@@ -78,13 +78,14 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Slurm.Runner, s.Now, s.Accounting.CacheDir, s.Origin.Label = made, made.Now, "", demo.Label
 	s.Jobs = func() history.Source { return s.Accounting }
 	s.Caller = func() (string, error) { return demo.User, nil }
-	s.Lacks = map[Ability]string{Act: "the demo is made up, so it changes nothing and sends no mail: leave out --demo"}
-	s.store.isScratch = !hasStore
+	const reason = "the demo is made up, so it changes nothing and sends no mail: leave out --demo"
+	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
+	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 }
 
 func (s *Session) useFile(file *history.File) {
 	const reason = "a saved file has only jobs, as they were then: leave out --from to ask the cluster"
-	s.Origin.File, s.Jobs = file.Path, func() history.Source { return file }
+	s.Origin.File, s.Dump, s.Jobs = file.Path, file, func() history.Source { return file }
 	s.Lacks = map[Ability]string{AskSlurm: reason, FollowJobs: reason, CheckNames: reason, SelectByDefault: reason}
 	s.Parents = func(context.Context) (map[string]string, error) { return nil, nil }
 	s.usePast()

@@ -36,6 +36,10 @@ type Source struct {
 	Bookkeeping func(context.Context, units.Window) Bookkeeping
 	// Sample adds to running jobs what they have used so far.
 	Sample func(context.Context, *history.Notes, []*job.Job)
+	// Dump is the saved output that a sync would import, and ControllerLog the log of a cluster with no files.
+	// Either is nil for most sources.
+	Dump          *history.File
+	ControllerLog func() string
 	// Caveats says what the jobs of a window may lack. It and Memory are nil but on a server.
 	Caveats func(units.Window) []string
 	Memory  *Memory
@@ -73,6 +77,8 @@ const (
 	SelectByDefault
 	// Act is to change a job, a node or a script, or to send mail.
 	Act
+	// ReachHosts is to have real machines: a controller that requests burden, nodes to log in to, and their files.
+	ReachHosts
 )
 
 // Can reports whether the source has an ability.

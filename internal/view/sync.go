@@ -1,8 +1,8 @@
 package view
 
 import (
+	"fmt"
 	"strings"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
@@ -10,56 +10,58 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
+
+// Sync tells what a sync or an import has done.
+func Sync(outcome *history.Outcome) Forms {
+	scope := func(order history.Order) field.Value { return ScopeJSON(filterOfOrder(order)).Value }
+	return Forms{
+		Document: func() *doc.Document { return syncDocument(outcome) },
+		JSON: func() []field.Member {
+			return []field.Member{
+				field.Named("store", field.Text(outcome.Store)),
+				field.Named("store_bytes", field.Size(units.Known(outcome.Size))),
+				field.Named("clusters", field.List(outcome.Clusters, field.Text)),
+				field.Named("added_count", field.Int(outcome.Added)),
+				field.Named("updated_count", field.Int(outcome.Replaced)),
+				field.Named("unfinished_count", field.Int(outcome.Unfinished)),
+				field.Named("scopes", field.List(outcome.Orders, scope)),
+			}
+		},
+	}
+}
 
 func filterOfOrder(order history.Order) job.Filter {
 	return job.Filter{Window: order.Window, Users: order.Scope.Users, Accounts: order.Scope.Accounts}
 }
 
-// Sync tells what a sync or an import has done.
-func Sync(s *screen.Screen, outcome *history.Outcome) {
+func syncDocument(outcome *history.Outcome) *doc.Document {
+	d := &doc.Document{}
 	for _, order := range outcome.Orders {
-		s.Paragraph(s.Paint(doc.Strong, "Synced the jobs "+Scope(app.Scope{Filter: filterOfOrder(order)})+", on cluster "+order.Scope.Cluster))
+		scope := app.Scope{Filter: filterOfOrder(order), Origin: app.Origin{Cluster: order.Scope.Cluster}}
+		d.Say(doc.Heading{Title: "Synced the jobs", Scope: Scope(scope)})
 	}
-	counts := []string{units.Plural(outcome.Added, "new job")}
-	add := func(count int, what string) {
-		if count > 0 {
-			counts = append(counts, units.FormatCount(count)+" "+what)
-		}
+	var counts []string
+	if outcome.Added+outcome.Replaced > 0 || outcome.Unfinished == 0 {
+		counts = append(counts, units.Plural(outcome.Added, "new job"))
 	}
-	add(outcome.Replaced, "updated")
+	if outcome.Replaced > 0 {
+		counts = append(counts, units.FormatCount(outcome.Replaced)+" updated")
+	}
 	if len(outcome.Orders) == 0 {
-		s.Paragraph(s.Paint(doc.Strong, strings.TrimSuffix("Imported jobs of cluster "+strings.Join(outcome.Clusters, ", "), " of cluster ")))
-		add(outcome.Unchanged, "that the store had already")
-	}
-	s.Line()
-	if outcome.Unfinished > 0 {
-		if outcome.Added+outcome.Replaced == 0 {
-			counts = nil
+		d.Title = "Imported jobs"
+		if len(outcome.Clusters) > 0 {
+			d.Scope = "of cluster " + strings.Join(outcome.Clusters, ", ")
 		}
-		counts = append(counts, units.Plural(outcome.Unfinished, "job")+" waiting, running or just ended (the next sync looks at those again)")
+		if outcome.Unchanged > 0 {
+			counts = append(counts, units.FormatCount(outcome.Unchanged)+" that the store had already")
+		}
 	}
-	printFact(s, "Saved", screen.Plain(strings.Join(counts, ", ")))
-	printFact(s, "Store", screen.Textf("%s (%s)", outcome.Store, outcome.Size))
-}
-
-// SyncJSON is Sync for programs.
-func SyncJSON(outcome *history.Outcome) []field.Member {
-	return []field.Member{
-		field.Named("store", field.Text(outcome.Store)), field.Named("store_bytes", field.Size(units.Known(outcome.Size))),
-		field.Named("clusters", field.List(outcome.Clusters, field.Text)),
-		field.Named("added_count", field.Int(outcome.Added)), field.Named("updated_count", field.Int(outcome.Replaced)),
-		field.Named("unfinished_count", field.Int(outcome.Unfinished)),
-		field.Named("scopes", field.List(outcome.Orders, func(order history.Order) field.Value { return ScopeJSON(filterOfOrder(order)).Value })),
+	if outcome.Unfinished > 0 {
+		const unfinished = " waiting, running or just ended (the next sync looks at those again)"
+		counts = append(counts, units.Plural(outcome.Unfinished, "job")+unfinished)
 	}
-}
-
-// SyncProgress is one line that shows how far a sync has come.
-func SyncProgress(look screen.Look, synced *history.Synced, spent time.Duration) screen.Text {
-	const barWidth = 20
-	share := units.Divide(units.Known(synced.Fetched), units.Known(synced.Missing)).Or(0)
-	line := screen.Textf("Syncing %s %4s  %s  %s", look.Bar(units.Known(share), barWidth, doc.Command), share,
-		units.Plural(synced.Added, "job"), units.FormatDuration(spent.Round(time.Second)))
-	return look.Cut(line, look.Width-1)
+	store := fmt.Sprintf("%s (%s)", outcome.Store, outcome.Size)
+	d.Say(doc.Facts{{Label: "Saved", Text: strings.Join(counts, ", ")}, {Label: "Store", Text: store}})
+	return d
 }

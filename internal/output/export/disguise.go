@@ -17,7 +17,8 @@ type Disguise struct{ keyed hash.Hash }
 func NewDisguise(key []byte) (*Disguise, error) {
 	const shortestKey = 16
 	if len(key) < shortestKey {
-		return nil, fmt.Errorf("a key of under %d bytes can be guessed: make one with `head -c 32 /dev/urandom > FILE`", shortestKey)
+		return nil, fmt.Errorf("a key of under %d bytes can be guessed: make one with `head -c 32 /dev/urandom > FILE`",
+			shortestKey)
 	}
 	return &Disguise{hmac.New(sha256.New, key)}, nil
 }
@@ -25,7 +26,8 @@ func NewDisguise(key []byte) (*Disguise, error) {
 // RandomDisguise has a key that is never written down.
 func RandomDisguise() *Disguise { return &Disguise{hmac.New(sha256.New, []byte(rand.Text()))} }
 
-// of returns a pseudonym such as user-3fa4c1d09b7e2a55. The column is hashed too, so an account named after its owner gives nothing away.
+// of returns a pseudonym such as user-3fa4c1d09b7e2a55.
+// The column is hashed too, so an account named after its owner gives nothing away.
 func (d *Disguise) of(column, value string) string {
 	d.keyed.Reset()
 	d.keyed.Write([]byte(column + "\x00" + value))

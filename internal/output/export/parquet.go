@@ -36,20 +36,21 @@ func newParquet(out io.Writer, headings []heading) rowWriter {
 		return slices.IndexFunc(headings, func(h heading) bool { return h.name == f.Name() })
 	}
 	fields := slices.SortedFunc(slices.Values(group.Fields()), func(a, b parquet.Field) int { return place(a) - place(b) })
-	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("sfit", orderedGroup{group, fields}), parquet.Compression(&parquet.Snappy),
-		parquet.MaxRowsPerRowGroup(rowsPerGroup), parquet.KeyValueMetadata("sfit.schema", strconv.Itoa(field.Schema)))
+	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("sfit", orderedGroup{group, fields}),
+		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup),
+		parquet.KeyValueMetadata("sfit.schema", strconv.Itoa(field.Schema)))
 	return &parquetWriter{writer, headings, make(parquet.Row, len(headings))}
 }
 
-func nodeOf(k kind) parquet.Node {
+func nodeOf(k Kind) parquet.Node {
 	switch k {
-	case integer:
+	case Integer:
 		return parquet.Int(64)
-	case float:
+	case Float:
 		return parquet.Leaf(parquet.DoubleType)
-	case boolean:
+	case Boolean:
 		return parquet.Leaf(parquet.BooleanType)
-	case moment:
+	case Moment:
 		return parquet.Timestamp(parquet.Millisecond)
 	default:
 		// A dictionary suits text that repeats, and every reader knows it.
@@ -69,15 +70,15 @@ func (w *parquetWriter) write(row []field.Member) error {
 	return err
 }
 
-func valueOf(k kind, value field.Value) parquet.Value {
+func valueOf(k Kind, value field.Value) parquet.Value {
 	switch k {
-	case integer:
+	case Integer:
 		return parquet.Int64Value(int64(value.Float()))
-	case float:
+	case Float:
 		return parquet.DoubleValue(value.Float())
-	case boolean:
+	case Boolean:
 		return parquet.BooleanValue(value.Exported() == "true")
-	case moment:
+	case Moment:
 		return parquet.Int64Value(int64(value.Float()) * 1000)
 	default:
 		return parquet.ByteArrayValue([]byte(value.Exported()))

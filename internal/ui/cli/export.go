@@ -1,30 +1,25 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/app"
-	"github.com/sfit-hpc/sfit/internal/app/history"
-	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/app/keep"
 	"github.com/sfit-hpc/sfit/internal/output/export"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 func init() { register(newExportCommand) }
 
-const defaultExportWindow = 30 * units.Day
-
 type exportOptions struct {
-	selection           selection
+	selection           app.Selection
 	format, output, key string
 	steps, anonymize    bool
 }
@@ -42,20 +37,21 @@ the last 30 days, unless told otherwise. Each attempt of a job is one row.`,
   sfit export -A bio --anonymize --format jsonl | gzip > bio.jsonl.gz`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return app.Invalidf("`sfit export` takes no arguments: to name the file, write `sfit export --output %s`", args[0])
+				return app.Invalidf("`sfit export` takes no arguments: to name the file, write `--output %s`", args[0])
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context(), a) },
 	}
-	options.selection.add(cmd)
+	form := catalog.NewForm()
+	form.Selection(&options.selection)
 	a.addFrom(cmd)
-	flags := cmd.Flags()
-	flags.StringVar(&options.format, "format", "", "the `kind`: parquet, csv or jsonl (default: by the file's name, else csv)")
-	flags.StringVar(&options.output, "output", "-", "write to this `file`")
-	flags.BoolVar(&options.steps, "steps", false, "write the steps, not the jobs")
-	flags.BoolVar(&options.anonymize, "anonymize", false, "replace every name with a pseudonym")
-	flags.StringVar(&options.key, "key", "", "a secret `file`, to get the same pseudonyms each time")
+	form.StringVar(&options.format, "format", "", "the `kind`: parquet, csv or jsonl (default: by --output, else csv)")
+	form.StringVar(&options.output, "output", "-", "write to this `file`")
+	form.BoolVar(&options.steps, "steps", false, "write the steps, not the jobs")
+	form.BoolVar(&options.anonymize, "anonymize", false, "replace every name with a pseudonym")
+	form.StringVar(&options.key, "key", "", "a secret `file`, to get the same pseudonyms each time")
+	addForm(cmd, form)
 	return cmd
 }
 
@@ -64,41 +60,31 @@ func (o *exportOptions) run(ctx context.Context, a *program) error {
 	if err != nil {
 		return err
 	}
-	filter, err := o.selection.filter(ctx, a, defaults{window: defaultExportWindow})
-	if err != nil {
-		return err
-	}
 	if o.output != "-" || a.out.Width == 0 {
 		defer a.Working("Writing")()
 	}
-	facts := a.Jobs().Facts(ctx)
-	options.Facts = &facts
-	rows := 0
+	stream, err := keep.Export(ctx, a.Session, o.selection)
+	if err != nil {
+		return err
+	}
+	var note string
 	err = a.writeFile(o.output, func(out io.Writer) (err error) {
-		rows, err = export.Write(out, history.Jobs(ctx, a.Jobs(), history.Query{Filter: filter}), options)
+		note, err = view.Export(out, stream, o.steps, options)
 		return err
 	})
 	if err == nil {
-		a.Notes.Add(fmt.Sprintf("Wrote %s for the jobs %s.", units.Plural(rows, "row"), a.scope(filter)))
+		a.Notes.Add(note)
 	}
 	return err
 }
 
 func (o *exportOptions) check(a *program) (options export.Options, err error) {
-	named := export.FormatOf(o.output)
-	options = export.Options{Format: cmp.Or(named, export.CSV), Steps: o.steps}
-	if o.format != "" {
-		if options.Format, err = export.ParseFormat(o.format); err != nil {
-			return options, app.BadOptionf("format", "%w", err)
-		}
-	}
+	options.Format, err = export.ChooseFormat(o.format, o.output)
 	switch {
+	case err != nil:
+		return options, app.AsInvalid(err)
 	case o.output == "":
 		return options, app.BadOptionf("output", "name a file, or - for standard output")
-	case namesOtherFormat(o.output):
-		return options, app.Invalidf("%s names a format that sfit does not write: name the file *.parquet, *.csv or *.jsonl, and pipe to compress", o.output)
-	case named != "" && named != options.Format:
-		return options, app.Invalidf("%s would not hold %s: leave out --format, or name the file *.%s", o.output, named, options.Format)
 	case options.Format == export.Parquet && o.output == "-" && a.out.Width > 0:
 		return options, app.Invalidf("Parquet is not text: add `--output jobs.parquet`")
 	case o.key != "" && !o.anonymize:
@@ -111,11 +97,6 @@ func (o *exportOptions) check(a *program) (options export.Options, err error) {
 		options.Disguise = export.RandomDisguise()
 	}
 	return options, a.checkOutput(o.output)
-}
-
-func namesOtherFormat(path string) bool {
-	others := []string{".xlsx", ".xls", ".ods", ".tsv", ".json", ".html", ".db", ".sqlite", ".feather", ".arrow", ".gz", ".zst", ".bz2", ".xz", ".zip"}
-	return slices.Contains(others, strings.ToLower(filepath.Ext(path)))
 }
 
 func readDisguise(path string) (*export.Disguise, error) {

@@ -27,13 +27,16 @@ func (a *program) checkOutput(path string) error {
 	if existing.IsDir() {
 		return app.Invalidf("%s is a directory: name a file in it", path)
 	}
-	if input, err := os.Stat(a.choice.File); err == nil && os.SameFile(input, existing) {
+	if a.Dump == nil {
+		return nil
+	}
+	if input, err := os.Stat(a.Dump.Path); err == nil && os.SameFile(input, existing) {
 		return app.Invalidf("%s is also the input: name another file to write", path)
 	}
 	return nil
 }
 
-// writeFile writes a file, or standard output for "-". A file that is there is replaced only once the new one is whole.
+// writeFile writes a file, or standard output for "-". An old file is replaced only once the new one is whole.
 func (a *program) writeFile(path string, write func(io.Writer) error) error {
 	if path == "-" {
 		return write(a.out)
@@ -50,7 +53,8 @@ func (a *program) writeFile(path string, write func(io.Writer) error) error {
 		}
 		return errors.Join(write(device), device.Close())
 	}
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".sfit-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draft := filepath.Join(filepath.Dir(target), ".sfit-"+rand.Text())
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cannotWrite(path, err)
 	}

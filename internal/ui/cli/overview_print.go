@@ -3,10 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
-
-	"golang.org/x/term"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
@@ -46,17 +42,6 @@ func printPanel[T any](a *program, label string, panel *live.Panel[T], show func
 		show(value)
 	}
 	return a.out.Flush()
-}
-
-// terminalHeight takes a pipe for a tall terminal.
-func terminalHeight(out io.Writer) int {
-	if file, isFile := out.(*os.File); isFile {
-		if _, height, err := term.GetSize(int(file.Fd())); err == nil && height > 0 {
-			return height
-		}
-	}
-	const tall = 40
-	return tall
 }
 
 // writeJSON has null for a panel that failed.

@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/browse"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/keep"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
@@ -117,7 +118,7 @@ func (o *serveOptions) openStore(ctx context.Context, a *program, site *browse.S
 // storeAndCluster takes an offline store's only cluster for the one that is meant.
 func storeAndCluster(ctx context.Context, a *program) (opened *store.Store, name string, err error) {
 	if !a.choice.Offline {
-		if name, err = a.clusterName(ctx); err != nil {
+		if name, err = keep.ClusterName(ctx, a.Session); err != nil {
 			return nil, "", err
 		}
 		opened, err = a.OpenStore(ctx, true)
@@ -143,13 +144,12 @@ func (o *serveOptions) orders(ctx context.Context, a *program, opened *store.Sto
 		return nil, err
 	}
 	me, meErr := a.Me()
-	same := syncOptions{selection: o.selection}
-	same.selection.all = o.selection.all || o.proxy || len(o.selection.accounts) == 0 && (me == "root" || state.HasImports && a.choice.Offline)
-	filter, err := same.selection.filter(ctx, a, defaults{})
+	asked := o.selection.asked()
+	asked.All = o.selection.all || o.proxy || len(o.selection.accounts) == 0 && (me == "root" || state.HasImports && a.choice.Offline)
+	orders, err := keep.Orders(ctx, a.Session, asked, name, state)
 	if err != nil {
 		return nil, err
 	}
-	orders := same.orders(a, name, filter, state)
 	if all := slices.IndexFunc(orders, func(o history.Order) bool { return len(o.Scope.Users)+len(o.Scope.Accounts) == 0 }); all >= 0 {
 		return orders[all : all+1], nil
 	}

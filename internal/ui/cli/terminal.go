@@ -48,36 +48,56 @@ func (a *program) lookOf(out io.Writer) screen.Look {
 	return look
 }
 
-// showProgress shows on a terminal that slow work goes on, until the returned function is called. Quick work shows nothing.
+// terminalHeight takes a pipe for a tall terminal.
+func terminalHeight(out io.Writer) int {
+	if file, isFile := out.(*os.File); isFile {
+		if _, height, err := term.GetSize(int(file.Fd())); err == nil && height > 0 {
+			return height
+		}
+	}
+	const tall = 40
+	return tall
+}
+
+// hasKeyboard reports whether somebody types the standard input.
+func (a *program) hasKeyboard() bool {
+	keyboard, canWrite := a.process.Stdin.(io.Writer)
+	return canWrite && terminalWidth(keyboard) > 0
+}
+
 func (a *program) showProgress(what string) (done func()) {
-	look := a.lookOf(a.process.Stderr)
+	return a.showStatus(func(look screen.Look, spent time.Duration) screen.Text {
+		return look.Tint(doc.Faint, screen.Textf("%s... %.0fs", what, spent.Seconds()))
+	})
+}
+
+// showStatus redraws one line of a terminal each second, until done is called. Quick work shows nothing.
+func (a *program) showStatus(status func(look screen.Look, spent time.Duration) screen.Text) (done func()) {
+	stderr := a.process.Stderr
+	look := a.lookOf(stderr)
 	if look.Width == 0 || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		ticker := time.NewTicker(time.Second)
-		defer ticker.Stop()
-		for seconds := 0; ; seconds++ {
+	draw := func(line screen.Text) {
+		io.WriteString(stderr, "\r\x1b[K"+string(line)) //nolint:errcheck // progress is not worth failing for
+	}
+	stop := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for spent := time.Second; ; spent += time.Second {
 			select {
-			case <-ticker.C:
-				a.showStatus(look.Tint(doc.Faint, look.Cut(screen.Textf("%s... %ds", what, seconds+1), look.Width-1)))
+			case <-time.After(time.Second):
+				draw(look.Cut(status(look, spent), look.Width-1))
 			case <-stop:
-				if seconds > 0 {
-					a.showStatus("")
+				if spent > time.Second {
+					draw("")
 				}
 				return
 			}
 		}
-	}()
+	})
 	return sync.OnceFunc(func() {
 		close(stop)
-		<-stopped
+		drawing.Wait()
 	})
-}
-
-// showStatus replaces the terminal's current line.
-func (a *program) showStatus(status screen.Text) {
-	io.WriteString(a.process.Stderr, "\r\x1b[K"+string(status)) //nolint:errcheck // progress is not worth failing for
 }

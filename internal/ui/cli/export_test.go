@@ -1,4 +1,4 @@
-package export_test
+package cli_test
 
 import (
 	"encoding/csv"
@@ -19,8 +19,6 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 )
-
-func TestMain(m *testing.M) { clitest.Main(m) }
 
 // saved has a requeued job, a job whose use is unknown, and names that a spreadsheet or a terminal would obey.
 const saved = `JobID|JobName|User|Account|Partition|QOS|Cluster|State|Submit|Start|End|Elapsed|AllocCPUS|TotalCPU|NodeList|WorkDir
