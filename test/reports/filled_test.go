@@ -36,7 +36,8 @@ func check(t *testing.T, err error) {
 func expectSameAnswer(t *testing.T, got, want clitest.Result) {
 	t.Helper()
 	if got.Code != 0 || want.Code != 0 || strings.Contains(got.Stderr, "instead") || got.Stdout != want.Stdout {
-		t.Fatalf("with the store (exit code %d):\n%s%.3000s\nwithout (%d):\n%s%.3000s", got.Code, got.Stderr, got.Stdout, want.Code, want.Stderr, want.Stdout)
+		t.Fatalf("with the store (exit code %d):\n%s%.3000s\nwithout (%d):\n%s%.3000s", got.Code, got.Stderr, got.Stdout,
+			want.Code, want.Stderr, want.Stdout)
 	}
 }
 
@@ -66,7 +67,8 @@ func TestFilledLab(t *testing.T) {
 	}
 	t.Run("a user whose login is gone is found in the store", func(t *testing.T) {
 		of := func(user string) clitest.Result {
-			return l.Sfit(t, "root", "report", "users", "-u", user, "-S", uts(l.since), "-E", uts(l.until+day), "--store", "reports.db")
+			return l.Sfit(t, "root", "report", "users", "-u", user, "-S", uts(l.since), "-E", uts(l.until+day), "--store",
+				"reports.db")
 		}
 		of("usr0").Expect(t, 1, "check the spelling")
 		of("user0").Expect(t, 0, "acct0")
@@ -100,7 +102,8 @@ func (l filled) table(t *testing.T, name string, args ...string) [][]string {
 }
 
 func (l filled) sreport(t *testing.T, args string) [][]string {
-	return l.table(t, "sreport", append(strings.Fields("-nP -t seconds "+args), "start="+uts(l.since), "end="+uts(l.until))...)
+	return l.table(t, "sreport",
+		append(strings.Fields("-nP -t seconds "+args), "start="+uts(l.since), "end="+uts(l.until))...)
 }
 
 type row map[string]any
@@ -116,7 +119,8 @@ func (l filled) rows(t *testing.T, how, args string) []row {
 	t.Helper()
 	var report struct{ Rows []row }
 	r := l.Sfit(t, "root", append(strings.Fields(args), how, "--json", "-S", uts(l.since), "-E", uts(l.until))...)
-	if r.Decode(t, &report); r.Stderr != "" {
+	r.Decode(t, &report)
+	if r.Stderr != "" {
 		t.Error(r.Stderr)
 	}
 	return report.Rows
@@ -144,7 +148,8 @@ func (l filled) testUsers(t *testing.T, how string) {
 		got[fmt.Sprint("gres/gpu ", r["user"], " ", r["account"])] = r.number("gpu_allocated_seconds")
 		got[fmt.Sprint("billing ", r["user"], " ", r["account"])] = r.number("billing_seconds")
 	}
-	for _, cells := range l.sreport(t, "-T cpu,gres/gpu,billing user topusage topcount=1000 format=TRESName,Login,Account,Used") {
+	for _, cells := range l.sreport(t,
+		"-T cpu,gres/gpu,billing user topusage topcount=1000 format=TRESName,Login,Account,Used") {
 		want[strings.Join(cells[:3], " ")] = number(t, cells[3])
 	}
 	expectFigures(t, got, want, 100)
@@ -173,7 +178,8 @@ func (l filled) testUtilization(t *testing.T, how string) {
 		for _, part := range parts {
 			got[fmt.Sprint(r["resource"], " ", part)] = r.number(part + "_seconds")
 		}
-		if r["resource"] == "cpu" && !(math.Abs(r.number("used_seconds")+r.number("unused_seconds")-r.number("allocated_seconds")) < 1) {
+		if r["resource"] == "cpu" &&
+			!(math.Abs(r.number("used_seconds")+r.number("unused_seconds")-r.number("allocated_seconds")) < 1) {
 			t.Errorf("used and unused do not make up the allocated time: %v", r)
 		}
 	}
@@ -182,14 +188,16 @@ func (l filled) testUtilization(t *testing.T, how string) {
 			want[strings.TrimPrefix(cells[1], "gres/")+" "+part] = number(t, cells[2+i])
 		}
 	}
-	if expectFigures(t, got, want, 12); want["cpu down"] == 0 || want["cpu planned"] == 0 {
+	expectFigures(t, got, want, 12)
+	if want["cpu down"] == 0 || want["cpu planned"] == 0 {
 		t.Errorf("the window has no down or planned time: %v", want)
 	}
 }
 
 func (l filled) testWaits(t *testing.T, how string) {
 	waits := map[string][]float64{}
-	for _, cells := range l.table(t, "env", "SLURM_TIME_FORMAT=%s", "sacct", "-anPXD", "-o", "Partition,Eligible,Start", "-S", uts(l.since), "-E", uts(l.until)) {
+	for _, cells := range l.table(t, "env", "SLURM_TIME_FORMAT=%s", "sacct", "-anPXD", "-o", "Partition,Eligible,Start",
+		"-S", uts(l.since), "-E", uts(l.until)) {
 		if start := number(t, cells[2]); start >= float64(l.since) && start < float64(l.until) {
 			waits[cells[0]] = append(waits[cells[0]], start-number(t, cells[1]))
 		}
@@ -199,7 +207,8 @@ func (l filled) testWaits(t *testing.T, how string) {
 		slices.Sort(all)
 		n := len(all)
 		want[partition+" job_count"], want[partition+" median_wait_seconds"] = float64(n), (all[(n-1)/2]+all[n/2])/2
-		want[partition+" p90_wait_seconds"], want[partition+" max_wait_seconds"] = all[int(math.Ceil(float64(9*n)/10))-1], all[n-1]
+		want[partition+" p90_wait_seconds"] = all[int(math.Ceil(float64(9*n)/10))-1]
+		want[partition+" max_wait_seconds"] = all[n-1]
 	}
 	for _, r := range l.rows(t, how, "wait") {
 		for _, name := range []string{"job_count", "median_wait_seconds", "p90_wait_seconds", "max_wait_seconds"} {
@@ -209,7 +218,8 @@ func (l filled) testWaits(t *testing.T, how string) {
 	expectFigures(t, got, want, 8)
 }
 
-// Half the kills come at a random moment, and half as soon as a write has begun. Each round ends with two syncs at once.
+// Half the kills come at a random moment, and half as soon as a write has begun. Each round ends with two syncs at
+// once.
 func (l filled) testKills(t *testing.T) {
 	window := []string{"--all", "-S", uts(l.since - 45*day), "-E", uts(l.since + 45*day)}
 	sfit := func(args ...string) *exec.Cmd {
@@ -217,7 +227,8 @@ func (l filled) testKills(t *testing.T) {
 	}
 	commands := [][]string{{"jobs", "--csv"}, {"report", "users", "--by", "day", "--csv"}}
 	began := time.Now()
-	wanted := []lab.Result{lab.Capture(t, sfit(append(commands[0], "--no-store")...)), lab.Capture(t, sfit(append(commands[1], "--no-store")...))}
+	wanted := []lab.Result{lab.Capture(t, sfit(append(commands[0], "--no-store")...)),
+		lab.Capture(t, sfit(append(commands[1], "--no-store")...))}
 	longestPause := time.Since(began) / 3
 	for kills, round := 0, 0; kills < 50; round++ {
 		path := filepath.Join(l.Work, fmt.Sprint("killed", round, ".db"))

@@ -13,12 +13,14 @@ import (
 // An ordinary user's store, on a site that hides jobs, limits queries and purges.
 func TestOwnStoreOnStrictSite(t *testing.T) {
 	t.Parallel()
-	l := filled{Lab: lab.Start(t, lab.Options{AccountingConf: "PrivateData=jobs\nMaxQueryTimeRange=3-0\nPurgeJobAfter=12months"})}
+	l := filled{Lab: lab.Start(t,
+		lab.Options{AccountingConf: "PrivateData=jobs\nMaxQueryTimeRange=3-0\nPurgeJobAfter=12months"})}
 	sfit := func(args string) clitest.Result { return l.Sfit(t, "ana", strings.Fields(args)...) }
 	path := filepath.Join(l.Home("ana"), ".local/share/sfit/history.db")
 	release := filepath.Join(l.Work, "release")
 	script := "until [ -e " + release + " ]; do sleep 0.2; done"
-	requeued, array, other := l.Submit(t, "ana", script), l.Submit(t, "ana", script, "--array=1-3%1"), l.Submit(t, "chloe", "true")
+	requeued, array, other := l.Submit(t, "ana", script), l.Submit(t, "ana", script, "--array=1-3%1"), l.Submit(t, "chloe",
+		"true")
 	l.WaitState(t, requeued, "RUNNING")
 
 	sfit("report users --all -S 1d").Expect(t, 0, "ana", "PrivateData", "!chloe")
@@ -38,7 +40,8 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 	})
 	l.WaitEnded(t, requeued, array, other)
 	lab.Eventually(t, "accounting has mended the records of the quickest jobs", func() bool {
-		return l.Output(t, "ana", "sacct", "-nPXD", "-S", "now-1days", "-o", "JobName") == strings.TrimSpace(strings.Repeat("wrap\n", 5))
+		return l.Output(t, "ana", "sacct", "-nPXD", "-S", "now-1days", "-o",
+			"JobName") == strings.TrimSpace(strings.Repeat("wrap\n", 5))
 	})
 	want := sfit("jobs --csv --no-store")
 	expectSameAnswer(t, sfit("jobs --csv"), want)
@@ -56,7 +59,9 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 	})
 	t.Run("reservations and purges are told", func(t *testing.T) {
 		l.Output(t, "root", "scontrol", "create", "reservation", "start=now", "duration=60", "users=ana", "nodes=g1")
-		lab.Eventually(t, "the report tells of the reservation", func() bool { return strings.Contains(sfit("report users -S 1h").Stdout, "reservations") })
+		lab.Eventually(t, "the report tells of the reservation", func() bool {
+			return strings.Contains(sfit("report users -S 1h").Stdout, "reservations")
+		})
 		sfit("report sizes -S 400d -E 399d").Expect(t, 0, "Slurm forgets jobs after 12 months")
 	})
 	t.Run("it outlives a purge", func(t *testing.T) {

@@ -46,9 +46,11 @@ func TestPostgreSQL(t *testing.T) {
 	runSuite(t, newStore)
 	t.Run("a lost connection loses nothing", func(t *testing.T) { testLostConnection(t, newStore()) })
 	t.Run("a password is never shown", func(t *testing.T) {
-		for _, location := range []string{"postgres://sfit:s3cret@/none?host=" + t.TempDir(), "postgres://sfit:s3cret@:port/x", newStore() + "&password=s3cret"} {
+		for _, location := range []string{"postgres://sfit:s3cret@/none?host=" + t.TempDir(),
+			"postgres://sfit:s3cret@:port/x", newStore() + "&password=s3cret"} {
 			r := newSite().run("sync", "--store", location)
-			if r.Expect(t, r.Code, "postgres://", "!s3cret"); (r.Code == 0) != strings.Contains(location, "password=") {
+			r.Expect(t, r.Code, "postgres://", "!s3cret")
+			if (r.Code == 0) != strings.Contains(location, "password=") {
 				t.Errorf("%s: %+v", location, r)
 			}
 		}
@@ -123,7 +125,8 @@ func (s *site) run(args ...string) clitest.Result { return s.runWith("", args...
 func (s *site) runWith(stdin string, args ...string) clitest.Result {
 	var stdout, stderr strings.Builder
 	code := cli.Run(context.Background(), cli.Process{
-		Args: append([]string{"sfit"}, args...), Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Runner: s, Now: s.clock,
+		Args: append([]string{"sfit"}, args...), Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Runner: s,
+		Now: s.clock,
 	})
 	return clitest.Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: code}
 }
@@ -141,13 +144,16 @@ func (s *site) expectSame(t failer, location string, args ...string) {
 
 func expectEqual(t failer, got, want clitest.Result, args []string) {
 	t.Helper()
-	if want.Code != 0 || got.Code != 0 || got.Stderr != want.Stderr && !strings.Contains(got.Stderr, "Slurm was not asked") {
-		t.Fatalf("%q: exit code %d with the store and %d without:\n%s\n%s", args, got.Code, want.Code, got.Stderr, want.Stderr)
+	if want.Code != 0 || got.Code != 0 ||
+		got.Stderr != want.Stderr && !strings.Contains(got.Stderr, "Slurm was not asked") {
+		t.Fatalf("%q: exit code %d with the store and %d without:\n%s\n%s", args, got.Code, want.Code, got.Stderr,
+			want.Stderr)
 	}
 	gotLines, wantLines := strings.Split(got.Stdout, "\n"), strings.Split(want.Stdout, "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
-			t.Fatalf("%q, line %d of %d and %d:\n with the store: %s\n        without: %s", args, i+1, len(gotLines), len(wantLines), gotLines[i], wantLines[i])
+			t.Fatalf("%q, line %d of %d and %d:\n with the store: %s\n        without: %s", args, i+1, len(gotLines),
+				len(wantLines), gotLines[i], wantLines[i])
 		}
 	}
 	if len(gotLines) != len(wantLines) {

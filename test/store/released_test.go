@@ -45,7 +45,8 @@ func table(t *testing.T, text string) [][]string {
 func TestReleasedStoreOpensWhole(t *testing.T) {
 	t.Parallel()
 	path := releasedStore(t)
-	for _, name := range strings.Fields("records.txt.gz steps.txt.gz users.txt accounts.txt sizes.txt waits.txt groups.txt") {
+	const names = "records.txt.gz steps.txt.gz users.txt accounts.txt sizes.txt waits.txt groups.txt"
+	for name := range strings.FieldsSeq(names) {
 		command, printed, _ := strings.Cut(string(readReleased(t, name)), "\n")
 		r := clitest.Run(append(strings.Fields(command), "-M", "demo", "--offline", "--store", path)...)
 		got, want := table(t, r.Stdout), table(t, printed)
@@ -67,7 +68,8 @@ func TestReleasedSpoolOpensWhole(t *testing.T) {
 	spool := filepath.Join(t.TempDir(), "spool")
 	check(t, os.CopyFS(spool, os.DirFS(filepath.Join(releasedDir, "spool"))))
 	t.Setenv("SFIT_MAIL_SPOOL", spool)
-	clitest.Run("mail", "--status", "--json").Expect(t, 0, "ana@example.org", "try later", "gone@example.org", "no such user")
+	clitest.Run("mail", "--status", "--json").Expect(t, 0, "ana@example.org", "try later", "gone@example.org",
+		"no such user")
 
 	var sent strings.Builder
 	sendmail := clitest.RunnerFunc(func(command slurm.Command, _ io.Writer) (string, error) {

@@ -59,13 +59,16 @@ func busySite(seed uint64, submissions int) *site {
 	span := func() int64 { return random.Int64N([]int64{2, 600, 6 * hour, 2 * day, 6 * day}[random.IntN(5)]) }
 	for i := range submissions {
 		a := attempt{
-			number: 100 + 10*(i%(submissions*3/4+1)), task: -1, user: pick("ana", "bruno", "chloe"), account: pick("bio", "physics"),
-			partition: pick("cpu", "gpu"), name: pick("align", "fold7", "fold8"), cpus: 1 << random.IntN(6), submit: epoch + int64(i)*30*day/int64(submissions),
+			number: 100 + 10*(i%(submissions*3/4+1)), task: -1, user: pick("ana", "bruno", "chloe"),
+			account:   pick("bio", "physics"),
+			partition: pick("cpu", "gpu"), name: pick("align", "fold7", "fold8"), cpus: 1 << random.IntN(6),
+			submit: epoch + int64(i)*30*day/int64(submissions),
 		}
 		tasks := []int{1, 1, 1, 4}[random.IntN(4)]
 		for task := range tasks {
 			a := a
-			if a.raw = a.number + tasks - 1 - task; tasks > 1 {
+			a.raw = a.number + tasks - 1 - task
+			if tasks > 1 {
 				a.task = task
 			}
 			for a.state = "REQUEUED"; a.state == "REQUEUED"; a.submit = a.end + 1 {
@@ -95,7 +98,8 @@ func (s *site) Run(_ context.Context, command slurm.Command, stdout io.Writer) (
 	switch {
 	case command.Name == "sacct":
 		var err error
-		if text, err = s.sacct(options); err != nil {
+		text, err = s.sacct(options)
+		if err != nil {
 			return err.Error(), err
 		}
 	case strings.Contains(line, "--version"):
@@ -133,7 +137,8 @@ func (s *site) sacct(options map[string]string) (string, error) {
 	}
 	out.WriteString(strings.Join(columns, options["delimiter"]) + options["delimiter"] + "\n")
 	for _, r := range s.records() {
-		if r.submit >= until || r.end > 0 && r.end < since || !among("user", r.user) || !among("accounts", r.account) || !among("partition", r.partition) ||
+		if r.submit >= until || r.end > 0 && r.end < since || !among("user", r.user) || !among("accounts", r.account) ||
+			!among("partition", r.partition) ||
 			!among("jobs", r.id) && !among("jobs", strconv.Itoa(r.number)) && !among("jobs", strconv.Itoa(r.raw)) {
 			continue
 		}
@@ -184,7 +189,8 @@ func (s *site) records() []record {
 		}
 		for n, times := range [][2]int64{{a.start, (a.start + a.end) / 2}, {(a.start + a.end) / 2, a.end}} {
 			step := a
-			if step.start, step.end, step.state = times[0], times[1], "COMPLETED"; step.start <= heard && a.end >= s.stepsPurged {
+			step.start, step.end, step.state = times[0], times[1], "COMPLETED"
+			if step.start <= heard && a.end >= s.stepsPurged {
 				r.steps = append(r.steps, record{attempt: step.at(heard), id: fmt.Sprintf("%s.%d", r.id, n), isStep: true})
 			}
 		}
@@ -216,9 +222,11 @@ func (r *record) cells(now int64) map[string]string {
 	}
 	resources := fmt.Sprintf("billing=%d,cpu=%d,mem=%dM,node=1", 2*r.cpus, r.cpus, 1000*r.cpus)
 	cells := map[string]string{
-		"JobID": r.id, "Cluster": r.cluster, "JobIDRaw": strconv.Itoa(r.raw), "JobName": r.name, "State": r.state, "User": r.user,
-		"Account": r.account, "Partition": r.partition, "QOS": "normal", "Submit": moment(r.submit), "Eligible": moment(r.submit),
-		"Start": moment(r.start), "End": moment(r.end), "Elapsed": elapsed.Clock(), "ReqTRES": resources, "NTasks": "1",
+		"JobID": r.id, "Cluster": r.cluster, "JobIDRaw": strconv.Itoa(r.raw), "JobName": r.name, "State": r.state,
+		"User":    r.user,
+		"Account": r.account, "Partition": r.partition, "QOS": "normal", "Submit": moment(r.submit),
+		"Eligible": moment(r.submit),
+		"Start":    moment(r.start), "End": moment(r.end), "Elapsed": elapsed.Clock(), "ReqTRES": resources, "NTasks": "1",
 	}
 	if r.partition != "" {
 		cells["Timelimit"] = "8-00:00:00"

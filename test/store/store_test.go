@@ -19,7 +19,8 @@ import (
 )
 
 func (s *site) syncer(into *store.Store) *history.Syncer {
-	return &history.Syncer{Store: into, Slurm: &history.Cluster{Client: &slurm.Client{Runner: s}, Now: s.clock}, Now: s.clock}
+	return &history.Syncer{Store: into, Slurm: &history.Cluster{Client: &slurm.Client{Runner: s}, Now: s.clock},
+		Now: s.clock}
 }
 
 var (
@@ -56,7 +57,8 @@ func testSyncsAtOnce(t *testing.T, newStore backend) {
 				Added int64 `json:"added_count"`
 			}
 			r := s.run("sync", "--all", "--json", "--store", location)
-			if r.Expect(t, 0); r.Code == 0 {
+			r.Expect(t, 0)
+			if r.Code == 0 {
 				r.Decode(t, &outcome)
 			}
 			added.Add(outcome.Added)
@@ -106,7 +108,8 @@ func testReaders(t *testing.T, newStore backend) {
 	done()
 	readers.Wait()
 	check(t, err)
-	if s.expectComplete(t, location); reads.Load() == 0 {
+	s.expectComplete(t, location)
+	if reads.Load() == 0 {
 		t.Error("nothing was read during the sync")
 	}
 }
@@ -134,7 +137,8 @@ func testNewest(t *testing.T, newStore backend) {
 			t.Fatalf("%+v:\n got %v, ending at %v\nwant %v", filter, got, ends, want)
 		}
 	}
-	if at, err := (&history.Stored{Store: syncer.Store}).LastSync(t.Context(), job.Filter{}); err != nil || !at.Equal(s.clock()) {
+	if at, err := (&history.Stored{Store: syncer.Store}).LastSync(t.Context(), job.Filter{}); err != nil ||
+		!at.Equal(s.clock()) {
 		t.Errorf("last sync: %v, %v", at, err)
 	}
 }
@@ -158,7 +162,8 @@ func (s *site) expectFallback(t *testing.T, location, reason string, commands ..
 	}
 	for _, args := range commands {
 		got := s.run(append(args, "--store", location)...)
-		if got.Expect(t, 0, "Slurm was asked instead", reason); got.Stdout != s.run(append(args, "--no-store")...).Stdout {
+		got.Expect(t, 0, "Slurm was asked instead", reason)
+		if got.Stdout != s.run(append(args, "--no-store")...).Stdout {
 			t.Errorf("%q: the answer differs from Slurm's", args)
 		}
 	}
@@ -168,8 +173,8 @@ func (s *site) expectFallback(t *testing.T, location, reason string, commands ..
 func testDamagedRecord(t *testing.T, newStore backend) {
 	s, location := busySite(12, 300), newStore()
 	s.run("sync", "--all", "--store", location).Expect(t, 0)
-	execute(t, location, "DELETE FROM sfit_summaries", fmt.Sprintf(
-		"UPDATE sfit_jobs SET record = substr(record, 2) WHERE id = (SELECT max(id) FROM sfit_jobs WHERE ended BETWEEN %d AND %d)", epoch+19*day, epoch+20*day))
+	execute(t, location, "DELETE FROM sfit_summaries", fmt.Sprintf(`UPDATE sfit_jobs SET record = substr(record, 2)
+		WHERE id = (SELECT max(id) FROM sfit_jobs WHERE ended BETWEEN %d AND %d)`, epoch+19*day, epoch+20*day))
 	s.expectFallback(t, location, "it is damaged")
 }
 
@@ -206,7 +211,8 @@ func testLostConnection(t *testing.T, location string) {
 	cutting, stop := context.WithCancel(t.Context())
 	var cutter sync.WaitGroup
 	cutter.Go(func() {
-		const writers = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'sfit' AND backend_xid IS NOT NULL"
+		const writers = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+			WHERE application_name = 'sfit' AND backend_xid IS NOT NULL`
 		for ; cutting.Err() == nil; time.Sleep(15 * time.Millisecond) {
 			if _, err := db.Exec(writers); err != nil {
 				t.Error(err)

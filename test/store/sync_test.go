@@ -18,15 +18,18 @@ var (
 
 func testSameAnswers(t *testing.T, newStore backend) {
 	commands := []string{
-		"jobs --csv", "report users --csv", "report users --by user,size,day --csv", "report accounts --by month --json", "report users --by week --csv",
-		"report sizes --csv", "wait --by user --json", "wait --by day --csv", "wait --jobs --csv", "report waste --csv", "sync", "sync --refresh",
+		"jobs --csv", "report users --csv", "report users --by user,size,day --csv", "report accounts --by month --json",
+		"report users --by week --csv",
+		"report sizes --csv", "wait --by user --json", "wait --by day --csv", "wait --jobs --csv", "report waste --csv",
+		"sync", "sync --refresh",
 		"jobs --group-by user --json", "jobs --group-by partition --json", "jobs --group-by state --csv",
 	}
 	owners := []string{"-a", "-u ana", "-u ana,bruno", "-A bio", "-u chloe -A physics"}
 	filters := []string{"", "", "", "-p gpu", "--name fold*", "-s failed,running"}
 	rapid.Check(t, func(t *rapid.T) {
 		s, location := busySite(rapid.Uint64().Draw(t, "seed"), 60), newStore()
-		s.now, s.widest = epoch+rapid.Int64Range(5*day, 20*day).Draw(t, "now"), rapid.SampledFrom([]int64{0, 0, 3 * day}).Draw(t, "widest")
+		s.now, s.widest = epoch+rapid.Int64Range(5*day, 20*day).Draw(t,
+			"now"), rapid.SampledFrom([]int64{0, 0, 3 * day}).Draw(t, "widest")
 		moment := func(from, to int64, label string) int64 {
 			at := rapid.Int64Range(from, to).Draw(t, label)
 			return max(at-at%rapid.SampledFrom([]int64{1, day}).Draw(t, "rounding"), from)
@@ -35,7 +38,8 @@ func testSameAnswers(t *testing.T, newStore backend) {
 			s.now += rapid.SampledFrom([]int64{0, 1, 300, hour, 7 * hour, day, 4 * day}).Draw(t, "pause")
 			since := s.now - 1 - moment(0, s.now-epoch+25*day, "age")
 			since -= since % rapid.SampledFrom([]int64{1, day}).Draw(t, "rounding")
-			args := strings.Fields(rapid.SampledFrom(commands).Draw(t, "command") + " " + rapid.SampledFrom(owners).Draw(t, "owners") + " -S " + uts(since))
+			args := strings.Fields(rapid.SampledFrom(commands).Draw(t, "command") + " " + rapid.SampledFrom(owners).Draw(t,
+				"owners") + " -S " + uts(since))
 			if rapid.Bool().Draw(t, "ends") {
 				args = append(args, "-E", uts(moment(since+1, s.now+day, "until")))
 			}
@@ -103,7 +107,8 @@ func testLateRecords(t *testing.T, newStore backend) {
 	s.now, s.heard = s.now+hour, 0
 	s.expectSame(t, location, allJobs...)
 	s.expectSame(t, location, allHours...)
-	if after := s.run(append(allJobs, "--store", location)...); strings.Count(after.Stdout, "\n") < strings.Count(before.Stdout, "\n")+5 {
+	if after := s.run(append(allJobs, "--store", location)...); strings.Count(after.Stdout,
+		"\n") < strings.Count(before.Stdout, "\n")+5 {
 		t.Error("too few records arrived late for this to be a test")
 	}
 }
@@ -123,10 +128,12 @@ func testStandIn(t *testing.T, newStore backend) {
 
 func testPurge(t *testing.T, newStore backend) {
 	s, location := busySite(3, 100), newStore()
-	s.now = slices.MaxFunc(s.attempts, func(a, b attempt) int { return int(a.end - b.end) }).end + 60 // one has only just ended
+	// one has only just ended
+	s.now = slices.MaxFunc(s.attempts, func(a, b attempt) int { return int(a.end - b.end) }).end + 60
 	s.run("sync", "--all", "--store", location).Expect(t, 0, "1 job waiting, running or just ended")
 	oneJob := []string{"400", "--json"}
-	jobs, hours, job := s.run(append(allJobs, "--no-store")...), s.run(append(allHours, "--no-store")...), s.run(append(oneJob, "--no-store")...)
+	jobs, hours, job := s.run(append(allJobs, "--no-store")...), s.run(append(allHours,
+		"--no-store")...), s.run(append(oneJob, "--no-store")...)
 	for _, purged := range []*int64{&s.stepsPurged, &s.jobsPurged} {
 		s.now += 100 * day
 		*purged = s.now
@@ -169,7 +176,8 @@ func testImports(t *testing.T, newStore backend) {
 
 	s.jobsPurged = epoch + 15*day
 	expectEqual(t, s.run(append(allJobs, "--store", location)...), want, allJobs)
-	s.runWith(s.dump("JobID,State,Elapsed"), "sync", "--from", "-", "--store", location).Expect(t, 1, "User, State, Submit and End")
+	s.runWith(s.dump("JobID,State,Elapsed"), "sync", "--from", "-", "--store", location).Expect(t, 1,
+		"User, State, Submit and End")
 }
 
 func testClusters(t *testing.T, newStore backend) {
@@ -192,7 +200,8 @@ func testClusters(t *testing.T, newStore backend) {
 
 func TestReportsOfAllocationsAskForNoSteps(t *testing.T) {
 	t.Parallel()
-	for args, needsSteps := range map[string]bool{"wait": false, "wait --jobs": false, "report sizes": false, "report users": true} {
+	for args, needsSteps := range map[string]bool{"wait": false, "wait --jobs": false, "report sizes": false,
+		"report users": true} {
 		s := busySite(14, 20)
 		s.run(append(strings.Fields(args), "--no-store")...).Expect(t, 0)
 		if s.given == 0 || s.stepsGiven > 0 != needsSteps {

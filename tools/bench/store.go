@@ -52,7 +52,8 @@ func labFilledWith(b *bench, jobs int) *lab.Lab {
 
 func epochFlag(t time.Time) string { return fmt.Sprint("uts", t.Unix()) }
 
-// benchSync compares a first sync of 30 days, or of SFIT_BENCH_DAYS, with the one call of sacct that gives the same rows.
+// benchSync compares a first sync of 30 days, or of SFIT_BENCH_DAYS, with the one call of sacct that gives the same
+// rows.
 func benchSync(b *bench) {
 	days, err := strconv.Atoi(cmp.Or(os.Getenv("SFIT_BENCH_DAYS"), "30"))
 	b.check(err)
@@ -64,7 +65,8 @@ func benchSync(b *bench) {
 		}
 	}
 	version := cluster.ParseVersion(l.Output(b, "root", "sacct", "--version"))
-	bare := (&slurm.Client{}).SacctCommand(slurm.RecordQuery{Filter: job.Filter{Window: window}, Detail: sacct.Use, Version: version})
+	bare := (&slurm.Client{}).SacctCommand(slurm.RecordQuery{Filter: job.Filter{Window: window}, Detail: sacct.Use,
+		Version: version})
 	timed := func(command *exec.Cmd) (time.Duration, float64) {
 		began := time.Now()
 		peak := b.peakMegabytes(command)
@@ -87,10 +89,12 @@ func benchSync(b *bench) {
 	jobs := strings.Count(l.Output(b, "root", "sacct", "-anPXD", "-o", "JobID", "-S", epochFlag(window.Since)), "\n") + 1
 	info, err := os.Stat(path)
 	b.check(err)
-	b.atMost(fmt.Sprintf("size of a job, of %s", units.FormatCount(jobs)), float64(info.Size())/float64(jobs), 500, " bytes")
+	b.atMost(fmt.Sprintf("size of a job, of %s", units.FormatCount(jobs)), float64(info.Size())/float64(jobs), 500,
+		" bytes")
 }
 
-var yearReports = []string{"report users", "report accounts", "report accounts --by month", "report sizes", "report waste", "wait", "wait --by user"}
+var yearReports = []string{"report users", "report accounts", "report accounts --by month", "report sizes",
+	"report waste", "wait", "wait --by user"}
 
 // benchReports times a year's reports as a user runs them: each also asks Slurm what is new. The store is generated
 // in the shape of the lab's jobs, since syncing the year takes a quarter of an hour.
@@ -117,7 +121,8 @@ func generate(b *bench, location string, jobs int) {
 	size, err := into.Size(ctx)
 	b.check(err)
 	b.check(into.Close())
-	b.note("%s jobs written in %v: %v, %d bytes a job", units.FormatCount(jobs), time.Since(began).Round(time.Second), size, int(size)/jobs)
+	b.note("%s jobs written in %v: %v, %d bytes a job", units.FormatCount(jobs), time.Since(began).Round(time.Second),
+		size, int(size)/jobs)
 }
 
 // backends are both, unless SFIT_BENCH_STORE picks one.
@@ -142,7 +147,8 @@ func benchScale(b *bench) {
 			generate(b, location, jobs)
 			for _, report := range yearReports {
 				command := func() *exec.Cmd {
-					return exec.Command(lab.Binary(b), append(strings.Fields(report), "-S", "365d", "--store", location, "--offline", "-M", "lab")...)
+					return exec.Command(lab.Binary(b),
+						append(strings.Fields(report), "-S", "365d", "--store", location, "--offline", "-M", "lab")...)
 				}
 				took, peak := b.sideBySide(3, command)[0].Seconds(), b.peakMegabytes(command())
 				seconds[i], peaks[i] = append(seconds[i], took), append(peaks[i], peak)

@@ -16,9 +16,11 @@ import (
 // ran returns a job of 4 CPUs and 8 GiB that used a quarter of each.
 func ran(user string, start time.Time, length time.Duration) *job.Job {
 	return &job.Job{
-		User: user, State: job.Completed, Submit: start.Add(-time.Minute), Start: start, End: start.Add(length), Elapsed: units.Known(length),
+		User: user, State: job.Completed, Submit: start.Add(-time.Minute), Start: start, End: start.Add(length),
+		Elapsed:   units.Known(length),
 		Allocated: job.Resources{CPUs: units.Known(4), Memory: units.Known(8 * units.GiB)},
-		Steps:     []job.Step{{ID: job.BatchStep, TotalCPU: units.Known(units.Times(1, length)), MaxRSS: units.Known(2 * units.GiB)}},
+		Steps: []job.Step{{ID: job.BatchStep, TotalCPU: units.Known(units.Times(1, length)),
+			MaxRSS: units.Known(2 * units.GiB)}},
 	}
 }
 
@@ -39,14 +41,17 @@ func TestWindowsClipJobs(t *testing.T) {
 	s := New(Request{Window: units.Window{Since: noon, Until: noon.Add(2 * time.Hour)}, Waits: true})
 	for _, j := range []*job.Job{
 		ran("ana", noon.Add(-time.Hour), 10*time.Hour), running, {State: job.Completed},
-		ran("ana", noon.Add(-time.Hour), time.Hour), ran("ana", noon.Add(2*time.Hour), time.Hour), // these only touch the window
+		// these only touch the window
+		ran("ana", noon.Add(-time.Hour), time.Hour), ran("ana", noon.Add(2*time.Hour), time.Hour),
 	} {
 		s.Add(j)
 	}
 	sums := s.Rows()[0]
 	got := []float64{
-		float64(sums.Jobs()), sums.CPUAllocated().Or(-1).Hours(), sums.CPUMeasured().Or(-1).Hours(), sums.CPUUsed().Or(-1).Hours(),
-		float64(sums.CPUEfficiency().Or(-1)), sums.MemoryUnused().Or(-1).Hours(), float64(sums.Waits().Count), float64(s.Untimed),
+		float64(sums.Jobs()), sums.CPUAllocated().Or(-1).Hours(), sums.CPUMeasured().Or(-1).Hours(),
+		sums.CPUUsed().Or(-1).Hours(),
+		float64(sums.CPUEfficiency().Or(-1)), sums.MemoryUnused().Or(-1).Hours(), float64(sums.Waits().Count),
+		float64(s.Untimed),
 	}
 	if want := []float64{2, 12, 8, 2, 0.25, 12, 1, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -83,15 +88,19 @@ func TestMergedDaysEqualOneFold(t *testing.T) {
 	inZone(t, "Europe/Oslo")
 	first := time.Date(2026, 3, 25, 0, 0, 0, 0, time.Local)
 	rapid.Check(t, func(t *rapid.T) {
-		seconds := rapid.Map(rapid.Int64Range(0, 5*86400), func(s int64) time.Duration { return time.Duration(s) * time.Second })
+		seconds := rapid.Map(rapid.Int64Range(0, 5*86400), func(s int64) time.Duration {
+			return time.Duration(s) * time.Second
+		})
 		jobs := rapid.SliceOf(rapid.Custom(func(t *rapid.T) *job.Job {
-			j := ran(rapid.SampledFrom([]string{"ana", "bruno"}).Draw(t, "user"), first.Add(2*seconds.Draw(t, "start")), seconds.Draw(t, "length"))
+			j := ran(rapid.SampledFrom([]string{"ana", "bruno"}).Draw(t, "user"), first.Add(2*seconds.Draw(t, "start")),
+				seconds.Draw(t, "length"))
 			j.Steps[0].TotalCPU = units.Known(units.Seconds(rapid.Float64Range(0, 1e6).Draw(t, "used")))
 			return j
 		})).Draw(t, "jobs")
 		request := Request{
 			Window: units.Window{Since: first.AddDate(0, 0, 2), Until: first.AddDate(0, 0, 10)}, Waits: true,
-			By: Dimensions(rapid.IntRange(0, int(Everything)).Draw(t, "by")) &^ Outcome, Period: rapid.SampledFrom([]Period{"", Day, Week, Month}).Draw(t, "period"),
+			By:     Dimensions(rapid.IntRange(0, int(Everything)).Draw(t, "by")) &^ Outcome,
+			Period: rapid.SampledFrom([]Period{"", Day, Week, Month}).Draw(t, "period"),
 		}
 		fold := func(request Request) *Summary {
 			s := New(request)
@@ -102,7 +111,8 @@ func TestMergedDaysEqualOneFold(t *testing.T) {
 		}
 		merged := New(request)
 		for day := Day.Around(request.Window.Since); day.Since.Before(request.Window.Until); day = Day.Around(day.Until) {
-			if err := merged.Merge(fold(Request{Window: day, By: Everything, Waits: true}).Encode(), day, &job.Filter{}); err != nil {
+			if err := merged.Merge(fold(Request{Window: day, By: Everything, Waits: true}).Encode(), day,
+				&job.Filter{}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -118,7 +128,8 @@ func TestMergedDaysEqualOneFold(t *testing.T) {
 
 func TestWaitsAreExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		waits := rapid.SliceOfN(rapid.OneOf(rapid.Uint32(), rapid.Uint32Range(0, 70), rapid.Uint32Range(3500, 3700)), 1, 50).Draw(t, "waits")
+		waits := rapid.SliceOfN(rapid.OneOf(rapid.Uint32(), rapid.Uint32Range(0, 70), rapid.Uint32Range(3500, 3700)), 1,
+			50).Draw(t, "waits")
 		got, n := (&Sums{waits: waits}).Waits(), len(waits)
 		waits = slices.Sorted(slices.Values(waits))
 		p90 := 0
@@ -126,7 +137,8 @@ func TestWaitsAreExact(t *testing.T) {
 			p90++
 		}
 		want := []float64{(float64(waits[(n-1)/2]) + float64(waits[n/2])) / 2, float64(waits[p90]), float64(waits[n-1])}
-		if figures := []float64{got.Median.Or(-1).Seconds(), got.P90.Or(-1).Seconds(), got.Max.Or(-1).Seconds()}; !slices.Equal(figures, want) {
+		if figures := []float64{got.Median.Or(-1).Seconds(), got.P90.Or(-1).Seconds(),
+			got.Max.Or(-1).Seconds()}; !slices.Equal(figures, want) {
 			t.Fatalf("got %v, want %v", figures, want)
 		}
 		var histogram [len(WaitBounds) + 1]int
@@ -145,7 +157,8 @@ func TestWaitsAreExact(t *testing.T) {
 
 // Stored summaries hold these names. When one changes, raise Format.
 func TestWorkloadNames(t *testing.T) {
-	for name, want := range map[string]string{"sample12_2026-03-01": "sample*", "nf-ALIGN_(s1)": "ALIGN", "snakejob.map.7.sh": "map", "wrap": "wrap: blastn"} {
+	for name, want := range map[string]string{"sample12_2026-03-01": "sample*", "nf-ALIGN_(s1)": "ALIGN",
+		"snakejob.map.7.sh": "map", "wrap": "wrap: blastn"} {
 		if got := WorkloadOf(&job.Job{Name: name, SubmitLine: "sbatch --wrap blastn"}); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}

@@ -106,7 +106,8 @@ func (c *Cached) update(ctx context.Context, query Query) (*Stored, error) {
 	if query.Window.Since.IsZero() {
 		return nil, nil
 	}
-	if scope.Cluster = c.Syncer.Slurm.Name(ctx); scope.Cluster == "" {
+	scope.Cluster = c.Syncer.Slurm.Name(ctx)
+	if scope.Cluster == "" {
 		return nil, nil
 	}
 	opened, err := c.open(ctx, isOwn || c.WasChosen)
@@ -120,7 +121,8 @@ func (c *Cached) update(ctx context.Context, query Query) (*Stored, error) {
 	order := Order{Scope: scope, Window: query.Window, AllocationsOnly: query.AllocationsOnly}
 	_, err = c.Syncer.Sync(ctx, order)
 	// sacct cannot name a user whose login is gone, but everyone's jobs include theirs.
-	if order.Scope.Users = nil; errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
+	order.Scope.Users = nil
+	if errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
 		_, err = c.Syncer.Sync(ctx, order)
 	}
 	if err != nil {
@@ -236,6 +238,7 @@ func mayBePurged(refs []job.Ref, records []*job.Job, now time.Time) bool {
 	found := indexByNumber(records)
 	return slices.ContainsFunc(refs, func(ref job.Ref) bool { return len(found[ref.Number]) == 0 }) ||
 		slices.ContainsFunc(records, func(j *job.Job) bool {
-			return j.State.HasEnded() && j.HasStarted() && len(j.Steps) == 0 || j.ID.Kind != job.Plain && now.Sub(j.Submit) > units.Day
+			return j.State.HasEnded() && j.HasStarted() && len(j.Steps) == 0 ||
+				j.ID.Kind != job.Plain && now.Sub(j.Submit) > units.Day
 		})
 }

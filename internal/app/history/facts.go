@@ -130,7 +130,8 @@ func writeCachedFacts(path string, cached cachedFacts) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(json.NewEncoder(file).Encode(cached), file.Close()); err == nil {
+	err = errors.Join(json.NewEncoder(file).Encode(cached), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

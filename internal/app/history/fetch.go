@@ -29,8 +29,11 @@ func (f *fetch) window(ctx context.Context, query Query) iter.Seq2[*job.Job, err
 	return f.withAllSteps(ctx, query, f.inParts(ctx, query), func(int) {})
 }
 
-// withAllSteps is window for records that have been asked for already. It tells listed their number before it fetches any again.
-func (f *fetch) withAllSteps(ctx context.Context, query Query, records iter.Seq2[recordIn, error], listed func(int)) iter.Seq2[*job.Job, error] {
+// withAllSteps passes on a window's records, and fetches again those that lost steps at its edges. It first tells
+// listed how many records there were.
+func (f *fetch) withAllSteps(
+	ctx context.Context, query Query, records iter.Seq2[recordIn, error], listed func(int),
+) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		var crossing []*job.Job
 		waiting, count := map[job.ID]bool{}, 0
@@ -62,7 +65,8 @@ func (f *fetch) refetch(ctx context.Context, records []*job.Job) iter.Seq2[*job.
 		var had map[job.Key]bool
 		if f.complete != nil && len(records) > 0 {
 			var err error
-			if had, err = f.complete(records); err != nil {
+			had, err = f.complete(records)
+			if err != nil {
 				yield(nil, err)
 				return
 			}
@@ -81,7 +85,8 @@ func (f *fetch) refetch(ctx context.Context, records []*job.Job) iter.Seq2[*job.
 				return
 			}
 			if key := record.Key(); wanted[key] > 0 {
-				if wanted[key]--; !yield(record, nil) {
+				wanted[key]--
+				if !yield(record, nil) {
 					return
 				}
 			}
@@ -111,7 +116,8 @@ func (f *fetch) inParts(ctx context.Context, query Query) iter.Seq2[recordIn, er
 					return
 				}
 			}
-			if rest.Since = query.Window.Until; rest.Since.Equal(whole.Until) {
+			rest.Since = query.Window.Until
+			if rest.Since.Equal(whole.Until) {
 				return
 			}
 		}
@@ -138,7 +144,8 @@ func (c *Cluster) firstPart(w units.Window) units.Window {
 	widest := time.Duration(c.widest.Load())
 	if widest > 0 && !w.Since.IsZero() && c.lengthOf(w) > widest {
 		isOpen := w.Until.IsZero()
-		if w.Until = w.Since.Add(widest).Truncate(time.Second); isOpen && w.Until.After(c.now()) {
+		w.Until = w.Since.Add(widest).Truncate(time.Second)
+		if isOpen && w.Until.After(c.now()) {
 			w.Until = c.now().Truncate(time.Second)
 		}
 	}
@@ -151,7 +158,8 @@ func (c *Cluster) narrow(ctx context.Context, refused units.Window) bool {
 	length := c.lengthOf(refused)
 	widest := length / 2 // for a reply that was too large, or a limit that cannot be read
 	if accounting, err := c.Client.AccountingFacts(ctx); err == nil {
-		if limit, err := units.ParseTimeLimit(accounting.Setting("MaxQueryTimeRange")); err == nil && limit.Or(length) < length {
+		limit, err := units.ParseTimeLimit(accounting.Setting("MaxQueryTimeRange"))
+		if err == nil && limit.Or(length) < length {
 			widest = limit.Or(0)
 		}
 	}

@@ -138,7 +138,8 @@ func Find(ctx context.Context, source Source, refs []job.Ref) ([]Found, error) {
 func indexByNumber(records []*job.Job) map[job.Number][]*job.Job {
 	index := map[job.Number][]*job.Job{}
 	for _, j := range records {
-		if index[j.ID.Number] = append(index[j.ID.Number], j); j.Raw != j.ID.Number {
+		index[j.ID.Number] = append(index[j.ID.Number], j)
+		if j.Raw != j.ID.Number {
 			index[j.Raw] = append(index[j.Raw], j)
 		}
 	}

@@ -28,7 +28,8 @@ func (n *Notes) add(note string, partial bool) {
 	}
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	if n.partial = n.partial || partial; !slices.Contains(n.lines, note) {
+	n.partial = n.partial || partial
+	if !slices.Contains(n.lines, note) {
 		n.lines = append(n.lines, note)
 	}
 }
@@ -57,8 +58,8 @@ func (n *Notes) AddProblems(input string, report *sacct.Report) {
 		n.AddMissing(note)
 	}
 	if report.Runaways > 0 {
-		n.Add("Some jobs are RUNNING far past their time limit. Accounting has probably missed their end, so their hours are too high: " +
-			"an administrator can mend that with `sacctmgr show runawayjobs`.")
+		n.Add("Some jobs are RUNNING far past their time limit. Accounting has probably missed their end, " +
+			"so their hours are too high: an administrator can mend that with `sacctmgr show runawayjobs`.")
 	}
 	list(report.Unreadable, "row", "the figures leave that out")
 	list(report.Unclear, "value", "sfit takes that as unknown")

@@ -34,7 +34,8 @@ func (s *Stored) scopes(ctx context.Context, filter *job.Filter) ([]store.Scope,
 	names := s.Clusters
 	if len(names) == 0 {
 		var err error
-		if names, err = s.Store.Clusters(ctx); err != nil {
+		names, err = s.Store.Clusters(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -184,7 +185,8 @@ func (s *Stored) noteGaps(state *store.State, scope store.Scope, query *Query) {
 		origin = store.Allocations
 	}
 	if !synced.IsZero() {
-		s.Notes.Add(fmt.Sprintf("This is what the store had of %s at %s; Slurm was not asked.", scope.Cluster, units.FormatTime(synced)))
+		s.Notes.Add(fmt.Sprintf("This is what the store had of %s at %s; Slurm was not asked.", scope.Cluster,
+			units.FormatTime(synced)))
 		// The last day is fetched again by each sync, so it never counts as covered.
 		if trusted := synced.Add(-longestBacklog); window.Until.IsZero() || window.Until.After(trusted) {
 			window.Until = trusted
@@ -196,10 +198,13 @@ func (s *Stored) noteGaps(state *store.State, scope store.Scope, query *Query) {
 	switch {
 	case len(gaps) == 0:
 	case state.HasImports:
-		s.Notes.Add(fmt.Sprintf("For some of this time, the store has only the jobs of %s that were imported from files.", scope.Cluster))
+		s.Notes.Add(fmt.Sprintf("For some of this time, the store has only the jobs of %s that were imported from files.",
+			scope.Cluster))
 	case synced.IsZero():
-		s.Notes.AddMissing(fmt.Sprintf("The store has not been synced for all of these jobs of %s: run `sfit sync` for them.", scope.Cluster))
+		s.Notes.AddMissing(fmt.Sprintf(
+			"The store has not been synced for all of these jobs of %s: run `sfit sync` for them.", scope.Cluster))
 	default:
-		s.Notes.AddMissing(fmt.Sprintf("The store may lack jobs of %s %s: run `sfit sync --since` for that time.", scope.Cluster, gaps[0]))
+		s.Notes.AddMissing(fmt.Sprintf(
+			"The store may lack jobs of %s %s: run `sfit sync --since` for that time.", scope.Cluster, gaps[0]))
 	}
 }

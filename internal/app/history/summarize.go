@@ -18,7 +18,9 @@ func Summarize(ctx context.Context, source Source, query Query, requests ...usag
 		}
 		return summaries
 	}
-	answered, err := WithStore(ctx, source, query, func(stored *Stored) error { return stored.Summarize(ctx, query, empty()...) })
+	answered, err := WithStore(ctx, source, query, func(stored *Stored) error {
+		return stored.Summarize(ctx, query, empty()...)
+	})
 	if !answered && err == nil {
 		err = Fold(ctx, source, query, nil, empty()...)
 	}

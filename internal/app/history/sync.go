@@ -142,7 +142,8 @@ func (r *syncRun) run(ctx context.Context) error {
 	if unfinished, err := r.Store.Unfinished(ctx, r.Scope, window); err != nil || len(unfinished) == 0 {
 		return err
 	}
-	if state, err = r.Store.State(ctx, r.Scope.Cluster); err != nil {
+	state, err = r.Store.State(ctx, r.Scope.Cluster)
+	if err != nil {
 		return err
 	}
 	return r.fetchPresent(ctx, recently, state)
@@ -157,7 +158,8 @@ func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
 	var next *syncPart
 	var listing iter.Seq2[recordIn, error]
 	ask := func() {
-		if next = nil; gap.Since.Before(gap.Until) {
+		next = nil
+		if gap.Since.Before(gap.Until) {
 			next = r.newPart(ctx, units.Window{Since: latest(gap.Since, gap.Until.Add(-r.length)), Until: gap.Until}, r.origin)
 			listing, gap.Until = readAhead(ctx, &asking, next.fetch.inParts(ctx, next.query)), next.query.Window.Since
 		}
@@ -179,13 +181,16 @@ func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
 }
 
 // readAhead starts to read records at once, and stays up to a batch ahead of their reader until the context ends.
-func readAhead(ctx context.Context, group *sync.WaitGroup, records iter.Seq2[recordIn, error]) iter.Seq2[recordIn, error] {
+func readAhead(
+	ctx context.Context, group *sync.WaitGroup, records iter.Seq2[recordIn, error],
+) iter.Seq2[recordIn, error] {
 	ready := make(chan recordIn, batchSize)
 	var failure error
 	group.Go(func() {
 		defer close(ready)
 		for record, err := range records {
-			if failure = err; err != nil {
+			failure = err
+			if err != nil {
 				return
 			}
 			select {

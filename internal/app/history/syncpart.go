@@ -21,7 +21,8 @@ type syncPart struct {
 }
 
 func (r *syncRun) newPart(ctx context.Context, window units.Window, origin store.Origin) *syncPart {
-	p := &syncPart{syncRun: r, fetch: fetch{Cluster: r.Slurm}, batch: store.Batch{Cluster: r.Scope.Cluster, Origin: origin}}
+	p := &syncPart{syncRun: r, fetch: fetch{Cluster: r.Slurm}}
+	p.batch = store.Batch{Cluster: r.Scope.Cluster, Origin: origin}
 	p.query.Filter = job.Filter{Window: window, Users: r.Scope.Users, Accounts: r.Scope.Accounts}
 	p.query.AllocationsOnly = origin == store.Allocations
 	if !r.Again {
@@ -46,8 +47,12 @@ func (p *syncPart) add(ctx context.Context, records iter.Seq2[*job.Job, error]) 
 		}
 		if !p.isFinal(j) {
 			p.batch.Unfinished = append(p.batch.Unfinished, j)
-		} else if p.batch.Ended = append(p.batch.Ended, j); len(p.batch.Ended) == batchSize {
-			if err := p.write(ctx, store.Batch{Cluster: p.batch.Cluster, Origin: p.batch.Origin, Ended: p.batch.Ended}); err != nil {
+			continue
+		}
+		p.batch.Ended = append(p.batch.Ended, j)
+		if len(p.batch.Ended) == batchSize {
+			ended := store.Batch{Cluster: p.batch.Cluster, Origin: p.batch.Origin, Ended: p.batch.Ended}
+			if err := p.write(ctx, ended); err != nil {
 				return err
 			}
 			p.batch.Ended = nil
@@ -78,7 +83,8 @@ func (p *syncPart) finish(ctx context.Context) error {
 	if err := p.write(ctx, p.batch); err != nil {
 		return err
 	}
-	if p.Fetched = min(p.Fetched+window.Until.Sub(window.Since), p.Missing); p.Progress != nil {
+	p.Fetched = min(p.Fetched+window.Until.Sub(window.Since), p.Missing)
+	if p.Progress != nil {
 		p.Progress(p.Synced)
 	}
 	if p.Prepare && p.records > 0 {
@@ -96,14 +102,16 @@ func (r *syncRun) fetchPresent(ctx context.Context, since time.Time, state *stor
 	}
 	part := r.newPart(ctx, units.Window{Since: since}, store.Steps)
 	seen := newSightings(before)
-	if err := part.add(ctx, seen.firstOf(part.fetch.window(ctx, part.query), func(*job.Job) bool { return true })); err != nil {
+	listed := seen.firstOf(part.fetch.window(ctx, part.query), func(*job.Job) bool { return true })
+	if err := part.add(ctx, listed); err != nil {
 		return err
 	}
 	var ids []job.ID
 	for _, j := range seen.missing() {
 		if j.ID.Kind != job.Remainder {
 			ids = append(ids, j.ID)
-		} else if j.State.HasEnded() || state.Synced(r.Scope).Before(since) { // else the window has every task that has started since
+		} else if j.State.HasEnded() || state.Synced(r.Scope).Before(since) {
+			// Otherwise the window has every task that has started since.
 			ids = append(ids, job.ID{Number: j.ID.Number})
 		}
 	}

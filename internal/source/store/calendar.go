@@ -14,14 +14,15 @@ import (
 func (s session) extent(ctx context.Context, cluster string, window units.Window) (units.Window, error) {
 	var firstEnd, lastEnd, firstLong sql.NullInt64
 	name := column(cluster)
-	err := s.one(ctx, `SELECT (SELECT min(ended) FROM sfit_jobs WHERE cluster = ?), (SELECT max(ended) FROM sfit_jobs WHERE cluster = ?)`,
-		[]any{name, name}, &firstEnd, &lastEnd)
+	err := s.one(ctx, `SELECT (SELECT min(ended) FROM sfit_jobs WHERE cluster = ?),
+		(SELECT max(ended) FROM sfit_jobs WHERE cluster = ?)`, []any{name, name}, &firstEnd, &lastEnd)
 	if err != nil || !firstEnd.Valid {
 		return units.Window{}, err
 	}
 	first := firstEnd.Int64 - longJob
 	if window.Since.Unix() < first {
-		query := fmt.Sprintf("SELECT min(began) FROM %s WHERE cluster = ? AND ended - began > %d", s.from("sfit_jobs", "sfit_jobs_long"), longJob)
+		query := fmt.Sprintf("SELECT min(began) FROM %s WHERE cluster = ? AND ended - began > %d",
+			s.from("sfit_jobs", "sfit_jobs_long"), longJob)
 		if err := s.one(ctx, query, []any{name}, &firstLong); err != nil {
 			return units.Window{}, err
 		}

@@ -37,7 +37,8 @@ type coder struct {
 // tag writes a tag and returns it, or reads one.
 func (c *coder) tag(t tag) tag {
 	if c.tagsLeft == 0 {
-		if c.tagsLeft = 4; c.isReading {
+		c.tagsLeft = 4
+		if c.isReading {
 			c.tags = c.byte()
 		} else {
 			c.tagsAt, c.out = len(c.out), append(c.out, 0)
@@ -74,7 +75,8 @@ func (c *coder) number(value int64) int64 {
 	var zigzag uint64
 	for shift := 0; ; shift += 7 {
 		b := c.byte()
-		if zigzag |= uint64(b&0x7f) << shift; b < 0x80 {
+		zigzag |= uint64(b&0x7f) << shift
+		if b < 0x80 {
 			return int64(zigzag>>1) ^ -int64(zigzag&1)
 		}
 	}

@@ -87,25 +87,28 @@ func (s *Store) State(ctx context.Context, cluster string) (*State, error) {
 	return &state, s.within(ctx, s.snapshot, func(tx session) error {
 		name := []any{column(cluster)}
 		var imported int64
-		if err := tx.one(ctx, "SELECT generation, imported FROM sfit_clusters WHERE cluster = ?", name, &state.Generation, &imported); err != nil {
+		const head = "SELECT generation, imported FROM sfit_clusters WHERE cluster = ?"
+		if err := tx.one(ctx, head, name, &state.Generation, &imported); err != nil {
 			return err
 		}
 		state.HasImports = imported > 0
 		var c span
-		err := tx.each(ctx, "SELECT login, account, viewer, origin, since, until FROM sfit_coverage WHERE cluster = ? ORDER BY since", name,
-			[]any{&c.login, &c.account, &c.viewer, &c.origin, &c.since, &c.until}, func() error {
-				state.spans = append(state.spans, c)
-				return nil
-			})
+		const spans = `SELECT login, account, viewer, origin, since, until FROM sfit_coverage
+			WHERE cluster = ? ORDER BY since`
+		err := tx.each(ctx, spans, name, []any{&c.login, &c.account, &c.viewer, &c.origin, &c.since, &c.until}, func() error {
+			state.spans = append(state.spans, c)
+			return nil
+		})
 		if err != nil {
 			return err
 		}
 		var row scopeRow
-		return tx.each(ctx, "SELECT login, account, synced, kept_since FROM sfit_scopes WHERE cluster = ? ORDER BY login, account", name,
-			[]any{&row.login, &row.account, &row.synced, &row.keptSince}, func() error {
-				state.scopes = append(state.scopes, row)
-				return nil
-			})
+		const scopes = `SELECT login, account, synced, kept_since FROM sfit_scopes
+			WHERE cluster = ? ORDER BY login, account`
+		return tx.each(ctx, scopes, name, []any{&row.login, &row.account, &row.synced, &row.keptSince}, func() error {
+			state.scopes = append(state.scopes, row)
+			return nil
+		})
 	})
 }
 
@@ -115,7 +118,8 @@ func (s *State) Gaps(wanted Coverage, origin Origin) []units.Window {
 	for _, o := range wanted.Scope.owners() {
 		since, until := wanted.Window.Since.Unix(), wanted.Window.Until.Unix()
 		for _, c := range s.spans {
-			if !c.includes(o) || c.origin < origin || c.viewer != "" && c.viewer != wanted.Viewer || c.until <= since || c.since >= until {
+			if !c.includes(o) || c.origin < origin || c.viewer != "" && c.viewer != wanted.Viewer || c.until <= since ||
+				c.since >= until {
 				continue
 			}
 			if c.since > since {
@@ -169,7 +173,8 @@ func (s *State) Followed(cluster string) []Scope {
 	var kept []Scope
 	for _, row := range s.scopes {
 		isIncluded := slices.ContainsFunc(s.scopes, func(other scopeRow) bool {
-			return other != row && other.keptSince.Valid && other.includes(row.owner) && other.keptSince.Int64 <= row.keptSince.Int64
+			return other != row && other.keptSince.Valid && other.includes(row.owner) &&
+				other.keptSince.Int64 <= row.keptSince.Int64
 		})
 		if !row.keptSince.Valid || isIncluded {
 			continue
@@ -209,7 +214,8 @@ func (w *writer) follow(ctx context.Context, c *Coverage) error {
 	for _, o := range c.Scope.owners() {
 		err := w.exec(ctx, `INSERT INTO sfit_scopes (cluster, login, account, kept_since) VALUES (?, ?, ?, ?)
 			ON CONFLICT (cluster, login, account) DO UPDATE SET kept_since = excluded.kept_since
-			WHERE sfit_scopes.kept_since IS NULL OR sfit_scopes.kept_since > excluded.kept_since`, w.cluster, o.login, o.account, c.Window.Since.Unix())
+			WHERE sfit_scopes.kept_since IS NULL OR sfit_scopes.kept_since > excluded.kept_since`,
+			w.cluster, o.login, o.account, c.Window.Since.Unix())
 		if err != nil {
 			return err
 		}
@@ -231,7 +237,8 @@ func (s *Store) Clusters(ctx context.Context) ([]string, error) {
 // cover records a span, joined with those that it touches.
 func (w *writer) cover(ctx context.Context, c *Coverage, origin Origin) error {
 	for _, o := range c.Scope.owners() {
-		const touching = " FROM sfit_coverage WHERE cluster = ? AND login = ? AND account = ? AND viewer = ? AND origin = ? AND until >= ? AND since <= ?"
+		const touching = ` FROM sfit_coverage WHERE cluster = ? AND login = ? AND account = ? AND viewer = ?
+			AND origin = ? AND until >= ? AND since <= ?`
 		since, until := c.Window.Since.Unix(), c.Window.Until.Unix()
 		args := []any{w.cluster, o.login, o.account, c.Viewer, origin, since, until}
 		var from, to int64

@@ -38,9 +38,10 @@ type dialect struct {
 
 var sqlite = dialect{
 	goose: goose.DialectSQLite3, connect: connectSQLite, classify: classifySQLite,
-	bind:        func(query string) string { return query },
-	from:        func(table, index string) string { return table + " INDEXED BY " + index }, // it has no statistics
-	types:       []string{"$ID", "INTEGER PRIMARY KEY", "$BYTES", "BLOB", "$THEN_ID", ""},   // every index ends in the row's id
+	bind: func(query string) string { return query },
+	from: func(table, index string) string { return table + " INDEXED BY " + index }, // it has no statistics
+	// Every index ends in the row's id.
+	types:       []string{"$ID", "INTEGER PRIMARY KEY", "$BYTES", "BLOB", "$THEN_ID", ""},
 	tablesQuery: "SELECT name FROM sqlite_schema WHERE type = 'table'",
 	sizeQuery:   "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
 	snapshot:    &sql.TxOptions{ReadOnly: true},
@@ -88,7 +89,8 @@ func connectSQLite(path string, options Options) (*sql.DB, error) {
 	}
 	// The default rollback journal needs only file locks. WAL needs shared memory, which login nodes lack.
 	settings := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_error_rc": {"1"}, "_pragma": {
-		fmt.Sprintf("busy_timeout(%d)", options.Patience.Milliseconds()), "synchronous(FULL)", "cache_size(-8000)", "temp_store(MEMORY)",
+		fmt.Sprintf("busy_timeout(%d)", options.Patience.Milliseconds()), "synchronous(FULL)", "cache_size(-8000)",
+		"temp_store(MEMORY)",
 	}}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
 	if err == nil {
@@ -195,7 +197,8 @@ func numberPlaceholders(query string) string {
 	var numbered strings.Builder
 	for count := 1; ; count++ {
 		before, after, found := strings.Cut(query, "?")
-		if numbered.WriteString(before); !found {
+		numbered.WriteString(before)
+		if !found {
 			return numbered.String()
 		}
 		numbered.WriteString("$" + strconv.Itoa(count))

@@ -33,7 +33,8 @@ func (d *readerDrain) enter() {
 	for d.readers > 0 && time.Since(d.since) >= d.longest {
 		d.emptied.Wait()
 	}
-	if d.readers++; d.readers == 1 {
+	d.readers++
+	if d.readers == 1 {
 		d.since = time.Now()
 	}
 }
@@ -44,7 +45,8 @@ func (d *readerDrain) leave() {
 	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if d.readers--; d.readers == 0 {
+	d.readers--
+	if d.readers == 0 {
 		d.emptied.Broadcast()
 	}
 }

@@ -18,7 +18,8 @@ func TestReadersLeaveAGapForAWriter(t *testing.T) {
 			gate.enter()
 			entered <- true
 		}()
-		if synctest.Wait(); len(entered) > 0 {
+		synctest.Wait()
+		if len(entered) > 0 {
 			t.Fatal("a reader joined a lock that had been held too long")
 		}
 		gate.leave()

@@ -138,7 +138,8 @@ func (c *change) remove(r *row) {
 
 func (w *writer) apply(ctx context.Context, c *change) error {
 	for _, k := range slices.Compact(c.finished) {
-		const statement = "DELETE FROM sfit_unfinished WHERE cluster = ? AND number = ? AND part = ? AND submit = ? AND attempt = ?"
+		const statement = `DELETE FROM sfit_unfinished
+			WHERE cluster = ? AND number = ? AND part = ? AND submit = ? AND attempt = ?`
 		if err := w.exec(ctx, statement, w.cluster, k.number, k.part, k.submit, k.attempt); err != nil {
 			return err
 		}

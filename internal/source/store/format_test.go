@@ -12,7 +12,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/source/store/storetest"
 )
 
-// Stores outlive releases. If the records change, add a record format and a migration; if the summaries, raise usage.Format.
+// Stores outlive releases. If the records change, add a record format and a migration; if the summaries, raise
+// usage.Format.
 func TestStoredFormatsStayAsTheyAre(t *testing.T) {
 	time.Local = time.UTC
 	check := func(err error) {

@@ -26,7 +26,9 @@ func (s *Store) Newest(ctx context.Context, scope Scope, window units.Window) it
 	return s.scan(ctx, scope, window, true)
 }
 
-func (s *Store) scan(ctx context.Context, scope Scope, window units.Window, newestFirst bool) iter.Seq2[*job.Job, error] {
+func (s *Store) scan(
+	ctx context.Context, scope Scope, window units.Window, newestFirst bool,
+) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		// These are read first, so that a job that ends meanwhile is seen twice and dropped once, and never missed.
 		unfinished, err := s.Unfinished(ctx, scope, window)
@@ -49,7 +51,8 @@ func (s *Store) scan(ctx context.Context, scope Scope, window units.Window, newe
 		}
 		for j, err := range s.alone().ended(ctx, scope, window, newestFirst) {
 			if err == nil && len(earlier) > 0 {
-				if other := earlier[attempt{j.ID, j.Submit.Unix()}]; other != nil && (keyOf(j).attempt == 0 || other.Start.Equal(j.Start)) {
+				other := earlier[attempt{j.ID, j.Submit.Unix()}]
+				if other != nil && (keyOf(j).attempt == 0 || other.Start.Equal(j.Start)) {
 					continue
 				}
 			}
@@ -66,7 +69,9 @@ func (s *Store) scan(ctx context.Context, scope Scope, window units.Window, newe
 }
 
 // ended yields the ended records that overlap a window.
-func (s session) ended(ctx context.Context, scope Scope, window units.Window, newestFirst bool) iter.Seq2[*job.Job, error] {
+func (s session) ended(
+	ctx context.Context, scope Scope, window units.Window, newestFirst bool,
+) iter.Seq2[*job.Job, error] {
 	where, index := scope.selection(), scope.index()
 	ranges := []timeRange{{where, index, window.Since.Unix(), farFuture}}
 	if !window.Until.IsZero() {
@@ -135,7 +140,8 @@ func (s session) pages(ctx context.Context, cluster string, r timeRange, newestF
 			page.and(after, ended, began, id)
 			records := make([]*job.Job, 0, size)
 			var data sql.RawBytes
-			query := fmt.Sprintf("SELECT ended, began, id, record FROM %s WHERE %s ORDER BY %s LIMIT %d", s.from("sfit_jobs", r.index), page.text, order, size)
+			query := fmt.Sprintf("SELECT ended, began, id, record FROM %s WHERE %s ORDER BY %s LIMIT %d",
+				s.from("sfit_jobs", r.index), page.text, order, size)
 			err := s.each(ctx, query, page.args, []any{&ended, &began, &id, &data}, func() error {
 				j, _, err := decode(data, cluster)
 				records = append(records, j)
@@ -170,7 +176,8 @@ func (s *Store) Lookup(ctx context.Context, cluster string, numbers []job.Number
 				if err != nil {
 					return err
 				}
-				records = append(records, slices.DeleteFunc(found, func(j *job.Job) bool { return by == "raw" && wanted[j.ID.Number] })...)
+				isFoundTwice := func(j *job.Job) bool { return by == "raw" && wanted[j.ID.Number] }
+				records = append(records, slices.DeleteFunc(found, isFoundTwice)...)
 			}
 		}
 		return nil
@@ -193,7 +200,9 @@ func (s *Store) Complete(ctx context.Context, cluster string, records []*job.Job
 	return keys, s.failure(ctx, err)
 }
 
-func (s session) numbered(ctx context.Context, table string, others selection, by, cluster string, numbers []job.Number) ([]*job.Job, error) {
+func (s session) numbered(
+	ctx context.Context, table string, others selection, by, cluster string, numbers []job.Number,
+) ([]*job.Job, error) {
 	values := make([]int64, len(numbers))
 	for i, number := range numbers {
 		values[i] = int64(number)

@@ -27,7 +27,8 @@ func decode(data []byte, cluster string) (j *job.Job, known int, err error) {
 		return nil, 0, err
 	}
 	c := coder{isReading: true, in: string(data)}
-	if j = new(job.Job); c.byte() == recordFormat {
+	j = new(job.Job)
+	if c.byte() == recordFormat {
 		c.job(j, cluster)
 	}
 	if c.failed || c.in != "" {
@@ -90,7 +91,8 @@ func (c *coder) job(j *job.Job, cluster string) {
 
 	steps := c.number(int64(len(j.Steps)))
 	if c.isReading && steps != 0 {
-		if c.failed = c.failed || steps < 0 || steps > int64(len(c.in)); c.failed {
+		c.failed = c.failed || steps < 0 || steps > int64(len(c.in))
+		if c.failed {
 			return
 		}
 		j.Steps = make([]job.Step, steps)
@@ -107,7 +109,8 @@ func (c *coder) identity(j *job.Job) {
 	}
 	text(c, &id.Range, "")
 	raw := units.NonZero(int64(j.Raw))
-	if whole(c, &raw, units.Known(int64(id.Number)), 1); c.isReading {
+	whole(c, &raw, units.Known(int64(id.Number)), 1)
+	if c.isReading {
 		j.ID, j.Raw = id, job.Number(raw.Or(0))
 	}
 }

@@ -51,7 +51,8 @@ func fill(t *rapid.T, v reflect.Value) {
 			fill(t, v.Index(v.Len()-1))
 		}
 	case v.Kind() == reflect.String:
-		v.SetString(rapid.OneOf(rapid.SampledFrom([]string{"", "lab", "batch", "COMPLETED", "\x00\xff"}), rapid.String()).Draw(t, "text"))
+		v.SetString(rapid.OneOf(rapid.SampledFrom([]string{"", "lab", "batch", "COMPLETED", "\x00\xff"}),
+			rapid.String()).Draw(t, "text"))
 	case v.Kind() == reflect.Bool:
 		v.SetBool(rapid.Bool().Draw(t, "flag"))
 	case v.CanFloat():
@@ -96,7 +97,8 @@ nas:/home2 /home2 nfs4 rw,local_lock=none 0 0
 10.0.0.1@o2ib:/fs /home/big\040files lustre rw,flock 0 0
 10.0.0.1@o2ib:/fs /scratch lustre rw,localflock 0 0
 `
-	for path, want := range map[string]bool{"/var/lib": false, "/home/ana": true, "/home2/ana": false, "/home/big files/x": false, "/scratch": true} {
+	for path, want := range map[string]bool{"/var/lib": false, "/home/ana": true, "/home2/ana": false,
+		"/home/big files/x": false, "/scratch": true} {
 		if got := locksAreLocal(mounts, path); got != want {
 			t.Errorf("%s: got %v", path, got)
 		}

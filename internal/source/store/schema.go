@@ -22,9 +22,9 @@ CREATE TABLE sfit_clusters (
 
 -- One row for each attempt that has ended. See key in write.go.
 CREATE TABLE sfit_jobs (
-	id $ID, cluster TEXT NOT NULL, number BIGINT NOT NULL, part BIGINT NOT NULL, submit BIGINT NOT NULL, attempt BIGINT NOT NULL,
-	raw BIGINT, login TEXT NOT NULL, account TEXT NOT NULL, began BIGINT NOT NULL, ended BIGINT NOT NULL,
-	origin BIGINT NOT NULL, record $BYTES NOT NULL
+	id $ID, cluster TEXT NOT NULL, number BIGINT NOT NULL, part BIGINT NOT NULL, submit BIGINT NOT NULL,
+	attempt BIGINT NOT NULL, raw BIGINT, login TEXT NOT NULL, account TEXT NOT NULL, began BIGINT NOT NULL,
+	ended BIGINT NOT NULL, origin BIGINT NOT NULL, record $BYTES NOT NULL
 );
 CREATE UNIQUE INDEX sfit_jobs_key ON sfit_jobs (cluster, number, part, submit, attempt);
 CREATE INDEX sfit_jobs_raw ON sfit_jobs (cluster, raw) WHERE raw IS NOT NULL;
@@ -36,8 +36,8 @@ CREATE INDEX sfit_jobs_account ON sfit_jobs (cluster, account, ended, began$THEN
 -- The records that may still change, as they were last seen.
 CREATE TABLE sfit_unfinished (
 	cluster TEXT NOT NULL, number BIGINT NOT NULL, part BIGINT NOT NULL, submit BIGINT NOT NULL, attempt BIGINT NOT NULL,
-	raw BIGINT, login TEXT NOT NULL, account TEXT NOT NULL, began BIGINT NOT NULL, generation BIGINT NOT NULL, record $BYTES NOT NULL,
-	PRIMARY KEY (cluster, number, part, submit, attempt)
+	raw BIGINT, login TEXT NOT NULL, account TEXT NOT NULL, began BIGINT NOT NULL, generation BIGINT NOT NULL,
+	record $BYTES NOT NULL, PRIMARY KEY (cluster, number, part, submit, attempt)
 );
 
 -- The spans for which every record of a scope is in one of those two tables. An empty name stands for all.
@@ -54,8 +54,8 @@ CREATE TABLE sfit_scopes (
 )`, `
 -- Summaries of sfit_jobs, which can always be made again. Hosts in different time zones each have their own spans.
 CREATE TABLE sfit_summaries (
-	cluster TEXT NOT NULL, format BIGINT NOT NULL, dimensions BIGINT NOT NULL, since BIGINT NOT NULL, until BIGINT NOT NULL,
-	summary $BYTES NOT NULL,
+	cluster TEXT NOT NULL, format BIGINT NOT NULL, dimensions BIGINT NOT NULL, since BIGINT NOT NULL,
+	until BIGINT NOT NULL, summary $BYTES NOT NULL,
 	PRIMARY KEY (cluster, format, dimensions, since, until)
 )`}
 
@@ -73,14 +73,15 @@ func (s *Store) migrate(ctx context.Context, target int, create bool) error {
 		case version == 0 && !create:
 			return ErrAbsent
 		}
-		if err = s.applyMigrations(ctx, target); err == nil || try == tries || slices.Contains(lasting, s.classify(err)) {
+		err = s.applyMigrations(ctx, target)
+		if err == nil || try == tries || slices.Contains(lasting, s.classify(err)) {
 			return err
 		}
 		time.Sleep(pause)
 	}
 }
 
-// lasting are the failures that trying again does not mend.
+// lasting are the failures that trying again does not cure.
 var lasting = []error{ErrLocked, ErrFull, ErrReadOnly, ErrDamaged}
 
 func (s *Store) version(ctx context.Context) (version int, err error) {

@@ -62,7 +62,8 @@ func insert[T any](ctx context.Context, s session, into, conflict string, rows [
 			args = append(args, values(row)...)
 		}
 		one := placeholders(len(args) / len(some))
-		if err := s.exec(ctx, "INSERT INTO "+into+" VALUES "+one+strings.Repeat(", "+one, len(some)-1)+conflict, args...); err != nil {
+		statement := "INSERT INTO " + into + " VALUES " + one + strings.Repeat(", "+one, len(some)-1) + conflict
+		if err := s.exec(ctx, statement, args...); err != nil {
 			return err
 		}
 	}

@@ -82,7 +82,8 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 		s.readers = newReaderDrain(time.Second / 2)
 	}
 	var err error
-	if s.db, err = s.connect(location, options); err != nil {
+	s.db, err = s.connect(location, options)
+	if err != nil {
 		return nil, s.failure(ctx, err)
 	}
 	if err := s.migrate(ctx, len(migrations), options.Create); err != nil {

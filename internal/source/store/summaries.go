@@ -74,7 +74,8 @@ func keyOfSummary(span units.Window, grain usage.Dimensions) summaryKey {
 }
 
 func (k summaryKey) newSummary() *usage.Summary {
-	return usage.New(usage.Request{Window: units.Window{Since: time.Unix(k.since, 0), Until: time.Unix(k.until, 0)}, By: k.grain, Waits: true})
+	span := units.Window{Since: time.Unix(k.since, 0), Until: time.Unix(k.until, 0)}
+	return usage.New(usage.Request{Window: span, By: k.grain, Waits: true})
 }
 
 // isSummary selects a row by a key's args.
@@ -84,11 +85,14 @@ func (k summaryKey) args(cluster string) []any {
 	return []any{column(cluster), usage.Format, int64(k.grain), k.since, k.until}
 }
 
-func (s *Store) withSummaries(ctx context.Context, cluster string, work func(*summaryCache) error) (*summaryCache, error) {
+func (s *Store) withSummaries(
+	ctx context.Context, cluster string, work func(*summaryCache) error,
+) (*summaryCache, error) {
 	cache := &summaryCache{cluster: cluster, made: map[summaryKey][]byte{}}
 	return cache, s.within(ctx, s.snapshot, func(tx session) error {
 		cache.session = tx
-		if err := tx.one(ctx, "SELECT generation FROM sfit_clusters WHERE cluster = ?", []any{column(cluster)}, &cache.generation); err != nil {
+		const query = "SELECT generation FROM sfit_clusters WHERE cluster = ?"
+		if err := tx.one(ctx, query, []any{column(cluster)}, &cache.generation); err != nil {
 			return err
 		}
 		err := work(cache)
@@ -107,7 +111,8 @@ func (s *Store) saveSummaries(ctx context.Context, cache *summaryCache) error {
 	return s.within(ctx, nil, func(tx session) error {
 		var generation int64
 		name := column(cache.cluster)
-		err := tx.one(ctx, "UPDATE sfit_clusters SET generation = generation WHERE cluster = ? RETURNING generation", []any{name}, &generation)
+		const lock = "UPDATE sfit_clusters SET generation = generation WHERE cluster = ? RETURNING generation"
+		err := tx.one(ctx, lock, []any{name}, &generation)
 		if err != nil || generation != cache.generation {
 			return err
 		}
@@ -156,8 +161,11 @@ func (c *summaryCache) fold(ctx context.Context, summary *usage.Summary, span un
 	return nil
 }
 
-// merge adds adjoining days, or adjoining months. One query reads those that are stored, to spare a server's round trips.
-func (c *summaryCache) merge(ctx context.Context, summary *usage.Summary, pieces []piece, grain usage.Dimensions, filter *job.Filter) error {
+// merge adds adjoining days, or adjoining months. One query reads those that are stored, to spare a server's round
+// trips.
+func (c *summaryCache) merge(
+	ctx context.Context, summary *usage.Summary, pieces []piece, grain usage.Dimensions, filter *job.Filter,
+) error {
 	left := map[summaryKey]units.Window{}
 	for _, p := range pieces {
 		left[keyOfSummary(p.Window, grain)] = p.Window
@@ -166,7 +174,8 @@ func (c *summaryCache) merge(ctx context.Context, summary *usage.Summary, pieces
 		WHERE cluster = ? AND format = ? AND dimensions = ? AND since >= ? AND until <= ? AND (until - since > ?) = ?`
 	k := keyOfSummary(units.Window{Since: pieces[0].Since, Until: pieces[len(pieces)-1].Until}, grain)
 	var sealed sql.RawBytes
-	err := c.each(ctx, query, append(k.args(c.cluster), int64(longerThanADay.Seconds()), pieces[0].isMonth()), []any{&k.since, &k.until, &sealed}, func() error {
+	args := append(k.args(c.cluster), int64(longerThanADay.Seconds()), pieces[0].isMonth())
+	err := c.each(ctx, query, args, []any{&k.since, &k.until, &sealed}, func() error {
 		span, isWanted := left[k]
 		if !isWanted {
 			return nil
@@ -215,7 +224,8 @@ func (c *summaryCache) get(ctx context.Context, k summaryKey) ([]byte, error) {
 
 // storedSummary returns nil if there is none.
 func (s session) storedSummary(ctx context.Context, cluster string, k summaryKey) (data []byte, err error) {
-	if err = s.one(ctx, "SELECT summary FROM sfit_summaries WHERE "+isSummary, k.args(cluster), &data); data == nil || err != nil {
+	err = s.one(ctx, "SELECT summary FROM sfit_summaries WHERE "+isSummary, k.args(cluster), &data)
+	if data == nil || err != nil {
 		return nil, err
 	}
 	return unseal(data)

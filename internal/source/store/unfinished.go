@@ -42,11 +42,11 @@ func (s session) records(ctx context.Context, cluster, query string, args []any)
 func (w *writer) unfinishedKeys(ctx context.Context) (map[key]bool, error) {
 	keys := map[key]bool{}
 	var k key
-	return keys, w.each(ctx, "SELECT number, part, submit, attempt FROM sfit_unfinished WHERE cluster = ?", []any{w.cluster},
-		[]any{&k.number, &k.part, &k.submit, &k.attempt}, func() error {
-			keys[k] = true
-			return nil
-		})
+	const query = "SELECT number, part, submit, attempt FROM sfit_unfinished WHERE cluster = ?"
+	return keys, w.each(ctx, query, []any{w.cluster}, []any{&k.number, &k.part, &k.submit, &k.attempt}, func() error {
+		keys[k] = true
+		return nil
+	})
 }
 
 func (w *writer) putUnfinished(ctx context.Context, batch *Batch) error {
@@ -75,8 +75,9 @@ func (w *writer) putUnfinished(ctx context.Context, batch *Batch) error {
 	// Only a view of the present replaces a row. Others just see to it that the job is not forgotten.
 	conflict := " ON CONFLICT DO NOTHING"
 	if batch.Present != nil {
-		conflict = ` ON CONFLICT (cluster, number, part, submit, attempt) DO UPDATE SET login = excluded.login, account = excluded.account,
-			began = excluded.began, generation = excluded.generation, record = excluded.record`
+		conflict = ` ON CONFLICT (cluster, number, part, submit, attempt) DO UPDATE
+			SET login = excluded.login, account = excluded.account, began = excluded.began,
+			generation = excluded.generation, record = excluded.record`
 	}
 	return insert(ctx, w.session, "sfit_unfinished", conflict, rows, func(r row) []any {
 		return append(r.columns(w.cluster), w.generation, r.data)
@@ -91,7 +92,8 @@ func (w *writer) forgetUnfinished(ctx context.Context, present *Present) error {
 	}
 	for _, o := range present.Scope.owners() {
 		err := w.exec(ctx, `INSERT INTO sfit_scopes (cluster, login, account, synced) VALUES (?, ?, ?, ?)
-			ON CONFLICT (cluster, login, account) DO UPDATE SET synced = excluded.synced`, w.cluster, o.login, o.account, present.At.Unix())
+			ON CONFLICT (cluster, login, account) DO UPDATE SET synced = excluded.synced`,
+			w.cluster, o.login, o.account, present.At.Unix())
 		if err != nil {
 			return err
 		}

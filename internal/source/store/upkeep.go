@@ -33,7 +33,9 @@ func (s *Store) Prepare(ctx context.Context, cluster string, window units.Window
 }
 
 // missingSummaries lists the days before the months, which are made from them.
-func (s session) missingSummaries(ctx context.Context, cluster string, window units.Window) (missing []summaryKey, err error) {
+func (s session) missingSummaries(
+	ctx context.Context, cluster string, window units.Window,
+) (missing []summaryKey, err error) {
 	extent, err := s.extent(ctx, cluster, window)
 	if err != nil {
 		return nil, err
@@ -53,10 +55,14 @@ func (s session) missingSummaries(ctx context.Context, cluster string, window un
 	return missing, err
 }
 
-func (s session) summariesBetween(ctx context.Context, cluster string, first, last int64) (keys []summaryKey, err error) {
+func (s session) summariesBetween(
+	ctx context.Context, cluster string, first, last int64,
+) (keys []summaryKey, err error) {
 	var k summaryKey
-	err = s.each(ctx, "SELECT dimensions, since, until FROM sfit_summaries WHERE cluster = ? AND format = ? AND until > ? AND since <= ?",
-		[]any{column(cluster), usage.Format, first, last}, []any{&k.grain, &k.since, &k.until}, func() error {
+	const query = `SELECT dimensions, since, until FROM sfit_summaries
+		WHERE cluster = ? AND format = ? AND until > ? AND since <= ?`
+	err = s.each(ctx, query, []any{column(cluster), usage.Format, first, last}, []any{&k.grain, &k.since, &k.until},
+		func() error {
 			keys = append(keys, k)
 			return nil
 		})
@@ -105,7 +111,8 @@ func (w *writer) addToSummary(ctx context.Context, k summaryKey, added []*row) e
 	case err != nil:
 		return err
 	}
-	return w.exec(ctx, "UPDATE sfit_summaries SET summary = ? WHERE "+isSummary, append([]any{seal(summary.Encode())}, k.args(w.cluster)...)...)
+	return w.exec(ctx, "UPDATE sfit_summaries SET summary = ? WHERE "+isSummary,
+		append([]any{seal(summary.Encode())}, k.args(w.cluster)...)...)
 }
 
 // extentOf returns the first and last second to which some records add anything.

@@ -86,7 +86,8 @@ func (s *Store) write(ctx context.Context, cluster string, work func(*writer) er
 	return s.within(ctx, nil, func(tx session) error {
 		w := &writer{session: tx, cluster: column(cluster)}
 		err := tx.one(ctx, `INSERT INTO sfit_clusters (cluster, generation) VALUES (?, 1)
-			ON CONFLICT (cluster) DO UPDATE SET generation = sfit_clusters.generation + 1 RETURNING generation`, []any{w.cluster}, &w.generation)
+			ON CONFLICT (cluster) DO UPDATE SET generation = sfit_clusters.generation + 1 RETURNING generation`,
+			[]any{w.cluster}, &w.generation)
 		if err != nil {
 			return err
 		}
@@ -102,17 +103,18 @@ func (s *Store) Write(ctx context.Context, batch Batch) (changes Changes, err er
 		rows[i] = newRow(j, batch.Origin)
 	}
 	err = s.write(ctx, batch.Cluster, func(w *writer) (err error) {
-		if changes, err = w.putEnded(ctx, rows); err != nil {
+		changes, err = w.putEnded(ctx, rows)
+		if err != nil {
 			return err
 		}
-		if err = w.putUnfinished(ctx, &batch); err != nil {
+		if err := w.putUnfinished(ctx, &batch); err != nil {
 			return err
 		}
 		if batch.Origin == Imported {
 			return w.exec(ctx, "UPDATE sfit_clusters SET imported = 1 WHERE cluster = ?", w.cluster)
 		}
 		if batch.Follows != nil {
-			if err = w.follow(ctx, batch.Follows); err != nil {
+			if err := w.follow(ctx, batch.Follows); err != nil {
 				return err
 			}
 		}

@@ -24,14 +24,16 @@ func Fill(ctx context.Context, into *store.Store, cluster string, count int, now
 	const batchSize = 4000
 	batch := store.Batch{Cluster: cluster, Origin: store.Steps}
 	for j := range Jobs(cluster, count, now) {
-		if batch.Ended = append(batch.Ended, j); len(batch.Ended) == batchSize {
+		batch.Ended = append(batch.Ended, j)
+		if len(batch.Ended) == batchSize {
 			if _, err := into.Write(ctx, batch); err != nil {
 				return err
 			}
 			batch.Ended = nil
 		}
 	}
-	everyone := store.Coverage{Scope: store.Scope{Cluster: cluster}, Window: units.Window{Since: now.Add(-year - 2*units.Day), Until: now}}
+	window := units.Window{Since: now.Add(-year - 2*units.Day), Until: now}
+	everyone := store.Coverage{Scope: store.Scope{Cluster: cluster}, Window: window}
 	batch.Covers, batch.Follows, batch.Present = &everyone, &everyone, &store.Present{Scope: everyone.Scope, At: now}
 	if _, err := into.Write(ctx, batch); err != nil {
 		return err
@@ -52,10 +54,12 @@ func Jobs(cluster string, count int, now time.Time) iter.Seq[*job.Job] {
 				head = request(cluster, job.Number(FirstID+i), submit.Truncate(time.Second), random)
 			}
 			j := head
-			if j.Raw = job.Number(FirstID + i); inArray {
+			j.Raw = job.Number(FirstID + i)
+			if inArray {
 				j.ID.Kind, j.ID.Index = job.Task, uint32(i%100)
 			}
-			if run(&j, random); !yield(&j) {
+			run(&j, random)
+			if !yield(&j) {
 				return
 			}
 		}
@@ -67,9 +71,11 @@ func request(cluster string, number job.Number, submit time.Time, random *rand.R
 	user, kind := int(math.Pow(random.Float64(), 2)*400), random.IntN(len(names))
 	login := fmt.Sprint("user", user)
 	j := job.Job{
-		ID: job.ID{Number: number}, Cluster: cluster, User: login, Group: login, Account: fmt.Sprint("acct", user%40), Partition: "cpu", QOS: "normal",
+		ID: job.ID{Number: number}, Cluster: cluster, User: login, Group: login, Account: fmt.Sprint("acct", user%40),
+		Partition: "cpu", QOS: "normal",
 		Name: names[kind], WorkDir: "/home/" + login, SubmitLine: "sbatch job.sh", Submit: submit, Eligible: submit,
-		TimeLimit: units.Known(units.Day), Suspended: units.Known(time.Duration(0)), Priority: units.Known(1000 + random.IntN(9000)),
+		TimeLimit: units.Known(units.Day), Suspended: units.Known(time.Duration(0)),
+		Priority: units.Known(1000 + random.IntN(9000)),
 		Requested: job.Resources{
 			CPUs: units.Known(1 << kind), Billing: units.Known(1 << kind), Nodes: units.Known(1), GPUs: units.Known(0),
 			Memory: units.Known(4 * units.GiB << kind),
@@ -97,7 +103,8 @@ func run(j *job.Job, random *rand.Rand) {
 		used, rss := units.Known(cpu), units.Known(memory)
 		return job.Step{
 			ID: id, Name: id, NodeList: j.NodeList, State: j.State, Exit: j.Exit, Start: j.Start, End: j.End, Elapsed: j.Elapsed,
-			Allocated: j.Allocated, Tasks: units.Known(1), TotalCPU: used, SampledCPU: used, BusiestTaskCPU: used, MaxRSS: rss, AveRSS: rss, TotalRSS: rss,
+			Allocated: j.Allocated, Tasks: units.Known(1), TotalCPU: used, SampledCPU: used, BusiestTaskCPU: used, MaxRSS: rss,
+			AveRSS: rss, TotalRSS: rss,
 		}
 	}
 	j.Steps = []job.Step{step(job.BatchStep, j.TotalCPU.Or(0), peak), step(job.ExternStep, 0, units.MiB)}
