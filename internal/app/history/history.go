@@ -17,8 +17,6 @@ type Query struct {
 	job.Filter
 	// AllocationsOnly lets a source leave out the steps, which cost sacct twenty times more.
 	AllocationsOnly bool
-	// SumsOnly lets it leave out what usage.Totals and the filter do not read, such as exit codes and node lists.
-	SumsOnly bool
 }
 
 func (q *Query) detail() sacct.Detail {
@@ -140,7 +138,8 @@ func Find(ctx context.Context, source Source, refs []job.Ref) ([]Found, error) {
 func indexByNumber(records []*job.Job) map[job.Number][]*job.Job {
 	index := map[job.Number][]*job.Job{}
 	for _, j := range records {
-		if index[j.ID.Number] = append(index[j.ID.Number], j); j.Raw != j.ID.Number {
+		index[j.ID.Number] = append(index[j.ID.Number], j)
+		if j.Raw != j.ID.Number {
 			index[j.Raw] = append(index[j.Raw], j)
 		}
 	}

@@ -33,6 +33,9 @@ func (w Window) String() string {
 // FormatTime writes a moment in local time to the minute, year first, which reads the same in every country.
 func FormatTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
+// FormatDay writes a date in local time.
+func FormatDay(t time.Time) string { return t.Local().Format(time.DateOnly) }
+
 // Midnight returns the start of the day of t, in t's zone.
 func Midnight(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
@@ -54,7 +57,9 @@ func ParseDate(text string, now time.Time) (time.Time, error) {
 }
 
 var (
-	dayAndMonth = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d\d?)([/.])(\d\d?)([/.]\d+)?(.*)$`) })
+	dayAndMonth = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d\d?)([/.])(\d\d?)([/.]\d+)?(.*)$`)
+	})
 	// slurmsOwnDay is MM/DD[/YY] or MM.DD[.YY].
 	slurmsOwnDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d[/.]\d\d([/.]\d\d)?(\D|$)`) })
 )
@@ -86,7 +91,9 @@ func namedDate(text string, now time.Time) (time.Time, bool) {
 	return time.Date(now.Year(), now.Month(), now.Day()+days, hour, 0, 0, 0, now.Location()), isDay || isHour
 }
 
-var relativePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(now[+-])?(\d{1,9}) ?([a-z]*)$`) })
+var relativePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(now[+-])?(\d{1,9}) ?([a-z]*)$`)
+})
 
 func relativeDate(text string, now time.Time) (time.Time, bool) {
 	match := relativePattern().FindStringSubmatch(text)

@@ -3,10 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
-
-	"golang.org/x/term"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
@@ -25,7 +21,7 @@ func (o *overview) print(a *program) error {
 	return errors.Join(
 		printPanel(a, now.QueueLabel, o.queue, func(snapshot *live.Snapshot) {
 			scope := "Jobs " + a.scope(job.Filter{Users: []string{o.me}})
-			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, ""), scope, snapshot.At, room)
+			now.PrintQueue(a.out, live.Arrange(snapshot.Rows, live.Order{}, live.Search{}), scope, snapshot.At, room)
 		}),
 		printPanel(a, now.EndedLabel, o.ended, func(rows []*review.Line) { now.PrintEnded(a.out, rows, defaultJobsWindow) }),
 		printPanel(a, now.QuotaLabel, o.quotas, func(quotas []quota.Quota) {
@@ -48,22 +44,11 @@ func printPanel[T any](a *program, label string, panel *live.Panel[T], show func
 	return a.out.Flush()
 }
 
-// terminalHeight takes a pipe for a tall terminal.
-func terminalHeight(out io.Writer) int {
-	if file, isFile := out.(*os.File); isFile {
-		if _, height, err := term.GetSize(int(file.Fd())); err == nil && height > 0 {
-			return height
-		}
-	}
-	const tall = 40
-	return tall
-}
-
 // writeJSON has null for a panel that failed.
 func (o *overview) writeJSON(a *program) error {
 	return a.writeJSON(
 		panelJSON("jobs", o.queue, func(snapshot *live.Snapshot) field.Value {
-			return now.JobFields.List(live.Unfold(live.Arrange(snapshot.Rows, live.Order{}, "")))
+			return now.JobFields.List(live.Unfold(live.Arrange(snapshot.Rows, live.Order{}, live.Search{})))
 		}),
 		panelJSON("ended", o.ended, view.JobFields.List),
 		panelJSON("quotas", o.quotas, func(quotas []quota.Quota) field.Value {
