@@ -70,6 +70,11 @@ type Sizing[T units.Number] struct {
 	AllowsMore bool
 	// Room is how many runs may rest on a cut before one of them has completed.
 	Room int
+	// Ceiling is the most that may be asked for.
+	Ceiling units.Maybe[T]
+	// Varies says that a workflow manager asked for different amounts at once, and GrowsOnRetry that it answered a
+	// kill with more.
+	Varies, GrowsOnRetry bool
 }
 
 // Restraint is a reason to leave a limit as it is, though the runs would change it. It is also the code of a note.
@@ -116,6 +121,8 @@ type Advice struct {
 	// Lead is the part of the time that comes after the warning of --signal.
 	Lead time.Duration
 
+	// IsFromPlugin says that Snakemake's Slurm plugin submitted it, which takes Snakemake 8 or later.
+	IsFromPlugin bool
 	// MemoryOption is the option that the user asks for memory with, where that is known.
 	MemoryOption string
 	// Options are the sbatch options to set, in the form that the user asked in. There are none if nothing changes.

@@ -21,7 +21,7 @@ const (
 
 // burnPrice is what the killed run counts for beside that. A time limit burns more core-hours the higher it is, while
 // a run may pass any memory limit at its very end.
-var burnPrice = [resources]float64{memory: 0, wallTime: 2}
+var burnPrice = [resources]float64{memory: 0, wallTime: 3}
 
 // cut returns the natural limit with the least expected cost, or zero where that is the request itself.
 //

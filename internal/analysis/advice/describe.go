@@ -10,6 +10,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/model/workload"
 )
 
 // mostNamed is how many of the runs behind a piece of advice it names.
@@ -32,6 +33,7 @@ func (h *History) describe(p *plan) Advice {
 	a.Tasks, a.CPUs.Runs = cmp.Or(p.cpus.tasks, tasks), p.load.runs
 	if t.latest != nil {
 		a.Name = t.name()
+		a.IsFromPlugin = workload.IsPluginComment(cmp.Or(t.latest.job.Comment, t.latest.declared.Comment))
 	}
 	for _, n := range slices.Backward(last(t.runs, mostNamed)) {
 		a.Latest = append(a.Latest, n.job.ID)
@@ -58,6 +60,7 @@ func sizingOf[T units.Number](p *plan, r resource, asked T, unit float64) Sizing
 	s := Sizing[T]{
 		Verdict: a.verdict, Asked: units.NonZero(asked), Advised: convert(a.limit), Runs: a.runs, Killed: a.killed,
 		Most: convert(a.used), Submissions: a.submissions, AllowsMore: a.most > a.used*headroom, Room: a.room,
+		Ceiling: convert(a.ceiling.amount), Varies: p.track.varies[r], GrowsOnRetry: p.track.growsOnRetry[r],
 	}
 	if a.verdict == Lower {
 		twins := where(p.track.runs, func(n *run) bool { return n.shape == p.request.shape && n.reading[r] == exactly })

@@ -52,7 +52,7 @@ type answer struct {
 // answer sizes memory or time: upwards where runs have hit their limit, and else downwards as far as is safe.
 func (h *History) answer(q *question) answer {
 	asked := q.asked()
-	a := answer{evidence: q.gather(), verdict: TooLittleEvidence, limit: asked}
+	a := answer{evidence: q.gather(), verdict: TooLittleEvidence, limit: asked, ceiling: q.ceiling}
 	needed, killed := q.needed(&a.evidence)
 	a.killed = killed
 	switch {

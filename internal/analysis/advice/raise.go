@@ -107,7 +107,7 @@ func (q *question) raiseTo(a answer, limit, needed float64) answer {
 	grain := [resources]float64{float64(units.MiB), 60}[q.resource] * q.unit
 	most := math.Floor(q.ceiling.amount/grain) * grain
 	if most > 0 && needed > most {
-		a.wanted, a.ceiling = limit, q.ceiling
+		a.wanted = limit
 	}
 	limit, a.verdict = tighter(limit, most), AboutRight
 	if limit > a.limit {

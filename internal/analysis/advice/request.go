@@ -69,14 +69,19 @@ var undeclared = &sbatch.Request{}
 
 // lead is the time by which a warning signal comes before the limit. A run must be done by then.
 func (r *request) lead(which resource) float64 {
-	if which == memory {
+	// Nextflow asks for its warning in a script that accounting does not show. Slurm may send any a minute early.
+	const nextflows, early = 30 * time.Second, time.Minute
+	lead := r.declared.SignalLead.Else(units.KnownIf(nextflows, r.workload.Manager == workload.Nextflow))
+	if which == memory || !lead.IsKnown() {
 		return 0
 	}
-	return signalLead(r.declared).Seconds()
+	return (lead.Or(0) + early).Seconds()
 }
 
 // resumes reports whether the options are those of work that saves its state and goes on in another run.
-func (r *request) resumes() bool { return signalLead(r.declared) > 0 || requeues(r.declared) }
+func (r *request) resumes() bool {
+	return r.declared.SignalLead.IsKnown() || r.declared.Requeue.Or(false)
+}
 
 func (r *request) key() key {
 	if r.workload.Vague {

@@ -22,7 +22,7 @@ func Raised(j *job.Job, floor Floor, options Options) Advice {
 	p := h.newPlan(&n.request, h.trackOf(&n.request))
 	for r, least := range [resources]float64{float64(floor.MemoryPerNode), floor.Time.Seconds()} {
 		q := h.question(&p, resource(r))
-		p.answers[r] = answer{verdict: AboutRight, limit: q.asked()}
+		p.answers[r] = answer{verdict: AboutRight, limit: q.asked(), ceiling: q.ceiling}
 		if n.reading[r] == killed {
 			p.answers[r].killed = 1
 			p.answers[r] = q.raise(p.answers[r], max(n.need[r]*afterKill, least))

@@ -46,6 +46,8 @@ type run struct {
 	hasEnded, succeeded bool
 	// isQuick says that it completed before it could be sampled.
 	isQuick bool
+	// isRetry says that a workflow manager submitted it with more, just after a kill.
+	isRetry bool
 	// hung says that it sat idle until its time limit, which more time would not help.
 	hung         bool
 	largestTask  float64
@@ -79,9 +81,9 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 		n.reading[memory], n.need[memory] = killed, max(n.need[memory], r.limit(memory))
 	case j.Hung():
 		n.hung = true
-	case j.State == job.Timeout || signalled(j):
+	case j.State == job.Timeout || j.EndedByWarningSignal():
 		n.reading[wallTime], n.need[wallTime] = killed, cmp.Or(r.limit(wallTime), n.need[wallTime])
-	case j.State != job.Completed || stepFailed(j):
+	case j.State != job.Completed || j.CompletedWithFailedStep():
 	case tooShort:
 		n.isQuick = len(j.Earlier) == 0
 	default:

@@ -41,7 +41,7 @@ type patterns struct {
 
 var compiled = sync.OnceValue(func() patterns {
 	return patterns{
-		snakemake: regexp.MustCompile(`^(?:snakejob\.(\w+)\.\d+\.sh$|(?:smk|snakemake)[-.]([A-Za-z_]\w*)(?:[-.]|$))`),
+		snakemake: regexp.MustCompile(`^(?:snakejob[._](\w+)[._]\d+(?:\.sh)?$|(?:smk|snakemake)[-.]([A-Za-z_]\w*)(?:[-.]|$))`),
 		nextflow:  regexp.MustCompile(`(?s)^nf-(\w+?)(?:[_ ]?\(.*)?$`),
 		random:    regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`),
 		wildcard:  regexp.MustCompile(`=[^,;]*`),
@@ -60,10 +60,17 @@ var (
 	preludes = []string{"cd", "module", "ml", "source", ".", "export", "set", "conda", "mamba", "mkdir", "echo", "ulimit"}
 )
 
+const pluginPrefix = "rule_"
+
+// IsPluginComment recognises the comment with which Snakemake's Slurm plugin names a job's rule.
+func IsPluginComment(comment string) bool {
+	return strings.HasPrefix(comment, pluginPrefix) && comment != pluginPrefix
+}
+
 // Identify returns the workload that a job belongs to.
 func Identify(c Clues) ID {
-	if rule, found := strings.CutPrefix(c.Comment, "rule_"); found && rule != "" {
-		rule, _, _ = strings.Cut(rule, "_wildcards")
+	if IsPluginComment(c.Comment) {
+		rule, _, _ := strings.Cut(strings.TrimPrefix(c.Comment, pluginPrefix), "_wildcards")
 		return ID{Manager: Snakemake, Name: rule}
 	}
 	if match := compiled().snakemake.FindStringSubmatch(c.Name); match != nil {

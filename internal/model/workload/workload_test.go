@@ -36,6 +36,8 @@ func TestManagersAndVagueNames(t *testing.T) {
 		{workload.Clues{Name: "smk-run_model-i=28,kind=a_b"}, workload.ID{Manager: workload.Snakemake, Name: "run_model"}},
 		{workload.Clues{Name: "snakejob.sort.17.sh"}, workload.ID{Manager: workload.Snakemake, Name: "sort"}},
 		{workload.Clues{Name: "nf-RNASEQ_STAR2_(liver (a))"}, workload.ID{Manager: workload.Nextflow, Name: "RNASEQ_STAR2"}},
+		{workload.Clues{Name: "snakejob_bowtie2_3"}, workload.ID{Manager: workload.Snakemake, Name: "bowtie2"}},
+		{workload.Clues{Name: "snakejob_step_2_41"}, workload.ID{Manager: workload.Snakemake, Name: "step_2"}},
 		{workload.Clues{Name: "nf-MULTIQC"}, workload.ID{Manager: workload.Nextflow, Name: "MULTIQC"}},
 		{
 			workload.Clues{Name: "wrap", Command: command("module load R && cd x; N=1 srun -n2 python3 /a/fit_12.py 7")},
