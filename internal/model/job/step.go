@@ -128,9 +128,8 @@ func (s *Step) RanOutOfMemory(j *Job) bool {
 	if j.State == Cancelled && j.CancelledBy != "0" && j.CancelledBy != "" {
 		return false
 	}
-	const sigkill = 9
 	limit, known := s.Allocated.Memory.Else(j.Memory()).Get()
-	if !known || s.State == Failed && s.Exit.Or(Exit{}).Signal != sigkill {
+	if !known || s.State == Failed && s.Exit.Or(Exit{}).Signal != sigKill {
 		return false
 	}
 	nodes := max(s.Allocated.Nodes.Else(j.Nodes()).Or(1), 1)
