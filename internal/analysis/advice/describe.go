@@ -128,7 +128,7 @@ func (p *plan) cpuOptions() []sbatch.Option {
 		set(sbatch.TasksPerNode, p.cpus.tasks)
 	}
 	if !d.Complete || p.cpus.perTask != d.CPUsPerTask.Or(1) {
-		set(sbatch.CPUsPerTask, p.cpus.perTask)
+		options = append(options, d.WithCPUsPerTask(p.cpus.perTask))
 	}
 	return options
 }

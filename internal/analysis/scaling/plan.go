@@ -83,7 +83,7 @@ func (p *planner) trial(count int) Trial {
 	t := Trial{CPUs: count}
 	set := func(name, value string) { t.Options = append(t.Options, sbatch.Option{Name: name, Value: value}) }
 	if p.tasks == 1 {
-		set(sbatch.CPUsPerTask, strconv.Itoa(count))
+		t.Options = append(t.Options, p.script.WithCPUsPerTask(count))
 	} else {
 		t.CPUs = count * p.perTask
 		set(sbatch.Tasks, strconv.Itoa(count))

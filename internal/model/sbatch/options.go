@@ -3,6 +3,7 @@
 package sbatch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,7 @@ const (
 	GPUs           = "gpus"
 	GPUsPerNode    = "gpus-per-node"
 	GPUsPerTask    = "gpus-per-task"
+	GPUsPerSocket  = "gpus-per-socket"
 	Gres           = "gres"
 	Hint           = "hint"
 	JobName        = "job-name"
@@ -24,42 +26,24 @@ const (
 	MemPerCPU      = "mem-per-cpu"
 	MemPerGPU      = "mem-per-gpu"
 	MinCPUs        = "mincpus"
+	NodeInfo       = "extra-node-info"
 	Nodes          = "nodes"
+	NoRequeue      = "no-requeue"
+	Oversubscribe  = "oversubscribe"
 	Partition      = "partition"
+	Requeue        = "requeue"
+	Signal         = "signal"
 	Tasks          = "ntasks"
 	TasksPerGPU    = "ntasks-per-gpu"
 	TasksPerNode   = "ntasks-per-node"
+	TasksPerSocket = "ntasks-per-socket"
+	TasksPerTRES   = "ntasks-per-tres"
 	ThreadsPerCore = "threads-per-core"
 	Time           = "time"
 	TimeMin        = "time-min"
+	TRESPerTask    = "tres-per-task"
 	Wrap           = "wrap"
 )
-
-var (
-	known = []string{
-		Array, Comment, CPUsPerGPU, CPUsPerTask, Exclusive, GPUs, GPUsPerNode, GPUsPerTask, Gres, JobName, Mem, MemPerCPU,
-		MemPerGPU,
-		MinCPUs, Nodes, Partition, Tasks, TasksPerGPU, TasksPerNode, Time, TimeMin, Wrap, Hint, ThreadsPerCore,
-	}
-	shortNames = map[byte]string{'a': Array, 'c': CPUsPerTask, 'G': GPUs, 'J': JobName, 'N': Nodes, 'n': Tasks,
-		'p': Partition, 't': Time}
-	// switches never take the next word as their value.
-	switches = []string{
-		"consolidate-segments", "contiguous", Exclusive, "get-user-env", "help", "hold", "ignore-pbs", "nice", "no-kill",
-		"no-requeue",
-		"oom-kill-step", "overcommit", "oversubscribe", "parsable", "propagate", "quiet", "reboot", "requeue", "spread-job",
-		"spread-segments", "stepmgr", "test-only", "usage", "use-min-nodes", "verbose", "version", "wait",
-		// A recorded command line may also be srun's or salloc's.
-		"bcast", "bell", "compress", "disable-status", "exact", "immediate", "interactive", "kill-command",
-		"kill-on-bad-exit", "label",
-		"multi-prog", "no-allocate", "no-bell", "no-shell", "overlap", "preserve-env", "pty", "quit-on-interrupt",
-		"resv-ports",
-		"send-libs", "unbuffered", "x11",
-	}
-)
-
-// Short options that take no value, and those that take one only within their own word.
-const shortSwitches, shortOptionals = "hHOQsvVWEluXZ", "kKI"
 
 // Option is one option, under its long name.
 type Option struct{ Name, Value string }
@@ -75,54 +59,63 @@ func Join(options []Option) string {
 	return strings.Join(words, " ")
 }
 
-// Given is an option with the place of its value: the end of the word at that index.
+// Given is an option with its place among the words. Its value is the end of the word at Word.
 type Given struct {
 	Option
-	Word int
+	FirstWord, Word int
+	// Line is the number, from 1, of the script's line on which it starts.
+	Line int
+	// IsUnknown marks a name that sbatch itself lacks, or an abbreviation with several meanings. It is kept as written.
+	IsUnknown bool
 }
 
-// Parse reads options as getopt does, up to the first word that is none. It returns them, and the words left.
-func Parse(words []string) (options []Given, rest []string) {
+var synonyms = map[string]string{"tasks-per-node": TasksPerNode, "cluster": "clusters"}
+
+// Parse reads sbatch's options as getopt does, up to the first word that is none. It returns them, and the words left.
+func Parse(words []string) (options []Given, rest []string) { return parse(Specs, words) }
+
+func parse(table []Spec, words []string) (options []Given, rest []string) {
 	at := 0
-	for ; at < len(words) && len(words[at]) > 1 && words[at][0] == '-'; at++ {
+	for ; at < len(words) && isOption(words[at]); at++ {
 		if words[at] == "--" {
 			return options, words[at+1:]
 		}
-		option, wantsValue := parseWord(words[at])
-		if wantsValue && at+1 < len(words) {
-			at++
-			option.Value = words[at]
+		inWord, wantsValue := parseWord(table, words[at])
+		for i := range inWord {
+			inWord[i].FirstWord, inWord[i].Word = at, at
 		}
-		options = append(options, Given{option, at})
+		// A plugin's option may be a switch, so it never takes another option as its value.
+		last := &inWord[len(inWord)-1]
+		if wantsValue && at+1 < len(words) && (!last.IsUnknown || !isOption(words[at+1])) {
+			at++
+			last.Value, last.Word = words[at], at
+		}
+		options = append(options, inWord...)
 	}
 	return options, words[at:]
 }
 
-func parseWord(word string) (option Option, wantsValue bool) {
+func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
+
+// parseWord reads one long option, or short ones that share a word, such as -Hc4.
+func parseWord(table []Spec, word string) (options []Given, wantsValue bool) {
 	if long, isLong := strings.CutPrefix(word, "--"); isLong {
 		name, value, hasValue := strings.Cut(long, "=")
-		name = fullName(name)
-		return Option{name, value}, !hasValue && !slices.Contains(switches, name)
+		spec, known := lookup(table, name)
+		given := Given{Option: Option{cmp.Or(synonyms[spec.Name], spec.Name, name), value}, IsUnknown: !known}
+		return []Given{given}, !hasValue && (!known || spec.Argument == NeedsValue)
 	}
-	letters := strings.TrimLeft(word[1:], shortSwitches)
-	if letters == "" || strings.Contains(shortOptionals, letters[:1]) {
-		return Option{}, false
-	}
-	return Option{shortNames[letters[0]], letters[1:]}, len(letters) == 1
-}
-
-// fullName expands an abbreviation, which sbatch accepts wherever it is unambiguous.
-func fullName(name string) string {
-	if name == "tasks-per-node" {
-		return TasksPerNode
-	}
-	if slices.Contains(known, name) || slices.Contains(switches, name) || name == "" {
-		return name
-	}
-	for _, names := range [][]string{known, switches} {
-		if at := slices.IndexFunc(names, func(full string) bool { return strings.HasPrefix(full, name) }); at >= 0 {
-			return names[at]
+	for letters := word[1:]; letters != ""; letters = letters[1:] {
+		at := slices.IndexFunc(table, func(spec Spec) bool { return spec.Letter == letters[0] })
+		if at < 0 {
+			return append(options, Given{Option: Option{letters[:1], letters[1:]}, IsUnknown: true}), len(letters) == 1
 		}
+		spec := table[at]
+		if spec.Argument != NoValue {
+			given := Given{Option: Option{spec.Name, letters[1:]}}
+			return append(options, given), len(letters) == 1 && spec.Argument == NeedsValue
+		}
+		options = append(options, Given{Option: Option{Name: spec.Name}})
 	}
-	return name
+	return options, false
 }

@@ -1,9 +1,11 @@
 package sbatch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +22,8 @@ type Request struct {
 	Complete bool
 
 	Nodes, Tasks, TasksPerNode, CPUsPerTask units.Maybe[int]
+	// TRESPerTask is that option's value. Any CPUs in it are also in CPUsPerTask.
+	TRESPerTask string
 	// ThreadsPerCore is how many of each core's hardware threads the job may use.
 	ThreadsPerCore units.Maybe[int]
 	// Tied says that CPUs, tasks and GPUs depend on each other, as with --cpus-per-gpu, so that none can change alone.
@@ -34,6 +38,10 @@ type Request struct {
 	Memory       units.Maybe[units.Bytes]
 
 	TimeLimit, TimeMin units.Maybe[time.Duration]
+	// SignalLead is how long before its time limit the job gets the signal of --signal, which usually ends its work.
+	SignalLead units.Maybe[time.Duration]
+	// Requeue is true for --requeue, and false for --no-requeue.
+	Requeue units.Maybe[bool]
 
 	// GPUOption is the option that asks for GPUs, and GPUs the count in it.
 	GPUOption Option
@@ -52,17 +60,30 @@ func (r *Request) Set(option Option) error {
 		r.Comment = value
 	case Array:
 		r.IsArray = true
-	case Exclusive:
-		r.Exclusive = value == "" // with "user" or "mcs", a job gets only the CPUs that it asks for
+	case Exclusive: // with "user", "mcs" or "topo", a job gets only the CPUs that it asks for
+		r.Exclusive = slices.Contains([]string{"", "exclusive", "allocation"}, strings.ToLower(value))
+	case Oversubscribe:
+		r.Exclusive = false
+	case Requeue, NoRequeue:
+		r.Requeue = units.Known(option.Name == Requeue)
+	case Signal:
+		r.SignalLead, err = parseSignalLead(value)
 	case Hint:
-		r.ThreadsPerCore = units.KnownIf(1, value == "nomultithread" || value == "compute_bound" || value == "memory_bound")
+		hints := strings.ToLower(value)
+		oneThread := strings.Contains(hints, "nomultithread") || strings.Contains(hints, "_bound")
+		r.ThreadsPerCore = units.KnownIf(1, oneThread)
 	case ThreadsPerCore:
 		r.ThreadsPerCore, err = parseCount(value)
-	case CPUsPerGPU, TasksPerGPU, GPUsPerTask, MinCPUs:
+	case NodeInfo:
+		if levels := strings.Split(value, ":"); len(levels) == 3 && levels[2] != "*" {
+			r.ThreadsPerCore, err = parseLeast(levels[2])
+		}
+	case CPUsPerGPU, TasksPerGPU, TasksPerTRES, TasksPerSocket, GPUsPerTask, GPUsPerSocket, MinCPUs:
 		r.Tied = true
+	case TRESPerTask:
+		err = r.setTRESPerTask(option)
 	case Nodes:
-		least, _, _ := strings.Cut(strings.ReplaceAll(value, ",", "-"), "-")
-		r.Nodes, err = parseCount(least)
+		r.Nodes, err = parseLeast(value)
 	case Tasks:
 		r.Tasks, err = parseCount(value)
 	case TasksPerNode:
@@ -71,16 +92,15 @@ func (r *Request) Set(option Option) error {
 		r.CPUsPerTask, err = parseCount(value)
 	case Mem, MemPerCPU, MemPerGPU:
 		var size units.Bytes
-		size, err = units.ParseBytes(value, units.MiB)
+		size, err = units.ParseBytes(asNumber(value), units.MiB)
+		size = (size + units.MiB - 1) / units.MiB * units.MiB
 		r.MemoryOption, r.Memory = option.Name, units.KnownIf(size, err == nil)
 	case Time:
 		r.TimeLimit, err = units.ParseTimeLimit(value)
 	case TimeMin:
 		r.TimeMin, err = units.ParseTimeLimit(value)
 	case Gres, GPUs, GPUsPerNode:
-		if _, count, _, found := findGPUs(option); found {
-			r.GPUOption, r.GPUs = option, units.Known(count)
-		}
+		r.setGPUs(option)
 	}
 	if err != nil {
 		return fmt.Errorf("%q: %w", option.String(), err)
@@ -90,34 +110,66 @@ func (r *Request) Set(option Option) error {
 
 func parseCount(text string) (units.Maybe[int], error) {
 	const most = 1 << 24
-	count, err := units.ParseCount(text)
+	count, err := units.ParseCount(asNumber(text))
 	if err != nil || count < 1 || count > most {
 		return units.Maybe[int]{}, errors.New("not a count such as 4")
 	}
 	return units.Known(count), nil
 }
 
-// findGPUs splits a value such as "tmp:10G,gpu:a100:2" around its count of GPUs.
-func findGPUs(option Option) (before string, count int, after string, found bool) {
-	start := 0
-	for item := range strings.SplitSeq(option.Value, ",") {
-		end := start + len(item)
-		if kind, _, _ := strings.Cut(strings.TrimPrefix(item, "gres/"), ":"); option.Name != Gres || kind == "gpu" {
-			digits := strings.LastIndexByte(item, ':') + 1
-			if count, err := strconv.Atoi(item[digits:]); err == nil {
-				return option.Value[:start+digits], count, option.Value[end:], true
-			}
-			return option.Value[:end] + ":", 1, option.Value[end:], true
+// asNumber drops what C's strtol allows before a number.
+func asNumber(text string) string { return strings.TrimPrefix(strings.TrimLeft(text, " \t"), "+") }
+
+// parseLeast reads the least of a count, a range or a list: "4", "2-8", "2-8:2", "8,2,4". With 0, Slurm chooses.
+func parseLeast(text string) (units.Maybe[int], error) {
+	var counts []int
+	for item := range strings.SplitSeq(text, ",") {
+		first := strings.TrimSpace(item[:strings.IndexAny(item+"-", "-:")])
+		count, err := parseCount(first)
+		if err != nil && first != "0" {
+			return count, err
 		}
-		start = end + 1
+		counts = append(counts, count.Or(0))
 	}
-	return "", 0, "", false
+	return units.NonZero(slices.Min(counts)), nil
 }
 
-// WithGPUs returns an option that asks for GPUs with another count, and the rest of its value unchanged.
-func WithGPUs(option Option, count int) Option {
-	before, _, after, _ := findGPUs(option)
-	return Option{option.Name, before + strconv.Itoa(count) + after}
+// parseSignalLead reads [B:]SIGNAL[@SECONDS].
+func parseSignalLead(text string) (units.Maybe[time.Duration], error) {
+	signal, lead, hasLead := strings.Cut(text, "@")
+	if !hasLead {
+		lead = "60"
+	}
+	seconds, err := strconv.ParseUint(cmp.Or(asNumber(lead), "0"), 10, 16)
+	if err != nil || signal == "" {
+		return units.Maybe[time.Duration]{}, errors.New("not a signal with its seconds, such as B:USR1@600")
+	}
+	return units.Known(time.Duration(seconds) * time.Second), nil
+}
+
+func (r *Request) setTRESPerTask(option Option) (err error) {
+	if len(findCounts(r.TRESPerTask, "cpu")) > 0 {
+		r.CPUsPerTask = units.Maybe[int]{}
+	}
+	r.TRESPerTask, r.Tied = option.Value, r.Tied || len(findGPUs(option)) > 0
+	if cpus := findCounts(option.Value, "cpu"); len(cpus) > 0 {
+		r.CPUsPerTask, err = parseCount(strconv.Itoa(cpus[0].count))
+	}
+	return err
+}
+
+func (r *Request) setGPUs(option Option) {
+	if option.Name == r.GPUOption.Name {
+		r.GPUOption, r.GPUs = Option{}, units.Maybe[int]{}
+	}
+	found, total := findGPUs(option), 0
+	for _, model := range found {
+		total += model.count
+	}
+	if len(found) > 0 {
+		r.GPUOption, r.GPUs = option, units.Known(total)
+		r.Tied = r.Tied || len(found) > 1 // nothing tells which model to take fewer of
+	}
 }
 
 // FromSubmitLine reads a job's recorded command line. Slurm drops its quotes, so a value with a space ends the
@@ -128,8 +180,12 @@ func FromSubmitLine(line string) Request {
 	if len(words) == 0 {
 		return r
 	}
-	options, rest := Parse(words[1:])
-	r.Command, r.Complete = rest, path.Base(words[0]) != "sbatch"
+	table, isLauncher := Specs, path.Base(words[0]) != "sbatch"
+	if isLauncher {
+		table = launcherSpecs
+	}
+	options, rest := parse(table, words[1:])
+	r.Command, r.Complete = rest, isLauncher
 	for _, given := range options {
 		if given.Name == Wrap {
 			r.Command = append([]string{given.Value}, words[given.Word+2:]...)

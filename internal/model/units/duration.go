@@ -1,6 +1,7 @@
 package units
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -143,11 +144,11 @@ func ParseTimeLimit(text string) (Maybe[time.Duration], error) {
 	days, clock, hasDays := strings.Cut(text, "-")
 	parts, scales := strings.Split(text, ":"), []int64{60, 1}
 	if hasDays {
-		parts, scales = append([]string{days}, strings.Split(clock, ":")...), []int64{86400, 3600, 60, 1}
+		parts, scales = strings.Split(days+":"+cmp.Or(clock, "0"), ":"), []int64{86400, 3600, 60, 1}
 	} else if len(parts) == 3 {
 		scales = []int64{3600, 60, 1}
 	}
-	if len(parts) > len(scales) {
+	if len(parts) > len(scales) || hasDays && strings.Contains(days, ":") {
 		return Maybe[time.Duration]{}, invalid
 	}
 	const century = 100 * 365 * 86400

@@ -44,7 +44,7 @@ func (s *Script) Set(options []sbatch.Option) *Edit {
 
 // last returns the occurrence of an option that sbatch obeys.
 func (s *Script) last(name string) (sbatch.Given, bool) {
-	for _, given := range slices.Backward(s.options) {
+	for _, given := range slices.Backward(s.Options) {
 		if given.Name == name {
 			return given, true
 		}

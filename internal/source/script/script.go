@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	directive     = "#SBATCH"
+	directive = "#SBATCH"
+	// oldDirective is still obeyed, with a complaint.
+	oldDirective  = "#SLURM"
 	byteOrderMark = "\ufeff"
 )
 
@@ -24,12 +26,13 @@ var ErrNotScript = errors.New("not a batch script: it must be text that starts w
 type Script struct {
 	Path    string
 	Request sbatch.Request
+	// Options has every option that sbatch reads, in order, each with its line.
+	Options []sbatch.Given
 	// Warnings tell of what sbatch will read otherwise than the author meant.
 	Warnings []string
 
-	lines   []string // each with its line ending
-	words   []word
-	options []sbatch.Given
+	lines []string // each with its line ending
+	words []word
 	// headerEnd is the number of lines up to the last directive: new ones go there.
 	headerEnd int
 }
@@ -53,9 +56,11 @@ func Parse(path, text string) (*Script, error) {
 	if hasShebang {
 		s.headerEnd = 1
 	}
-	s.scan()
+	if err := s.scan(); err != nil {
+		return nil, err
+	}
 	if strings.Contains(text, "\r\n") {
-		s.Warnings = append(s.Warnings, "it has Windows line endings, which sbatch refuses: run dos2unix on it")
+		s.warn("it has Windows line endings, which sbatch refuses: run dos2unix on it")
 	}
 	err := s.readOptions()
 	s.warnOfOtherDirectives()
@@ -63,44 +68,63 @@ func Parse(path, text string) (*Script, error) {
 }
 
 // scan collects the words of the directives, which sbatch reads only up to the first command.
-func (s *Script) scan() {
+func (s *Script) scan() error {
 	mpiLauncher := regexp.MustCompile(`\b(mpirun|mpiexec)\b`)
 	inHeader := true
 	for i, line := range s.lines {
 		text := strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark))
 		start := len(line) - len(strings.TrimPrefix(line, byteOrderMark))
+		mark := directive
+		if strings.HasPrefix(text, oldDirective) {
+			mark = oldDirective
+		}
 		switch {
-		case inHeader && strings.HasPrefix(line[start:], directive):
-			s.words = append(s.words, splitWords(line, i, start+len(directive))...)
-			s.headerEnd = i + 1
+		case inHeader && strings.HasPrefix(line[start:], mark):
+			words, err := splitWords(line, i, start+len(mark))
+			if err != nil {
+				return fmt.Errorf("%s line %d: %w", s.Path, i+1, err)
+			}
+			s.words, s.headerEnd = append(s.words, words...), i+1
 		case strings.HasPrefix(text, directive) && inHeader:
-			s.Warnings = append(s.Warnings, fmt.Sprintf("sbatch ignores line %d: #SBATCH must start the line", i+1))
+			s.warn("sbatch ignores line %d: #SBATCH must start the line", i+1)
 		case strings.HasPrefix(text, directive):
-			s.Warnings = append(s.Warnings, fmt.Sprintf("sbatch ignores line %d: #SBATCH must come before the first command",
-				i+1))
+			s.warn("sbatch ignores line %d: #SBATCH must come before the first command", i+1)
 		case text != "" && text[0] != '#':
 			inHeader = false
 			s.Request.UsesMPI = s.Request.UsesMPI || mpiLauncher.MatchString(text)
 		}
 	}
+	return nil
 }
 
+func (s *Script) warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+const blanks = " \t\v\f\r"
+
 // splitWords splits a directive at blanks, minding quotes and backslashes, up to a comment.
-func splitWords(line string, number, at int) []word {
+func splitWords(line string, number, at int) ([]word, error) {
 	var words []word
 	line = strings.TrimRight(line, "\r\n")
 	for at < len(line) && line[at] != '#' {
-		if line[at] == ' ' || line[at] == '\t' {
+		if strings.IndexByte(blanks, line[at]) >= 0 {
 			at++
 			continue
 		}
-		text, end := readWord(line, at)
+		text, end, closed := readWord(line, at)
+		if !closed {
+			return nil, errors.New("a quote is not closed")
+		}
+		if text == "" {
+			break // sbatch takes an empty word for the end of the line
+		}
 		words, at = append(words, word{text, number, at, end}), end
 	}
-	return words
+	return words, nil
 }
 
-func readWord(line string, at int) (text string, end int) {
+func readWord(line string, at int) (text string, end int, closed bool) {
 	var unquoted []byte
 	var quote byte
 	for ; at < len(line); at++ {
@@ -112,13 +136,13 @@ func readWord(line string, at int) (text string, end int) {
 			quote = 0
 		case quote == 0 && (c == '"' || c == '\''):
 			quote = c
-		case quote == 0 && (c == ' ' || c == '\t' || c == '#'):
-			return string(unquoted), at
+		case quote == 0 && strings.IndexByte(blanks+"#", c) >= 0:
+			return string(unquoted), at, quote == 0
 		default:
 			unquoted = append(unquoted, c)
 		}
 	}
-	return string(unquoted), at
+	return string(unquoted), at, quote == 0
 }
 
 func (s *Script) readOptions() error {
@@ -134,11 +158,25 @@ func (s *Script) readOptions() error {
 		}
 		return fmt.Errorf("%s line %d: %q is not an option of sbatch", s.Path, stray.line+1, stray.text)
 	}
-	s.options = options
-	for _, given := range options {
+	s.Options = options
+	for i := range options {
+		given := &options[i]
+		given.Line = s.words[given.FirstWord].line + 1
 		if err := s.Request.Set(given.Option); err != nil {
-			return fmt.Errorf("%s line %d: %w", s.Path, s.words[given.Word].line+1, err)
+			return fmt.Errorf("%s line %d: %w", s.Path, given.Line, err)
 		}
 	}
+	s.warnOfRefusals()
 	return nil
+}
+
+// warnOfRefusals tells of options that sfit can read, but for which sbatch would refuse the script.
+func (s *Script) warnOfRefusals() {
+	for _, c := range sbatch.Conflicts(s.Options) {
+		s.warn("sbatch refuses --%s on line %d together with --%s on line %d: remove one of them",
+			c.Earlier.Name, c.Earlier.Line, c.Later.Name, c.Later.Line)
+	}
+	if given, found := s.last(s.Request.MemoryOption); found && strings.Contains(given.Value, ".") {
+		s.warn("sbatch refuses the fraction in %s on line %d: write %s", given, given.Line, s.Request.Memory.Or(0).Slurm())
+	}
 }

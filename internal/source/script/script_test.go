@@ -53,13 +53,24 @@ mpirun ./a
 
 func TestSetChangesNoOtherByte(t *testing.T) {
 	const added = "#SBATCH --cpus-per-task=1\n#SBATCH --mem=500M\n#SBATCH --time=00:10:00\n"
-	for before, want := range map[string]string{
-		"#!/bin/sh\n#SBATCH\t-c16  --mem '8G' -t 1 # 16 8G é\xff \n./a --mem=8G": "#!/bin/sh\n#SBATCH\t-c1  --mem '500M' -t 00:10:00 # 16 8G é\xff \n./a --mem=8G",
-		"#!/bin/sh\n#SBATCH --mem=1 -c 2\n#SBATCH --mem=\"2\" --time=5\n":        "#!/bin/sh\n#SBATCH --mem=1 -c 1\n#SBATCH --mem=\"500M\" --time=00:10:00\n",
-		"\ufeff#!/bin/sh\r\n#SBATCH -c2 -t5\r\n./a\r\n":                          "\ufeff#!/bin/sh\r\n#SBATCH -c1 -t00:10:00\r\n#SBATCH --mem=500M\r\n./a\r\n",
-		"#!/bin/sh\n# about\n./a\n#SBATCH --mem=9G\n":                            "#!/bin/sh\n" + added + "# about\n./a\n#SBATCH --mem=9G\n",
-		"#!/bin/sh\n#SBATCH --time-min=5":                                        "#!/bin/sh\n#SBATCH --time-min=5\n" + added,
+	for _, c := range [][2]string{
+		{
+			"#!/bin/sh\n#SBATCH\t-c16  --mem '8G' -t 1 # 16 8G é\xff \n./a --mem=8G",
+			"#!/bin/sh\n#SBATCH\t-c1  --mem '500M' -t 00:10:00 # 16 8G é\xff \n./a --mem=8G",
+		},
+		{
+			"#!/bin/sh\n#SBATCH --mem=1 -c 2\n#SBATCH --mem=\"2\" --time=5\n",
+			"#!/bin/sh\n#SBATCH --mem=1 -c 1\n#SBATCH --mem=\"500M\" --time=00:10:00\n",
+		},
+		{
+			"\ufeff#!/bin/sh\r\n#SBATCH -c2 -t5\r\n./a\r\n",
+			"\ufeff#!/bin/sh\r\n#SBATCH -c1 -t00:10:00\r\n#SBATCH --mem=500M\r\n./a\r\n",
+		},
+		{"#!/bin/sh\n# about\n./a\n#SBATCH --mem=9G\n", "#!/bin/sh\n" + added + "# about\n./a\n#SBATCH --mem=9G\n"},
+		{"#!/bin/sh\n#SBATCH --time-min=5", "#!/bin/sh\n#SBATCH --time-min=5\n" + added},
+		{"#!/bin/sh\n#SLURM -Hc2 --mem 1G -t\n#SBATCH 5\n", "#!/bin/sh\n#SLURM -Hc1 --mem 500M -t\n#SBATCH 00:10:00\n"},
 	} {
+		before, want := c[0], c[1]
 		if got := must[*script.Script](t)(script.Parse("job.sh", before)).Set(smaller).Text(); got != want {
 			t.Errorf("%q\n got %q\nwant %q", before, got, want)
 		}
@@ -72,6 +83,7 @@ func TestRefusals(t *testing.T) {
 		"#!/bin/sh\n#SBATCH --time=$T\n":           "not a time limit",
 		"#!/bin/sh\n\n#SBATCH --mem = 4G\n":        `line 3: "4G" is not an option`,
 		"#!/bin/sh\n#SBATCH -n1\n#SBATCH hetjob\n": "heterogeneous",
+		"#!/bin/sh\n#SBATCH -J ana's\n":            "line 2: a quote is not closed",
 		"\x7fELF\x00#SBATCH":                       "not a batch script",
 		"":                                         "not a batch script",
 	} {
@@ -136,6 +148,12 @@ func TestWhatOverridesTheScriptIsTold(t *testing.T) {
 		"#!/bin/sh\n#SBATCH -t 5\n./a\n#PBS -l walltime=00:09:00\n": "#PBS lines such as line 4",
 		"#!/bin/sh\n#BSUB -W 8\n":                                   "#BSUB lines such as line 2",
 		"#!/bin/sh\n#SBATCH --ignore-pbs\n#BSUB -W 8\n":             "",
+		"#!/bin/sh\n#SBATCH --mem=8G\n#SBATCH --mem-per-cpu=1G\n":   "--mem on line 2 together with --mem-per-cpu on line 3",
+		"#!/bin/sh\n#SBATCH -c2 --tres-per-task=cpu=2\n":            "together with --tres-per-task",
+		"#!/bin/sh\n#SBATCH -c2 --cpus-per-gpu=2\n":                 "together with --cpus-per-gpu",
+		"#!/bin/sh\n#SBATCH -c2 --tres-per-task=gres/gpu=1\n":       "",
+		"#!/bin/sh\n#SBATCH --mem=8G --mem=9G\n":                    "",
+		"#!/bin/sh\n#SBATCH --mem=1.5G\n":                           "write 1536M",
 		"#!/bin/sh\n#PBS was our last scheduler\n":                  "",
 	} {
 		s := must[*script.Script](t)(script.Parse("a.sh", text))
@@ -149,4 +167,14 @@ func TestWhatOverridesTheScriptIsTold(t *testing.T) {
 	if !strings.Contains(strings.Join(s.Warnings, ""), "unset SBATCH_TIMELIMIT") || s.Request.ThreadsPerCore.Or(0) != 1 {
 		t.Errorf("got %q and %+v", s.Warnings, s.Request)
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("#!/bin/sh\n#SBATCH -Hc4 --mem '8G' --tres-per-task=cpu:2,gres/gpu=1 -N 2-8:2 --signal=B:USR1@60\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := script.Parse("job.sh", text)
+		if err == nil && s.Set(nil).Text() != text {
+			t.Errorf("no change gave %q", s.Set(nil).Text())
+		}
+	})
 }
