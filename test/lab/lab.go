@@ -66,7 +66,8 @@ func Start(t T, options Options) *Lab {
 	l := Attach(dir)
 	t.Cleanup(func() { must(t, exec.Command(Tool("slurm-lab"), "down", dir)) })
 	up := exec.Command(Tool("slurm-lab"), "up", dir, strconv.Itoa(Ports(t)))
-	up.Env = append(append(os.Environ(), options.Env...), "EXTRA_CONF="+options.Conf, "EXTRA_DBD_CONF="+options.AccountingConf)
+	up.Env = append(append(os.Environ(), options.Env...), "EXTRA_CONF="+options.Conf,
+		"EXTRA_DBD_CONF="+options.AccountingConf)
 	must(t, up)
 	must(t, exec.Command("cc", "-O1", "-o", filepath.Join(l.Work, "burn"), Tool("burn.c")))
 	return l
@@ -160,7 +161,9 @@ func (l *Lab) Stop(t T, daemon string) (restart func()) {
 				"--pid-file=" + in + "d.pid", "--log-file=" + l.Dir + "/log/munged.log"}
 		}
 		must(t, l.Command("root", daemon, args...))
-		ping := map[string][]string{"slurmctld": {"squeue"}, "munged": {"squeue"}, "slurmdbd": {"sacctmgr", "show", "cluster"}}[daemon]
+		ping := map[string][]string{
+			"slurmctld": {"squeue"}, "munged": {"squeue"}, "slurmdbd": {"sacctmgr", "show", "cluster"},
+		}[daemon]
 		Eventually(t, daemon+" answers", func() bool { return l.Run(t, "root", ping[0], ping[1:]...).Code == 0 })
 	}
 }

@@ -42,7 +42,8 @@ func (p *Postgres) command(name string, args ...string) *exec.Cmd {
 	if os.Getuid() == 0 {
 		const nobody = 65534
 		id := strconv.Itoa(nobody)
-		command = exec.Command("setpriv", append([]string{"--reuid=" + id, "--regid=" + id, "--clear-groups"}, command.Args...)...)
+		command = exec.Command("setpriv",
+			append([]string{"--reuid=" + id, "--regid=" + id, "--clear-groups"}, command.Args...)...)
 	}
 	command.Dir = p.dir
 	return command

@@ -25,7 +25,8 @@ func (l *Lab) Command(login, name string, args ...string) *exec.Cmd {
 	command := exec.Command(name, args...)
 	command.Dir = l.Work
 	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "SLURM_CONF=" + filepath.Join(l.Dir, "slurm.conf"), "HOME=" + l.Home(login), "USER=" + login, "LANG=C.UTF-8",
+		"PATH=" + os.Getenv("PATH"), "SLURM_CONF=" + filepath.Join(l.Dir, "slurm.conf"), "HOME=" + l.Home(login),
+		"USER=" + login, "LANG=C.UTF-8",
 	}
 	if zone := os.Getenv("TZ"); zone != "" {
 		command.Env = append(command.Env, "TZ="+zone)
@@ -38,7 +39,8 @@ func (l *Lab) Command(login, name string, args ...string) *exec.Cmd {
 	uid, uidErr := strconv.Atoi(account.Uid)
 	gid, gidErr := strconv.Atoi(account.Gid)
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
-	command.Err = errors.Join(command.Err, uidErr, gidErr, os.MkdirAll(l.Home(login), 0o700), os.Chown(l.Home(login), uid, gid))
+	command.Err = errors.Join(command.Err, uidErr, gidErr, os.MkdirAll(l.Home(login), 0o700),
+		os.Chown(l.Home(login), uid, gid))
 	return command
 }
 
@@ -80,7 +82,8 @@ func (l *Lab) Sfit(t T, login string, args ...string) Result {
 // In it, `./burn MIB CPU_SECONDS SLEEP_SECONDS` holds that memory and spends that time.
 func (l *Lab) Submit(t T, login, script string, options ...string) string {
 	t.Helper()
-	return l.Output(t, login, "sbatch", append(append([]string{"--parsable", "-t", "10"}, options...), "--wrap", script)...)
+	return l.Output(t, login, "sbatch",
+		append(append([]string{"--parsable", "-t", "10"}, options...), "--wrap", script)...)
 }
 
 // WaitState waits until accounting has the job's last attempt in a state such as RUNNING.
@@ -100,7 +103,8 @@ func (l *Lab) WaitEnded(t T, ids ...string) {
 				return false
 			}
 			ends := l.Run(t, "root", "sacct", "-nP", "-o", "End,JobName,Partition", "-j", id).Stdout
-			return ends != "" && !strings.Contains(ends, "Unknown") && !strings.Contains(ends, "|allocation|\n") // see job.IsStandIn
+			return ends != "" && !strings.Contains(ends, "Unknown") &&
+				!strings.Contains(ends, "|allocation|\n") // see job.IsStandIn
 		})
 	}
 }

@@ -102,7 +102,8 @@ func (c cluster) testQuota(t *testing.T) {
 	}
 
 	// Slurm lists nobody in a QOS who has not used it, but its limits bind them too.
-	if jobs := c.quotas(t, "bruno")["qos tight MaxJobsPU jobs"]; jobs.LimitCount != 5 || jobs.UsedCount == nil || *jobs.UsedCount != 0 {
+	if jobs := c.quotas(t, "bruno")["qos tight MaxJobsPU jobs"]; jobs.LimitCount != 5 || jobs.UsedCount == nil ||
+		*jobs.UsedCount != 0 {
 		t.Errorf("bruno may run 5 jobs, and runs none: %+v", jobs)
 	}
 	if quotas := c.quotas(t, "chloe"); len(quotas) != 0 {

@@ -111,13 +111,15 @@ func (c cluster) testPrivateData(t *testing.T) {
 		t.Errorf("ana sees her own job alone, so its place is unknown: %+v", listed.Rows)
 	}
 	contains(t, result.Stderr, "PrivateData")
-	if c.Sfit(t, "root", "queue", "--all", "--json").Decode(t, &listed); len(listed.Rows) != 2 || listed.Rows[0].Place == nil {
+	c.Sfit(t, "root", "queue", "--all", "--json").Decode(t, &listed)
+	if len(listed.Rows) != 2 || listed.Rows[0].Place == nil {
 		t.Errorf("root sees both jobs, and the place: %+v", listed.Rows)
 	}
 
 	result = c.Sfit(t, "ana", "share", "--json")
 	var shares struct{ Rows []shareRow }
-	if result.Decode(t, &shares); len(shares.Rows) != 1 || shares.Rows[0].Rank != nil || shares.Rows[0].Fairshare == nil {
+	result.Decode(t, &shares)
+	if len(shares.Rows) != 1 || shares.Rows[0].Rank != nil || shares.Rows[0].Fairshare == nil {
 		t.Errorf("ana sees her own factor, and has no rank among one: %+v", shares.Rows)
 	}
 	contains(t, result.Stderr, "PrivateData")

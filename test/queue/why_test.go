@@ -38,7 +38,8 @@ func (c cluster) why(t *testing.T, user, id, reason string, willStart bool, part
 	// The two schedulers may give a new job different reasons in turn, and a busy machine may make history late.
 	lab.Eventually(t, "sfit why sees "+reason, func() bool {
 		result = c.Sfit(t, user, "why", id, "--json", "--timeout=2m")
-		if result.Decode(t, &answer); len(answer.Jobs) != 1 || result.Code != 0 {
+		result.Decode(t, &answer)
+		if len(answer.Jobs) != 1 || result.Code != 0 {
 			t.Fatalf("want one job and exit code 0: %+v", result)
 		}
 		return strings.HasPrefix(answer.Jobs[0].Reason, reason) && !strings.Contains(result.Stderr, "was slow")
@@ -73,13 +74,16 @@ func (c cluster) testOwnConditions(t *testing.T) {
 	c.why(t, "ana", dead, "Dependency", false, "job "+fails+" to succeed", "held by its owner")
 	c.apply(t, "ana", c.why(t, "ana", fails, "JobHeldUser", false, "on hold"), "release")
 	c.WaitEnded(t, fails)
-	c.apply(t, "ana", c.why(t, "ana", dead, "DependencyNeverSatisfied", false, "job "+fails+" ended as FAILED"), "Dependency=")
+	c.apply(t, "ana", c.why(t, "ana", dead, "DependencyNeverSatisfied", false, "job "+fails+" ended as FAILED"),
+		"Dependency=")
 	c.apply(t, "ana", c.why(t, "ana", later, "BeginTime", true, "may not begin before"), "StartTime=now")
 
 	// Slurm itself shows that the limit on offer is the longest: one minute more does not start.
 	longest := (944 - c.assocMgr(t, "QOS=annual", "GrpTRESMins", "cpu").used) / 8
-	x := c.why(t, "ana", over, "QOSGrpCPUMinutesLimit", false, "QOS annual", "15.7 core-hours", "192 core-hours (8 CPUs for 1d)")
-	c.await(t, c.Submit(t, "ana", "true", "-q", "annual", "-c", "8", "-t", strconv.Itoa(longest+1)), "QOSGrpCPUMinutesLimit")
+	x := c.why(t, "ana", over, "QOSGrpCPUMinutesLimit", false, "QOS annual", "15.7 core-hours",
+		"192 core-hours (8 CPUs for 1d)")
+	c.await(t, c.Submit(t, "ana", "true", "-q", "annual", "-c", "8", "-t", strconv.Itoa(longest+1)),
+		"QOSGrpCPUMinutesLimit")
 	command := fmt.Sprintf("scontrol update JobId=%s TimeLimit=%02d:%02d:00", over, longest/60, longest%60)
 	c.WaitState(t, over, "PENDING")
 	contains(t, c.Sfit(t, "ana", over).Stdout, "over-quota", "192 core-hours", command)
@@ -102,7 +106,8 @@ func (c cluster) testContention(t *testing.T) {
 	const hostile = "a|b\n999|forged\x1b[31m"
 	running := c.hold(t, "bruno", "-n2", "--mem=2G")
 	crowded := c.Submit(t, "chloe", "true", "-J", hostile, "-N2", "--exclusive")
-	c.why(t, "chloe", crowded, "Resources", true, "2 whole nodes", "14 of 16 CPUs", "29.2 GiB of 31.2 GiB", "Idle nodes: 1 of 2", "is "+running+",")
+	c.why(t, "chloe", crowded, "Resources", true, "2 whole nodes", "14 of 16 CPUs", "29.2 GiB of 31.2 GiB",
+		"Idle nodes: 1 of 2", "is "+running+",")
 
 	nice := c.Submit(t, "chloe", "true", "-N2", "--exclusive", "--nice=20000", "-a", "1-3")
 	last := c.Submit(t, "chloe", "true", "-N2", "--exclusive", "--nice=50000")
@@ -121,17 +126,20 @@ func (c cluster) testContention(t *testing.T) {
 		if r.Place != nil {
 			place = strconv.Itoa(*r.Place)
 		}
-		got = append(got, fmt.Sprint(r.ID, " ", r.User, " ", r.Account, " ", r.State, " ", r.CPUs, " ", place, " ", r.Wait != nil))
+		got = append(got, fmt.Sprint(r.ID, " ", r.User, " ", r.Account, " ", r.State, " ", r.CPUs, " ", place, " ",
+			r.Wait != nil))
 	}
 	want := []string{
 		crowded + " chloe physics PENDING 2 1 true", nice + "_[1-3] chloe physics PENDING 2 2 true",
 		last + " chloe physics PENDING 2 5 true", running + " bruno bio RUNNING 2 - true",
 	}
 	// Backfill raises a pending job's count of CPUs once it has tried it on whole nodes.
-	if text := strings.ReplaceAll(strings.Join(got, "\n"), "PENDING 16", "PENDING 2"); text != strings.Join(want, "\n") || listed.Rows[0].Name != hostile {
+	if text := strings.ReplaceAll(strings.Join(got, "\n"), "PENDING 16", "PENDING 2"); text != strings.Join(want, "\n") ||
+		listed.Rows[0].Name != hostile {
 		t.Errorf("got:\n%s\nwant:\n%s\nfirst name: %q", text, strings.Join(want, "\n"), listed.Rows[0].Name)
 	}
-	if table := c.Sfit(t, "ana", "queue", "-a").Stdout; strings.Contains(table, "\x1b") || strings.Contains(table, "\n999") {
+	if table := c.Sfit(t, "ana", "queue", "-a").Stdout; strings.Contains(table, "\x1b") ||
+		strings.Contains(table, "\n999") {
 		t.Errorf("a job's name reached the output raw: %q", table)
 	}
 }
@@ -146,8 +154,10 @@ func (c cluster) testLimits(t *testing.T) {
 	tooWide := c.Submit(t, "chloe", "true", "-N3")
 
 	c.why(t, "ana", behind, "QOSMaxCpuPerUserLimit", true, "hold 2 of 3 CPUs", "1 CPU over", "Job "+first+" ends by")
-	c.apply(t, "bruno", c.why(t, "bruno", never, "QOSMaxCpuPerUserLimit", false, "even with nothing else running"), "QOS=normal")
-	c.apply(t, "bruno", c.why(t, "bruno", long, "QOSMaxWallDurationPerJobLimit", false, "1h over the 2h"), "TimeLimit=02:00:00")
+	c.apply(t, "bruno", c.why(t, "bruno", never, "QOSMaxCpuPerUserLimit", false, "even with nothing else running"),
+		"QOS=normal")
+	c.apply(t, "bruno", c.why(t, "bruno", long, "QOSMaxWallDurationPerJobLimit", false, "1h over the 2h"),
+		"TimeLimit=02:00:00")
 	c.why(t, "chloe", licensed, "Licenses", true, "1 matlab licence", "0 of 2")
 	c.apply(t, "chloe", c.why(t, "chloe", tooLong, "PartitionTimeLimit", false, "3d is 1d over the 2d"), "Partition=smt")
 	c.why(t, "chloe", tooWide, "PartitionNodeLimit", false, "3 nodes", "at most 2")
@@ -167,21 +177,27 @@ func (c cluster) testFactors(t *testing.T) {
 	dear := c.Submit(t, "chloe", "true", "-q", "dear", "-t", "6")
 	wide := c.Submit(t, "chloe", "true", "-q", "half", "-c", "3")
 
-	c.why(t, "chloe", wide, "AssocMaxCpuPerJobLimit", false, "1 CPU over the 2 CPUs", "cpu=5, times the QOS's LimitFactor of 0.5")
-	c.apply(t, "chloe", c.why(t, "chloe", dear, "QOSMaxWallDurationPerJobLimit", false, "10m over the 50m"), "TimeLimit=00:05:00")
+	c.why(t, "chloe", wide, "AssocMaxCpuPerJobLimit", false, "1 CPU over the 2 CPUs",
+		"cpu=5, times the QOS's LimitFactor of 0.5")
+	c.apply(t, "chloe", c.why(t, "chloe", dear, "QOSMaxWallDurationPerJobLimit", false, "10m over the 50m"),
+		"TimeLimit=00:05:00")
 	c.await(t, dear, "COMPLETED")
 }
 
 func (c cluster) testNodes(t *testing.T) {
-	c.control(t, "create", "reservation", "ReservationName=upgrade", "StartTime=now+2hours", "Duration=60", "Users=root", "Flags=maint", "Nodes=ht1")
-	c.control(t, "create", "reservation", "ReservationName=course", "StartTime=now+5hours", "Duration=60", "Users=ana", "Nodes=n1")
+	c.control(t, "create", "reservation", "ReservationName=upgrade", "StartTime=now+2hours", "Duration=60", "Users=root",
+		"Flags=maint", "Nodes=ht1")
+	c.control(t, "create", "reservation", "ReservationName=course", "StartTime=now+5hours", "Duration=60", "Users=ana",
+		"Nodes=n1")
 	c.control(t, "update", "NodeName=g1", "State=DRAIN", "Reason=new fan")
 	maintenance := c.Submit(t, "ana", "true", "-p", "smt", "-t", "4:00:00")
 	reserved := c.Submit(t, "ana", "true", "--reservation=course")
 	drained := c.Submit(t, "chloe", "true", "-p", "gpu", "-w", "g1")
 
-	c.apply(t, "ana", c.why(t, "ana", maintenance, "ReqNodeNotAvail, Reserved", true, "maintenance (upgrade)", "time limit of 4h"), "TimeLimit=01:")
-	c.apply(t, "ana", c.why(t, "ana", reserved, "Reservation", true, "reservation course (nodes n1), which begins at"), "ReservationName=")
+	c.apply(t, "ana", c.why(t, "ana", maintenance, "ReqNodeNotAvail, Reserved", true, "maintenance (upgrade)",
+		"time limit of 4h"), "TimeLimit=01:")
+	c.apply(t, "ana", c.why(t, "ana", reserved, "Reservation", true, "reservation course (nodes n1), which begins at"),
+		"ReservationName=")
 	c.why(t, "chloe", drained, "ReqNodeNotAvail", false, "g1 (drained: new fan)")
 	c.await(t, maintenance, "COMPLETED")
 	c.await(t, reserved, "COMPLETED")

@@ -140,7 +140,8 @@ func (q *Quota) takesLimitFactor() bool {
 
 // replaces reports whether a QOS's limit takes the place of another level's.
 func (q *Quota) replaces(other *Quota) bool {
-	alike := q.Kind == other.Kind || other.Kind == limits.MaxJobs && (q.Kind == limits.MaxJobsPU || q.Kind == limits.MaxJobsPA) ||
+	alike := q.Kind == other.Kind ||
+		other.Kind == limits.MaxJobs && (q.Kind == limits.MaxJobsPU || q.Kind == limits.MaxJobsPA) ||
 		other.Kind == limits.MaxSubmitJobs && (q.Kind == limits.MaxSubmitJobsPU || q.Kind == limits.MaxSubmitJobsPA)
 	return q.Scope == OfQOS && alike && q.Resource == other.Resource
 }

@@ -18,14 +18,18 @@ func (r *Rules) Covers(a *limits.Allowance, accounts []string) bool {
 
 // OfAllowance returns an allowance with its use still unknown.
 func OfAllowance(a *limits.Allowance, now time.Time) Quota {
-	return Quota{Key: limits.Key{Kind: limits.Budget, Resource: a.Resource}, Scope: OfBudget, Name: a.Name, Limit: a.Limit, Period: a.PeriodAt(now), Factor: 1}
+	return Quota{
+		Key: limits.Key{Kind: limits.Budget, Resource: a.Resource}, Scope: OfBudget, Name: a.Name, Limit: a.Limit,
+		Period: a.PeriodAt(now), Factor: 1,
+	}
 }
 
 // BudgetMeter prepares to measure both the use and the pace of an allowance's quota.
 func (r *Rules) BudgetMeter(q *Quota, a *limits.Allowance, paceOver time.Duration, now time.Time) *Meter {
 	m := &Meter{quota: q, now: now, paceWindow: units.Window{Since: now.Add(-paceOver), Until: now}}
 	m.Filter = job.Filter{Accounts: r.Family(a.Accounts...), Partitions: a.Partitions, QOSs: a.QOSs}
-	if m.Filter.Window.Since = q.Period.Since; m.paceWindow.Since.Before(q.Period.Since) {
+	m.Filter.Window.Since = q.Period.Since
+	if m.paceWindow.Since.Before(q.Period.Since) {
 		m.Filter.Window.Since = m.paceWindow.Since
 	}
 	if q.Period.Until.Before(now) {

@@ -27,7 +27,9 @@ type Meter struct {
 
 // Meter prepares to measure the pace of one of Slurm's quotas.
 func (r *Rules) Meter(q *Quota, paceOver time.Duration, now time.Time) *Meter {
-	m := &Meter{quota: q, now: now, paceWindow: units.Window{Since: now.Add(-paceOver), Until: now}, factors: map[string]float64{}}
+	m := &Meter{
+		quota: q, now: now, paceWindow: units.Window{Since: now.Add(-paceOver), Until: now}, factors: map[string]float64{},
+	}
 	m.Filter.Window.Since = m.paceWindow.Since
 	for _, qos := range r.QOS {
 		m.factors[qos.Name] = qos.UsageFactor.Or(1)
@@ -96,7 +98,8 @@ func (m *Meter) Finish() {
 	if m.isUncounted {
 		return
 	}
-	if q.PaceOver = m.paceWindow.Until.Sub(m.paceWindow.Since); q.PaceOver > 0 {
+	q.PaceOver = m.paceWindow.Until.Sub(m.paceWindow.Since)
+	if q.PaceOver > 0 {
 		q.Pace = units.Known(m.recent * limits.Amount(units.Day) / limits.Amount(q.PaceOver))
 	}
 	if q.Kind != limits.Budget {

@@ -29,7 +29,8 @@ const horizon = 10 * 365 * units.Day
 
 // Forecast sets when a quota that is spent runs out, from its pace.
 func (q *Quota) Forecast(now time.Time) {
-	if q.Resets = q.Policy.Reset.Next(now); q.Kind == limits.Budget {
+	q.Resets = q.Policy.Reset.Next(now)
+	if q.Kind == limits.Budget {
 		q.Resets = q.Period.Until
 	}
 	// Under `safe`, jobs stop starting once use and the claims of running jobs fill the limit.
@@ -79,7 +80,8 @@ func (q *Quota) timeToReach(from, to limits.Amount) (wait time.Duration, reaches
 		}
 		nanoseconds = math.Log2(float64((q.Plateau()-from)/(q.Plateau()-to))) * float64(q.Policy.HalfLife)
 	}
-	if reaches = nanoseconds >= 0 && nanoseconds <= float64(horizon); !reaches {
+	reaches = nanoseconds >= 0 && nanoseconds <= float64(horizon)
+	if !reaches {
 		return 0, false
 	}
 	return time.Duration(nanoseconds).Round(time.Second), true

@@ -51,12 +51,15 @@ func TestForecast(t *testing.T) {
 		{"runs out before the reset", limits.Policy{Reset: "MONTHLY"}, 900, 0, 20, quota.RunningOut, 5},
 		{"and in the period after it", limits.Policy{Reset: "MONTHLY"}, 0, 0, 50, quota.RunningOut, 14 + 20},
 	} {
-		q := quota.Quota{Key: cpuTime, Policy: c.policy, Limit: 1000, Used: known(c.used), Committed: known(c.held), Pace: known(c.pace)}
+		q := quota.Quota{
+			Key: cpuTime, Policy: c.policy, Limit: 1000, Used: known(c.used), Committed: known(c.held), Pace: known(c.pace),
+		}
 		var want time.Time
 		if c.days >= 0 {
 			want = now.Add(time.Duration(c.days * float64(units.Day)))
 		}
-		if q.Forecast(now); q.Outlook != c.outlook || !q.RunsOut.Equal(want) {
+		q.Forecast(now)
+		if q.Outlook != c.outlook || !q.RunsOut.Equal(want) {
 			t.Errorf("%s: %s at %v, want %s at %v", c.name, q.Outlook, q.RunsOut, c.outlook, want)
 		}
 	}
@@ -64,7 +67,9 @@ func TestForecast(t *testing.T) {
 
 func TestForecastWithDecayAgreesWithSlurmsSteps(t *testing.T) {
 	const step, halfLife = 5 * time.Minute, 7 * units.Day
-	q := quota.Quota{Key: cpuTime, Policy: limits.Policy{HalfLife: halfLife}, Limit: 1000, Used: known(300), Pace: known(130)}
+	q := quota.Quota{
+		Key: cpuTime, Policy: limits.Policy{HalfLife: halfLife}, Limit: 1000, Used: known(300), Pace: known(130),
+	}
 	q.Forecast(now)
 	at := now
 	for used := 300.0; used < 1000; at = at.Add(step) {
@@ -77,21 +82,24 @@ func TestForecastWithDecayAgreesWithSlurmsSteps(t *testing.T) {
 
 func TestUnknownPaceGivesNoDate(t *testing.T) {
 	q := quota.Quota{Key: cpuTime, Limit: 1000, Used: known(300)}
-	if q.Forecast(now); q.Outlook != "" || !q.RunsOut.IsZero() {
+	q.Forecast(now)
+	if q.Outlook != "" || !q.RunsOut.IsZero() {
 		t.Errorf("%q at %v", q.Outlook, q.RunsOut)
 	}
 }
 
 func TestResets(t *testing.T) {
 	for period, want := range map[limits.ResetPeriod]string{
-		"DAILY": "2026-03-19", "WEEKLY": "2026-03-22", "MONTHLY": "2026-04-01", "QUARTERLY": "2026-04-01", "YEARLY": "2027-01-01",
-		"NONE": "0001-01-01", "NOW": "0001-01-01",
+		"DAILY": "2026-03-19", "WEEKLY": "2026-03-22", "MONTHLY": "2026-04-01", "QUARTERLY": "2026-04-01",
+		"YEARLY": "2027-01-01",
+		"NONE":   "0001-01-01", "NOW": "0001-01-01",
 	} {
 		if got := period.Next(now).Format(time.DateOnly); got != want {
 			t.Errorf("%s: got %s, want %s", period, got, want)
 		}
 	}
-	if got := limits.ResetPeriod("QUARTERLY").Next(time.Date(2026, 10, 1, 0, 0, 0, 0, time.UTC)); got.Format(time.DateOnly) != "2027-01-01" {
+	if got := limits.ResetPeriod("QUARTERLY").Next(time.Date(2026, 10, 1, 0, 0, 0, 0,
+		time.UTC)); got.Format(time.DateOnly) != "2027-01-01" {
 		t.Errorf("the last quarter ends at %v", got)
 	}
 }
@@ -146,8 +154,10 @@ func TestWhichLimitsBind(t *testing.T) {
 // ran is a job of 10 CPUs that started so many days ago, and still runs if it has not had its days.
 func ran(account, qos string, ago, days time.Duration) *job.Job {
 	j := &job.Job{
-		Account: account, QOS: qos, State: job.Completed, Start: now.Add(-ago * units.Day), End: now.Add((days - ago) * units.Day),
-		Elapsed: units.Known(min(days, ago) * units.Day), TimeLimit: units.Known(days * units.Day), Allocated: job.Resources{CPUs: units.Known(10)},
+		Account: account, QOS: qos, State: job.Completed, Start: now.Add(-ago * units.Day),
+		End:     now.Add((days - ago) * units.Day),
+		Elapsed: units.Known(min(days, ago) * units.Day), TimeLimit: units.Known(days * units.Day),
+		Allocated: job.Resources{CPUs: units.Known(10)},
 	}
 	if days > ago {
 		j.State, j.End = job.Running, time.Time{}
@@ -163,24 +173,32 @@ func TestPace(t *testing.T) {
 	suspended := ran("bio", "normal", 6, 2)
 	suspended.Suspended = units.Known(units.Day)
 	// One day inside the window, one of two not suspended, one charged double, and two so far.
-	for _, j := range []*job.Job{ran("bio", "normal", 12, 3), suspended, ran("life", "grant", 3, 1), ran("bio", "normal", 2, 5), ran("physics", "normal", 5, 1)} {
+	for _, j := range []*job.Job{
+		ran("bio", "normal", 12, 3), suspended, ran("life", "grant", 3, 1), ran("bio", "normal", 2, 5),
+		ran("physics", "normal", 5, 1),
+	} {
 		meter.Add(j)
 	}
-	if meter.Finish(); q.Pace != known(6*tenCPUDays/10) {
+	meter.Finish()
+	if q.Pace != known(6*tenCPUDays/10) {
 		t.Errorf("pace %v", q.Pace)
 	}
 
-	licence := quota.Quota{Key: limits.Key{Kind: limits.GrpTRESMins, Resource: "license/matlab"}, Scope: quota.OfQOS, Name: "grant"}
+	licence := quota.Quota{
+		Key: limits.Key{Kind: limits.GrpTRESMins, Resource: "license/matlab"}, Scope: quota.OfQOS, Name: "grant",
+	}
 	meter = site().Meter(&licence, units.Day, now)
 	meter.Add(ran("bio", "grant", 1, 1))
-	if meter.Finish(); licence.Pace.IsKnown() {
+	meter.Finish()
+	if licence.Pace.IsKnown() {
 		t.Errorf("history does not count licences, so their pace is unknown: %v", licence.Pace)
 	}
 }
 
 func TestBudget(t *testing.T) {
 	allowance := limits.Allowance{
-		Name: "atlas", Accounts: []string{"life"}, Resource: limits.CPU, Limit: 10 * tenCPUDays, Period: units.Window{Since: now.AddDate(-3, 0, -5)},
+		Name: "atlas", Accounts: []string{"life"}, Resource: limits.CPU, Limit: 10 * tenCPUDays,
+		Period: units.Window{Since: now.AddDate(-3, 0, -5)},
 	}
 	q := quota.OfAllowance(&allowance, now)
 	meter := site().BudgetMeter(&q, &allowance, 10*units.Day, now)
@@ -189,8 +207,10 @@ func TestBudget(t *testing.T) {
 	}
 	meter.Finish()
 	q.Forecast(now)
-	got := fmt.Sprint(q.Period.Since.Format(time.DateOnly), q.Used.Or(-1)/tenCPUDays, q.Committed.Or(-1)/tenCPUDays, q.Burn, q.RunsOut.Sub(now)/units.Day)
-	if want := fmt.Sprint("2026-03-13", 3, 3, []int{129600, 129600, 129600, 115200, 100800}, time.Duration(14)); got != want {
+	got := fmt.Sprint(q.Period.Since.Format(time.DateOnly), q.Used.Or(-1)/tenCPUDays, q.Committed.Or(-1)/tenCPUDays,
+		q.Burn, q.RunsOut.Sub(now)/units.Day)
+	if want := fmt.Sprint("2026-03-13", 3, 3, []int{129600, 129600, 129600, 115200, 100800},
+		time.Duration(14)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	past, future := q.BurnDown(73)
@@ -203,7 +223,8 @@ func TestTheUsageFactorMultipliesWallTime(t *testing.T) {
 	q := quota.Quota{Key: limits.Key{Kind: limits.GrpWall, Resource: limits.Wall}, Scope: quota.OfQOS, Name: "grant"}
 	meter := site().Meter(&q, units.Day, now)
 	meter.Add(ran("bio", "grant", 1, 1))
-	if meter.Finish(); q.Pace != known(2*24*60) {
+	meter.Finish()
+	if q.Pace != known(2*24*60) {
 		t.Errorf("pace %v", q.Pace)
 	}
 }

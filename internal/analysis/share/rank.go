@@ -16,7 +16,8 @@ func Rank(t sched.ShareTree) {
 	slices.Reverse(users)
 	users = slices.DeleteFunc(users, func(r *sched.Shareholder) bool { return !r.Factor.IsKnown() })
 	for i, r := range users {
-		if r.Rank = units.Known(i + 1); i > 0 && users[i-1].Factor == r.Factor {
+		r.Rank = units.Known(i + 1)
+		if i > 0 && users[i-1].Factor == r.Factor {
 			r.Rank = users[i-1].Rank
 		}
 	}

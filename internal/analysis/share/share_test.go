@@ -17,8 +17,9 @@ func tree() sched.ShareTree {
 	rows := sched.ShareTree{{Account: "root"}}
 	add := func(parent int, name string, used units.Ratio, factor float64) {
 		row := &sched.Shareholder{
-			Account: name, Parent: rows[parent], Shares: units.Known(1), Entitled: units.Known[units.Ratio](0.5), Effective: units.Known(used),
-			Level: units.Known(0.5 / float64(used)), Factor: units.NonZero(factor),
+			Account: name, Parent: rows[parent], Shares: units.Known(1), Entitled: units.Known[units.Ratio](0.5),
+			Effective: units.Known(used),
+			Level:     units.Known(0.5 / float64(used)), Factor: units.NonZero(factor),
 		}
 		if parent > 0 {
 			row.Account, row.User = rows[parent].Account, name
@@ -47,8 +48,12 @@ func TestOrderAndRank(t *testing.T) {
 	rows := tree()
 	for want, got := range map[string][]*sched.Shareholder{
 		"bruno'''' ana''' chloe' farah' newcomer ": share.Users(rows),
-		"root bio ana''' physics chloe' ":          share.Walk(rows, func(r *sched.Shareholder) bool { return r.User == "ana" || r.User == "chloe" }, false),
-		"root physics bio ":                        share.Walk(rows, func(r *sched.Shareholder) bool { return r.User == "" }, true),
+		"root bio ana''' physics chloe' ": share.Walk(rows, func(r *sched.Shareholder) bool {
+			return r.User == "ana" || r.User == "chloe"
+		}, false),
+		"root physics bio ": share.Walk(rows, func(r *sched.Shareholder) bool {
+			return r.User == ""
+		}, true),
 	} {
 		if names(got) != want {
 			t.Errorf("got %q, want %q", names(got), want)
@@ -66,9 +71,11 @@ func TestExplain(t *testing.T) {
 	}{
 		// bio has four times the use of physics, and must halve it twice.
 		{ana, map[string]string{"prioritydecayhalflife": "7-00:00:00", "priorityweightfairshare": "1000"}, []string{
-			"place 3 of 4", "500 of a possible 1,000", "account bio had 80%, against a share of 50%", "compares accounts before users", "in about 14d",
+			"place 3 of 4", "500 of a possible 1,000", "account bio had 80%, against a share of 50%",
+			"compares accounts before users", "in about 14d",
 		}},
-		{ana, map[string]string{"prioritydecayhalflife": "00:00:00", "priorityweightfairshare": "0"}, []string{"no weight", "never forgotten"}},
+		{ana, map[string]string{"prioritydecayhalflife": "00:00:00", "priorityweightfairshare": "0"},
+			[]string{"no weight", "never forgotten"}},
 		{ana, map[string]string{"priorityusageresetperiod": "MONTHLY"}, []string{"back to zero on 2026-04-01"}},
 		{ana, map[string]string{"priorityflags": "NO_FAIR_TREE"}, []string{"10% of the cluster's recent use"}},
 		{newcomer, nil, []string{"no fairshare factor for newcomer"}},

@@ -142,7 +142,8 @@ func (f *Facts) CountsGPUs() bool {
 
 // MayMeasureGPUs reports whether the settings allow GPU use to be recorded. The nodes must also detect their GPUs.
 func (f *Facts) MayMeasureGPUs() bool {
-	return f.CountsGPUs() && f.Version() >= 2302 && f.Gatherer() != "none" && !f.HasFlag("JobAcctGatherParams", "DisableGPUAcct")
+	return f.CountsGPUs() && f.Version() >= 2302 && f.Gatherer() != "none" &&
+		!f.HasFlag("JobAcctGatherParams", "DisableGPUAcct")
 }
 
 // Hides reports whether PrivateData hides other people's records of a kind, such as "jobs" or "usage".

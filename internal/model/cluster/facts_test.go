@@ -22,7 +22,8 @@ func TestWhenMemoryIncludesPageCache(t *testing.T) {
 		{"cgroup", "25.11.1", "cgroup/v2", "no_file_cache", no},
 	} {
 		facts := cluster.Facts{Config: map[string]string{
-			"jobacctgathertype": "jobacct_gather/" + c.gatherer, "slurm_version": c.version, "cgroupplugin": c.cgroup, "jobacctgatherparams": c.params,
+			"jobacctgathertype": "jobacct_gather/" + c.gatherer, "slurm_version": c.version, "cgroupplugin": c.cgroup,
+			"jobacctgatherparams": c.params,
 		}}
 		if got := facts.CountsPageCache(); got != c.want {
 			t.Errorf("%+v: got %v", c, got)

@@ -107,5 +107,6 @@ func (id ID) Count() int {
 
 // Compare orders ids by number, then by task or component, with the waiting tasks last.
 func (id ID) Compare(other ID) int {
-	return cmp.Or(cmp.Compare(id.Number, other.Number), cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Index, other.Index))
+	return cmp.Or(cmp.Compare(id.Number, other.Number), cmp.Compare(id.Kind, other.Kind),
+		cmp.Compare(id.Index, other.Index))
 }

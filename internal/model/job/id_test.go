@@ -13,8 +13,9 @@ import (
 func TestParseRef(t *testing.T) {
 	for text, want := range map[string]string{
 		"123": "123", "123_4": "123_4", "123+1": "123+1", "123_[1-5]": "123_[1-5]", "123_1-5": "123_[1-5]", "123_*": "123",
-		"123.batch": "123", "123_4.0": "123_4", "123;alpha": "123", "slurm-123.out": "123", "logs/run2/slurm-123_4.out": "123_4",
-		"align_v2-123.err": "123", "align.o123": "123", "123_4.out": "123_4",
+		"123.batch": "123", "123_4.0": "123_4", "123;alpha": "123", "slurm-123.out": "123",
+		"logs/run2/slurm-123_4.out": "123_4",
+		"align_v2-123.err":          "123", "align.o123": "123", "123_4.out": "123_4",
 	} {
 		if got, err := job.ParseRef(text); got.String() != want || err != nil {
 			t.Errorf("%s: %v, %v", text, got, err)
@@ -60,7 +61,8 @@ func FuzzParseRef(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if ref, err := job.ParseRef(text); err == nil {
-			if again, err := job.ParseID(ref.String()); again != ref.ID || err != nil || ref.Count() < 1 || ref.Count() > job.MaxTasks {
+			if again, err := job.ParseID(ref.String()); again != ref.ID || err != nil || ref.Count() < 1 ||
+				ref.Count() > job.MaxTasks {
 				t.Errorf("%q gave %v, then %v, %v", text, ref, again, err)
 			}
 		}

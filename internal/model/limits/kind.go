@@ -67,9 +67,13 @@ const (
 	Wall Resource = "wall"
 )
 
+var nouns = map[Resource]string{
+	CPU: "CPU", Memory: "memory", Billing: "billing unit", GPU: "GPU", Jobs: "job", Wall: "job",
+}
+
 // Noun names one unit of the resource: "CPU", "a100 GPU", "matlab licence".
 func (r Resource) Noun() string {
-	if noun, found := map[Resource]string{CPU: "CPU", Memory: "memory", Billing: "billing unit", GPU: "GPU", Jobs: "job", Wall: "job"}[r]; found {
+	if noun, found := nouns[r]; found {
 		return noun
 	}
 	if model, isGPU := strings.CutPrefix(string(r), "gres/gpu:"); isGPU {

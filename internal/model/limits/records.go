@@ -82,7 +82,9 @@ func (r *Records) find(account, user, partition string) *Association {
 
 // OfUser returns a user's associations.
 func (r *Records) OfUser(user string) []*Association {
-	return slices.DeleteFunc(slices.Clone(r.Associations), func(a *Association) bool { return a.User != user || user == "" })
+	return slices.DeleteFunc(slices.Clone(r.Associations), func(a *Association) bool {
+		return a.User != user || user == ""
+	})
 }
 
 // Lineage returns an account and its ancestors, as far as they are visible.

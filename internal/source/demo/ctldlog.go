@@ -26,7 +26,8 @@ func ControllerLog() string {
 		if j.Raw == j.ID.Number {
 			write(j.Submit, "_slurm_rpc_submit_batch_job: JobId=%s InitPrio=%d", j.ID.Number, j.Priority.Or(0))
 		}
-		write(j.Start, "sched: Allocate JobId=%s NodeList=%s #CPUs=%d Partition=%s", id, j.NodeList, j.CPUs().Or(0), j.Partition)
+		write(j.Start, "sched: Allocate JobId=%s NodeList=%s #CPUs=%d Partition=%s",
+			id, j.NodeList, j.CPUs().Or(0), j.Partition)
 		switch j.State {
 		case job.Timeout:
 			write(j.End, "Time limit exhausted for JobId=%s", id)

@@ -89,7 +89,8 @@ func (h *holder) usersInOrder() []*holder {
 		return []*holder{h}
 	}
 	var users []*holder
-	for _, child := range slices.SortedFunc(slices.Values(h.children), func(a, b *holder) int { return cmp.Compare(b.level(), a.level()) }) {
+	bestFirst := func(a, b *holder) int { return cmp.Compare(b.level(), a.level()) }
+	for _, child := range slices.SortedFunc(slices.Values(h.children), bestFirst) {
 		users = append(users, child.usersInOrder()...)
 	}
 	return users
@@ -103,7 +104,8 @@ func (h *holder) print(out *strings.Builder, depth int) {
 		if h.user != "" {
 			factor = fmt.Sprintf("%f", h.factor)
 		}
-		fmt.Fprintf(out, "%*s%s|%s||%d|%f|%.0f|%f|%f|%s|%f\n", depth, "", h.account, h.user, h.shares(), h.entitled(), h.usage,
+		fmt.Fprintf(out, "%*s%s|%s||%d|%f|%.0f|%f|%f|%s|%f\n", depth, "",
+			h.account, h.user, h.shares(), h.entitled(), h.usage,
 			h.usage/fairTree().usage, h.usage/h.parent.usage, factor, h.level())
 	}
 	for _, child := range h.children {
@@ -126,7 +128,8 @@ func (q *queued) points(now time.Time) (fairshare, age, size int) {
 
 func (c *Cluster) sprio(call call, out *strings.Builder) error {
 	for _, q := range c.queued(0) {
-		if q.State.IsWaiting() && !q.Eligible.IsZero() && q.Eligible.Before(c.Now()) && slices.Contains(call.list("partition"), q.Partition) {
+		if q.State.IsWaiting() && !q.Eligible.IsZero() && q.Eligible.Before(c.Now()) &&
+			slices.Contains(call.list("partition"), q.Partition) {
 			fairshare, age, size := q.points(c.Now())
 			fmt.Fprintf(out, "%s|%s|%d|%d|%d|0|0|0||0|0\n", q.Raw, q.Partition, fairshare, age, size)
 		}

@@ -33,9 +33,13 @@ var (
 	sweep    = request{user: "ana", name: "sweep", cpus: 1, memory: 4 * gib, limit: 2 * hour}
 	assemble = request{user: "ana", name: "assemble", cpus: 16, memory: 96 * gib, limit: 12 * hour}
 	train    = request{user: "ana", name: "train", partition: "gpu", cpus: 8, gpus: 1, memory: 48 * gib, limit: 12 * hour}
-	lattice  = request{user: "chloe", name: "lattice", cpus: 128, nodes: 2, tasks: 128, memory: 256 * gib, limit: 2 * units.Day}
-	galaxy   = request{user: "goran", name: "galaxy", cpus: 192, nodes: 3, tasks: 192, memory: 600 * gib, limit: units.Day}
-	segment  = request{user: "dev", name: "segment", partition: "gpu", cpus: 16, gpus: 2, memory: 128 * gib, limit: units.Day}
+	lattice  = request{
+		user: "chloe", name: "lattice", cpus: 128, nodes: 2, tasks: 128, memory: 256 * gib, limit: 2 * units.Day,
+	}
+	galaxy  = request{user: "goran", name: "galaxy", cpus: 192, nodes: 3, tasks: 192, memory: 600 * gib, limit: units.Day}
+	segment = request{
+		user: "dev", name: "segment", partition: "gpu", cpus: 16, gpus: 2, memory: 128 * gib, limit: units.Day,
+	}
 )
 
 var habits = []habit{
@@ -96,7 +100,10 @@ func history() []run {
 func (h *habit) submit(runs []run, number job.Number, at time.Time, random *rand.Rand) []run {
 	wait := seconds(math.Exp(random.NormFloat64()*1.4) * 25 * float64(h.cpus+h.gpus*40))
 	for task := range max(h.arrayTasks, 1) {
-		r := run{id: job.ID{Number: number}, raw: number + job.Number(task), request: h.request, behaviour: h.vary(random), submit: at}
+		r := run{
+			id: job.ID{Number: number}, raw: number + job.Number(task), request: h.request, behaviour: h.vary(random),
+			submit: at,
+		}
 		r.wait = min(wait, 20*hour) + time.Duration(task)*20*time.Second
 		if h.arrayTasks > 0 {
 			r.id.Kind, r.id.Index = job.Task, uint32(task+1)

@@ -21,7 +21,10 @@ func init() {
 // Budgets returns the made-up allowance that stands in for those of the settings.
 func Budgets() []limits.Allowance {
 	start := time.Date(2025, time.July, 1, 0, 0, 0, 0, time.Local)
-	return []limits.Allowance{{Name: "genome atlas", Accounts: []string{"bio"}, Resource: limits.CPU, Limit: 150_000 * 60, Period: units.Window{Since: start}}}
+	return []limits.Allowance{{
+		Name: "genome atlas", Accounts: []string{"bio"}, Resource: limits.CPU, Limit: 150_000 * 60,
+		Period: units.Window{Since: start},
+	}}
 }
 
 // groupLimits has the accounts' limits: CPUs at once, and decaying CPU- and GPU-minutes.
@@ -64,7 +67,8 @@ func (c *Cluster) assocMgr(call call, out *strings.Builder) error {
 	out.WriteString("QOS=normal(1)\n    MaxWallPJ=10080\n    User Limits\n")
 	for uid, user := range fairTree().usersInOrder() {
 		l := c.loadOf(func(r *run) bool { return r.user == user.user })
-		fmt.Fprintf(out, "      %s(%d)\n        MaxJobsPU=200(%d)\n        MaxTRESPU=cpu=N(%d),gres/gpu=4(%d)\n", user.user, 1001+uid, l.running, l.cpus, l.gpus)
+		fmt.Fprintf(out, "      %s(%d)\n        MaxJobsPU=200(%d)\n        MaxTRESPU=cpu=N(%d),gres/gpu=4(%d)\n",
+			user.user, 1001+uid, l.running, l.cpus, l.gpus)
 	}
 	return nil
 }
@@ -77,15 +81,18 @@ func (c *Cluster) printAssociation(out *strings.Builder, h *holder, users []stri
 	if h.user == "" && h.parent != nil {
 		parent = h.parent.account + "(1)"
 	}
-	fmt.Fprintf(out, "ClusterName=%s Account=%s UserName=%s Partition= Priority=0 ID=1\n    ParentAccount=%s Lineage=/ DefAssoc=No\n",
+	fmt.Fprintf(out,
+		"ClusterName=%s Account=%s UserName=%s Partition= Priority=0 ID=1\n    ParentAccount=%s Lineage=/ DefAssoc=No\n",
 		Name, h.account, h.user, parent)
 	if limits, found := groupLimits[h.account]; found && h.user == "" {
 		members := h.usersInOrder()
 		l := c.loadOf(func(r *run) bool {
 			return slices.ContainsFunc(members, func(m *holder) bool { return m.user == r.user })
 		})
-		fmt.Fprintf(out, "    GrpTRES=cpu=%s(%d),gres/gpu=N(%d)\n    GrpTRESMins=cpu=%s(%.0f),gres/gpu=%s(%.0f)\n    GrpTRESRunMins=cpu=N(%.0f),gres/gpu=N(%.0f)\n",
-			limits.cpus, l.cpus, l.gpus, limits.cpuMinutes, l.cpuMinutes, limits.gpuMinutes, l.gpuMinutes, l.cpuBooked, l.gpuBooked)
+		fmt.Fprintf(out, "    GrpTRES=cpu=%s(%d),gres/gpu=N(%d)\n", limits.cpus, l.cpus, l.gpus)
+		fmt.Fprintf(out, "    GrpTRESMins=cpu=%s(%.0f),gres/gpu=%s(%.0f)\n",
+			limits.cpuMinutes, l.cpuMinutes, limits.gpuMinutes, l.gpuMinutes)
+		fmt.Fprintf(out, "    GrpTRESRunMins=cpu=N(%.0f),gres/gpu=N(%.0f)\n", l.cpuBooked, l.gpuBooked)
 	}
 	for _, child := range h.children {
 		c.printAssociation(out, child, users)

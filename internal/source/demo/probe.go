@@ -25,7 +25,9 @@ var commandOf = map[string]string{
 // probe prints what sfit's probe would find on the nodes: the job's script, and the program that it started.
 func (c *Cluster) probe(call call, out *strings.Builder) error {
 	jobs := c.Unfinished()
-	at := slices.IndexFunc(jobs, func(j *job.Job) bool { return j.Raw.String() == call.options["jobid"] && j.State == job.Running })
+	at := slices.IndexFunc(jobs, func(j *job.Job) bool {
+		return j.Raw.String() == call.options["jobid"] && j.State == job.Running
+	})
 	if at < 0 {
 		return errors.New("srun: error: Unable to confirm allocation: Invalid job id specified")
 	}
@@ -44,7 +46,8 @@ func probeNode(j *job.Job, node string, say func(string, ...any)) {
 	process := func(pid, parent int, busy float64, threads int, memory units.Bytes, command string) {
 		state := map[bool]string{true: "R", false: "S"}[busy > 0.5]
 		for second, reading := range []string{"before", "after"} {
-			say("%s %d %s %d %s %d 0 0 0 0 0 0 0 0 0 %.0f 0 0 0 20 0 %d 0 %.0f 0 %d", reading, pid, work.ID, uptime+second, state, parent,
+			say("%s %d %s %d %s %d 0 0 0 0 0 0 0 0 0 %.0f 0 0 0 20 0 %d 0 %.0f 0 %d",
+				reading, pid, work.ID, uptime+second, state, parent,
 				busy*(elapsed+float64(second))*ticks, threads, (uptime-elapsed)*ticks, memory/pageSize)
 		}
 		say("command %d %s", pid, command)
@@ -52,11 +55,13 @@ func probeNode(j *job.Job, node string, say func(string, ...any)) {
 	script := 10_000 + int(j.Raw)*37%20_000
 	say("node %s %d %d 99999", node, ticks, pageSize)
 	process(script, 1, 0, 1, 3*units.MiB, fmt.Sprintf("/bin/bash /var/spool/slurmd/job%s/slurm_script", j.Raw))
-	process(script+4, script, busy, int(busy+0.99)+int(busy)/8, work.TotalRSS.Or(16*units.MiB)/units.Bytes(nodes)-3*units.MiB, commandOf[j.Name])
+	process(script+4, script, busy, int(busy+0.99)+int(busy)/8,
+		work.TotalRSS.Or(16*units.MiB)/units.Bytes(nodes)-3*units.MiB, commandOf[j.Name])
 	gpus := j.GPUs().Or(0)
 	for gpu := range gpus {
 		memory := work.GPUMemory.Or(0) / units.Bytes(gpus) / units.MiB
-		say("gpu GPU-%d, %d, %.0f, %d, 40960, NVIDIA A100-SXM4-40GB", gpu, gpu, float64(work.GPUUse.Or(0))*100/float64(gpus), memory)
+		say("gpu GPU-%d, %d, %.0f, %d, 40960, NVIDIA A100-SXM4-40GB",
+			gpu, gpu, float64(work.GPUUse.Or(0))*100/float64(gpus), memory)
 		if memory > 0 {
 			say("gpuprocess GPU-%d, %d, %d", gpu, script+4, memory)
 		}

@@ -28,12 +28,16 @@ func (r run) on(node int) run {
 func recent() []run {
 	mpi := request{user: "ana", name: "fold", cpus: 64, nodes: 2, memory: 64 * gib, limit: 8 * hour}
 	merge := request{user: "ana", name: "merge", cpus: 2, memory: 8 * gib, limit: 4 * hour}
-	notebook := request{user: "ana", name: "notebook", partition: "gpu", cpus: 4, gpus: 1, memory: 32 * gib, limit: 8 * hour}
+	notebook := request{
+		user: "ana", name: "notebook", partition: "gpu", cpus: 4, gpus: 1, memory: 32 * gib, limit: 8 * hour,
+	}
 	runs := []run{
 		submitted(48010, 50*hour, 14*minute, mpi, behaviour{takes: 190 * minute, busy: 31.6, peak: 19 * gib}),
-		submitted(48020, 47*hour, 40*time.Second, merge, behaviour{takes: 26 * minute, busy: 1.8, peak: 8100 * units.MiB, ends: job.OutOfMemory}),
+		submitted(48020, 47*hour, 40*time.Second, merge,
+			behaviour{takes: 26 * minute, busy: 1.8, peak: 8100 * units.MiB, ends: job.OutOfMemory}),
 		submitted(48030, 45*hour, 22*minute, assemble, behaviour{takes: 430 * minute, busy: 14.6, peak: 71 * gib}),
-		submitted(48040, 30*hour, 9*minute, notebook, behaviour{takes: 8*hour + 9*time.Second, busy: 0.02, peak: gib, ends: job.Timeout}),
+		submitted(48040, 30*hour, 9*minute, notebook,
+			behaviour{takes: 8*hour + 9*time.Second, busy: 0.02, peak: gib, ends: job.Timeout}),
 		submitted(48120, 7*hour, 3*minute, align, behaviour{takes: 130 * minute, busy: 0.995, peak: 2250 * units.MiB}),
 
 		// These are running.
@@ -42,8 +46,10 @@ func recent() []run {
 		submitted(48128, 5*hour, 12*minute, segment, behaviour{takes: 10 * hour, busy: 3.2, peak: 31 * gib, gpuUse: 0.64}),
 		submitted(48130, 4*hour, 18*minute, assemble, behaviour{takes: 5 * hour, busy: 14.4, peak: 95 * gib}),
 		submitted(48131, 3*hour, 25*minute, train, behaviour{takes: 5 * hour, busy: 6.3, peak: 22 * gib, gpuUse: 0.95}),
-		submitted(48135, 2*hour, 2*minute, align, behaviour{takes: 120 * minute, busy: 0.99, peak: 2300 * units.MiB}).on(sharedNode),
-		submitted(48138, 95*minute, 4*minute, notebook, behaviour{takes: 8*hour + 9*time.Second, busy: 0.01, peak: gib, ends: job.Timeout}),
+		submitted(48135, 2*hour, 2*minute, align,
+			behaviour{takes: 120 * minute, busy: 0.99, peak: 2300 * units.MiB}).on(sharedNode),
+		submitted(48138, 95*minute, 4*minute, notebook,
+			behaviour{takes: 8*hour + 9*time.Second, busy: 0.01, peak: gib, ends: job.Timeout}),
 	}
 	runs = slices.Concat(runs, endedSweep(), runningSweep(), waiting())
 	slices.SortStableFunc(runs, func(a, b run) int { return a.submit.Compare(b.submit) })
@@ -51,7 +57,10 @@ func recent() []run {
 }
 
 func sweepTasks(number job.Number, ago time.Duration, tasks int) []run {
-	h := habit{request: sweep, behaviour: behaviour{takes: 25 * minute, busy: 0.96, peak: 900 * units.MiB}, spread: 0.2, arrayTasks: tasks}
+	h := habit{
+		request: sweep, behaviour: behaviour{takes: 25 * minute, busy: 0.96, peak: 900 * units.MiB}, spread: 0.2,
+		arrayTasks: tasks,
+	}
 	return h.submit(nil, number, Start.Add(-ago), rand.New(rand.NewPCG(uint64(number), 1)))
 }
 
@@ -70,7 +79,8 @@ func runningSweep() []run {
 	for i := range runs {
 		runs[i].node = sharedNode
 		runs[i].id.Index, runs[i].wait = uint32(i+1), minute+time.Duration(i/4)*30*minute
-		runs[i].takes, runs[i].peak, runs[i].ends = min(max(runs[i].takes, 18*minute), 29*minute), max(runs[i].peak, 700*units.MiB), ""
+		runs[i].takes = min(max(runs[i].takes, 18*minute), 29*minute)
+		runs[i].peak, runs[i].ends = max(runs[i].peak, 700*units.MiB), ""
 	}
 	rest := submitted(48140, 40*minute, 0, sweep, behaviour{})
 	rest.id, rest.reason = job.ID{Number: 48140, Kind: job.Remainder, Range: "9-40%4"}, "JobArrayTaskLimit"

@@ -52,12 +52,15 @@ func (r *run) hasEnded(now time.Time) bool { return r.reason == "" && !now.Befor
 // at returns the job's record at a moment.
 func (r *run) at(now time.Time) *job.Job {
 	asked := job.Resources{
-		CPUs: units.Known(r.cpus), Nodes: units.Known(max(r.nodes, 1)), GPUs: units.Known(r.gpus), Memory: units.Known(r.memory),
+		CPUs: units.Known(r.cpus), Nodes: units.Known(max(r.nodes, 1)), GPUs: units.Known(r.gpus),
+		Memory:  units.Known(r.memory),
 		Billing: units.Known(r.cpus + r.gpus*gpuWeight),
 	}
 	j := &job.Job{
-		ID: r.id, Raw: cmp.Or(r.raw, r.id.Number), Cluster: Name, Name: r.name, User: r.user, Group: r.user, Account: accountOf[r.user],
-		Partition: cmp.Or(r.partition, "cpu"), QOS: cmp.Or(r.qos, "normal"), State: job.Pending, Exit: units.Known(job.Exit{}),
+		ID: r.id, Raw: cmp.Or(r.raw, r.id.Number), Cluster: Name, Name: r.name, User: r.user, Group: r.user,
+		Account:   accountOf[r.user],
+		Partition: cmp.Or(r.partition, "cpu"), QOS: cmp.Or(r.qos, "normal"), State: job.Pending,
+		Exit:   units.Known(job.Exit{}),
 		Submit: r.submit, Eligible: r.submit, Elapsed: units.Known(time.Duration(0)), TimeLimit: units.Known(r.limit),
 		Requested: asked, Priority: units.Known(2000 + int(r.id.Number)*37%5000),
 		WorkDir: "/home/" + r.user + "/work", SubmitLine: "sbatch " + r.name + ".sh", StdOut: "slurm-%j.out",
@@ -89,7 +92,8 @@ func (r *run) steps(j *job.Job, firstNode string) []job.Step {
 	step := func(id, name string, tasks int, busy float64, memory units.Bytes) job.Step {
 		cpu := units.Seconds(busy * elapsed.Seconds())
 		s := job.Step{
-			ID: id, Name: name, NodeList: j.NodeList, State: j.State, Exit: j.Exit, Start: j.Start, End: j.End, Elapsed: j.Elapsed,
+			ID: id, Name: name, NodeList: j.NodeList, State: j.State, Exit: j.Exit, Start: j.Start, End: j.End,
+			Elapsed:   j.Elapsed,
 			Allocated: j.Allocated, Tasks: units.Known(tasks), TotalCPU: units.Known(cpu),
 		}
 		if j.State == job.Timeout || j.State == job.Cancelled {
@@ -97,7 +101,8 @@ func (r *run) steps(j *job.Job, firstNode string) []job.Step {
 		}
 		if elapsed >= sampleInterval {
 			s.SampledCPU, s.BusiestTaskCPU = units.Known(cpu), units.Known(cpu/units.Seconds(tasks))
-			s.TotalRSS, s.AveRSS, s.MaxRSS = units.Known(memory), units.Known(memory/units.Bytes(tasks)), units.Known(memory/units.Bytes(tasks))
+			each := units.Known(memory / units.Bytes(tasks))
+			s.TotalRSS, s.AveRSS, s.MaxRSS = units.Known(memory), each, each
 		}
 		return s
 	}
@@ -105,7 +110,10 @@ func (r *run) steps(j *job.Job, firstNode string) []job.Step {
 	memory := units.Bytes(float64(r.peak) * (0.7 + 0.3*float64(elapsed)/float64(max(r.takes, 1))))
 	steps := []job.Step{step(job.BatchStep, job.BatchStep, 1, r.busy, memory)}
 	if r.tasks > 0 {
-		steps = []job.Step{step(job.BatchStep, job.BatchStep, 1, 0, 12*units.MiB), step("0", fmt.Sprintf("%.12s", r.name), r.tasks, r.busy, memory)}
+		steps = []job.Step{
+			step(job.BatchStep, job.BatchStep, 1, 0, 12*units.MiB),
+			step("0", fmt.Sprintf("%.12s", r.name), r.tasks, r.busy, memory),
+		}
 	}
 	if work := &steps[len(steps)-1]; r.gpus > 0 && work.IsSampled() {
 		work.GPUUse = units.Known(r.gpuUse * units.Ratio(r.gpus))

@@ -18,14 +18,17 @@ func init() {
 }
 
 func (c *Cluster) sacct(call call, out *strings.Builder) error {
-	filter := job.Filter{Users: call.list("user"), Accounts: call.list("accounts"), Partitions: call.list("partition"), QOSs: call.list("qos")}
+	filter := job.Filter{
+		Users: call.list("user"), Accounts: call.list("accounts"), Partitions: call.list("partition"), QOSs: call.list("qos"),
+	}
 	since := units.ParseEpoch(strings.TrimPrefix(call.options["starttime"], "uts"))
 	filter.Window = units.Window{Since: since, Until: units.ParseEpoch(strings.TrimPrefix(call.options["endtime"], "uts"))}
 	ids := call.list("jobs")
 	now := c.Now()
 	wanted := func(r *run) bool {
 		if len(ids) > 0 {
-			return slices.Contains(ids, r.id.Number.String()) || slices.Contains(ids, r.raw.String()) || slices.Contains(ids, r.id.String())
+			return slices.Contains(ids, r.id.Number.String()) || slices.Contains(ids, r.raw.String()) ||
+				slices.Contains(ids, r.id.String())
 		}
 		return !r.hasEnded(now) || !r.end().Before(since)
 	}
@@ -118,7 +121,8 @@ func jobCell(j *job.Job, column string) string {
 		return j.StdOut
 	}
 	return stepCell("", &job.Step{
-		Name: j.Name, NodeList: j.NodeList, State: j.State, Exit: j.Exit, Start: j.Start, End: j.End, Elapsed: j.Elapsed, Allocated: j.Allocated,
+		Name: j.Name, NodeList: j.NodeList, State: j.State, Exit: j.Exit, Start: j.Start, End: j.End, Elapsed: j.Elapsed,
+		Allocated: j.Allocated,
 	}, column)
 }
 
@@ -181,7 +185,8 @@ func tres(r job.Resources) string {
 	if count := r.GPUs.Or(0); count > 0 {
 		gpus = fmt.Sprintf("gres/gpu:%s=%d,gres/gpu=%d,", gpuType, count, count)
 	}
-	return fmt.Sprintf("billing=%d,cpu=%d,%smem=%s,node=%d", r.Billing.Or(0), r.CPUs.Or(0), gpus, r.Memory.Or(0).Slurm(), r.Nodes.Or(1))
+	return fmt.Sprintf("billing=%d,cpu=%d,%smem=%s,node=%d", r.Billing.Or(0), r.CPUs.Or(0), gpus, r.Memory.Or(0).Slurm(),
+		r.Nodes.Or(1))
 }
 
 func used(s *job.Step, cpu units.Maybe[units.Seconds], memory units.Maybe[units.Bytes]) string {

@@ -48,9 +48,12 @@ func (p partition) nodeList(first, count int) string {
 // accountOf gives each made-up login its account, and parentOf each account its parent.
 var (
 	accountOf = map[string]string{
-		"ana": "bio", "bruno": "bio", "dev": "neuro", "emre": "neuro", "chloe": "physics", "farah": "physics", "goran": "astro", "hana": "astro",
+		"ana": "bio", "bruno": "bio", "dev": "neuro", "emre": "neuro", "chloe": "physics", "farah": "physics",
+		"goran": "astro", "hana": "astro",
 	}
-	parentOf = map[string]string{"life": "root", "matter": "root", "bio": "life", "neuro": "life", "physics": "matter", "astro": "matter"}
+	parentOf = map[string]string{
+		"life": "root", "matter": "root", "bio": "life", "neuro": "life", "physics": "matter", "astro": "matter",
+	}
 )
 
 const release = "24.05.8"
@@ -90,12 +93,14 @@ func init() {
 	}
 	programs["scontrol show config"] = printing(configText)
 	programs["sacctmgr show tres"] = printing("1\n2\n")
-	programs["sacctmgr show config"] = printing("MaxQueryTimeRange = UNLIMITED\nPrivateData = none\nSLURMDBD_VERSION = " + release + "\n")
+	programs["sacctmgr show config"] = printing(
+		"MaxQueryTimeRange = UNLIMITED\nPrivateData = none\nSLURMDBD_VERSION = " + release + "\n")
 	programs["scontrol show partition"] = func(_ *Cluster, _ call, out *strings.Builder) error {
 		for i, p := range partitions {
-			fmt.Fprintf(out, "PartitionName=%s AllowAccounts=ALL AllowQos=ALL Default=%s QoS=N/A MaxNodes=UNLIMITED MaxTime=%s Nodes=%s "+
-				"PriorityTier=1 State=UP TotalCPUs=%d TotalNodes=%d DefMemPerCPU=2048 MaxMemPerNode=UNLIMITED "+
-				"TRESBillingWeights=CPU=1,GRES/gpu=%d\n",
+			fmt.Fprintf(out,
+				"PartitionName=%s AllowAccounts=ALL AllowQos=ALL Default=%s QoS=N/A MaxNodes=UNLIMITED MaxTime=%s Nodes=%s "+
+					"PriorityTier=1 State=UP TotalCPUs=%d TotalNodes=%d DefMemPerCPU=2048 MaxMemPerNode=UNLIMITED "+
+					"TRESBillingWeights=CPU=1,GRES/gpu=%d\n",
 				p.name, map[bool]string{true: "YES", false: "NO"}[i == 0], units.FormatClock(p.maxTime), p.nodeList(1, p.nodes),
 				p.nodes*p.cpus, p.nodes, gpuWeight)
 		}

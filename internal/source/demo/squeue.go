@@ -59,7 +59,8 @@ func (c *Cluster) squeue(call call, out *strings.Builder) error {
 	}
 	filter, ids := job.Filter{Users: call.list("user")}, call.list("jobs")
 	for _, q := range c.queued(ended) {
-		if !filter.MatchesOwner(q.Job) || len(ids) > 0 && !slices.Contains(ids, q.ID.Number.String()) && !slices.Contains(ids, q.Raw.String()) {
+		isNamed := len(ids) == 0 || slices.Contains(ids, q.ID.Number.String()) || slices.Contains(ids, q.Raw.String())
+		if !isNamed || !filter.MatchesOwner(q.Job) {
 			continue
 		}
 		for _, column := range call.list("Format") {
@@ -85,7 +86,8 @@ func (q *queued) cell(column string) string {
 	}
 	return map[string]string{
 		"JobArrayID": q.ID.String(), "JobID": q.Raw.String(), "Name": q.Name, "UserName": q.User, "Account": q.Account,
-		"Partition": q.Partition, "QOS": q.QOS, "State": string(q.State), "Reason": q.reason, "PriorityLong": whole(q.Priority), "Nice": "0",
+		"Partition": q.Partition, "QOS": q.QOS, "State": string(q.State), "Reason": q.reason,
+		"PriorityLong": whole(q.Priority), "Nice": "0",
 		"SubmitTime": epoch(q.Submit), "EligibleTime": epoch(q.Eligible), "StartTime": epoch(start), "EndTime": epoch(end),
 		"TimeUsed": units.FormatClock(q.Elapsed.Or(0)), "TimeLimit": units.FormatClock(q.TimeLimit.Or(0)),
 		"tres-alloc": tres(q.Requested), "NumCPUs": whole(q.CPUs()), "NumNodes": whole(q.Nodes()), "OverSubscribe": "OK",

@@ -20,7 +20,10 @@ type outage struct {
 	wasPlanned  bool
 }
 
-var outages = []outage{{19 * units.Day, 4 * units.Day, 64, false}, {9 * units.Day, 10 * hour, 128, true}, {140 * units.Day, 6 * units.Day, 64, false}}
+var outages = []outage{
+	{19 * units.Day, 4 * units.Day, 64, false}, {9 * units.Day, 10 * hour, 128, true},
+	{140 * units.Day, 6 * units.Day, 64, false},
+}
 
 func (c *Cluster) utilization(call call, out *strings.Builder) error {
 	var w units.Window
@@ -52,8 +55,10 @@ func (c *Cluster) utilization(call call, out *strings.Builder) error {
 			down[o.wasPlanned] += count(o.cpus, 0) * within(Start.Add(-o.ago), Start.Add(o.length-o.ago))
 		}
 		free := max(reported-allocated-down[false]-down[true], 0)
-		if planned = min(planned, free); reported > 0 {
-			fmt.Fprintf(out, "%s|%s|%d|%d|%d|%d|%d|%d\n", Name, resource, allocated, down[false], down[true], free-planned, planned, reported)
+		planned = min(planned, free)
+		if reported > 0 {
+			fmt.Fprintf(out, "%s|%s|%d|%d|%d|%d|%d|%d\n", Name, resource, allocated, down[false], down[true], free-planned,
+				planned, reported)
 		}
 	}
 	return nil

@@ -45,8 +45,11 @@ func (c *Client) SightOf(ctx context.Context, user string) (Sight, error) {
 }
 
 // listing returns the rows of sacctmgr's that have every one of the columns.
-func (c *Client) listing(ctx context.Context, entity string, columns []string, conditions ...string) ([][]string, error) {
-	rows, err := c.managerRows(ctx, slices.Concat([]string{entity}, conditions, []string{"format=" + strings.Join(columns, ",")})...)
+func (c *Client) listing(
+	ctx context.Context, entity string, columns []string, conditions ...string,
+) ([][]string, error) {
+	rows, err := c.managerRows(ctx,
+		slices.Concat([]string{entity}, conditions, []string{"format=" + strings.Join(columns, ",")})...)
 	return slices.DeleteFunc(rows, func(cells []string) bool { return len(cells) != len(columns) }), err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -18,7 +17,8 @@ func (c *Client) Limits(ctx context.Context, users []string) (*limits.Records, e
 	// With no user named, the controller would send every user's records.
 	users = append(slices.Clip(users), "root")
 	slices.Sort(users)
-	answer, err := c.Ask(ctx, c.command("scontrol", "show", "assoc_mgr", "flags=users,assoc,qos", "users="+strings.Join(slices.Compact(users), ",")))
+	answer, err := c.Ask(ctx, c.command("scontrol", "show", "assoc_mgr", "flags=users,assoc,qos",
+		"users="+strings.Join(slices.Compact(users), ",")))
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,9 @@ func (p *limitsParser) startRecord(key, rest string) {
 	case "QOS":
 		name, _ := cutNumber(rest)
 		p.figures = limits.Figures{}
-		p.qos = &limits.QOS{Name: name, Figures: p.figures, ByUser: map[string]limits.Figures{}, ByAccount: map[string]limits.Figures{}}
+		p.qos = &limits.QOS{
+			Name: name, Figures: p.figures, ByUser: map[string]limits.Figures{}, ByAccount: map[string]limits.Figures{},
+		}
 		p.records.QOS = append(p.records.QOS, p.qos)
 	}
 }
@@ -125,9 +127,8 @@ func readFigures(figures limits.Figures, kind limits.Kind, list string) {
 		} else if kind.IsTime() {
 			key.Resource = limits.Wall
 		}
-		limit, usedText := cutNumber(item)
-		used, err := strconv.ParseFloat(usedText, 64)
-		figures[key] = limits.Figure{Limit: key.Resource.Parse(limit), Used: units.KnownIf(limits.Amount(used), err == nil)}
+		limit, used := cutNumber(item)
+		figures[key] = limits.Figure{Limit: key.Resource.Parse(limit), Used: decimal[limits.Amount](used)}
 	}
 }
 
@@ -142,7 +143,8 @@ func (c *Client) CompleteLimits(ctx context.Context, records *limits.Records, cl
 	})
 	if len(users) > 0 {
 		group.Go(func() (err error) {
-			allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"}, "users="+strings.Join(users, ","), "clusters="+cluster)
+			allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"},
+				"users="+strings.Join(users, ","), "clusters="+cluster)
 			return err
 		})
 	}
@@ -151,8 +153,7 @@ func (c *Client) CompleteLimits(ctx context.Context, records *limits.Records, cl
 	}
 	for _, cells := range qos {
 		if q := records.FindQOS(cells[0]); q != nil {
-			factor, err := strconv.ParseFloat(cells[2], 64)
-			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), units.KnownIf(factor, err == nil), limits.Figures{}
+			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), decimal[float64](cells[2]), limits.Figures{}
 			for i, kind := range memberKinds {
 				readFigures(q.PerMember, kind, cells[3+i])
 			}
@@ -171,7 +172,8 @@ func (c *Client) CompleteLimits(ctx context.Context, records *limits.Records, cl
 	return nil
 }
 
-// qosRows returns each QOS's name, flags, usage factor and memberColumns, and then its limit factor, where the release has one.
+// qosRows returns each QOS's name, flags, usage factor and memberColumns, and then its limit factor, where the release
+// has one.
 func (c *Client) qosRows(ctx context.Context) ([][]string, error) {
 	columns := append([]string{"Name", "Flags", "UsageFactor"}, memberColumns...)
 	format := "format=" + strings.Join(columns, ",")
@@ -183,6 +185,11 @@ func (c *Client) qosRows(ctx context.Context) ([][]string, error) {
 }
 
 var (
-	memberColumns = []string{"MaxTRESPU", "MaxJobsPU", "MaxSubmitJobsPerUser", "MaxTRESPA", "MaxJobsPA", "MaxSubmitJobsPerAccount"}
-	memberKinds   = []limits.Kind{limits.MaxTRESPU, limits.MaxJobsPU, limits.MaxSubmitJobsPU, limits.MaxTRESPA, limits.MaxJobsPA, limits.MaxSubmitJobsPA}
+	memberColumns = []string{
+		"MaxTRESPU", "MaxJobsPU", "MaxSubmitJobsPerUser", "MaxTRESPA", "MaxJobsPA", "MaxSubmitJobsPerAccount",
+	}
+	memberKinds = []limits.Kind{
+		limits.MaxTRESPU, limits.MaxJobsPU, limits.MaxSubmitJobsPU, limits.MaxTRESPA, limits.MaxJobsPA,
+		limits.MaxSubmitJobsPA,
+	}
 )

@@ -69,7 +69,8 @@ func (c *Client) MembershipOf(ctx context.Context, user, cluster string) (Member
 		return member, err
 	}
 	member.Exists, member.Level = true, AdminLevel(rows[0][1])
-	rows, err = c.managerRows(ctx, "user", "name="+user, "cluster="+cluster, "withassoc", "format=Cluster,DefaultAccount,Account")
+	rows, err = c.managerRows(ctx, "user", "name="+user, "cluster="+cluster, "withassoc",
+		"format=Cluster,DefaultAccount,Account")
 	for _, row := range rows {
 		if len(row) == 3 && row[0] == cluster && !slices.Contains(member.Accounts, row[2]) {
 			member.DefaultAccount, member.Accounts = row[1], append(member.Accounts, row[2])
@@ -101,7 +102,8 @@ func (c *Client) QOSsWithFlag(ctx context.Context, flag string) ([]string, error
 }
 
 func (c *Client) managerRows(ctx context.Context, words ...string) ([][]string, error) {
-	answer, err := c.Ask(ctx, Command{Name: "sacctmgr", Args: append([]string{"--noheader", "--parsable2", "show"}, words...)})
+	answer, err := c.Ask(ctx,
+		Command{Name: "sacctmgr", Args: append([]string{"--noheader", "--parsable2", "show"}, words...)})
 	var rows [][]string
 	for line := range strings.Lines(answer.Stdout) {
 		rows = append(rows, strings.Split(strings.TrimSpace(line), "|"))

@@ -33,22 +33,25 @@ type Error struct {
 func (e *Error) Unwrap() error { return e.Kind }
 
 func (e *Error) Error() string {
+	const withoutSlurm = ", or use --from FILE or --demo"
 	daemon := daemonOf(e.Command)
 	switch {
 	case e.is(ErrNotInstalled) && daemon != "":
-		return e.Command + " was not found: run sfit on a cluster's login node (try `module load slurm`), or use --from FILE or --demo"
+		return e.Command + " was not found: run sfit on a cluster's login node (try `module load slurm`)" + withoutSlurm
 	case e.is(ErrNotInstalled):
 		return e.Command + " was not found: install it, or add its directory to PATH"
 	case e.is(ErrNoConfiguration):
-		return "Slurm's configuration was not found: check SLURM_CONF, run sfit on a login node, or use --from FILE or --demo"
+		return "Slurm's configuration was not found: check SLURM_CONF, run sfit on a login node" + withoutSlurm
 	case e.is(ErrAccountingOff):
 		return "this cluster keeps no accounting, so ended jobs leave no record: ask your administrator to turn on slurmdbd"
 	case e.is(ErrDown) && strings.Contains(strings.ToLower(e.Said), mungeIsDown):
-		return "munged, which proves to Slurm who you are, does not answer on this host: try another login node, and tell your administrator"
+		return "munged, which proves to Slurm who you are, does not answer on this host: " +
+			"try another login node, and tell your administrator"
 	case e.is(ErrDown) && daemon != "":
 		return daemon + " cannot be reached: try again in a few minutes, and tell your administrator if it lasts"
 	case e.is(ErrNoAnswer):
-		return fmt.Sprintf("%s did not answer in time: try again later, or allow longer with --timeout 60s", cmp.Or(daemon, e.Command))
+		return fmt.Sprintf("%s did not answer in time: try again later, or allow longer with --timeout 60s",
+			cmp.Or(daemon, e.Command))
 	case e.is(ErrWindowTooWide):
 		return "Slurm refused so long a window (the site limits queries): ask for less, such as --since 1d"
 	case e.is(ErrUnknownName):

@@ -25,7 +25,8 @@ var (
 )
 
 func isProbe(commandLine string) bool {
-	return strings.HasPrefix(commandLine, strings.Join(probeFromInput, " ")) || strings.HasPrefix(commandLine, strings.Join(probeFromEnvironment, " "))
+	return strings.HasPrefix(commandLine, strings.Join(probeFromInput, " ")) ||
+		strings.HasPrefix(commandLine, strings.Join(probeFromEnvironment, " "))
 }
 
 // NodeView is what a job is doing on one node.
@@ -40,11 +41,14 @@ type NodeView struct {
 
 // ProbeByStep looks at a job's nodes from one step inside its allocation. With an error, it still returns the
 // nodes that answered.
-func (c *Client) ProbeByStep(ctx context.Context, id job.ID, raw job.Number, nodes []string, version cluster.Version) ([]NodeView, error) {
+func (c *Client) ProbeByStep(
+	ctx context.Context, id job.ID, raw job.Number, nodes []string, version cluster.Version,
+) ([]NodeView, error) {
 	count := strconv.Itoa(len(nodes))
 	args := []string{
 		"--job-name=" + job.ProbeName, "--overlap", "--nodelist=" + strings.Join(nodes, ","),
-		"--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--cpus-per-task=1", "--mem=0", "--cpu-bind=none", "--mpi=none",
+		"--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--cpus-per-task=1", "--mem=0", "--cpu-bind=none",
+		"--mpi=none",
 		"--chdir=/", "--export=ALL", "--input=none", "--label", "--quiet", "--kill-on-bad-exit=0", "--wait=0",
 	}
 	if id.Kind == job.Component {
@@ -56,7 +60,10 @@ func (c *Client) ProbeByStep(ctx context.Context, id job.ID, raw job.Number, nod
 	if version != 0 && version < sharesGPUs {
 		args = append(args, "--gres=none")
 	}
-	command := Command{Name: "srun", Args: slices.Concat(args, probeFromEnvironment, []string{raw.String()}), Env: []string{"PROBE_SCRIPT=" + probeScript}}
+	command := Command{
+		Name: "srun", Args: slices.Concat(args, probeFromEnvironment, []string{raw.String()}),
+		Env: []string{"PROBE_SCRIPT=" + probeScript},
+	}
 	// Called from inside another job, srun would take that job's shape as its own request.
 	command.DropEnv = []string{"SLURM_", "SLURMD_", "SRUN_", "CUDA_VISIBLE_DEVICES="}
 	for _, name := range []string{"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT"} {
@@ -78,7 +85,9 @@ func (c *Client) ProbeHere(ctx context.Context, raw job.Number, node string) ([]
 	return c.probeThroughInput(ctx, nil, raw, node)
 }
 
-func (c *Client) probeThroughInput(ctx context.Context, launcher []string, raw job.Number, node string) ([]NodeView, error) {
+func (c *Client) probeThroughInput(
+	ctx context.Context, launcher []string, raw job.Number, node string,
+) ([]NodeView, error) {
 	words := slices.Concat(launcher, probeFromInput, []string{raw.String(), node})
 	answer, err := c.Ask(ctx, Command{Name: words[0], Args: words[1:], Stdin: strings.NewReader(probeScript)})
 	return parseProbes(answer.Stdout, false), err

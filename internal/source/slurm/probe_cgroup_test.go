@@ -43,7 +43,8 @@ func TestProbeFindsAJobByItsCgroup(t *testing.T) {
 		{"named by id", "cn1", []string{"1 7 job_7/step_batch", "2 70 job_70/step_0"}, "1 batch"},
 		{"named by SLUID", "cn1", bySLUID, "1 batch,2 0"},
 		{"two cgroups claim it", "cn1", []string{"1 7 " + own + "/step_0", "2 7 " + other + "/step_0"}, ""},
-		{"from inside, where the environment may name another component", "", []string{"1 6 " + own + "/step_0", "self 6 " + own + "/step_1"}, "1 0"},
+		{"from inside, where the environment may name another component", "",
+			[]string{"1 6 " + own + "/step_0", "self 6 " + own + "/step_1"}, "1 0"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -32,8 +32,10 @@ func TestProbeReadsRealProcesses(t *testing.T) {
 	t.Cleanup(func() { _ = child.Wait() }) //nolint:errcheck // it was killed
 	pid := child.Process.Pid
 	for name, script := range map[string]string{
-		"scontrol": fmt.Sprintf("echo PID JOBID STEPID; echo %d 7 0 - -; echo %d 8 0 - -; echo -1 7 extern; echo 4194305 7 0", pid, os.Getpid()),
-		"nvidia-smi": fmt.Sprintf(`case $2 in --query-gpu*) echo "GPU-a, 0, 85, 900, 40960, A100, new"; echo "GPU-b, 1, [N/A], 5, 40960, A100" ;;
+		"scontrol": fmt.Sprintf("echo PID JOBID STEPID; echo %d 7 0 - -; echo %d 8 0 - -; echo -1 7 extern; echo 4194305 7 0",
+			pid, os.Getpid()),
+		"nvidia-smi": fmt.Sprintf(`case $2 in --query-gpu*) echo "GPU-a, 0, 85, 900, 40960, A100, new"
+			echo "GPU-b, 1, [N/A], 5, 40960, A100" ;;
 			*) echo "GPU-a, %d, 800"; echo "GPU-b, 1, 5" ;; esac`, pid),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script), 0o755); err != nil {
@@ -48,7 +50,8 @@ func TestProbeReadsRealProcesses(t *testing.T) {
 		t.Fatalf("want the one live process of job 7: %+v, %v", views, err)
 	}
 	p, gpus := views[0].Processes[0], views[0].GPUs
-	if p.PID != pid || p.Parent != os.Getpid() || p.Threads != 1 || p.RSS < 4*units.KiB || p.RSS > 64*units.MiB || p.CPU.Or(1) > 0.2 {
+	if p.PID != pid || p.Parent != os.Getpid() || p.Threads != 1 || p.RSS < 4*units.KiB || p.RSS > 64*units.MiB ||
+		p.CPU.Or(1) > 0.2 {
 		t.Errorf("%+v", p)
 	}
 	if want := strings.ReplaceAll(program+" -c read line "+argument, "\n", " "); p.Command != want {

@@ -118,8 +118,9 @@ func readProcessStat(line string, into map[int]processStat) {
 	}
 	number := func(at int) float64 { return probeNumber(cells[at]).Or(0) }
 	into[int(number(0))] = processStat{
-		step: cells[1], state: cells[state], uptime: number(2), cpu: number(userTime) + number(systemTime), started: number(startTime),
-		parent: int(number(parent)), threads: int(number(threads)), pages: int(number(rss)),
+		step: cells[1], state: cells[state], uptime: number(2), cpu: number(userTime) + number(systemTime),
+		started: number(startTime),
+		parent:  int(number(parent)), threads: int(number(threads)), pages: int(number(rss)),
 	}
 }
 
@@ -157,7 +158,8 @@ func (p *probeText) isWork(pid int) bool {
 		if pid == p.ownPID || isProbe(p.commands[pid]) {
 			return false
 		}
-		if pid = p.after[pid].parent; pid == 0 {
+		pid = p.after[pid].parent
+		if pid == 0 {
 			break
 		}
 	}

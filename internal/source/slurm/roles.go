@@ -7,7 +7,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 )
 
-// Roles returns the operators, administrators and coordinators, by login. Slurm itself adds the accounts below a coordinated one.
+// Roles returns the operators, administrators and coordinators, by login. Slurm itself adds the accounts below a
+// coordinated one.
 func (c *Client) Roles(ctx context.Context) (map[string]cluster.Role, error) {
 	rows, err := c.listing(ctx, "users", []string{"User", "AdminLevel", "Coordinators"}, "withcoord")
 	if err != nil {

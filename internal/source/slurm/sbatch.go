@@ -33,7 +33,8 @@ func (c *Client) Submit(ctx context.Context, command Command) (job.Number, error
 	said := strings.TrimSpace(answer.Stdout)
 	ref, err := job.ParseRef(said[strings.LastIndexByte(said, '\n')+1:]) // a site's wrapper may print more
 	if err != nil {
-		return 0, fmt.Errorf("sbatch printed %q in place of a job id: see with `sfit queue` whether the job was submitted", said)
+		return 0, fmt.Errorf("sbatch printed %q in place of a job id: see with `sfit queue` whether the job was submitted",
+			said)
 	}
 	return ref.Number, nil
 }

@@ -42,7 +42,8 @@ func parseNodeStatuses(text string) []cluster.NodeStatus {
 			continue
 		}
 		var reason string
-		if reason, inReason = strings.CutPrefix(line, reasonStart); inReason {
+		reason, inReason = strings.CutPrefix(line, reasonStart)
+		if inReason {
 			if setter := reasonSetter().FindStringSubmatch(reason); setter != nil {
 				reason, node.SetBy, node.Since = strings.TrimSuffix(reason, setter[0]), setter[1], units.ParseEpoch(setter[2])
 			}
@@ -73,7 +74,8 @@ func readNodeSettings(node *cluster.NodeStatus, line string) {
 		}
 	case key == "AllocTRES" && !node.AllocatedMemory.IsKnown():
 		if held, err := sacct.ParseResources(value); err == nil { // an idle node's list is empty
-			node.AllocatedMemory, node.AllocatedGPUs = units.Known(held.Memory.Or(0)), units.KnownIf(held.GPUs.Or(0), node.GPUs.IsKnown())
+			node.AllocatedMemory = units.Known(held.Memory.Or(0))
+			node.AllocatedGPUs = units.KnownIf(held.GPUs.Or(0), node.GPUs.IsKnown())
 		}
 	case key == "CPUAlloc" && !node.CPUs.IsKnown():
 		node.AllocatedCPUs = queueCount(value)
@@ -94,7 +96,8 @@ func valueIn(pairs []string, key string) string {
 
 // nodeMarks are how 20.11 writes the flags that later releases spell out.
 var nodeMarks = map[rune]string{
-	'*': "NOT_RESPONDING", '#': "POWERING_UP", '%': "POWERING_DOWN", '~': "POWERED_DOWN", '$': "MAINTENANCE", '@': "REBOOT_REQUESTED",
+	'*': "NOT_RESPONDING", '#': "POWERING_UP", '%': "POWERING_DOWN", '~': "POWERED_DOWN", '$': "MAINTENANCE",
+	'@': "REBOOT_REQUESTED",
 }
 
 func parseNodeState(text string) (base string, flags []string) {

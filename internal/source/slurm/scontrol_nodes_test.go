@@ -21,7 +21,8 @@ NodeName=n2
 `
 	var got []string
 	for _, n := range parseNodeStatuses(text) {
-		got = append(got, fmt.Sprintf("%s %s %v %v %d %q %s %v", n.Name, n.State(), n.Flags, n.Partitions, n.CPUs.Or(-1), n.Reason, n.SetBy, n.Since.IsZero()))
+		got = append(got, fmt.Sprintf("%s %s %v %v %d %q %s %v",
+			n.Name, n.State(), n.Flags, n.Partitions, n.CPUs.Or(-1), n.Reason, n.SetBy, n.Since.IsZero()))
 	}
 	want := []string{
 		`n1 draining [DRAIN] [cpu long] 8 "State=IDLE [x@1]\nNodeName=n9" root false`,
@@ -39,7 +40,8 @@ func TestWhatANodeKeepsForItself(t *testing.T) {
 NodeName=older
    CPUAlloc=0 CPUTot=8 CPULoad=N/A
 `)
-	if nodes[0].CPUs.Or(0) != 6 || nodes[0].SystemMemory.Slurm() != "2000M" || nodes[1].CPUs.Or(0) != 8 || nodes[1].SystemMemory != 0 {
+	if nodes[0].CPUs.Or(0) != 6 || nodes[0].SystemMemory.Slurm() != "2000M" || nodes[1].CPUs.Or(0) != 8 ||
+		nodes[1].SystemMemory != 0 {
 		t.Errorf("got %+v", nodes)
 	}
 }

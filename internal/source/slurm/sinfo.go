@@ -7,7 +7,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// nodeShapeFormat gives partition, CPUs, memory, threads per core, sockets and cores in each: one line for each kind of node.
+// nodeShapeFormat gives partition, CPUs, memory, threads per core, sockets and cores in each: one line for each kind
+// of node.
 const nodeShapeFormat = "%R|%c|%m|%Z|%X|%Y"
 
 func addNodeShapes(partitions []cluster.Partition, text string) {

@@ -13,7 +13,8 @@ const priorityFormat = "%i|%r|%F|%A|%J|%P|%Q|%B|%T|%S|%N"
 
 // Priorities returns the factors of each job in the partitions. Jobs that are held or not yet eligible have none.
 func (c *Client) Priorities(ctx context.Context, partitions []string) (map[sched.PriorityKey]sched.Priority, error) {
-	text, err := c.output(ctx, "sprio", "--noheader", "--format="+priorityFormat, "--partition="+strings.Join(partitions, ","))
+	text, err := c.output(ctx, "sprio", "--noheader", "--format="+priorityFormat,
+		"--partition="+strings.Join(partitions, ","))
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +27,8 @@ func (c *Client) Priorities(ctx context.Context, partitions []string) (map[sched
 			}
 		}
 		points[sched.NiceFactor] *= -1
-		priorities[sched.PriorityKey{Raw: job.Number(queueCount(strings.TrimSpace(cells[0])).Or(0)), Partition: cells[1]}] = points
+		raw := job.Number(queueCount(strings.TrimSpace(cells[0])).Or(0))
+		priorities[sched.PriorityKey{Raw: raw, Partition: cells[1]}] = points
 	}
 	return priorities, nil
 }

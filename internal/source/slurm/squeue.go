@@ -37,7 +37,8 @@ func (c *Client) Queue(ctx context.Context, query QueueQuery) ([]*sched.Entry, e
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout(), ErrNoAnswer)
 	defer cancel()
 	stderr, err := c.Runner.Run(ctx, command, parser)
-	switch err = failure(command, stderr, err); {
+	err = failure(command, stderr, err)
+	switch {
 	case errors.Is(err, ErrUnknownJob), err != nil && strings.Contains(stderr, "Invalid user: "):
 		return nil, nil
 	case err != nil:
@@ -202,7 +203,8 @@ func (p *queueParser) readResources(e *sched.Entry, cell string) {
 	resources, found := p.resources[e.TRES]
 	if !found {
 		var err error
-		if resources, err = sacct.ParseResources(e.TRES); err != nil {
+		resources, err = sacct.ParseResources(e.TRES)
+		if err != nil {
 			resources = job.Resources{}
 		}
 		p.resources[e.TRES] = resources
@@ -210,19 +212,23 @@ func (p *queueParser) readResources(e *sched.Entry, cell string) {
 	e.Resources = resources
 }
 
-// addGPUs reads a request such as gres:gpu:a100:2 or gres/gpu=2, since TRES lists GPUs only where accounting counts them.
+// addGPUs reads a request such as gres:gpu:a100:2 or gres/gpu=2, since TRES lists GPUs only where accounting counts
+// them.
 func (p *queueParser) addGPUs(e *sched.Entry, cell string, times int) {
 	if !strings.Contains(cell, "gpu") {
 		return
 	}
 	total := 0
 	for item := range strings.SplitSeq(cell, ",") {
-		parts := strings.FieldsFunc(strings.TrimPrefix(item, "gres"), func(r rune) bool { return r == ':' || r == '/' || r == '=' })
+		parts := strings.FieldsFunc(strings.TrimPrefix(item, "gres"), func(r rune) bool {
+			return r == ':' || r == '/' || r == '='
+		})
 		if len(parts) == 0 || parts[0] != "gpu" {
 			continue
 		}
 		count := queueCount(parts[len(parts)-1])
-		if total += count.Or(1); e.GPUType == "" && (len(parts) > 2 || len(parts) == 2 && !count.IsKnown()) {
+		total += count.Or(1)
+		if e.GPUType == "" && (len(parts) > 2 || len(parts) == 2 && !count.IsKnown()) {
 			e.GPUType = p.keep(parts[1])
 		}
 	}

@@ -41,7 +41,9 @@ func queueOf(rows ...map[string]string) ([]*sched.Entry, error) {
 		text := "CLUSTER: beta\n"
 		_, format, _ := strings.Cut(command.Args[len(command.Args)-1], "=")
 		for _, changes := range rows {
-			row := map[string]string{"JobArrayID": "7", "JobID": "7", "State": "PENDING", "Dependency": "(null)", "StartTime": "N/A"}
+			row := map[string]string{
+				"JobArrayID": "7", "JobID": "7", "State": "PENDING", "Dependency": "(null)", "StartTime": "N/A",
+			}
 			maps.Copy(row, changes)
 			for column := range strings.SplitSeq(format, ",") {
 				name, suffix, _ := strings.Cut(column, ":0")
@@ -57,7 +59,8 @@ func queueOf(rows ...map[string]string) ([]*sched.Entry, error) {
 func TestNoNameForgesARowOfTheQueue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.StringOf(rapid.RuneFrom([]rune("\n\r\x1e\x1f|,:0 9é"))).Draw(t, "name")
-		entries, err := queueOf(map[string]string{"Name": name, "Feature": name + "x"}, map[string]string{"JobArrayID": "8_[1-3%2]"})
+		entries, err := queueOf(map[string]string{"Name": name, "Feature": name + "x"},
+			map[string]string{"JobArrayID": "8_[1-3%2]"})
 		if err != nil || len(entries) != 2 || entries[0].Name != name || entries[1].ID.Count() != 3 {
 			t.Fatalf("%v: %+v", err, entries)
 		}
@@ -66,17 +69,25 @@ func TestNoNameForgesARowOfTheQueue(t *testing.T) {
 
 func TestQueueCells(t *testing.T) {
 	entries, err := queueOf(
-		map[string]string{"TimeLimit": "UNLIMITED", "TimeUsed": "INVALID", "NumNodes": "2", "tres-alloc": "cpu=4,mem=2G,node=2", "tres-per-node": "gres:gpu:a100:2"},
-		map[string]string{"TimeLimit": "1-00:00:00", "TimeUsed": "1:06", "tres-alloc": "cpu=4,mem=2G,gres/gpu=3", "tres-per-job": "gres/gpu=3", "Nice": "-5"},
+		map[string]string{
+			"TimeLimit": "UNLIMITED", "TimeUsed": "INVALID", "NumNodes": "2", "tres-alloc": "cpu=4,mem=2G,node=2",
+			"tres-per-node": "gres:gpu:a100:2",
+		},
+		map[string]string{
+			"TimeLimit": "1-00:00:00", "TimeUsed": "1:06", "tres-alloc": "cpu=4,mem=2G,gres/gpu=3",
+			"tres-per-job": "gres/gpu=3", "Nice": "-5",
+		},
 		map[string]string{"tres-alloc": "cpu=1,mem=1G", "tres-per-node": "gres/gpumem:8,gres/gpu"},
 	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if e := entries[0]; e.TimeLimit.IsKnown() || e.Elapsed.IsKnown() || e.GPUs.Or(0) != 4 || e.GPUType != "a100" || e.Dependency != "" || !e.Start.IsZero() {
+	if e := entries[0]; e.TimeLimit.IsKnown() || e.Elapsed.IsKnown() || e.GPUs.Or(0) != 4 || e.GPUType != "a100" ||
+		e.Dependency != "" || !e.Start.IsZero() {
 		t.Errorf("%+v", e)
 	}
-	if e := entries[1]; e.TimeLimit.Or(0) != units.Day || e.Elapsed.Or(0) != 66*time.Second || e.GPUs.Or(0) != 3 || e.Memory.Or(0) != 2*units.GiB || e.Nice != -5 {
+	if e := entries[1]; e.TimeLimit.Or(0) != units.Day || e.Elapsed.Or(0) != 66*time.Second || e.GPUs.Or(0) != 3 ||
+		e.Memory.Or(0) != 2*units.GiB || e.Nice != -5 {
 		t.Errorf("%+v", e)
 	}
 	if e := entries[2]; e.GPUs.Or(0) != 1 || e.Priority.IsKnown() {
@@ -85,7 +96,8 @@ func TestQueueCells(t *testing.T) {
 }
 
 func TestQueueFaults(t *testing.T) {
-	if _, err := saying("JOBID PARTITION\n7 cpu\n").Queue(context.Background(), slurm.QueueQuery{}); err == nil || !strings.Contains(err.Error(), "wrapper") {
+	if _, err := saying("JOBID PARTITION\n7 cpu\n").Queue(context.Background(), slurm.QueueQuery{}); err == nil ||
+		!strings.Contains(err.Error(), "wrapper") {
 		t.Errorf("another format must not read as an empty queue: %v", err)
 	}
 	if _, err := queueOf(map[string]string{"JobArrayID": "7_[1-"}); err == nil {
@@ -94,7 +106,8 @@ func TestQueueFaults(t *testing.T) {
 	gone := slurm.Client{Runner: controller(func(slurm.Command) (string, string, error) {
 		return "", "slurm_load_jobs error: Invalid job id specified", errors.New("exit status 1")
 	})}
-	if entries, err := gone.Queue(context.Background(), slurm.QueueQuery{Numbers: []job.Number{7}}); err != nil || len(entries) > 0 {
+	if entries, err := gone.Queue(context.Background(), slurm.QueueQuery{Numbers: []job.Number{7}}); err != nil ||
+		len(entries) > 0 {
 		t.Errorf("a job that has left is just missing: %v, %v", entries, err)
 	}
 }
@@ -111,12 +124,18 @@ func TestLimitsOfBothReleases(t *testing.T) {
 		}
 		bio, normal := records.FindAccount("bio"), records.FindQOS("normal")
 		for what, c := range map[string]struct{ got, want units.Maybe[limits.Amount] }{
-			"limit":       {records.FindQOS("annual").Figures[limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}].Limit, units.Known[limits.Amount](944)},
-			"used":        {records.FindQOS("annual").Figures[limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}].Used, units.Known[limits.Amount](1)},
-			"no limit":    {bio.Figures[limits.Key{Kind: limits.GrpTRES, Resource: limits.CPU}].Limit, units.Maybe[limits.Amount]{}},
-			"booked":      {bio.Figures[limits.Key{Kind: limits.GrpTRESRunMins, Resource: limits.CPU}].Used, units.Known(booked)},
-			"per user":    {normal.ByUser["bruno"][limits.Key{Kind: limits.MaxTRESPU, Resource: limits.Memory}].Used, units.Known[limits.Amount](2048)},
-			"per account": {normal.ByAccount["physics"][limits.Key{Kind: limits.MaxSubmitJobsPA, Resource: limits.Jobs}].Used, units.Known[limits.Amount](16)},
+			"limit": {records.FindQOS("annual").Figures[limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}].Limit,
+				units.Known[limits.Amount](944)},
+			"used": {records.FindQOS("annual").Figures[limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}].Used,
+				units.Known[limits.Amount](1)},
+			"no limit": {bio.Figures[limits.Key{Kind: limits.GrpTRES, Resource: limits.CPU}].Limit,
+				units.Maybe[limits.Amount]{}},
+			"booked": {bio.Figures[limits.Key{Kind: limits.GrpTRESRunMins, Resource: limits.CPU}].Used,
+				units.Known(booked)},
+			"per user": {normal.ByUser["bruno"][limits.Key{Kind: limits.MaxTRESPU, Resource: limits.Memory}].Used,
+				units.Known[limits.Amount](2048)},
+			"per account": {normal.ByAccount["physics"][limits.Key{Kind: limits.MaxSubmitJobsPA, Resource: limits.Jobs}].Used,
+				units.Known[limits.Amount](16)},
 		} {
 			if c.got != c.want {
 				t.Errorf("%s, %s: got %v, want %v", release, what, c.got, c.want)
@@ -155,8 +174,12 @@ root||||0.000000|449||1.000000||
 }
 
 func TestPriorities(t *testing.T) {
-	got, err := saying("Unable to find jobs\n26|cpu|2500|3|250|0|7|0|cpu=10,gres/gpu=30|0|100\n").Priorities(context.Background(), []string{"cpu"})
-	want := sched.Priority{sched.Fairshare: 2500, sched.Age: 3, sched.JobSize: 250, sched.QOSFactor: 7, sched.TRESFactor: 40, sched.NiceFactor: -100}
+	got, err := saying("Unable to find jobs\n26|cpu|2500|3|250|0|7|0|cpu=10,gres/gpu=30|0|100\n").
+		Priorities(context.Background(), []string{"cpu"})
+	want := sched.Priority{
+		sched.Fairshare: 2500, sched.Age: 3, sched.JobSize: 250, sched.QOSFactor: 7, sched.TRESFactor: 40,
+		sched.NiceFactor: -100,
+	}
 	if err != nil || len(got) != 1 || got[sched.PriorityKey{Raw: 26, Partition: "cpu"}] != want {
 		t.Errorf("%v: %v", err, got)
 	}
@@ -177,10 +200,12 @@ func TestLimitsOfAReleaseWithoutLimitFactor(t *testing.T) {
 
 func TestADeadMungedIsNotBlamedOnSlurm(t *testing.T) {
 	client := slurm.Client{Runner: controller(func(slurm.Command) (string, string, error) {
-		return "", "sacctmgr: error: Munge encode failed: Connection refused\nsacctmgr: error: Problem talking to the database\n",
+		return "",
+			"sacctmgr: error: Munge encode failed: Connection refused\nsacctmgr: error: Problem talking to the database\n",
 			errors.New("exit status 1")
 	})}
-	if err := client.PingAccounting(t.Context()); !errors.Is(err, slurm.ErrDown) || !strings.HasPrefix(err.Error(), "munged") {
+	if err := client.PingAccounting(t.Context()); !errors.Is(err, slurm.ErrDown) ||
+		!strings.HasPrefix(err.Error(), "munged") {
 		t.Error(err)
 	}
 }

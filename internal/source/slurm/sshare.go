@@ -40,7 +40,8 @@ func (c *Client) Shares(ctx context.Context) (sched.ShareTree, error) {
 func shareRow(cells []string) *sched.Shareholder {
 	row := &sched.Shareholder{
 		Account: strings.TrimLeft(cells[0], " "), User: cells[1], Partition: cells[2], Shares: queueCount(cells[3]),
-		Entitled: decimal[units.Ratio](cells[4]), Usage: decimal[units.Seconds](cells[5]), OfCluster: decimal[units.Ratio](cells[6]),
+		Entitled: decimal[units.Ratio](cells[4]), Usage: decimal[units.Seconds](cells[5]),
+		OfCluster: decimal[units.Ratio](cells[6]),
 		Effective: decimal[units.Ratio](cells[7]), Factor: decimal[float64](cells[8]), Level: decimal[float64](cells[9]),
 	}
 	if row.Account == "root" && row.User == "" {

@@ -18,7 +18,8 @@ func (c *Client) Samples(ctx context.Context, raw []job.Number) (map[job.Number]
 	for i, number := range raw {
 		ids[i] = number.String()
 	}
-	text, err := c.output(ctx, "sstat", "--allsteps", "--parsable2", "--noconvert", "--format="+sacct.SampleFormat, "--jobs="+strings.Join(ids, ","))
+	text, err := c.output(ctx, "sstat", "--allsteps", "--parsable2", "--noconvert", "--format="+sacct.SampleFormat,
+		"--jobs="+strings.Join(ids, ","))
 	if err != nil {
 		return nil, err
 	}

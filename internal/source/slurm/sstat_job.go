@@ -16,7 +16,9 @@ var ErrSampleIncomplete = errors.New("a node or the controller does not answer")
 // an array brings all its running tasks. It fails where a step is missing, which sstat tells only on stderr.
 func (c *Client) SampleJob(ctx context.Context, raw job.Number) (map[job.Number][]job.Step, error) {
 	answer, err := c.Ask(ctx, Command{
-		Name: "sstat", Args: []string{"--allsteps", "--parsable2", "--noconvert", "--format=" + sacct.SampleFormat, "--jobs=" + raw.String()},
+		Name: "sstat", Args: []string{
+			"--allsteps", "--parsable2", "--noconvert", "--format=" + sacct.SampleFormat, "--jobs=" + raw.String(),
+		},
 	})
 	said := strings.ToLower(answer.Stderr)
 	switch {

@@ -13,19 +13,26 @@ import (
 var reasons = map[sched.Family]string{
 	sched.Queueing:     "Priority|Resources|None|Licenses|SchedDefer|Prolog|Cleaning",
 	sched.OwnCondition: "Dependency|BeginTime|JobArrayTaskLimit|Reservation",
-	sched.NeedsPerson: "JobHeldUser|JobHeldAdmin|JobHoldMaxRequeue|DependencyNeverSatisfied|BadConstraints|InvalidAccount|InvalidQOS|" +
-		"AccountNotAllowed|QOSNotAllowed|launch failed requeued held|launch_failed_requeued_held|ReservationDeleted|" +
-		"Job's QOS not permitted to use this partition (smt allows tight not normal)|Job's account not known, so it can't use this partition|" +
-		"User's group not permitted to use this partition|Reservation course was deleted|job requeued in held state",
-	sched.PartitionBar: "PartitionTimeLimit|PartitionNodeLimit|PartitionConfig|PartitionDown|PartitionInactive|MaxMemPerLimit",
-	sched.NodesAway: "ReqNodeNotAvail|ReqNodeNotAvail, Reserved for maintenance|ReqNodeNotAvail, UnavailableNodes:n[1-2],g1|" +
-		"ReqNodeNotAvail, May be reserved for other job|NodeDown|Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions",
-	sched.LimitInUse: "AssocGrp*|AssocGrp*Limit|QOSGrp*|QOSGrp*Limit|AssocGrp*RunMinutes|QOSGrp*RunMinutesLimit|QOSMax*PerUser|QOSMax*PerUserLimit|" +
-		"Max*PerAccount|Max*RunMinsPerUser|AssocGrpJobsLimit|QOSGrpJobsLimit|AssocMaxJobsLimit|QOSMaxJobsPerUserLimit|MaxJobsPerAccount|" +
-		"AssocGrpSubmitJobsLimit|AssocMaxSubmitJobLimit|QOSMaxSubmitJobPerUserLimit|MaxSubmitJobsPerAccount",
-	sched.BudgetSpent: "AssocGrp*Minutes|AssocGrp*MinutesLimit|QOSGrp*Minutes|QOSGrp*MinutesLimit|AssocGrpWallLimit|QOSGrpWallLimit",
-	sched.OutOfBounds: "AssocMax*PerJob|QOSMax*PerJobLimit|AssocMax*PerNode|QOSMax*PerNode|AssocMax*MinutesPerJob|QOSMax*MinutesPerJobLimit|" +
-		"QOSMin*|QOSMinCpuNotSatisfied|AssocMaxWallDurationPerJobLimit|QOSMaxWallDurationPerJobLimit",
+	sched.NeedsPerson: "JobHeldUser|JobHeldAdmin|JobHoldMaxRequeue|DependencyNeverSatisfied|BadConstraints|" +
+		"InvalidAccount|InvalidQOS|AccountNotAllowed|QOSNotAllowed|launch failed requeued held|" +
+		"launch_failed_requeued_held|ReservationDeleted|" +
+		"Job's QOS not permitted to use this partition (smt allows tight not normal)|" +
+		"Job's account not known, so it can't use this partition|User's group not permitted to use this partition|" +
+		"Reservation course was deleted|job requeued in held state",
+	sched.PartitionBar: "PartitionTimeLimit|PartitionNodeLimit|PartitionConfig|PartitionDown|PartitionInactive|" +
+		"MaxMemPerLimit",
+	sched.NodesAway: "ReqNodeNotAvail|ReqNodeNotAvail, Reserved for maintenance|" +
+		"ReqNodeNotAvail, UnavailableNodes:n[1-2],g1|ReqNodeNotAvail, May be reserved for other job|NodeDown|" +
+		"Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions",
+	sched.LimitInUse: "AssocGrp*|AssocGrp*Limit|QOSGrp*|QOSGrp*Limit|AssocGrp*RunMinutes|" +
+		"QOSGrp*RunMinutesLimit|QOSMax*PerUser|QOSMax*PerUserLimit|Max*PerAccount|Max*RunMinsPerUser|AssocGrpJobsLimit|" +
+		"QOSGrpJobsLimit|AssocMaxJobsLimit|QOSMaxJobsPerUserLimit|MaxJobsPerAccount|AssocGrpSubmitJobsLimit|" +
+		"AssocMaxSubmitJobLimit|QOSMaxSubmitJobPerUserLimit|MaxSubmitJobsPerAccount",
+	sched.BudgetSpent: "AssocGrp*Minutes|AssocGrp*MinutesLimit|QOSGrp*Minutes|QOSGrp*MinutesLimit|" +
+		"AssocGrpWallLimit|QOSGrpWallLimit",
+	sched.OutOfBounds: "AssocMax*PerJob|QOSMax*PerJobLimit|AssocMax*PerNode|QOSMax*PerNode|" +
+		"AssocMax*MinutesPerJob|QOSMax*MinutesPerJobLimit|QOSMin*|QOSMinCpuNotSatisfied|AssocMaxWallDurationPerJobLimit|" +
+		"QOSMaxWallDurationPerJobLimit",
 }
 
 func eachReason(visit func(sched.Reason, sched.Family)) {
@@ -67,10 +74,12 @@ func TestEveryReasonIsExplainedWithNothingElseKnown(t *testing.T) {
 	eachReason(func(reason sched.Reason, family sched.Family) {
 		e := waiting(7, reason)
 		x := (&queue.Situation{Now: now}).Explain(e)
-		if why.Causes(x) == "" || why.Outlook(x) == "" || strings.Contains(why.Text(x), "%!") || strings.Contains(why.Text(x), "does not know") {
+		if why.Causes(x) == "" || why.Outlook(x) == "" || strings.Contains(why.Text(x), "%!") ||
+			strings.Contains(why.Text(x), "does not know") {
 			t.Errorf("%s: %q", reason, why.Text(x))
 		}
-		if (family == sched.NeedsPerson || family == sched.OutOfBounds) && (x.Outlook.WillStart().Or(true) || len(x.Remedies) == 0) {
+		if (family == sched.NeedsPerson || family == sched.OutOfBounds) &&
+			(x.Outlook.WillStart().Or(true) || len(x.Remedies) == 0) {
 			t.Errorf("%s needs a person, and something to do: %+v", reason, x)
 		}
 	})

@@ -21,16 +21,21 @@ var now = time.Date(2026, 3, 18, 14, 0, 0, 0, time.Local)
 // waiting is a job of 8 CPUs for a day.
 func waiting(number job.Number, reason sched.Reason) *sched.Entry {
 	return &sched.Entry{
-		ID: job.ID{Number: number}, Raw: number, User: "ana", Account: "bio", Partition: "cpu", QOS: "normal", State: job.Pending, Reason: reason,
-		Priority: units.Known(100), Submit: now.Add(-time.Hour), Eligible: now.Add(-time.Hour), TimeLimit: units.Known(units.Day),
-		Resources: job.Resources{CPUs: units.Known(8), Nodes: units.Known(1), GPUs: units.Known(0), Memory: units.Known(4 * units.GiB)},
-		TRES:      "cpu=8,mem=4G,node=1",
+		ID: job.ID{Number: number}, Raw: number, User: "ana", Account: "bio", Partition: "cpu", QOS: "normal",
+		State: job.Pending, Reason: reason,
+		Priority: units.Known(100), Submit: now.Add(-time.Hour), Eligible: now.Add(-time.Hour),
+		TimeLimit: units.Known(units.Day),
+		Resources: job.Resources{
+			CPUs: units.Known(8), Nodes: units.Known(1), GPUs: units.Known(0), Memory: units.Known(4 * units.GiB),
+		},
+		TRES: "cpu=8,mem=4G,node=1",
 	}
 }
 
 func withID(e *sched.Entry, text string) *sched.Entry {
 	var err error
-	if e.ID, err = job.ParseID(text); err != nil {
+	e.ID, err = job.ParseID(text)
+	if err != nil {
 		panic(err)
 	}
 	return e
@@ -70,7 +75,9 @@ func figure(limit, used limits.Amount) limits.Figure {
 
 func limited(policy limits.Policy, qos *limits.QOS) *queue.Situation {
 	policy.IsEnforced, policy.CountsUse, qos.Name, qos.Flags = true, true, "normal", append(qos.Flags, "")
-	return &queue.Situation{Now: now, Limits: &quota.Rules{Policy: policy, Records: &limits.Records{QOS: []*limits.QOS{qos}}}}
+	return &queue.Situation{
+		Now: now, Limits: &quota.Rules{Policy: policy, Records: &limits.Records{QOS: []*limits.QOS{qos}}},
+	}
 }
 
 func TestOverBudget(t *testing.T) {
@@ -83,12 +90,17 @@ func TestOverBudget(t *testing.T) {
 	}{
 		{"larger than all of it", safe, 944, 1, 0, []string{"false: ", "larger than the whole", "TimeLimit=01:57:00>"}},
 		{"one minute left", safe, 944, 943, 0, []string{"false: ", "1 core-minute of 15.7 core-hours left", "!TimeLimit"}},
-		{"never renewed", safe, 20000, 12000, 0, []string{"false: ", "58.7 core-hours too much", "raises the quota", "TimeLimit=16:40:00>"}},
-		{"booked by running jobs", safe, 20000, 2000, 10000, []string{"unsure: ", "have booked 167 core-hours", "TimeLimit=16:40:00>"}},
+		{"never renewed", safe, 20000, 12000, 0,
+			[]string{"false: ", "58.7 core-hours too much", "raises the quota", "TimeLimit=16:40:00>"}},
+		{"booked by running jobs", safe, 20000, 2000, 10000,
+			[]string{"unsure: ", "have booked 167 core-hours", "TimeLimit=16:40:00>"}},
 		// 16,962 minutes must halve once to leave room for 11,520.
-		{"decays", limits.Policy{IsSafe: true, HalfLife: 7 * units.Day}, 20000, 16962, 0, []string{"true: ", "decays", "(in 7d)"}},
-		{"is reset", limits.Policy{IsSafe: true, Reset: "MONTHLY"}, 20000, 19000, 0, []string{"true: ", "reset, at 2026-04-01 00:00"}},
-		{"not safe", limits.Policy{Reset: "YEARLY"}, 944, 950, 0, []string{"true: ", "0 of 15.7", "2027-01-01", "!must fit whole", "!TimeLimit"}},
+		{"decays", limits.Policy{IsSafe: true, HalfLife: 7 * units.Day}, 20000, 16962, 0,
+			[]string{"true: ", "decays", "(in 7d)"}},
+		{"is reset", limits.Policy{IsSafe: true, Reset: "MONTHLY"}, 20000, 19000, 0,
+			[]string{"true: ", "reset, at 2026-04-01 00:00"}},
+		{"not safe", limits.Policy{Reset: "YEARLY"}, 944, 950, 0,
+			[]string{"true: ", "0 of 15.7", "2027-01-01", "!must fit whole", "!TimeLimit"}},
 		{"has room again", safe, 20000, 100, 0, []string{"unsure: ", "By these figures it fits"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -116,7 +128,9 @@ func TestTheTimeOnOfferFitsEveryLimit(t *testing.T) {
 }
 
 func TestUsageFactorSafeScalesWallTimeToo(t *testing.T) {
-	for kind, reason := range map[limits.Kind]sched.Reason{limits.GrpWall: "QOSGrpWallLimit", limits.MaxWallPJ: "QOSMaxWallDurationPerJobLimit"} {
+	for kind, reason := range map[limits.Kind]sched.Reason{
+		limits.GrpWall: "QOSGrpWallLimit", limits.MaxWallPJ: "QOSMaxWallDurationPerJobLimit",
+	} {
 		s := limited(limits.Policy{IsSafe: true}, &limits.QOS{
 			Flags: []string{"UsageFactorSafe"}, UsageFactor: units.Known(10.0),
 			Figures: limits.Figures{{Kind: kind, Resource: limits.Wall}: figure(3000, 0)},
@@ -137,7 +151,8 @@ func TestAQOSMayLiftThePartitionsTimeLimit(t *testing.T) {
 
 func TestWhatANodeKeepsForItselfIsNotFree(t *testing.T) {
 	s := &queue.Situation{Now: now, NodeStates: []cluster.NodeStatus{{
-		Name: "n1", Partitions: []string{"cpu"}, CPUs: units.Known(6), Memory: units.Known(16 * units.GiB), SystemMemory: 2 * units.GiB,
+		Name: "n1", Partitions: []string{"cpu"}, CPUs: units.Known(6), Memory: units.Known(16 * units.GiB),
+		SystemMemory:    2 * units.GiB,
 		AllocatedMemory: units.Known(12 * units.GiB),
 	}}}
 	expect(t, s.Explain(waiting(7, "Resources")), "2 GiB of 14 GiB")
@@ -152,7 +167,8 @@ func TestUnknownFlagsGiveNoPromise(t *testing.T) {
 
 func TestALimitBehindAnotherReason(t *testing.T) {
 	s := limited(limits.Policy{IsSafe: true}, &limits.QOS{Figures: limits.Figures{
-		{Kind: limits.GrpTRESMins, Resource: limits.CPU}: figure(944, 1), {Kind: limits.GrpTRES, Resource: limits.CPU}: figure(8, 8),
+		{Kind: limits.GrpTRESMins, Resource: limits.CPU}: figure(944, 1),
+		{Kind: limits.GrpTRES, Resource: limits.CPU}:     figure(8, 8),
 	}})
 	e := waiting(7, "Priority")
 	expect(t, s.Explain(e), "unsure: ", "there is another", "even when its turn comes", "TimeLimit=01:57:00")
@@ -164,15 +180,18 @@ func TestAGRESReasonFindsTheResourceThatBlocks(t *testing.T) {
 	e := waiting(7, "QOSGrpGRES")
 	e.TRES += ",gres/gpu=2,gres/gpu:a100=2"
 	s := limited(limits.Policy{}, &limits.QOS{Figures: limits.Figures{
-		{Kind: limits.GrpTRES, Resource: limits.GPU}: figure(16, 3), {Kind: limits.GrpTRES, Resource: "gres/gpu:a100"}: figure(4, 3),
+		{Kind: limits.GrpTRES, Resource: limits.GPU}:      figure(16, 3),
+		{Kind: limits.GrpTRES, Resource: "gres/gpu:a100"}: figure(4, 3),
 	}})
 	expect(t, s.Explain(e), "true: ", "3 of 4 a100 GPUs", "1 a100 GPU over")
 }
 
 func TestARemedyNeverReachesRunningTasks(t *testing.T) {
 	rest, task := withID(waiting(7, "JobHeldUser"), "7_[3-9:2,20-30%4]"), withID(running(8), "7_1")
-	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{rest}, Cluster: "beta"}).Explain(rest), "<scontrol -M beta release 7>")
-	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{rest, task}}).Explain(rest), "<scontrol release 7_[3,5,7,9,20-30]>")
+	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{rest}, Cluster: "beta"}).Explain(rest),
+		"<scontrol -M beta release 7>")
+	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{rest, task}}).Explain(rest),
+		"<scontrol release 7_[3,5,7,9,20-30]>")
 }
 
 func TestDependencies(t *testing.T) {
@@ -200,13 +219,15 @@ func TestDependencies(t *testing.T) {
 		"singleton(unfulfilled)":                        {"false: ", "same name", "held by an administrator"},
 	} {
 		e := dependent(9, list)
-		expect(t, (&queue.Situation{Now: now, Queue: append(others[:len(others):len(others)], e), Ended: ended}).Explain(e), want...)
+		expect(t, (&queue.Situation{Now: now, Queue: append(others[:len(others):len(others)], e), Ended: ended}).Explain(e),
+			want...)
 	}
 }
 
 func TestAComponentWaitsWithTheOthers(t *testing.T) {
 	first, second := withID(waiting(7, "PartitionDown"), "7+0"), withID(waiting(8, "None"), "7+1")
-	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{first, second}}).Explain(second), "false: ", "7+0 waits: partition is down")
+	expect(t, (&queue.Situation{Now: now, Queue: []*sched.Entry{first, second}}).Explain(second), "false: ",
+		"7+0 waits: partition is down")
 }
 
 func TestUnknownReasonIsShownAsGiven(t *testing.T) {
@@ -225,9 +246,12 @@ func TestAnEstimateIsLeftOutForAJobThatWillNotStart(t *testing.T) {
 
 func TestNodesOutOfService(t *testing.T) {
 	s := &queue.Situation{
-		Now: now, Facts: cluster.Facts{Partitions: []cluster.Partition{{Name: "cpu", Settings: map[string]string{"Nodes": "n[1-3]"}}}},
+		Now: now, Facts: cluster.Facts{Partitions: []cluster.Partition{{
+			Name: "cpu", Settings: map[string]string{"Nodes": "n[1-3]"},
+		}}},
 		NodeStates: []cluster.NodeStatus{
-			{Name: "n1", Base: "IDLE"}, {Name: "n2", Base: "DOWN", Reason: "power"}, {Name: "n3", Base: "DOWN", Reason: "power"}, {Name: "g1", Base: "DOWN"},
+			{Name: "n1", Base: "IDLE"}, {Name: "n2", Base: "DOWN", Reason: "power"},
+			{Name: "n3", Base: "DOWN", Reason: "power"}, {Name: "g1", Base: "DOWN"},
 		},
 	}
 	e := waiting(7, "ReqNodeNotAvail, UnavailableNodes:n[2-3]")
@@ -237,7 +261,8 @@ func TestNodesOutOfService(t *testing.T) {
 }
 
 func TestPlaces(t *testing.T) {
-	array, both, reserved, urgent := withID(waiting(1, "Priority"), "1_[1-10]"), waiting(2, "Priority"), waiting(3, "Resources"), waiting(4, "Priority")
+	array, both, reserved, urgent := withID(waiting(1, "Priority"), "1_[1-10]"), waiting(2, "Priority"),
+		waiting(3, "Resources"), waiting(4, "Priority")
 	both.Partition, reserved.Reservation, urgent.Priority = "cpu,smt", "course", units.Known(900)
 	entries := []*sched.Entry{
 		running(9), waiting(8, "QOSGrpCPUMinutesLimit"), waiting(7, "Dependency"), waiting(6, "PartitionTimeLimit"),
@@ -249,7 +274,8 @@ func TestPlaces(t *testing.T) {
 		}
 		return text
 	}
-	if got, want := places(true), "3:{cpu 1 14} 4:{cpu 2 14} 1:{cpu 3 14} 5:{cpu 14 14} 2:{smt 1 1} 6:{ 0 0} 7:{ 0 0} 8:{ 0 0} 9:{ 0 0} "; got != want {
+	want := "3:{cpu 1 14} 4:{cpu 2 14} 1:{cpu 3 14} 5:{cpu 14 14} 2:{smt 1 1} 6:{ 0 0} 7:{ 0 0} 8:{ 0 0} 9:{ 0 0} "
+	if got := places(true); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	if got := places(false); strings.Contains(got, "cpu") {
@@ -261,7 +287,8 @@ func TestSimilarWaits(t *testing.T) {
 	var started []*job.Job
 	add := func(id job.ID, partition string, cpus, gpus, minutes int) {
 		started = append(started, &job.Job{
-			ID: id, Partition: partition, State: job.Completed, Submit: now.Add(-units.Day), Eligible: now, Start: now.Add(time.Duration(minutes) * time.Minute),
+			ID: id, Partition: partition, State: job.Completed, Submit: now.Add(-units.Day), Eligible: now,
+			Start:     now.Add(time.Duration(minutes) * time.Minute),
 			Allocated: job.Resources{CPUs: units.Known(cpus), GPUs: units.Known(gpus)},
 		})
 	}
@@ -280,7 +307,9 @@ func TestSimilarWaits(t *testing.T) {
 	for i := 1; i <= 9; i++ {
 		add(job.ID{Number: job.Number(30 + i)}, "cpu", 4+i, 0, i)
 	}
-	if got, want := *similar(), (queue.SimilarWaits{Count: 10, LeastCPUs: 4, MostCPUs: 16, Median: 5 * time.Minute, P90: 9 * time.Minute}); got != want {
+	if got, want := *similar(), (queue.SimilarWaits{
+		Count: 10, LeastCPUs: 4, MostCPUs: 16, Median: 5 * time.Minute, P90: 9 * time.Minute,
+	}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
