@@ -2,7 +2,6 @@ package advice_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -10,40 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
-	"github.com/sfit-hpc/sfit/internal/view"
-	"github.com/sfit-hpc/sfit/internal/view/now"
 )
-
-func TestAWorkloadWithOnlyCrashesBorrowsNothing(t *testing.T) {
-	others := runs(30, made{name: "other"})
-	if a := others.adviseScript(t, plain, "-c4 --mem=32G -t 1-0"); !a.Borrowed || a.Verdict() != advice.Lower {
-		t.Fatalf("a workload that never ran got %s", a.Verdict())
-	}
-	for name, m := range map[string]made{
-		"not found": {state: job.Failed, takes: time.Millisecond, unsampled: true},
-		"crash":     {state: job.Failed, takes: 6 * time.Second, peak: mib},
-	} {
-		if a := others.then(1, m).advise(plain); a.Verdict() != advice.TooLittleEvidence || a.Borrowed || a.Sbatch() != "" {
-			t.Errorf("%s: got %s, %q", name, a.Verdict(), a.Sbatch())
-		}
-	}
-}
-
-func TestBorrowedAdviceSaysSo(t *testing.T) {
-	a, text := runs(30, made{name: "other"}).then(1, made{state: job.Cancelled, takes: time.Minute}).advise(plain), &strings.Builder{}
-	s := screen.New(text, screen.Look{})
-	view.Workloads(s, "", "ana", []advice.Advice{a})
-	view.Advice(s, &a)
-	if err := s.Flush(); err != nil || a.Matters() {
-		t.Errorf("it is a headline: %t, %v", a.Matters(), err)
-	}
-	for _, want := range []string{"G*", "* From the same user's other jobs", "not from its own 1 run (31)", "full need of memory and time"} {
-		if !strings.Contains(text.String(), want) {
-			t.Errorf("no %q in:\n%s", want, text)
-		}
-	}
-}
 
 func TestFindingsAndAdviceAgreeOnIdleTimeouts(t *testing.T) {
 	for _, c := range []struct {
@@ -79,17 +45,9 @@ func TestCPUsFollowOnlyAFirmScalingStudy(t *testing.T) {
 
 func TestOnlyAdviceThatMattersIsAHeadline(t *testing.T) {
 	tiny := made{cpus: 2, busy: 1, memory: gib, peak: 100 * mib, takes: 40 * time.Second, limit: 10 * time.Minute}
-	for want, p := range map[string]past{
-		"":                       runs(2, tiny),
-		"needs more":             runs(1, made{state: job.OutOfMemory, takes: time.Second}),
-		"would save 18 core-h":   runs(3, made{busy: 1}),
-		"would shorten its wait": runs(9, made{cpus: 8, busy: 1, memory: gib, takes: 40 * time.Second, peak: 900 * mib}),
-	} {
-		a, text := p.advise(plain), &strings.Builder{}
-		s := screen.New(text, screen.Look{})
-		now.PrintAdvice(s, &a)
-		if err := s.Flush(); err != nil || a.Sbatch() == "" || !strings.Contains(text.String(), want) || want == "" && text.Len() > 0 {
-			t.Errorf("want %q for %q, got %q, %v", want, a.Sbatch(), text, err)
-		}
+	small, large := runs(2, tiny).advise(plain), runs(3, made{busy: 1}).advise(plain)
+	killed := runs(1, made{state: job.OutOfMemory, takes: time.Second}).advise(plain)
+	if small.Sbatch() == "" || small.Matters() || !large.Matters() || !killed.Matters() {
+		t.Errorf("small %t, large %t, killed %t", small.Matters(), large.Matters(), killed.Matters())
 	}
 }

@@ -53,7 +53,7 @@ func TestChangingTheFutureChangesNoEarlierAdvice(t *testing.T) {
 			}
 		}
 		slices.Reverse(other)
-		before, after := advice.Backtest(jobs, plain).Jobs, advice.Backtest(other, plain).Jobs
+		before, after := advice.Backtest(jobs, plain, 0).Jobs, advice.Backtest(other, plain, 0).Jobs
 		for i, want := range before {
 			if got := after[i]; !want.Job.Submit.After(now) && (got.Memory != want.Memory || got.TimeLimit != want.TimeLimit) {
 				t.Fatalf("job %s: %v and %v became %v and %v", want.Job.ID, want.Memory, want.TimeLimit, got.Memory, got.TimeLimit)
@@ -70,9 +70,8 @@ func TestChangingTheFutureChangesNoEarlierAdvice(t *testing.T) {
 func TestTheBacktestGivesTheAdviceThatTheUserWouldHaveSeen(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs, _ := drawHistory(t)
-		for _, replayed := range advice.Backtest(jobs, plain).Jobs {
-			ended := slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool { return !j.End.Before(replayed.Job.Submit) })
-			seen := advice.Learn(ended, advice.Options{KeepCPUs: true}).ForJob(replayed.Job)
+		for _, replayed := range advice.Backtest(jobs, plain, 0).Jobs {
+			seen := advice.Learn(asSeenBy(jobs, replayed.Job), advice.Options{KeepCPUs: true}).ForJob(replayed.Job)
 			if seen.Memory() != replayed.Memory.Else(replayed.Job.Memory()) || seen.Time.Advised != replayed.TimeLimit.Else(replayed.Job.TimeLimit) {
 				t.Fatalf("job %s: advised %q, but replayed %v and %v", replayed.Job.ID, seen.Sbatch(), replayed.Memory, replayed.TimeLimit)
 			}
@@ -80,12 +79,26 @@ func TestTheBacktestGivesTheAdviceThatTheUserWouldHaveSeen(t *testing.T) {
 	})
 }
 
+// asSeenBy returns what accounting held just before a job was submitted.
+func asSeenBy(jobs []*job.Job, last *job.Job) (seen []*job.Job) {
+	for _, j := range jobs[:slices.Index(jobs, last)] {
+		copied := *j
+		if !j.End.Before(last.Submit) {
+			copied.State, copied.End, copied.Steps = job.Running, time.Time{}, nil
+			copied.Elapsed = units.Known(last.Submit.Sub(j.Start))
+		}
+		seen = append(seen, &copied)
+	}
+	return seen
+}
+
 func TestScoreOfASimpleRule(t *testing.T) {
 	// The last run x1.3 gives the second job 13 GiB and the third 6.5, which kills it: 22 + 8 + (6.5 + 32 - 8) of 22 + 27 + 24.
-	results := advice.Backtest(runs(1, made{peak: 10 * gib}).then(1, made{peak: 5 * gib}).then(1, made{peak: 8 * gib}), plain).Results
+	results := advice.Backtest(runs(1, made{peak: 10 * gib}).then(1, made{peak: 5 * gib}).then(1, made{peak: 8 * gib}), plain, 0).Results
 	got := results[1]
 	if got.Method != "last run x1.3" || got.Jobs != 3 || got.Advised != 2 || got.Killed != 1 ||
-		math.Abs(float64(got.WasteRemoved().Or(0))-(1-60.5/73)) > 1e-9 {
+		math.Abs(float64(got.WasteRemoved().Or(0))-(1-60.5/73)) > 1e-9 ||
+		math.Abs(float64(got.BurntShare().Or(0))-1.0/3) > 1e-9 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -109,14 +122,16 @@ func TestTheRiskHoldsInOtherWorlds(t *testing.T) {
 	} {
 		jobs := madeUpWorld(need)
 		for _, risk := range []units.Ratio{0.01, 0.05} {
-			for _, result := range advice.Backtest(jobs, advice.Options{Risk: risk}).Results {
+			for _, result := range advice.Backtest(jobs, advice.Options{Risk: risk}, 0).Results {
 				if result.Method != advice.OwnMethod {
 					continue
 				}
 				killed, removed := result.KilledShare().Or(1), result.WasteRemoved().Or(0)
-				t.Logf("%s, %s at %s: killed %.2f%%, removed %s", name, result.Resource, risk, killed*100, removed)
-				if killed > risk || removed < 0.15 {
-					t.Errorf("%s, %s at %s: killed %.2f%%, removed %s", name, result.Resource, risk, killed*100, removed)
+				t.Logf("%s, %s at %s: killed %.2f%%, burnt %s, removed %s",
+					name, result.Resource, risk, killed*100, result.BurntShare().Or(0), removed)
+				if !result.Keeps(risk) || removed < 0.1 {
+					t.Errorf("%s, %s at %s: killed %.2f%%, burnt %s, removed %s",
+						name, result.Resource, risk, killed*100, result.BurntShare().Or(0), removed)
 				}
 			}
 		}

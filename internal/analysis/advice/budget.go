@@ -1,6 +1,10 @@
 package advice
 
-import "github.com/sfit-hpc/sfit/internal/model/units"
+import (
+	"math"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
 
 // A forecast cannot foresee a new input, and then runs are killed together. So the damage is bounded apart from any
 // forecast: few runs may rest on a cut at a time, and cuts stop while their kills are over the user's budget.
@@ -27,9 +31,10 @@ func (r *Record) of(which resource) *Score {
 	return &r.Time
 }
 
-// isSpent reports whether kills have used up the budget of runs, with one to spare, or that of core-hours.
+// isSpent reports whether kills have used up the budget of runs, or that of core-hours. The first is half the risk, to
+// the nearest run, which leaves the other half for the kills that come before it is known to be spent.
 func (s *Score) isSpent(risk units.Ratio) bool {
-	return float64(s.Killed) > 1+float64(risk)*float64(s.Jobs) || s.burnt > burntPerRisk*float64(risk)*s.used
+	return float64(s.Killed) > math.Round(float64(risk)/2*float64(s.Jobs)) || s.burnt > float64(BurntAllowed(risk))*s.used
 }
 
 // room returns how many runs may rest on a cut to a limit before one of them has completed.

@@ -74,6 +74,7 @@ func replay(jobs []*job.Job, options Options, watch *scorer) *History {
 		} else {
 			h.try(n)
 		}
+		n.strand.noteReturn()
 	}
 	for _, n := range byEnd {
 		end(n)

@@ -88,6 +88,17 @@ func (p past) array(tasks ...made) past {
 	return p
 }
 
+// burst adds jobs that are submitted one by one, within a minute.
+func (p past) burst(count int, m made) past {
+	number, at := p.next()
+	p = slices.Clone(p)
+	for i := range count {
+		later := time.Duration(i) * time.Minute / time.Duration(count)
+		p = append(p, m.job(job.ID{Number: number + job.Number(i)}, at.Add(later)))
+	}
+	return p
+}
+
 func runs(count int, m made) past { return past{}.then(count, m) }
 
 // advise returns the advice for the workload that was submitted last.

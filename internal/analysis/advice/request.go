@@ -126,6 +126,7 @@ func requestOf(j *job.Job) request {
 func (h *History) requestFrom(declared *sbatch.Request, id workload.ID, past *request) request {
 	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared, place: past.place, isScript: true}
 	r.partition = cmp.Or(declared.Partition, past.partition)
+	r.account, r.qos = cmp.Or(declared.Account, past.account), cmp.Or(declared.QOS, past.qos)
 	r.nodes = declared.Nodes.Or(max(past.nodes, 1))
 	tasks := declared.Tasks.Or(r.nodes * declared.TasksPerNode.Or(1))
 	r.nodes = min(r.nodes, tasks)

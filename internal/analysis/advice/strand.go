@@ -91,3 +91,10 @@ func (s *strand) longestUnended(now time.Time) (seconds float64) {
 	}
 	return seconds
 }
+
+// noteReturn records that the user has submitted under this request once more.
+func (s *strand) noteReturn() {
+	for r := range resources {
+		s.gauges[r].isKnown = s.gauges[r].wasOutgrown
+	}
+}

@@ -50,9 +50,6 @@ func (t *track) submit(n *run) {
 		s.batch = &batch{first: n}
 	}
 	s.batch.size++
-	for r := range resources {
-		s.gauges[r].isKnown = s.gauges[r].wasOutgrown
-	}
 	s.unended = append(s.unended, n)
 	n.track, n.strand, n.batch = t, s, s.batch
 }

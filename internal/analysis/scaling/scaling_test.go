@@ -120,3 +120,33 @@ func TestPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanFitsItsPartitionAndCountsGPUs(t *testing.T) {
+	facts := &cluster.Facts{Partitions: []cluster.Partition{{
+		IsDefault: true, NodeCPUs: units.Known(4), NodeMemory: units.Known(8 * units.GiB),
+		MaxTime: units.Known(units.Day), Settings: map[string]string{"TotalNodes": "3", "MaxNodes": "2", "TotalCPUs": "12"},
+	}}}
+	for _, c := range []struct {
+		options        string
+		most, wantMost int // 0 is refused
+	}{
+		{"-n2", 0, 8}, {"-n2", 16, 0}, {"-n64", 0, 8}, {"-N2 --ntasks-per-node=1", 0, 2}, {"-n2 --mem-per-cpu=4G", 0, 4},
+		{"-n2 -c8", 0, 0}, {"-c2 --mem=9G", 0, 0}, {"-c2 --mem-per-cpu=5G", 0, 0}, {"-c2 -t 2-0", 0, 0},
+	} {
+		trials, err := scaling.Plan(sbatch.FromSubmitLine("sbatch "+c.options), facts, c.most)
+		if (err != nil) != (c.wantMost == 0) || err == nil && trials[len(trials)-1].CPUs != c.wantMost {
+			t.Errorf("%+v: got %+v, %v", c, trials, err)
+		}
+	}
+	// One, two and four tasks take 2, 1 and 1 hours, on 1, 1 and 2 nodes.
+	for gpus, want := range map[string]float64{"--gres=gpu:2": 10, "--gpus=2": 8, "": 0} {
+		trials, err := scaling.Plan(sbatch.FromSubmitLine("sbatch -t60 --ntasks-per-node=2 "+gpus), facts, 0)
+		var hours float64
+		for _, trial := range trials {
+			hours += trial.MostGPUCost.Or(-1).Hours()
+		}
+		if err != nil || hours != want {
+			t.Errorf("%s: got %v GPU-hours, %v", gpus, hours, err)
+		}
+	}
+}

@@ -31,6 +31,8 @@ const (
 	NoRequeue      = "no-requeue"
 	Oversubscribe  = "oversubscribe"
 	Partition      = "partition"
+	Account        = "account"
+	QOS            = "qos"
 	Requeue        = "requeue"
 	Signal         = "signal"
 	Tasks          = "ntasks"

@@ -15,7 +15,7 @@ import (
 
 // Request is what a set of options declares. What they leave to Slurm's defaults is unknown.
 type Request struct {
-	Name, Partition, Comment string
+	Name, Partition, Account, QOS, Comment string
 	// Command is the script with its arguments, or what --wrap runs.
 	Command []string
 	// Complete says that no other options applied, so that an absent one means Slurm's default.
@@ -56,6 +56,10 @@ func (r *Request) Set(option Option) error {
 		r.Name = value
 	case Partition:
 		r.Partition = value
+	case Account:
+		r.Account = value
+	case QOS:
+		r.QOS = value
 	case Comment:
 		r.Comment = value
 	case Array:
