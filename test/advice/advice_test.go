@@ -29,6 +29,10 @@ func TestOnSlurm(t *testing.T) {
 		t.Parallel()
 		c.checkStudy(t)
 	})
+	t.Run("snakemake", func(t *testing.T) {
+		t.Parallel()
+		c.checkSnakemake(t, "bruno")
+	})
 	t.Run("wasteful", func(t *testing.T) {
 		t.Parallel()
 		before, after := c.rewriteAndRerun(t, "ana", "wasteful.sh", "#SBATCH -c 4 --mem-per-cpu=2G\n#SBATCH -t 1-0 # to be safe\n./burn 600 1 4\n")
