@@ -26,8 +26,8 @@ type evidence struct {
 	seconds           float64
 	// scale is the request that a cut is measured from.
 	scale float64
-	// isPiloted says that runs of the same submission were measured.
-	isPiloted bool
+	// isTried says that runs under the same request were measured, and isPiloted that some of the same submission were.
+	isTried, isPiloted bool
 }
 
 // gather takes the runs under the same request, and where none of those was measured, the runs under any.
@@ -43,14 +43,14 @@ func (q *question) gather() evidence {
 		}
 	}
 	twins := q.track.strandOf(q.request.shape)
-	isTried := e.isPiloted || twins != nil && twins.gauges[r].measured > 0
+	e.isTried = e.isPiloted || twins != nil && twins.gauges[r].measured > 0
 	for _, s := range q.track.strands {
 		g, limit := &s.gauges[r], s.limit(r)
 		switch {
 		case s == twins:
 			e.count(g.measured, g.submissions, g.seconds)
 			e.hold(q.need(s, g.most), g.killed > 0, 1)
-		case !isTried:
+		case !e.isTried:
 			e.count(g.measured, g.submissions, g.seconds)
 			e.hold(q.need(s, g.most), g.killed > 0, max(asked/cmp.Or(limit, asked, 1), 1))
 			if g.measured > 0 && asked > 0 {
@@ -65,7 +65,7 @@ func (q *question) gather() evidence {
 	if twins != nil && r == wallTime {
 		e.most = max(e.most, q.need(twins, twins.longestUnended(q.now)))
 	}
-	if !isTried {
+	if !e.isTried {
 		e.submissions = min(e.submissions, untriedSubmissions)
 	}
 	return e

@@ -93,7 +93,7 @@ func (q *question) followMargin(a answer, margin units.Ratio) answer {
 	case asked == 0 && q.resource == memory:
 	case asked == 0 || limit < asked:
 		a.verdict, a.limit = Lower, limit
-	case q.mayBeCache(a.used):
+	case q.mayBeCache(a.used) || !a.isTried:
 		a.verdict = AboutRight
 	default:
 		return q.raiseTo(a, limit, limit)
