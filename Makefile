@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 .PHONY: build install dist test test-packages lint check fuzz bench
 
 build:
-	go build -ldflags "-X github.com/sfit-hpc/sfit/internal/ui/cli.version=$$(tools/version)" -o bin/sfit ./cmd/sfit
+	go build -trimpath -ldflags "-s -w -X github.com/sfit-hpc/sfit/internal/ui/cli.version=$$(tools/version)" -o bin/sfit ./cmd/sfit
 
 install: build
 	install -D bin/sfit $(DESTDIR)$(PREFIX)/bin/sfit

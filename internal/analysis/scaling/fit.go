@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -134,7 +134,8 @@ func (s *Study) bound(laws []law, best law, counts []Count) {
 	if freedom < 1 {
 		return
 	}
-	t := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975)
+	// This is Student's t at 97.5%. Package distuv has it too, but would add megabytes of linear algebra to the binary.
+	t := math.Sqrt(freedom/mathext.InvRegIncBeta(freedom/2, 0.5, 0.05) - freedom)
 	allowed := best.squares + (best.squares+within)/freedom*t*t
 	plausible := slices.DeleteFunc(laws, func(l law) bool { return l.squares > allowed })
 	s.Low, s.High = units.Known(plausible[0].serial), units.Known(plausible[len(plausible)-1].serial)
