@@ -20,6 +20,8 @@ type Forms struct {
 	// Remarks tell how to read the figures, in every form.
 	Remarks []string
 	Outcome Outcome
+	// IsStreamed is for JSON that is read as it is written. It has no notes, which are not known until its end.
+	IsStreamed bool
 	// Instead, if it is set, is the page that answers.
 	Instead doc.Address
 }
@@ -57,6 +59,9 @@ func (f Forms) WriteJSON(out io.Writer, beside Beside) error {
 	if beside.Origin.Label != "" {
 		members = append(members, field.Named("demo", field.Bool(true)))
 	}
+	if f.IsStreamed {
+		return field.WriteJSON(out, append(members, f.JSON()...)...)
+	}
 	return field.WriteJSON(out, slices.Concat(members, f.JSON(), []field.Member{
 		field.Named("notes", field.List(slices.Concat(f.Remarks, beside.Notes), field.Text)),
 		field.Named("partial", field.Bool(beside.IsPartial)),
@@ -92,6 +97,11 @@ func Arrange[T any](l Layout, all, usual field.Table[T], rows []T) (field.Table[
 // CSVOf writes rows as an answer's CSV.
 func CSVOf[T any](fields field.Table[T], rows []T) func(io.Writer) error {
 	return func(out io.Writer) error { return fields.WriteCSV(out, rows) }
+}
+
+// JSONOf gives rows under a name, as an answer's JSON.
+func JSONOf[T any](name string, fields field.Table[T], rows []T) func() []field.Member {
+	return func() []field.Member { return []field.Member{field.Named(name, fields.List(rows))} }
 }
 
 // Titled starts a document.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -25,31 +26,33 @@ var namePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`)
 })
 
-// CheckName refuses text that is not one login or account.
-func CheckName(name string) error {
-	if !namePattern().MatchString(name) {
-		return fmt.Errorf("%q is not a name: give one, of letters, digits and . _ - @", name)
-	}
-	return nil
-}
-
 // PlanAddAdmin plans to create or update a user, with a default account and the administrator level.
-func (a *Admin) PlanAddAdmin(ctx context.Context, user, account string) (*AddAdmin, error) {
-	plan := &AddAdmin{User: user, Account: strings.ToLower(account), Cluster: a.Facts.Name()}
-	plan.Already = "already an administrator, with this default account"
-	err := a.checkExistence(ctx, plan)
+func PlanAddAdmin(ctx context.Context, s *app.Session, user, account string) (*AddAdmin, error) {
+	if account == "" {
+		return nil, app.Invalidf("--account is missing: name the user's default account")
+	}
+	for _, name := range []string{user, account} {
+		if !namePattern().MatchString(name) {
+			return nil, app.Invalidf("%q is not a name: give one, of letters, digits and . _ - @", name)
+		}
+	}
+	a, err := open(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if plan.Before, err = a.Client.MembershipOf(ctx, user, plan.Cluster); err != nil {
+	plan := &AddAdmin{Change: Change{site: a}, User: user, Account: strings.ToLower(account), Cluster: a.facts.Name()}
+	if err := a.checkExistence(ctx, plan); err != nil {
 		return nil, err
 	}
-	if plan.Clusters, err = a.Client.Clusters(ctx); err != nil {
+	if plan.Before, err = a.Slurm.MembershipOf(ctx, user, plan.Cluster); err != nil {
+		return nil, err
+	}
+	if plan.Clusters, err = a.Slurm.Clusters(ctx); err != nil {
 		return nil, err
 	}
 	plan.addSteps()
 	plan.readBack = func(ctx context.Context) (string, bool, error) {
-		now, err := a.Client.MembershipOf(ctx, user, plan.Cluster)
+		now, err := a.Slurm.MembershipOf(ctx, user, plan.Cluster)
 		state := fmt.Sprintf("%s has AdminLevel=%s and DefaultAccount=%s", user, now.Level, now.DefaultAccount)
 		if !now.Exists {
 			state = "the accounting database has no user " + user
@@ -60,15 +63,17 @@ func (a *Admin) PlanAddAdmin(ctx context.Context, user, account string) (*AddAdm
 }
 
 // checkExistence does what sacctmgr leaves out: with --immediate, it takes any misspelt login.
-func (a *Admin) checkExistence(ctx context.Context, plan *AddAdmin) error {
-	if exists, err := a.Client.HasLogin(ctx, plan.User); err != nil {
+func (a *site) checkExistence(ctx context.Context, plan *AddAdmin) error {
+	if exists, err := a.Slurm.HasLogin(ctx, plan.User); err != nil {
 		return err
 	} else if !exists {
-		return fmt.Errorf("this host has no login %q: check the spelling with `id %s`, or create the login first", plan.User, plan.User)
+		return fmt.Errorf("this host has no login %q: check the spelling with `id %s`, or create the login first",
+			plan.User, plan.User)
 	}
-	parents, err := a.Client.AccountParents(ctx, plan.Cluster)
+	parents, err := a.Slurm.AccountParents(ctx, plan.Cluster)
 	if _, exists := parents[plan.Account]; err == nil && !exists && plan.Account != "root" {
-		return fmt.Errorf("cluster %s has no account %q that you may see: `sacctmgr show account` lists them", plan.Cluster, plan.Account)
+		return fmt.Errorf("cluster %s has no account %q that you may see: `sacctmgr show account` lists them",
+			plan.Cluster, plan.Account)
 	}
 	return err
 }
@@ -85,13 +90,13 @@ func (p *AddAdmin) addSteps() {
 		return
 	}
 	if !slices.Contains(p.Before.Accounts, p.Account) {
-		step(slurm.Manage("add", "user", name, cluster, account), slurm.Manage("delete", "user", "where", name, cluster, account))
+		step(slurm.Manage("add", "user", name, cluster, account),
+			slurm.Manage("delete", "user", "where", name, cluster, account))
 	}
 	// A user's first account on a cluster becomes the default by itself.
 	if old := p.Before.DefaultAccount; old != p.Account && old != "" {
 		step(slurm.Manage("modify", "user", "where", name, cluster, "set", "DefaultAccount="+p.Account),
 			slurm.Manage("modify", "user", "where", name, cluster, "set", "DefaultAccount="+old))
-		p.warn("Jobs of %s that name no account will be charged to %s, in place of %s.", p.User, p.Account, old)
 	}
 	if p.Before.Level != slurm.Administrator {
 		step(slurm.Manage("modify", "user", "where", name, "set", "AdminLevel=Administrator"),

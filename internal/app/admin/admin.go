@@ -8,87 +8,90 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
-// Admin acts on one cluster, with the caller's own rights.
-type Admin struct {
-	Client *slurm.Client
-	// Facts are never cached: a plan must start from the present.
-	Facts cluster.Facts
+// site is one cluster, on which the caller acts with their own rights.
+type site struct {
+	*app.Session
+	// facts are never cached: a plan must start from the present.
+	facts cluster.Facts
 }
 
-// Open reads the cluster's configuration.
-func Open(ctx context.Context, client *slurm.Client) (*Admin, error) {
-	if strings.Contains(client.Cluster, ",") || client.Cluster == "all" {
+func open(ctx context.Context, s *app.Session) (*site, error) {
+	if strings.Contains(s.Slurm.Cluster, ",") || s.Slurm.Cluster == "all" {
 		return nil, errors.New("administration works on one cluster at a time: give --cluster one name")
 	}
-	text, err := client.Describe(ctx)
-	return &Admin{client, text.Facts()}, err
+	text, err := s.Slurm.Describe(ctx)
+	return &site{s, text.Facts()}, err
 }
 
 // Change is the part that all plans share.
 type Change struct {
 	// Commands is empty where things are as wanted already.
 	Commands, Undo []slurm.Command
-	// Already says how things stand, for a change with no commands.
-	Already string
-	// Warnings are effects that are easily overlooked.
-	Warnings []string
-	// readBack says how things stand now, and whether that is as wanted.
-	readBack func(context.Context) (state string, isDone bool, err error)
+
+	site     *site
+	readBack check
 }
 
-func (c *Change) warn(format string, args ...any) {
-	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
-}
+// A check says how things stand now, in Slurm's words, and whether that is as wanted.
+type check func(context.Context) (state string, isDone bool, err error)
 
-// Result is what came of a change.
+// Result is what came of a change, which may have changed something even if it failed.
 type Result struct {
 	// State is what was read back, if anything was.
-	State string
-	// IsTouched says that something may have changed, even if there is an error.
-	IsTouched bool
+	State  string
+	IsDone bool
+	Undo   []slurm.Command
 }
 
-// Apply runs a change's commands, and reads the result back.
-func (a *Admin) Apply(ctx context.Context, change *Change) (Result, error) {
+// Make runs the commands if the caller may and agrees, and reads the result back. With no Result, nothing was changed.
+func (c *Change) Make(ctx context.Context, agree func() error) (*Result, error) {
+	if err := c.site.checkRights(ctx); err != nil {
+		return nil, err
+	}
+	if err := agree(); err != nil {
+		return nil, err
+	}
 	var failure error
-	for i, command := range change.Commands {
-		_, failure = a.Client.Ask(ctx, command)
+	for i, command := range c.Commands {
+		_, failure = c.site.Slurm.Ask(ctx, command)
 		if i == 0 && errors.Is(failure, slurm.ErrDenied) {
-			return Result{}, fmt.Errorf("Slurm refused: %s; nothing was changed", rightsNeeded) //nolint:staticcheck // Slurm is a name
+			return nil, fmt.Errorf("Slurm refused: %s; nothing was changed", rightsNeeded) //nolint:staticcheck // a name
 		} else if failure != nil {
 			break
 		}
 	}
 	// Slurm's word decides nothing: an update that timed out may have worked, and another may have made the change.
-	state, isDone, err := change.readBack(ctx)
+	state, isDone, err := c.readBack(ctx)
 	switch {
 	case err != nil && failure == nil:
 		failure = fmt.Errorf("the change was made, but cannot be read back: %w", err)
 	case err == nil && isDone:
 		failure = nil
 	case failure == nil:
-		failure = errors.New("the commands ran, but the result is not the one wanted: `sfit admin log --since 5min` may say why")
+		failure = errors.New(
+			"the commands ran, but the result is not the one wanted: `sfit admin log --since 5min` may say why")
 	}
-	return Result{State: state, IsTouched: true}, failure
+	return &Result{state, failure == nil, c.Undo}, failure
 }
 
 const rightsNeeded = "this change needs root, SlurmUser or AdminLevel=Administrator"
 
-// CheckRights refuses a caller whom Slurm is sure to refuse. Where that cannot be told, Slurm decides.
-func (a *Admin) CheckRights(ctx context.Context, login string) error {
-	if login == "root" || login == SlurmUser(&a.Facts) {
-		return nil
+// checkRights refuses a caller whom Slurm is sure to refuse. Where that cannot be told, Slurm decides.
+func (a *site) checkRights(ctx context.Context) error {
+	if login, err := a.Caller(); err == nil && login != "root" && login != SlurmUser(&a.facts) {
+		member, err := a.Slurm.MembershipOf(ctx, login, a.facts.Name())
+		accounting, accountingErr := a.Slurm.AccountingFacts(ctx)
+		if err == nil && accountingErr == nil && member.Level != slurm.Administrator && login != SlurmUser(&accounting) {
+			return fmt.Errorf("%s, and you (%s) are none of these: ask an administrator; nothing was changed",
+				rightsNeeded, login)
+		}
 	}
-	member, err := a.Client.MembershipOf(ctx, login, a.Facts.Name())
-	accounting, accountingErr := a.Client.AccountingFacts(ctx)
-	if err == nil && accountingErr == nil && member.Level != slurm.Administrator && login != SlurmUser(&accounting) {
-		return fmt.Errorf("%s, and you (%s) are none of these: ask an administrator; nothing was changed", rightsNeeded, login)
-	}
-	return nil
+	return a.Need(app.Act)
 }
 
 // SlurmUser returns the login that Slurm's daemons run as.
@@ -98,9 +101,9 @@ func SlurmUser(facts *cluster.Facts) string {
 }
 
 // sfit returns a call of sfit's own administration, for an undo.
-func (a *Admin) sfit(args ...string) slurm.Command {
-	if a.Client.Cluster != "" {
-		args = append(args, "--cluster="+a.Client.Cluster)
+func (a *site) sfit(args ...string) slurm.Command {
+	if a.Slurm.Cluster != "" {
+		args = append(args, "--cluster="+a.Slurm.Cluster)
 	}
 	return slurm.Command{Name: "sfit", Args: append([]string{"admin"}, args...)}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -24,25 +25,25 @@ type Drain struct {
 	// Jobs still hold the nodes.
 	Jobs []*sched.Entry
 	// EmptyBy is when the last of them reaches its time limit. It is unknown if one has none, or is suspended.
-	EmptyBy time.Time
+	Now, EmptyBy time.Time
+	// Relabelled lose the reason that they have, and Slurm requeues the jobs that wait for those PoweringUp.
+	Relabelled, PoweringUp Nodes
 }
 
-// CheckReason refuses what Slurm would not keep as it is.
-func CheckReason(reason string) error {
+// PlanDrain plans to drain the nodes of some host lists. It refuses a reason that Slurm would not keep as it is.
+func PlanDrain(ctx context.Context, s *app.Session, lists []string, reason string) (*Drain, error) {
 	const longest = 250
-	if strings.TrimSpace(reason) == "" || len(reason) > longest || !utf8.ValidString(reason) || strings.ContainsFunc(reason, unicode.IsControl) {
-		return fmt.Errorf("say why in one line of at most %d bytes, such as --reason 'bad disk'", longest)
+	isOneLine := len(reason) <= longest && utf8.ValidString(reason) && !strings.ContainsFunc(reason, unicode.IsControl)
+	reason = strings.TrimSpace(reason)
+	if reason == "" || !isOneLine {
+		const wanted = "say why in one line of at most %d bytes, such as --reason 'bad disk'"
+		return nil, app.BadOptionf("reason", wanted, longest)
 	}
-	return nil
-}
-
-// PlanDrain plans to drain the named nodes.
-func (a *Admin) PlanDrain(ctx context.Context, names []string, reason string) (*Drain, error) {
-	nodes, err := ReadNodes(ctx, a.Client, names)
+	a, nodes, err := openWithNodes(ctx, s, lists)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Drain{Nodes: nodes}
+	plan, names := &Drain{Change: Change{site: a}, Nodes: nodes, Now: s.Now()}, nodes.Names()
 	if plan.Jobs, err = a.jobsOn(ctx, names); err != nil {
 		return nil, err
 	}
@@ -50,11 +51,10 @@ func (a *Admin) PlanDrain(ctx context.Context, names []string, reason string) (*
 	isDone := func(n *cluster.NodeStatus) bool { return n.IsDrained() && n.Reason == reason }
 	changed := nodes.Where(func(n *cluster.NodeStatus) bool { return !isDone(n) })
 	if len(changed) == 0 {
-		plan.Already = "already drained, with this reason"
 		return plan, nil
 	}
-	plan.Commands = []slurm.Command{a.Client.Update("NodeName="+changed.List(), "State=DRAIN", "Reason="+keepingQuotes(reason))}
-	plan.readBack = a.readNodesBack(names, isDone)
+	drain := a.Slurm.Update("NodeName="+changed.List(), "State=DRAIN", "Reason="+keepingQuotes(reason))
+	plan.Commands, plan.readBack = []slurm.Command{drain}, a.readNodesBack(names, isDone)
 
 	if healthy := changed.Where(func(n *cluster.NodeStatus) bool { return !n.IsOutOfService() }); len(healthy) > 0 {
 		plan.Undo = append(plan.Undo, a.sfit("resume", healthy.List()))
@@ -63,14 +63,10 @@ func (a *Admin) PlanDrain(ctx context.Context, names []string, reason string) (*
 	plan.Undo = append(plan.Undo, a.drainAgain(out)...)
 	// A resume would return a node that was down to service.
 	if down := out.Where(func(n *cluster.NodeStatus) bool { return !n.IsDrained() }); len(down) > 0 {
-		plan.Undo = append(plan.Undo, a.Client.Update("NodeName="+down.List(), "State=UNDRAIN"))
+		plan.Undo = append(plan.Undo, a.Slurm.Update("NodeName="+down.List(), "State=UNDRAIN"))
 	}
-	if len(out) > 0 {
-		plan.warn("This replaces the reason that %s has now.", out.List())
-	}
-	if starting := changed.Where(func(n *cluster.NodeStatus) bool { return n.Has("POWERING_UP") }); len(starting) > 0 {
-		plan.warn("%s is still powering up, so Slurm will requeue the jobs that wait for it.", starting.List())
-	}
+	plan.Relabelled = out
+	plan.PoweringUp = changed.Where(func(n *cluster.NodeStatus) bool { return n.Has("POWERING_UP") })
 	return plan, nil
 }
 
@@ -82,12 +78,13 @@ func keepingQuotes(reason string) string {
 	return reason
 }
 
-func (a *Admin) jobsOn(ctx context.Context, names []string) ([]*sched.Entry, error) {
-	entries, err := a.Client.Queue(ctx, slurm.QueueQuery{})
+func (a *site) jobsOn(ctx context.Context, names []string) ([]*sched.Entry, error) {
+	entries, err := a.Slurm.Queue(ctx, slurm.QueueQuery{})
 	wanted := setOf(names)
 	entries = slices.DeleteFunc(entries, func(e *sched.Entry) bool {
 		hosts, err := hostlist.Expand(e.NodeList)
-		return e.State.IsWaiting() || err != nil || !slices.ContainsFunc(hosts, func(host string) bool { return wanted[host] })
+		isThere := err == nil && slices.ContainsFunc(hosts, func(host string) bool { return wanted[host] })
+		return e.State.IsWaiting() || !isThere
 	})
 	slices.SortFunc(entries, func(a, b *sched.Entry) int { return a.ID.Compare(b.ID) })
 	return entries, err
@@ -107,24 +104,35 @@ func lastEnd(jobs []*sched.Entry) time.Time {
 	return last
 }
 
-// WaitEmpty returns when no job holds any of the nodes. Between looks it calls pause, whose error ends the wait.
-func (a *Admin) WaitEmpty(ctx context.Context, names []string, pause func() error) error {
+// WaitEmpty returns when no job holds any of the nodes.
+func (d *Drain) WaitEmpty(ctx context.Context) error {
+	const betweenLooks = 5 * time.Second
 	for {
-		isEmpty, err := a.areEmpty(ctx, names)
+		isEmpty, err := d.site.areEmpty(ctx, d.Nodes.Names())
 		// A wait of days may outlast a restart of the controller.
 		if isEmpty || err != nil && !errors.Is(err, slurm.ErrDown) && !errors.Is(err, slurm.ErrNoAnswer) {
 			return err
 		}
-		if err := pause(); err != nil {
+		if err := pause(ctx, betweenLooks); err != nil {
 			return err
 		}
 	}
 }
 
-func (a *Admin) areEmpty(ctx context.Context, names []string) (bool, error) {
-	nodes, err := ReadNodes(ctx, a.Client, names)
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(length):
+		return nil
+	}
+}
+
+func (a *site) areEmpty(ctx context.Context, names []string) (bool, error) {
+	nodes, err := readNodes(ctx, a.Session, names)
 	if resumed := nodes.Where(func(n *cluster.NodeStatus) bool { return !n.IsOutOfService() }); len(resumed) > 0 {
-		return false, fmt.Errorf("somebody has resumed %s, so it takes jobs again: drain it once more to wait for it", resumed.List())
+		return false, fmt.Errorf("somebody has resumed %s, so it takes jobs again: drain it once more to wait for it",
+			resumed.List())
 	}
 	if err != nil || len(nodes.Where((*cluster.NodeStatus).IsBusy)) > 0 {
 		return false, err

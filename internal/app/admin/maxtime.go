@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -29,8 +31,12 @@ type MaxTime struct {
 	AtLimit []*sched.Entry
 	// Setting is what slurm.conf needs for the change to stay, and ConfPath where that file is.
 	Setting, ConfPath string
-	// Lasts says when Slurm forgets the change.
-	Lasts string
+	// Slurm forgets the change at a restart, and at a reconfigure unless it OutlastsReconfigure.
+	OutlastsReconfigure bool
+	// LongerDefault is the partition's DefaultTime, if that would be over the limit.
+	LongerDefault Limit
+	// LacksQOS says that the lists may have jobs whose QOS overrides the limit.
+	LacksQOS bool
 }
 
 // FormatLimit writes a limit as Slurm takes it.
@@ -43,52 +49,69 @@ func FormatLimit(limit Limit) string {
 
 func lengthOf(limit Limit) time.Duration { return limit.Or(math.MaxInt64) }
 
+// parseLimit refuses zero, which is no limit to sbatch but no time at all to a partition.
+func parseLimit(text string) (Limit, error) {
+	var length config.Duration
+	if length.Set(text) == nil {
+		return units.Known((time.Duration(length) + time.Minute - 1).Truncate(time.Minute)), nil
+	}
+	limit, err := units.ParseTimeLimit(text)
+	if err != nil || strings.Trim(text, "0:- ") == "" {
+		return limit, app.Invalidf("%q is not a time limit: write it like 12h, 7d, 2-00:00:00 or unlimited", text)
+	}
+	return limit, nil
+}
+
 // PlanMaxTime plans to set a partition's MaxTime.
-func (a *Admin) PlanMaxTime(ctx context.Context, name string, limit Limit) (*MaxTime, error) {
+func PlanMaxTime(ctx context.Context, s *app.Session, name, maxTime string) (*MaxTime, error) {
+	limit, err := parseLimit(maxTime)
+	if err != nil {
+		return nil, err
+	}
+	a, err := open(ctx, s)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
-	for _, partition := range a.Facts.Partitions {
+	for _, partition := range a.facts.Partitions {
 		names = append(names, partition.Name)
 	}
 	if !slices.Contains(names, name) {
 		return nil, fmt.Errorf("there is no partition %q: choose from %s", name, strings.Join(names, ", "))
 	}
-	partition := a.Facts.Partition(name)
+	partition := a.facts.Partition(name)
 	plan := &MaxTime{
-		Change:    Change{Already: "the partition already has this limit"},
-		Partition: name, Old: partition.MaxTime, New: limit, Setting: "MaxTime=" + FormatLimit(limit), ConfPath: a.Facts.Setting("SLURM_CONF"),
-		Lasts: "slurmctld restarts, or `scontrol reconfigure` is run",
-	}
-	if a.Facts.HasFlag("ReconfigFlags", "KeepPartInfo") {
-		plan.Lasts = "slurmctld restarts (KeepPartInfo keeps it through a reconfigure)"
+		Change: Change{site: a}, Partition: name, Old: partition.MaxTime, New: limit,
+		Setting: "MaxTime=" + FormatLimit(limit), ConfPath: a.facts.Setting("SLURM_CONF"),
+		OutlastsReconfigure: a.facts.HasFlag("ReconfigFlags", "KeepPartInfo"),
 	}
 	if plan.Old == plan.New {
 		return plan, nil
 	}
-	plan.Commands = []slurm.Command{a.Client.Update("PartitionName="+name, plan.Setting)}
+	plan.Commands = []slurm.Command{a.Slurm.Update("PartitionName="+name, plan.Setting)}
 	plan.Undo = []slurm.Command{a.sfit("max-time", name, FormatLimit(plan.Old))}
 	plan.readBack = func(ctx context.Context) (string, bool, error) {
-		now, err := Open(ctx, a.Client)
+		now, err := open(ctx, s)
 		if err != nil {
 			return "", false, err
 		}
-		set := now.Facts.Partition(name).MaxTime
+		set := now.facts.Partition(name).MaxTime
 		return fmt.Sprintf("partition %s has MaxTime=%s", name, FormatLimit(set)), set == limit, nil
 	}
-	if usual, err := units.ParseTimeLimit(partition.Settings["DefaultTime"]); err == nil && usual.Or(0) > lengthOf(limit) {
-		plan.warn("The partition's DefaultTime, %s, is longer than this. Lower it too, for the jobs that name no time.", FormatLimit(usual))
+	usual, err := units.ParseTimeLimit(partition.Settings["DefaultTime"])
+	if err == nil && usual.Or(0) > lengthOf(limit) {
+		plan.LongerDefault = usual
 	}
 	return plan, a.sortPending(ctx, plan)
 }
 
-func (a *Admin) sortPending(ctx context.Context, plan *MaxTime) error {
-	pending, err := a.Client.Queue(ctx, slurm.QueueQuery{Filter: job.Filter{States: []job.State{job.Pending}}})
+func (a *site) sortPending(ctx context.Context, plan *MaxTime) error {
+	pending, err := a.Slurm.Queue(ctx, slurm.QueueQuery{Filter: job.Filter{States: []job.State{job.Pending}}})
 	if err != nil {
 		return err
 	}
-	exempt, err := a.Client.QOSsWithFlag(ctx, "PartitionTimeLimit")
-	if err != nil && strings.Contains(a.Facts.Setting("AccountingStorageType"), "slurmdbd") {
-		plan.warn("The QOS could not be read, so the lists may include jobs whose QOS overrides the partition's limit.")
-	}
+	exempt, err := a.Slurm.QOSsWithFlag(ctx, "PartitionTimeLimit")
+	plan.LacksQOS = err != nil && strings.Contains(a.facts.Setting("AccountingStorageType"), "slurmdbd")
 	slices.SortFunc(pending, func(a, b *sched.Entry) int { return a.ID.Compare(b.ID) })
 	for _, e := range pending {
 		asked, before, after := lengthOf(e.TimeLimit), lengthOf(plan.Old), lengthOf(plan.New)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -17,9 +18,41 @@ import (
 // Nodes is the states of some nodes.
 type Nodes []cluster.NodeStatus
 
-// ReadNodes returns the named nodes, or all if none is named, in order of name.
-func ReadNodes(ctx context.Context, client *slurm.Client, names []string) (Nodes, error) {
-	all, err := client.NodeStatuses(ctx)
+// ListNodes returns the nodes of some host lists, or all if there is no list, in order of name.
+func ListNodes(ctx context.Context, s *app.Session, lists []string) (Nodes, error) {
+	names, err := parseNodeNames(lists)
+	if err != nil {
+		return nil, err
+	}
+	return readNodes(ctx, s, names)
+}
+
+func openWithNodes(ctx context.Context, s *app.Session, lists []string) (*site, Nodes, error) {
+	names, err := parseNodeNames(lists)
+	if err != nil || len(names) == 0 {
+		return nil, nil, cmp.Or(err, errNoNodes)
+	}
+	a, err := open(ctx, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	nodes, err := readNodes(ctx, s, names)
+	return a, nodes, err
+}
+
+var errNoNodes = app.Invalidf("the list of nodes is empty: write it like cn[001-004]")
+
+// parseNodeNames reads host lists. Empty ones are an error, since no names at all would mean every node.
+func parseNodeNames(lists []string) ([]string, error) {
+	names, err := hostlist.Expand(strings.Join(lists, ","))
+	if err == nil && len(lists) > 0 && len(names) == 0 {
+		return nil, errNoNodes
+	}
+	return names, app.AsInvalid(err)
+}
+
+func readNodes(ctx context.Context, s *app.Session, names []string) (Nodes, error) {
+	all, err := s.Slurm.NodeStatuses(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +67,8 @@ func ReadNodes(ctx context.Context, client *slurm.Client, names []string) (Nodes
 	})
 	if len(missing) > 0 {
 		unknown := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !missing[name] })
-		return nil, fmt.Errorf("there is no node %.200s: the nodes are %.200s", hostlist.Compress(unknown), Nodes(all).List())
+		return nil, fmt.Errorf("there is no node %.200s: the nodes are %.200s",
+			hostlist.Compress(unknown), Nodes(all).List())
 	}
 	return nodes, nil
 }
@@ -94,7 +128,8 @@ func (nodes Nodes) Alike() Nodes {
 		merged := group[0]
 		merged.Name = group.List()
 		for _, n := range group[1:] {
-			merged.CPUs, merged.AllocatedCPUs = units.Sum(merged.CPUs, n.CPUs), units.Sum(merged.AllocatedCPUs, n.AllocatedCPUs)
+			merged.CPUs = units.Sum(merged.CPUs, n.CPUs)
+			merged.AllocatedCPUs = units.Sum(merged.AllocatedCPUs, n.AllocatedCPUs)
 		}
 		if merged.IsOutOfService() {
 			out = append(out, merged)
@@ -124,7 +159,7 @@ func (nodes Nodes) Counts() string {
 }
 
 // drainAgain returns the commands that put nodes back out of service, each with the reason that it has now.
-func (a *Admin) drainAgain(nodes Nodes) []slurm.Command {
+func (a *site) drainAgain(nodes Nodes) []slurm.Command {
 	var commands []slurm.Command
 	for _, group := range nodes.groupBy(func(n *cluster.NodeStatus) string { return n.Reason }) {
 		reason := strings.Join(strings.FieldsFunc(group[0].Reason, unicode.IsControl), " ")
@@ -134,9 +169,9 @@ func (a *Admin) drainAgain(nodes Nodes) []slurm.Command {
 }
 
 // readNodesBack makes a change's check from what must hold of each node.
-func (a *Admin) readNodesBack(names []string, isDone func(*cluster.NodeStatus) bool) func(context.Context) (string, bool, error) {
+func (a *site) readNodesBack(names []string, isDone func(*cluster.NodeStatus) bool) check {
 	return func(ctx context.Context) (string, bool, error) {
-		nodes, err := ReadNodes(ctx, a.Client, names)
+		nodes, err := readNodes(ctx, a.Session, names)
 		return nodes.States(), len(nodes.Where(isDone)) == len(nodes), err
 	}
 }

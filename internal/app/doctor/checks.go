@@ -25,17 +25,23 @@ func samplingCheck(facts *cluster.Facts) Check {
 	found := fmt.Sprintf("jobacct_gather/%s, every %s", facts.Gatherer(), units.FormatDuration(interval))
 	switch {
 	case facts.HasFlag("AccountingStorageEnforce", "nojobs"):
-		return Check{"Sampling", Note, "jobs are not stored (nojobs)", "Jobs leave no record, so there is nothing to report once they have ended."}
+		return Check{"Sampling", Note, "jobs are not stored (nojobs)",
+			"Jobs leave no record, so there is nothing to report once they have ended."}
 	case facts.Gatherer() == "none":
-		return Check{"Sampling", Note, "off: JobAcctGatherType is not set", "CPU and memory use are unknown for every job. An administrator can turn it on."}
+		return Check{"Sampling", Note, "off: JobAcctGatherType is not set",
+			"CPU and memory use are unknown for every job. An administrator can turn it on."}
 	case facts.HasFlag("AccountingStorageEnforce", "nosteps"):
-		return Check{"Sampling", Note, "steps are not stored (nosteps)", "CPU and memory use are unknown for every job that has ended."}
+		return Check{"Sampling", Note, "steps are not stored (nosteps)",
+			"CPU and memory use are unknown for every job that has ended."}
 	case interval == 0:
-		return Check{"Sampling", Note, "only as each task ends", "Memory peaks are unknown, unless Slurm keeps the kernel's own (cgroups, from 24.11)."}
+		return Check{"Sampling", Note, "only as each task ends",
+			"Memory peaks are unknown, unless Slurm keeps the kernel's own (cgroups, from 24.11)."}
 	case facts.Gatherer() == "cgroup" && facts.Version() >= 2411 && facts.CountsPageCache().Or(false):
-		return Check{"Sampling", OK, found, "Where the kernel keeps a job's peak, Slurm uses it, so short spikes are seen too."}
+		return Check{"Sampling", OK, found,
+			"Where the kernel keeps a job's peak, Slurm uses it, so short spikes are seen too."}
 	}
-	return Check{"Sampling", OK, found, fmt.Sprintf("A job or a memory spike shorter than %s can be missed.", units.FormatDuration(interval))}
+	return Check{"Sampling", OK, found,
+		fmt.Sprintf("A job or a memory spike shorter than %s can be missed.", units.FormatDuration(interval))}
 }
 
 func pageCacheCheck(facts *cluster.Facts) Check {
@@ -48,8 +54,10 @@ func pageCacheCheck(facts *cluster.Facts) Check {
 		return Check{"Memory", Note, "includes page cache if the nodes use cgroup v2", ifCounted}
 	case counted:
 		return Check{"Memory", Note, "includes page cache", ifCounted}
-	case facts.Gatherer() == "linux" && !facts.HasFlag("JobAcctGatherParams", "UsePss") && !facts.HasFlag("JobAcctGatherParams", "NoShared"):
-		return Check{"Memory", OK, "does not include page cache", "Memory that processes share is counted once for each of them."}
+	case facts.Gatherer() == "linux" && !facts.HasFlag("JobAcctGatherParams", "UsePss") &&
+		!facts.HasFlag("JobAcctGatherParams", "NoShared"):
+		return Check{"Memory", OK, "does not include page cache",
+			"Memory that processes share is counted once for each of them."}
 	}
 	return Check{"Memory", OK, "does not include page cache", "A peak is memory that the job needed."}
 }
@@ -73,11 +81,14 @@ func threadsCheck(facts *cluster.Facts) Check {
 func gpuCheck(facts *cluster.Facts) Check {
 	switch {
 	case !facts.CountsGPUs():
-		return Check{"GPUs", Note, "not recorded: AccountingStorageTRES lacks gres/gpu", "The number of a job's GPUs is unknown."}
+		return Check{"GPUs", Note, "not recorded: AccountingStorageTRES lacks gres/gpu",
+			"The number of a job's GPUs is unknown."}
 	case !facts.MayMeasureGPUs():
-		return Check{"GPUs", Note, "counted, but their use is not measured", "That needs Slurm 23.02 or later, with sampling and GPU accounting on."}
+		return Check{"GPUs", Note, "counted, but their use is not measured",
+			"That needs Slurm 23.02 or later, with sampling and GPU accounting on."}
 	}
-	return Check{"GPUs", OK, "counted, and measured where nodes detect them", "GPU use is the highest sample, not an average."}
+	return Check{"GPUs", OK, "counted, and measured where nodes detect them",
+		"GPU use is the highest sample, not an average."}
 }
 
 func privacyCheck(controller, accounting *cluster.Facts) Check {

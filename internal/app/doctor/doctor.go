@@ -1,13 +1,18 @@
 // Package doctor asks a cluster what it records, and tells what that means for sfit's figures.
+// A check is worded whole where it is made, since its words are its answer, in JSON too.
 package doctor
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/source/store"
 )
 
 // Status is the verdict of one check.
@@ -28,8 +33,15 @@ type Check struct {
 	Found, Meaning string
 }
 
-// Examine asks both daemons at once, and returns the checks with the controller's facts.
-func Examine(ctx context.Context, client *slurm.Client) ([]Check, cluster.Facts) {
+// Examine checks the cluster, the store, and the set-up of mail.
+func Examine(ctx context.Context, s *app.Session) []Check {
+	defer s.Working("Asking Slurm")()
+	checks, facts := checkCluster(ctx, s.Slurm)
+	return slices.Concat(checks, checkStore(ctx, s), checkMail(ctx, s, &facts))
+}
+
+// checkCluster asks both daemons at once, and returns the checks with the controller's facts.
+func checkCluster(ctx context.Context, client *slurm.Client) ([]Check, cluster.Facts) {
 	release, err := client.ClientVersion(ctx)
 	if err != nil {
 		return []Check{{Name: "Slurm", Status: Failed, Found: err.Error()}}, cluster.Facts{}
@@ -49,7 +61,8 @@ func Examine(ctx context.Context, client *slurm.Client) ([]Check, cluster.Facts)
 	facts := text.Facts()
 	checks := []Check{
 		versionCheck(release),
-		daemonCheck("Controller", "slurmctld answers, for cluster "+facts.Name(), controllerErr, "Live figures and the queue are missing until it answers."),
+		daemonCheck("Controller", "slurmctld answers, for cluster "+facts.Name(), controllerErr,
+			"Live figures and the queue are missing until it answers."),
 		daemonCheck("Accounting", "slurmdbd answers", accountingErr, "Reports of jobs need it; --from FILE works without."),
 	}
 	if controllerErr == nil {
@@ -59,7 +72,8 @@ func Examine(ctx context.Context, client *slurm.Client) ([]Check, cluster.Facts)
 		checks = append(checks, privacyCheck(&facts, &accounting))
 	}
 	if limit := accounting.Setting("MaxQueryTimeRange"); limit != "" && limit != "UNLIMITED" {
-		checks = append(checks, Check{"Queries", Note, "MaxQueryTimeRange is " + limit, "sacct refuses a longer window, unless you are an operator."})
+		const meaning = "sacct refuses a longer window, unless you are an operator."
+		checks = append(checks, Check{"Queries", Note, "MaxQueryTimeRange is " + limit, meaning})
 	}
 	return checks, facts
 }
@@ -72,4 +86,24 @@ func daemonCheck(name, answers string, err error, without string) Check {
 		return Check{name, Failed, err.Error(), without}
 	}
 	return Check{name, OK, answers, ""}
+}
+
+// checkStore says nothing where no store is in use.
+func checkStore(ctx context.Context, s *app.Session) []Check {
+	location := s.StoreLocation()
+	if location == "" {
+		return nil
+	}
+	check := Check{Name: "Store", Status: OK, Found: "none yet; it will be " + store.Name(location)}
+	opened, err := s.OpenStore(ctx, false)
+	if err == nil {
+		var size units.Bytes
+		size, err = opened.Size(ctx)
+		check.Found = opened.Name() + " (" + size.String() + ")"
+	}
+	if err != nil && !errors.Is(err, store.ErrAbsent) {
+		check.Status, check.Found = Note, err.Error()
+		check.Meaning = "Slurm is asked for everything meanwhile, which is slower."
+	}
+	return []Check{check}
 }

@@ -1,9 +1,11 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -36,6 +38,24 @@ type Tally struct {
 	Problems []string
 	// outage is the error that stops every message.
 	outage error
+}
+
+// Err is nil if every message has gone. Slurm logs any other outcome of MailProg.
+func (t *Tally) Err() error {
+	var outcomes []string
+	add := func(count int, outcome string) {
+		if count > 0 {
+			outcomes = append(outcomes, units.Plural(count, "message")+" "+outcome)
+		}
+	}
+	add(t.Waiting, "will be tried again")
+	add(t.SetAside, "had to be set aside")
+	add(t.Lost, "could be neither sent nor spooled")
+	if len(outcomes)+len(t.Problems) == 0 {
+		return nil
+	}
+	outcome := cmp.Or(strings.Join(outcomes, ", and "), "the mail has gone, but the spool has a fault")
+	return fmt.Errorf("%s (see `sfit mail --status`):\n  %s", outcome, strings.Join(t.Problems, "\n  "))
 }
 
 func (t *Tally) report(problem string) {
@@ -94,7 +114,8 @@ func (c *Courier) Retry(ctx context.Context, all bool) error {
 	}
 	names, err := c.Spool.names(Queue)
 	for _, name := range names {
-		if ctx.Err() != nil || !all && c.Tally.outage != nil || !c.LastStart.IsZero() && c.Now().After(c.LastStart) {
+		isLate := !c.LastStart.IsZero() && c.Now().After(c.LastStart)
+		if ctx.Err() != nil || !all && c.Tally.outage != nil || isLate {
 			break
 		}
 		held, err := c.Spool.claim(name)
@@ -175,7 +196,8 @@ func (c *Courier) note(spoolErr error) {
 // Send spools and tries one message, and tells what became of it: Sent, Spooled or NotSent.
 func (c *Courier) Send(ctx context.Context, recipient string, content Content) Status {
 	before := c.Tally
-	switch c.Deliver(ctx, c.Accept([]string{recipient}, content)); {
+	c.Deliver(ctx, c.Accept([]string{recipient}, content))
+	switch {
 	case c.Tally.Sent > before.Sent:
 		return Sent
 	case c.Tally.Waiting > before.Waiting:

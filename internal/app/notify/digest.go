@@ -64,7 +64,7 @@ type UserDigest struct {
 	Costliest       *job.Job
 	CostliestUnused units.Seconds
 
-	// Changes are the best few, from Advise. Quotas are the user's budgets of time.
+	// Changes are the best few, from a longer history. Quotas are the user's budgets of time.
 	Changes []advice.Advice
 	Quotas  []quota.Quota
 }
@@ -75,7 +75,9 @@ func (u *UserDigest) UnusedShare() units.Maybe[units.Ratio] {
 }
 
 // NewDigest sums the jobs that ended in the period before now, so that each counts in only one period.
-func NewDigest(ctx context.Context, source history.Source, filter job.Filter, policy Policy, now time.Time) (*Digest, error) {
+func NewDigest(
+	ctx context.Context, source history.Source, filter job.Filter, policy Policy, now time.Time,
+) (*Digest, error) {
 	d := &Digest{Policy: policy, Window: units.Window{Since: now.Add(-policy.Period), Until: now}}
 	filter.Window = units.Window{Since: d.Window.Since}
 	users := map[string]*UserDigest{}
@@ -119,11 +121,12 @@ func (p *Policy) statusOf(u *UserDigest) Status {
 	return Due
 }
 
-// Advise finds a user's three best changes that matter, among the workloads that ran in the period.
+// advise finds a user's three best changes that matter, among the workloads that ran in the period.
 // It learns from a longer history.
-func (d *Digest) Advise(ctx context.Context, source history.Source, u *UserDigest, learnOver time.Duration, options advice.Options) error {
-	const mostChanges = 3
-	filter := job.Filter{Users: []string{u.User}, Window: units.Window{Since: d.Window.Until.Add(-max(learnOver, d.Policy.Period))}}
+func (d *Digest) advise(ctx context.Context, source history.Source, u *UserDigest, options advice.Options) error {
+	const mostChanges, learnOver = 3, 90 * units.Day
+	filter := job.Filter{Users: []string{u.User}}
+	filter.Window.Since = d.Window.Until.Add(-max(learnOver, d.Policy.Period))
 	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter})
 	if err != nil {
 		return err
@@ -134,7 +137,9 @@ func (d *Digest) Advise(ctx context.Context, source history.Source, u *UserDiges
 			current[advice.WorkloadOf(j)] = true
 		}
 	}
-	changes := slices.DeleteFunc(advice.Workloads(jobs, options), func(a advice.Advice) bool { return !current[a.Workload] || !a.Matters() })
+	changes := slices.DeleteFunc(advice.Workloads(jobs, options), func(a advice.Advice) bool {
+		return !current[a.Workload] || !a.Matters()
+	})
 	u.Changes = changes[:min(len(changes), mostChanges)]
 	return nil
 }

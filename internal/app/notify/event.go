@@ -1,5 +1,5 @@
 // Package notify turns Slurm's calls of MailProg into mail that arrives: it reads the event, waits for accounting,
-// and spools and delivers messages. It also chooses who gets a digest. Package mail writes what the messages say.
+// and spools and delivers messages. It also chooses who gets a digest. A Writer writes what the messages say.
 package notify
 
 import (

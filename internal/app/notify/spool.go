@@ -46,8 +46,8 @@ type Spool struct{ dir *directory }
 func OpenSpool(dir string) (*Spool, error) {
 	opened, err := openDirectory(dir, string(Queue), string(Aside))
 	if err != nil {
-		return nil, fmt.Errorf("the mail spool cannot be used (%w): run as its owner, or set mail.spool, or make it with\n  install -d -m 700 -o slurm %s",
-			err, dir)
+		return nil, fmt.Errorf("the mail spool cannot be used (%w): run as its owner, or set mail.spool, "+
+			"or make it with\n  install -d -m 700 -o slurm %s", err, dir)
 	}
 	return &Spool{opened}, nil
 }
@@ -127,6 +127,23 @@ func (s *Spool) names(folder Folder) ([]string, error) {
 	}
 	slices.Sort(names)
 	return names, err
+}
+
+// Contents is what a spool holds.
+type Contents struct {
+	Dir            string
+	Waiting, Aside []Entry
+}
+
+// ReadSpool lists both folders.
+func ReadSpool(dir string) (Contents, error) {
+	spool, err := OpenSpool(dir)
+	if err != nil {
+		return Contents{}, err
+	}
+	waiting, err := spool.List(Queue)
+	aside, asideErr := spool.List(Aside)
+	return Contents{dir, waiting, aside}, errors.Join(err, asideErr, spool.Close())
 }
 
 // List returns a folder's entries, oldest first, without their bodies.

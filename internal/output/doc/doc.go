@@ -45,6 +45,13 @@ func (d *Document) Add(sections ...Section) {
 // Say appends one section with no name.
 func (d *Document) Say(blocks ...Block) { d.Add(Section{Blocks: blocks}) }
 
+// Of makes a document that is only some blocks.
+func Of(blocks ...Block) *Document {
+	d := &Document{}
+	d.Say(blocks...)
+	return d
+}
+
 // Include appends another document, under its own heading.
 func (d *Document) Include(part *Document) {
 	d.Say(part.Heading)

@@ -23,12 +23,26 @@ func TableOf(columns []Column, rows []Row) *Table {
 	return &Table{Columns: columns, Count: len(rows), Row: func(index int) Row { return rows[index] }}
 }
 
+// EndWith puts a line under the last row.
+func (t *Table) EndWith(line Span) {
+	rowAt := t.Row
+	t.Row = func(index int) Row {
+		row := rowAt(index)
+		if index == t.Count-1 {
+			row.Below = line
+		}
+		return row
+	}
+}
+
 // Column describes one column.
 type Column struct {
 	// Name is what to sort by. Title is spelt out, and Header is its abbreviation, if it needs one.
 	Name, Title, Header, Help string
 	// Shrinks lets a narrow medium cut or wrap the cells. Numbers and ids must never be cut.
 	Shrinks bool
+	// ShrinksLast allows that only where dropping every spare column does not make room.
+	ShrinksLast bool
 	// Spare lets a narrow medium drop the column; the highest goes first.
 	Spare int
 }

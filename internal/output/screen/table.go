@@ -11,7 +11,8 @@ type Column struct {
 	Header string
 	Right  bool
 	// Shrinks lets a narrow terminal cut the column's cells. Numbers and ids must never be cut.
-	Shrinks bool
+	// One that ShrinksLast is cut only where dropping every spare column does not make room.
+	Shrinks, ShrinksLast bool
 	// Spare lets a narrow terminal drop the column; the highest goes first.
 	Spare int
 }
@@ -36,7 +37,7 @@ func (l Look) TableLines(columns []Column, rows [][]Text) []Text {
 		}
 	}
 	if l.Width > 0 {
-		widths = fit(columns, widths, l.Width)
+		widths = fitLast(columns, widths, l.Width)
 	}
 	lines := make([]Text, 0, len(rows)+1)
 	cells := make([]Text, len(columns))
@@ -56,14 +57,24 @@ func (l Look) TableLines(columns []Column, rows [][]Text) []Text {
 	return lines
 }
 
-// fit cuts text to a comfortable width, then drops spare columns, and only then cuts harder. A dropped column has width 0.
-func fit(columns []Column, natural []int, room int) []int {
+func fitLast(columns []Column, natural []int, room int) []int {
+	widths, fits := fit(columns, natural, room)
+	if at := slices.IndexFunc(columns, func(c Column) bool { return c.ShrinksLast }); at >= 0 && !fits {
+		columns = slices.Clone(columns)
+		columns[at].Shrinks = true
+		widths, _ = fit(columns, natural, room)
+	}
+	return widths
+}
+
+// fit cuts text to a comfortable width, drops spare columns, and only then cuts harder. A dropped column has width 0.
+func fit(columns []Column, natural []int, room int) (widths []int, fits bool) {
 	const comfortable, tightest = 14, 6
 	natural = slices.Clone(natural)
 	for {
 		widths, fits := shrink(columns, natural, room, comfortable)
 		if fits {
-			return widths
+			return widths, true
 		}
 		spare := -1
 		for i, column := range columns {
@@ -72,8 +83,7 @@ func fit(columns []Column, natural []int, room int) []int {
 			}
 		}
 		if spare < 0 {
-			widths, _ = shrink(columns, natural, room, tightest)
-			return widths
+			return shrink(columns, natural, room, tightest)
 		}
 		natural[spare] = 0
 	}

@@ -42,7 +42,8 @@ func TableLines(look screen.Look, table *doc.Table) []screen.Text {
 func gridOf(look screen.Look, table *doc.Table) *grid {
 	g := &grid{look: look, below: map[int]doc.Span{}, bars: map[[2]int]doc.Cell{}}
 	for _, c := range table.Columns {
-		g.columns = append(g.columns, screen.Column{Header: c.Abbreviated(), Shrinks: c.Shrinks, Spare: c.Spare})
+		column := screen.Column{Header: c.Abbreviated(), Shrinks: c.Shrinks, ShrinksLast: c.ShrinksLast, Spare: c.Spare}
+		g.columns = append(g.columns, column)
 	}
 	for i := range table.Count {
 		g.add(table.Row(i))

@@ -1,5 +1,10 @@
 package config
 
+import (
+	"os"
+	"path/filepath"
+)
+
 // Mail is the [mail] section.
 type Mail struct {
 	From    string `toml:"from"`
@@ -27,12 +32,20 @@ type Mail struct {
 }
 
 // LoadForMailProg reads the settings as MailProg finds them: with no home and no variables, from the site's file and
-// then from own, if that exists.
-func LoadForMailProg(own string) (Settings, error) {
+// then from the one beside its link, if that exists.
+func LoadForMailProg(link string) (Settings, error) {
 	var settings Settings
 	if err := settings.readFile(SitePath, false); err != nil {
 		return settings, err
 	}
-	err := settings.readFile(own, false)
+	err := settings.readFile(link+".toml", false)
 	return settings, err
+}
+
+// UseBesideLink has Load take the file that gives one MailProg its own settings, as Slurm passes it no variable.
+func UseBesideLink(link string) error {
+	if !filepath.IsAbs(link) || !isVisible(link+".toml") || os.Getenv("SFIT_CONFIG") != "" {
+		return nil
+	}
+	return os.Setenv("SFIT_CONFIG", link+".toml")
 }

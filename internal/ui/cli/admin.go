@@ -6,12 +6,15 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/admin"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
+	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/term"
+	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/adminview"
 )
 
@@ -28,61 +31,146 @@ and never calls sudo.`,
 		Example: "  sfit admin nodes --demo\n  sfit admin drain 'cn[01-02]' --reason 'bad disk' --demo",
 		Args:    cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newNodesCommand(a), newDrainCommand(a), newResumeCommand(a), newMaxTimeCommand(a), newAddAdminCommand(a), newLogCommand(a))
+	cmd.AddCommand(newDrainCommand(a), newResumeCommand(a), newMaxTimeCommand(a), newAddAdminCommand(a))
+	cmd.AddCommand(newLogCommand(a))
 	return cmd
 }
 
-// consent holds the flags that answer a change's question beforehand.
-type consent struct{ yes, dryRun bool }
-
-func (c *consent) add(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "make the change without asking")
-	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only show what would be done")
+func newDrainCommand(a *program) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "drain NODES... --reason TEXT", Short: "Stop new jobs from starting on nodes; running jobs finish",
+		Example: "  sfit admin drain 'cn[001-004]' --reason 'bad disk' --wait", Args: cobra.MinimumNArgs(1),
+	}
+	given := addConsent(a, cmd)
+	reason := cmd.Flags().String("reason", "", "why; everyone can read this `text`")
+	waits := cmd.Flags().Bool("wait", false, "return only when the nodes are empty")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := admin.PlanDrain(cmd.Context(), a.Session, args, *reason)
+		if err != nil {
+			return err
+		}
+		err = given.change(cmd.Context(), adminview.Drain(plan, a.layout()), &plan.Change)
+		if err != nil || !*waits || given.isPreview() {
+			return err
+		}
+		a.out.Line()
+		a.out.Paragraph(adminview.Waiting)
+		if err := a.out.Flush(); err != nil {
+			return err
+		}
+		if err := plan.WaitEmpty(cmd.Context()); err != nil {
+			return err
+		}
+		a.out.Line(screen.Plain(adminview.Emptied(plan)))
+		return nil
+	}
+	return cmd
 }
 
-// isPreview also holds in the demo, whose cluster cannot be changed.
-func (c *consent) isPreview(a *program) bool { return c.dryRun || a.choice.Demo }
+func newResumeCommand(a *program) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "resume NODES...", Short: "Return drained or down nodes to service; running jobs go on",
+		Example: "  sfit admin resume 'cn[001-004]'", Args: cobra.MinimumNArgs(1),
+	}
+	given := addConsent(a, cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := admin.PlanResume(cmd.Context(), a.Session, args)
+		if err != nil {
+			return err
+		}
+		return given.change(cmd.Context(), adminview.Resume(plan, a.layout()), &plan.Change)
+	}
+	return cmd
+}
 
-// change prints a plan's commands, under its effect, and makes it if the caller may and agrees.
-func (a *program) change(ctx context.Context, site *admin.Admin, change *admin.Change, given consent) error {
-	adminview.Change(a.out, change)
+func newMaxTimeCommand(a *program) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "max-time PARTITION TIME", Short: "Change a partition's time limit, until the next restart",
+		Example: "  sfit admin max-time cpu 2-00:00:00\n  sfit admin max-time cpu 12h\n  sfit admin max-time cpu unlimited",
+		Args:    cobra.ExactArgs(2),
+	}
+	given := addConsent(a, cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := admin.PlanMaxTime(cmd.Context(), a.Session, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		return given.change(cmd.Context(), adminview.MaxTime(plan, a.layout()), &plan.Change)
+	}
+	return cmd
+}
+
+func newAddAdminCommand(a *program) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "add-admin USER --account ACCOUNT", Short: "Make a user an administrator of every cluster in the database",
+		Example: "  sfit admin add-admin ana --account bio", Args: cobra.ExactArgs(1),
+	}
+	given := addConsent(a, cmd)
+	account := cmd.Flags().StringP("account", "A", "", "the user's default `account`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := admin.PlanAddAdmin(cmd.Context(), a.Session, args[0], *account)
+		if err != nil {
+			return err
+		}
+		return given.change(cmd.Context(), adminview.AddAdmin(plan), &plan.Change)
+	}
+	return cmd
+}
+
+// layout is that of a command with no --columns.
+func (a *program) layout() view.Layout { return view.Layout{OnTerminal: a.out.Width > 0} }
+
+// consent holds the flags that answer a change's question beforehand.
+type consent struct {
+	*program
+	yes, dryRun bool
+}
+
+func addConsent(a *program, cmd *cobra.Command) *consent {
+	c := &consent{program: a}
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "make the change without asking")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only show what would be done")
+	return c
+}
+
+func (c *consent) isPreview() bool { return c.dryRun || !c.Can(app.Act) }
+
+// change shows a plan, and makes it if the caller may and agrees.
+func (c *consent) change(ctx context.Context, plan *doc.Document, change *admin.Change) error {
+	term.Draw(c.out, plan)
 	if len(change.Commands) == 0 {
 		return nil
 	}
-	if given.isPreview(a) {
-		a.Notes.Add("This was a dry run: nothing was changed.")
+	if c.isPreview() {
+		c.Notes.Add(adminview.DryRun)
 		return nil
 	}
-	if me, err := a.Me(); err == nil {
-		if err := site.CheckRights(ctx, me); err != nil {
-			return err
-		}
-	}
-	if err := a.out.Flush(); err != nil {
-		return errors.New("the plan could not be shown, so nothing was changed")
-	}
-	if !given.yes {
-		if err := a.askConsent(ctx); err != nil {
-			return err
-		}
-	}
-	result, err := site.Apply(ctx, change)
-	if result.IsTouched {
-		adminview.Result(a.out, change, result, err == nil)
+	result, err := change.Make(ctx, func() error { return c.ask(ctx) })
+	if result != nil {
+		c.out.Line()
+		term.Draw(c.out, adminview.Result(result))
 	}
 	return err
 }
 
-func (a *program) askConsent(ctx context.Context) error {
-	if keyboard, canWrite := a.process.Stdin.(io.Writer); !canWrite || terminalWidth(keyboard) == 0 {
-		return app.Invalidf("nothing was changed, since there is no terminal to ask on: give --yes to make the change, or --dry-run to only show it")
+// ask returns nil for a yes to what has been printed.
+func (c *consent) ask(ctx context.Context) error {
+	if err := c.out.Flush(); err != nil {
+		return errors.New("the plan could not be shown, so nothing was changed")
 	}
-	if _, err := io.WriteString(a.process.Stderr, "\nMake this change? [y/N] "); err != nil {
+	if c.yes {
+		return nil
+	}
+	if !c.hasKeyboard() {
+		return app.Invalidf("nothing was changed, since there is no terminal to ask on: " +
+			"give --yes to make the change, or --dry-run to only show it")
+	}
+	if _, err := io.WriteString(c.process.Stderr, "\nMake this change? [y/N] "); err != nil {
 		return err
 	}
 	answers := make(chan string, 1)
 	go func() {
-		lines := bufio.NewScanner(a.process.Stdin)
+		lines := bufio.NewScanner(c.process.Stdin)
 		lines.Scan()
 		answers <- strings.ToLower(strings.TrimSpace(lines.Text()))
 	}()
@@ -93,19 +181,6 @@ func (a *program) askConsent(ctx context.Context) error {
 		if answer != "y" && answer != "yes" {
 			return errors.New("nothing was changed")
 		}
-		return nil
-	}
-}
-
-// flushAndPause shows what has been printed, and lets time pass.
-func (a *program) flushAndPause(ctx context.Context, length time.Duration) error {
-	if err := a.out.Flush(); err != nil {
-		return err
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
 		return nil
 	}
 }

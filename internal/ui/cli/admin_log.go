@@ -1,147 +1,102 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/admin"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/source/ctldlog"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view/adminview"
 )
 
-type logOptions struct {
-	files, jobs, nodes       []string
-	level                    string
-	when                     selection
-	last                     int
-	rotated, follow, summary bool
-	output                   format
-}
-
 func newLogCommand(a *program) *cobra.Command {
-	var o logOptions
 	cmd := &cobra.Command{
 		Use: "log", Short: "Search, follow or sum up the controller's log", Args: cobra.NoArgs,
 		Example: `  sfit admin log --job 4812
   sfit admin log --node cn002 --level warning --since 2d
   sfit admin log --summary --since yesterday
   sudo -u slurm cat /var/log/slurm/slurmctld.log | sfit admin log --file -`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, a) },
 	}
-	flags := cmd.Flags()
-	flags.StringArrayVar(&o.files, "file", nil, "read this `file`, plain or packed (- for standard input); may be repeated")
-	flags.BoolVar(&o.rotated, "rotated", false, "read the rotated copies too (the default with --job, --since or --month, unless --file is given)")
-	flags.StringArrayVarP(&o.jobs, "job", "j", nil, "only lines about these `ids`")
-	flags.StringArrayVarP(&o.nodes, "node", "w", nil, "only lines about these `nodes`, such as 'cn[001-004]'")
-	flags.StringVar(&o.level, "level", "", "only this `level` and above: debug, info, warning, error, fatal")
-	o.when.addWindow(cmd)
-	flags.IntVarP(&o.last, "lines", "n", 0, "only the last `count` lines; 0 for all")
-	flags.BoolVarP(&o.follow, "follow", "f", false, "go on printing new lines, also after rotation")
-	flags.BoolVar(&o.summary, "summary", false, "count repeated warnings and errors")
-	o.output.add(cmd)
+	var r admin.LogRequest
+	var output outputFlags
+	f := catalog.NewForm()
+	f.StringArrayVar(&r.Files, "file", nil, "read this `file`, plain or packed (- for standard input); may be repeated")
+	rotated := f.Bool("rotated", false,
+		"read the rotated copies too (the default with --job, --since or --month, unless --file is given)")
+	f.StringArrayVarP(&r.Jobs, "job", "j", nil, "only lines about these `ids`")
+	f.StringArrayVarP(&r.Nodes, "node", "w", nil, "only lines about these `nodes`, such as 'cn[001-004]'")
+	f.StringVar(&r.Level, "level", "", "only this `level` and above: debug, info, warning, error, fatal")
+	f.Dates(&r.When)
+	last := f.IntP("lines", "n", 0, "only the last `count` lines; 0 for all")
+	f.BoolVarP(&r.Follow, "follow", "f", false, "go on printing new lines, also after rotation")
+	f.BoolVar(&r.Summary, "summary", false, "count repeated warnings and errors")
+	addForm(cmd, f)
+	output.addData(cmd)
 	catalog.Exclusive(cmd.Flags(), "summary", "lines")
 	for _, ending := range []string{"summary", "json", "csv", "until", "month"} {
 		catalog.Exclusive(cmd.Flags(), "follow", ending)
 	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		r.Last, r.Rotated = units.KnownIf(*last, f.Changed("lines")), units.KnownIf(*rotated, f.Changed("rotated"))
+		r.Stdin, r.Again, r.OnTerminal = a.process.Stdin, logFromStdin(cmd), a.out.Width > 0 && !output.json
+		return a.showLog(cmd.Context(), r, output)
+	}
 	return cmd
 }
 
-func (o *logOptions) query(a *program) (query ctldlog.Query, err error) {
-	if o.last < 0 || o.output.csv && !o.summary {
-		return query, app.Invalidf("--lines cannot be negative, and --csv needs --summary")
-	}
-	if query.Jobs, err = app.ParseRefs(o.jobs); err != nil {
-		return query, err
-	}
-	if query.Nodes, err = parseNodeNames(o.nodes); err != nil {
-		return query, err
-	}
-	if o.summary {
-		query.Level = ctldlog.Warning
-	}
-	if o.level != "" {
-		if query.Level, err = ctldlog.ParseLevel(o.level); err != nil {
-			return query, app.BadOptionf("level", "%w", err)
-		}
-	}
-	query.Window, err = a.Window(o.when.asked().When, app.Defaults{})
-	return query, err
+// addData offers --json and --csv, for an answer that makes no page.
+func (o *outputFlags) addData(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&o.csv, "csv", false, "print CSV, with the same names as the JSON")
+	catalog.Exclusive(cmd.Flags(), "json", "csv")
 }
 
-func (o *logOptions) run(cmd *cobra.Command, a *program) error {
-	ctx := cmd.Context()
-	query, err := o.query(a)
-	if err != nil {
-		return err
+func (a *program) showLog(ctx context.Context, request admin.LogRequest, output outputFlags) error {
+	if output.csv && !request.Summary {
+		return app.Invalidf("--csv needs --summary")
 	}
-	log, err := o.open(cmd, a, query)
-	if err != nil {
-		return err
-	}
-	if !cmd.Flags().Changed("lines") {
-		o.last = o.usualLast(a)
-	}
+	log, err := admin.OpenLog(ctx, a.Session, request)
 	switch {
-	case o.summary:
-		err = o.printSummary(ctx, a, log, query.Level)
-	case o.output.json:
-		lines := field.Stream(func(add func(field.Value)) {
-			err = log.read(ctx, o.last, func(line *ctldlog.Line) { add(adminview.LineFields.Object(line)) })
-		})
-		if writeErr := a.writeJSON(field.Named("lines", lines)); err == nil {
-			err = writeErr
-		}
-	default:
-		found := false
-		err = log.read(ctx, o.last, func(line *ctldlog.Line) {
-			found = true
-			adminview.LogLine(a.out, line)
-		})
-		if !found && err == nil {
-			a.Notes.Add("No line of " + log.name() + " matches.")
-		}
-	}
-	log.addNotes(cmd.Flags().Changed("lines") || o.follow)
-	return err
-}
-
-// usualLast keeps a whole log from flooding a terminal, or from coming before the lines that are followed.
-func (o *logOptions) usualLast(a *program) int {
-	const beforeFollowing, onATerminal = 10, 40
-	switch {
-	case o.when.hasWindow() || len(o.jobs) > 0:
-		return 0
-	case o.follow && (len(o.files) == 0 || o.files[len(o.files)-1] != "-"):
-		return beforeFollowing
-	case a.out.Width > 0 && !o.output.json && len(o.files) == 0:
-		return onATerminal
-	}
-	return 0
-}
-
-func (o *logOptions) printSummary(ctx context.Context, a *program, log *logReader, level ctldlog.Level) error {
-	var summary ctldlog.Summary
-	if err := log.read(ctx, 0, summary.Add); err != nil {
+	case err != nil:
 		return err
+	case request.Summary:
+		groups, err := log.Summarize(ctx)
+		if err != nil {
+			return err
+		}
+		return a.show(adminview.LogSummary(groups, a.layout()), output)
+	case output.json:
+		lines := adminview.LogLines(func(emit func(*ctldlog.Line)) { err = log.Read(ctx, emit, a.out.Flush) })
+		writeErr := a.show(lines, output)
+		return cmp.Or(err, writeErr)
 	}
-	if summary.Ungrouped > 0 {
-		a.Notes.AddMissing(fmt.Sprintf("The summary holds %s of message, so it leaves out %s: narrow it with --since or --level.",
-			units.Plural(ctldlog.MostGroups, "kind"), units.Plural(summary.Ungrouped, "line")))
-	}
-	switch groups := summary.Groups(); {
-	case o.output.json:
-		return a.writeJSON(field.Named("groups", adminview.GroupFields.List(groups)))
-	case o.output.csv:
-		return adminview.GroupFields.WriteCSV(a.out, groups)
-	case len(groups) == 0:
-		a.Notes.Add(fmt.Sprintf("No line of %s at level %s or above matches.", log.name(), level))
-	default:
-		adminview.LogSummary(a.out, groups)
-	}
-	return nil
+	emit := func(line *ctldlog.Line) { a.out.RawLine(adminview.LevelTones[line.Level], line.Text) }
+	return log.Read(ctx, emit, a.out.Flush)
+}
+
+// logFromStdin returns the command line again, with standard input in place of the files.
+func logFromStdin(cmd *cobra.Command) string {
+	again := slurm.Command{Name: "sfit", Args: []string{"admin", "log", "--file", "-"}}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		value := flag.Value.String()
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			value = strings.Join(list.GetSlice(), ",")
+		}
+		switch {
+		case flag.Name == "file" || flag.Name == "rotated" || cmd.InheritedFlags().Lookup(flag.Name) != nil:
+		case value == "true":
+			again.Args = append(again.Args, "--"+flag.Name)
+		default:
+			again.Args = append(again.Args, "--"+flag.Name+"="+value)
+		}
+	})
+	return again.Line()
 }

@@ -2,11 +2,18 @@ package cli
 
 import (
 	"errors"
-	"os"
+	"fmt"
+	"io"
 
-	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/notify"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/source/config"
+	"github.com/sfit-hpc/sfit/internal/view/letters"
 )
 
 func init() { register(newMailCommand) }
@@ -16,7 +23,7 @@ type mailOptions struct {
 	dryRun, raw              bool
 	html                     htmlFile
 	flush, status            bool
-	output                   format
+	output                   outputFlags
 }
 
 func newMailCommand(a *program) *cobra.Command {
@@ -39,13 +46,14 @@ by later calls and by --flush.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&o.subject, "subject", "s", "", "Slurm's subject `line`")
-	flags.StringVarP(&o.job, "job", "j", "", "write the mail for the end of the job with this `id`; with no recipient, print it")
+	flags.StringVarP(&o.job, "job", "j", "",
+		"write the mail for the end of the job with this `id`; with no recipient, print it")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the message as text, and send nothing")
 	flags.Var(&o.html, "html", "write the message's HTML to this `file`, and send nothing")
 	flags.BoolVar(&o.raw, "raw", false, "print the message as it would be sent, and send nothing")
 	flags.BoolVar(&o.flush, "flush", false, "try again to send what waits in the spool")
 	flags.BoolVar(&o.status, "status", false, "list what waits in the spool, and what was set aside")
-	o.output.addJSON(cmd)
+	flags.BoolVar(&o.output.json, "json", false, "print JSON")
 	return cmd
 }
 
@@ -55,29 +63,49 @@ func (o *mailOptions) run(cmd *cobra.Command, a *program, args []string) error {
 	} else if err != nil {
 		return app.AsInvalid(err)
 	}
-	if path, exists := settingsBesideLink(a.process.Args[0]); exists && os.Getenv("SFIT_CONFIG") == "" {
-		if err := os.Setenv("SFIT_CONFIG", path); err != nil {
-			return err
-		}
-	}
-	err := a.start(cmd.Context())
-	if err == nil {
-		err = a.fillEnvironment()
+	if err := config.UseBesideLink(a.process.Args[0]); err != nil {
+		return err
 	}
 	ctx := cmd.Context()
+	err := a.start(ctx)
+	if err == nil {
+		err = notify.FillEnvironment(&a.Settings.Mail, a.process.Args[0])
+	}
+	isPreview := o.dryRun || o.html != "" || o.raw || !a.Can(app.Act) || o.job != "" && o.recipients == ""
 	switch {
-	case o.subject != "" && !o.isPreview(a):
-		return o.serveSlurm(ctx, a, err)
+	case o.subject != "" && !isPreview:
+		return a.office().ServeSlurm(ctx, o.subject, o.recipients, err)
 	case err != nil:
 		return err
-	case a.choice.Demo && (o.flush || o.status):
-		return app.Invalidf("the demo has no spool: leave out --demo")
 	case o.flush:
-		return flushSpool(ctx, a)
+		sent, transport, err := a.office().Flush(ctx)
+		if sent > 0 { // otherwise it prints nothing, which suits cron
+			a.out.Linef("Sent %s through %s.", units.Plural(sent, "message"), transport)
+		}
+		return err
 	case o.status:
-		return o.printSpool(a)
+		return o.showSpool(a)
 	}
-	return o.writeByHand(ctx, a)
+	post, messages, err := a.office().Draft(ctx, o.subject, o.job, o.recipients)
+	if err != nil {
+		return err
+	}
+	if isPreview {
+		return o.preview(a, post.Sender, messages[0])
+	}
+	for _, message := range messages {
+		if err := post.Send(ctx, message); err != nil {
+			return fmt.Errorf("the mail to %s was not sent: %w", message.To, err)
+		}
+		a.out.Linef("Sent to %s through %s.", message.To, post.Transport)
+	}
+	return nil
+}
+
+func (a *program) office() notify.Office {
+	return notify.Office{Session: a.Session, QuotasOf: a.quotasOf, WriterFor: func(cluster string) notify.Writer {
+		return letters.Site{Cluster: cluster, Footer: a.Settings.Mail.Footer, Label: a.Origin.Label}
+	}}
 }
 
 // parse takes a closing "-s SUBJECT RECIPIENTS", which is Slurm's call, as it stands.
@@ -105,7 +133,7 @@ func (o *mailOptions) parse(cmd *cobra.Command, args []string) error {
 		return errors.New("give one of -s SUBJECT, --job, --flush and --status")
 	case o.output.json && !o.status:
 		return errors.New("--json needs --status")
-	case spoolTask && (len(recipients) > 0 || o.dryRun || o.html.wanted() || o.raw):
+	case spoolTask && (len(recipients) > 0 || o.dryRun || o.html != "" || o.raw):
 		return errors.New("--flush and --status take no recipient, and write no message")
 	case len(recipients) > 1:
 		return errors.New("give the recipients as one comma list")
@@ -115,6 +143,38 @@ func (o *mailOptions) parse(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (o *mailOptions) isPreview(a *program) bool {
-	return o.dryRun || o.html.wanted() || o.raw || a.choice.Demo || o.job != "" && o.recipients == ""
+func (o *mailOptions) showSpool(a *program) error {
+	spool, err := a.office().Status()
+	if err != nil {
+		return err
+	}
+	if o.output.json {
+		return a.writeJSON(field.Named("waiting", letters.EntryFields.List(spool.Waiting)),
+			field.Named("set_aside", letters.EntryFields.List(spool.Aside)))
+	}
+	letters.PrintSpool(a.out, spool.Dir, spool.Waiting, spool.Aside)
+	return nil
+}
+
+func (o *mailOptions) preview(a *program, sender notify.Sender, message notify.Message) error {
+	envelope, err := sender.Seal(message)
+	switch {
+	case err != nil:
+	case o.html != "":
+		err = o.html.writeMail(a, message.Content)
+	case o.raw:
+		_, err = a.out.Write(envelope.Data)
+	default:
+		a.out.Linef("From: %s", sender.From.String())
+		err = a.printMail(envelope.To, message.Content)
+	}
+	return err
+}
+
+// printMail shows a message as text. Its writer has made its body safe for a terminal.
+func (a *program) printMail(to string, content notify.Content) error {
+	a.out.Linef("To: %s", to)
+	a.out.Linef("Subject: %s", content.Subject)
+	_, err := io.WriteString(a.out, "\n"+content.Text)
+	return err
 }

@@ -11,13 +11,12 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 type node = cluster.NodeStatus
 
-// NodeFields describes one node.
-var NodeFields = field.Table[node]{
+var nodeFields = field.Table[node]{
 	{Name: "name", Value: func(n node) field.Value { return field.Text(n.Name) }},
 	{Name: "state", Value: func(n node) field.Value { return field.Text(n.State()) }},
 	{Name: "flags", Value: func(n node) field.Value { return words(n.Flags) }},
@@ -33,39 +32,44 @@ func words(list []string) field.Value {
 	return field.List(list, field.Text[string]).ShownAs(strings.Join(list, ","))
 }
 
-// Nodes prints one row for each set of like nodes. A narrow terminal gets each reason on a line of its own.
-func Nodes(s *screen.Screen, nodes admin.Nodes) {
-	alike := nodes.Alike()
-	columns := []screen.Column{{Header: "NODES"}, {Header: "STATE"}, {Header: "PARTITION", Shrinks: true, Spare: 2}, {Header: "BUSY CPUS", Right: true, Spare: 1}}
-	if slices.ContainsFunc(alike, func(n node) bool { return n.Reason != "" }) {
-		columns = append(columns, screen.Column{Header: "SINCE"}, screen.Column{Header: "BY"}, screen.Column{Header: "REASON"})
-	}
-	rows := make([][]screen.Text, len(alike))
-	for i, n := range alike {
-		load := fmt.Sprint(field.Count(n.AllocatedCPUs), " of ", field.Count(n.CPUs))
-		rows[i] = []screen.Text{screen.Plain(n.Name), stateOf(s.Look, &n), screen.Plain(strings.Join(n.Partitions, ",")), screen.Plain(load), "", "", ""}
-		if n.Reason != "" {
-			rows[i][4], rows[i][5], rows[i][6] = screen.Plain(field.Time(n.Since).String()), screen.Plain(n.SetBy), screen.Plain(n.Reason)
-		}
-		rows[i] = rows[i][:len(columns)]
-	}
-	whole := screen.Look{}.TableLines(columns, rows)
-	const reasonColumn = 6
-	if s.Width == 0 || len(columns) <= reasonColumn || !slices.ContainsFunc(whole, func(line screen.Text) bool { return line.Width() > s.Width }) {
-		s.Table(columns, rows)
-		return
-	}
-	for i := range rows {
-		rows[i] = rows[i][:reasonColumn]
-	}
-	for i, line := range s.TableLines(columns[:reasonColumn], rows) {
-		if s.Line(line); i > 0 && alike[i-1].Reason != "" {
-			s.Item("  ", s.Paint(doc.Warning, alike[i-1].Reason))
-		}
+// Nodes shows the nodes, and how many are in each state.
+func Nodes(nodes admin.Nodes, layout view.Layout) view.Forms {
+	total := doc.Text(fmt.Sprintf("%s: %s.", units.Plural(len(nodes), "node"), nodes.Counts()))
+	return view.Forms{
+		Document: func() *doc.Document { return doc.Of(nodeTable(nodes, layout), total) },
+		JSON:     view.JSONOf("nodes", nodeFields, nodes), CSV: view.CSVOf(nodeFields, nodes),
 	}
 }
 
-func stateOf(look screen.Look, n *node) screen.Text {
+// nodeTable has one row for each set of like nodes. A terminal gets each reason on a line of its own.
+func nodeTable(nodes admin.Nodes, layout view.Layout) *doc.Table {
+	columns := []doc.Column{
+		{Title: "Nodes"}, {Title: "State"}, {Title: "Partition", Shrinks: true, Spare: 2}, {Title: "Busy CPUs", Spare: 1},
+	}
+	if slices.ContainsFunc(nodes, func(n node) bool { return n.Reason != "" }) {
+		columns = append(columns, doc.Column{Title: "Since"}, doc.Column{Title: "By"})
+		if !layout.OnTerminal {
+			columns = append(columns, doc.Column{Title: "Reason"})
+		}
+	}
+	var rows []doc.Row
+	for _, n := range nodes.Alike() {
+		since, by := field.Time(n.Since).String(), n.SetBy
+		if n.Reason == "" {
+			since, by = "", ""
+		}
+		row := doc.RowOf(n.Name, "", strings.Join(n.Partitions, ","), "", since, by, n.Reason)
+		load := fmt.Sprint(field.Count(n.AllocatedCPUs), " of ", field.Count(n.CPUs))
+		row.Cells[1], row.Cells[3], row.Cells = stateOf(&n), doc.NumberCell(load), row.Cells[:len(columns)]
+		if layout.OnTerminal {
+			row.Below = doc.Span{Text: n.Reason, Tone: doc.Warning}
+		}
+		rows = append(rows, row)
+	}
+	return doc.TableOf(columns, rows)
+}
+
+func stateOf(n *node) doc.Cell {
 	parts := []string{n.State()}
 	for _, flag := range n.Flags {
 		if flag != "DRAIN" || n.IsDown() {
@@ -78,10 +82,5 @@ func stateOf(look screen.Look, n *node) screen.Text {
 	} else if n.IsOutOfService() || n.Has("NOT_RESPONDING") {
 		style = doc.Warning
 	}
-	return look.Paint(style, strings.Join(parts, ", "))
-}
-
-// NodeTotals prints how many nodes are in each state.
-func NodeTotals(s *screen.Screen, nodes admin.Nodes) {
-	s.Paragraph(screen.Textf("%s: %s.", units.Plural(len(nodes), "node"), nodes.Counts()))
+	return doc.TextCell(strings.Join(parts, ", "), style)
 }
