@@ -145,7 +145,7 @@ func medianOf(rounds int, work func()) time.Duration {
 func newScreen(monitor *live.Monitor, order live.Order) *tui.Model {
 	model := tui.New(tui.Options{
 		Look: screen.Look{Color: true, Unicode: true}, User: monitor.User, Order: order, Interval: live.DefaultInterval, Now: monitor.Now,
-		Watch: monitor.Watch, CountsPageCache: func() bool { return false },
+		Watch: monitor.Watch,
 	})
 	model.Update(tea.WindowSizeMsg{Width: 160, Height: 50})
 	return model

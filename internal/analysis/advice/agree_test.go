@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/now"
 )
@@ -87,7 +88,7 @@ func TestOnlyAdviceThatMattersIsAHeadline(t *testing.T) {
 	} {
 		a, text := p.advise(plain), &strings.Builder{}
 		s := screen.New(text, screen.Look{})
-		now.PrintAdvice(s, &a)
+		term.Draw(s, now.AdvicePanel([]advice.Advice{a}))
 		if err := s.Flush(); err != nil || a.Sbatch() == "" || !strings.Contains(text.String(), want) || want == "" && text.Len() > 0 {
 			t.Errorf("want %q for %q, got %q, %v", want, a.Sbatch(), text, err)
 		}

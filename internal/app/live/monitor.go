@@ -45,6 +45,7 @@ type Monitor struct {
 	entries, ended  []*sched.Entry
 	tracks          map[job.Number]*track
 	accountingAfter time.Time
+	countsPageCache bool
 
 	mutex   sync.Mutex
 	watched []*Row
@@ -64,9 +65,11 @@ type Snapshot struct {
 	At time.Time
 	// Failure is why the latest reading failed. The rows are then those of At.
 	Failure error
-	// Rows has each array folded, in no fixed order.
+	// Rows has each array folded. Only Once puts them in order.
 	Rows   []*Row
 	Counts Counts
+	// CountsPageCache says that this cluster's memory figures include files that the kernel keeps.
+	CountsPageCache bool
 }
 
 // Refresh reads the queue. On failure the last list stays.
@@ -170,10 +173,10 @@ func (m *Monitor) Snapshot() *Snapshot {
 			block[i].Use = t.use
 		}
 	}
-	return &Snapshot{At: m.readAt, Failure: m.failure, Rows: fold(rows), Counts: Count(rows...)}
+	return &Snapshot{m.readAt, m.failure, fold(rows), Count(rows...), m.countsPageCache}
 }
 
-// Once reads the queue and samples the first rows of an order. Called again, it samples the same jobs, for their CPU now.
+// Once reads the queue and samples the first rows of an order. Called again, it samples the same jobs.
 func (m *Monitor) Once(ctx context.Context, order Order) (*Snapshot, error) {
 	if err := m.Refresh(ctx); err != nil {
 		return nil, err
@@ -186,7 +189,9 @@ func (m *Monitor) Once(ctx context.Context, order Order) (*Snapshot, error) {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
 	}
-	return m.Snapshot(), nil // a deadline costs only the samples that were late
+	snapshot := m.Snapshot() // a deadline costs only the samples that were late
+	snapshot.Rows = Arrange(snapshot.Rows, order, Search{})
+	return snapshot, nil
 }
 
 // sampledOf narrows rows, and the tasks of arrays, to those that have figures.

@@ -49,7 +49,7 @@ const (
 
 // All returns the questions, in the order of the web view's menu.
 func All() []*Question {
-	return []*Question{checkup, nodeStates}
+	return []*Question{checkup, nodeStates, processes}
 }
 
 func seesOthers(s *app.Session) bool { return s.Viewer.SeesOthers() }

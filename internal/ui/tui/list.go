@@ -2,7 +2,6 @@ package tui
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -25,7 +24,8 @@ func (m *Model) listLines() []screen.Text {
 	for i, row := range rows {
 		line := m.rowLine(row, shown, gap)
 		if m.top+i == m.cursor {
-			line = m.Look.Tint(screen.Selected, m.Look.Cut(">"+screen.Text(ansi.Strip(string(line))), m.Look.Width).Left(m.Look.Width))
+			line = m.Look.Cut(">"+screen.Text(ansi.Strip(string(line))), m.Look.Width)
+			line = m.Look.Tint(screen.Selected, line.Left(m.Look.Width))
 		} else {
 			line = " " + line
 		}
@@ -103,7 +103,8 @@ func (m *Model) headerLine(shown []column, gap int) screen.Text {
 		if shown[i].order == m.Order.String() {
 			style = screen.SortedHeader
 		}
-		line += m.Look.Tint(style, m.align(&shown[i], screen.Plain(shown[i].header))) + m.Look.Tint(screen.Header, screen.Spaces(gap))
+		line += m.Look.Tint(style, m.align(&shown[i], screen.Plain(shown[i].header)))
+		line += m.Look.Tint(screen.Header, screen.Spaces(gap))
 	}
 	return line + m.Look.Tint(screen.Header, screen.Text("NOTE").Left(m.Look.Width-line.Width()))
 }
@@ -119,25 +120,20 @@ func (m *Model) rowLine(row *live.Row, shown []column, gap int) screen.Text {
 	return line + m.Look.Paint(now.NoteStyle(row), m.note(row, m.Look.Width-len(">")-line.Width()))
 }
 
-var shorterNote = strings.NewReplacer(
-	now.FlagWords[live.NearMemoryLimit], "mem!", now.OverMemory, "mem!", now.FlagWords[live.NearTimeLimit], "time!",
-	" running", " run", " waiting", " wait", "; ", " ",
-)
-
+// note is as long as there is room for. While the queue cannot be read, every figure is stale.
 func (m *Model) note(row *live.Row, room int) string {
-	note := now.Note(row)
-	switch {
-	case row.State.HasEnded():
+	if row.State.HasEnded() {
 		return now.Outcome(row) + "; Enter shows its report"
-	case row.State == job.Running && m.isStale(row) && row.Use.Failure == "":
-		note = strings.TrimSuffix("stale; "+note, "; ")
 	}
-	if len(note) <= room || row.State != job.Running {
-		return note
+	if m.isStale(row) && row.Use.Failure == "" {
+		row = new(*row)
+		row.Use = new(*row.Use)
+		row.Use.Failure = m.snapshot.Failure.Error()
 	}
-	// A count is left out, never cut.
-	if note = shorterNote.Replace(note); len(note) > room {
-		note, _, _ = strings.Cut(note, ", ")
+	for _, brevity := range []now.Brevity{now.InFull, now.ShortFlags} {
+		if note := now.Note(row, brevity); len(note) <= room || row.State != job.Running {
+			return note
+		}
 	}
-	return note
+	return now.Note(row, now.OneCount)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/view/now"
 )
 
@@ -56,7 +57,8 @@ type answered struct {
 }
 
 func (p *page) receive(message answered, at time.Time) {
-	if p.cancel, p.failure = nil, message.err; message.err == nil {
+	p.cancel, p.failure = nil, message.err
+	if message.err == nil {
 		p.answer, p.answeredAt = message.answer, at
 	}
 	if message.isFinal && message.err == nil {
@@ -75,7 +77,8 @@ func (m *Model) open(row *live.Row) {
 	if m.page != nil {
 		m.page.stop()
 	}
-	if m.page = (&page{row: row, kind: kindOf(row)}); m.page.kind == ended {
+	m.page = &page{row: row, kind: kindOf(row)}
+	if m.page.kind == ended {
 		m.page.retries = retriesForReport
 	}
 	m.ask()
@@ -135,13 +138,7 @@ func (m *Model) probe() {
 	}
 	p.cancel = m.background(func(ctx context.Context) tea.Msg {
 		inside, err := m.Probe(ctx, row.Entry)
-		return answered{into: p, err: err, answer: func(s *screen.Screen) {
-			processes := now.ProcessesOf(&inside)
-			now.PrintInside(s, &inside, now.ProcessColumns(processes), processes)
-			for _, gap := range inside.Gaps {
-				s.Paragraph(s.Paint(doc.Warning, gap))
-			}
-		}}
+		return answered{into: p, err: err, answer: func(s *screen.Screen) { term.Draw(s, now.Inside(&inside)) }}
 	})
 }
 
@@ -174,8 +171,8 @@ func (m *Model) printRunning(s *screen.Screen, p *page) {
 	}
 	if steps := p.row.Use.Steps; len(steps) > 0 {
 		s.Line()
-		s.Line(s.Paint(doc.Strong, "Running steps"), s.Tint(doc.Faint, screen.Textf("  sampled %s ago", m.age(p.row.Use.At))))
-		now.StepFields.Print(s, steps)
+		s.Line(s.Paint(doc.Strong, "Running steps"), "  ", s.Paint(doc.Faint, "sampled "+m.age(p.row.Use.At)+" ago"))
+		term.Draw(s, doc.Of(now.Steps(steps)))
 	}
 	state := screen.Text("p reads them")
 	if p.cancel != nil {

@@ -1,4 +1,4 @@
-// Package tui is the full screen of `sfit top`. It draws the snapshots of package live, and tells it which rows are in view.
+// Package tui is the full screen of `sfit top`. It draws package live's snapshots, and tells it the rows in view.
 package tui
 
 import (
@@ -20,16 +20,15 @@ type Options struct {
 	Look screen.Look
 	// Scope says whose jobs are listed, and User is the caller.
 	Scope, User string
-	// CountsPageCache says that this cluster's memory figures include files that the kernel keeps.
-	CountsPageCache func() bool
-	Order           live.Order
+	Order       live.Order
 	// OpensOnlyJob starts on the job's page if the list has just one.
 	OpensOnlyJob bool
 	Interval     time.Duration
 	Now          func() time.Time
 
-	// Watch is told the rows in view.
-	Watch func([]*live.Row)
+	// Follow publishes snapshots until its context ends, and Watch is told the rows in view.
+	Follow func(context.Context, func(*live.Snapshot))
+	Watch  func([]*live.Row)
 	// Why explains a waiting job. Report tells of an ended one, and is not final while accounting lags.
 	Why    func(context.Context, job.Ref) (Printer, error)
 	Report func(context.Context, job.Ref) (report Printer, isFinal bool, err error)
@@ -40,8 +39,8 @@ type Options struct {
 type Printer func(*screen.Screen)
 
 // Run shows the screen until the user leaves or the context ends. Before it returns, the terminal is restored, and
-// follow and all other work have stopped.
-func Run(ctx context.Context, in io.Reader, out io.Writer, options Options, follow func(context.Context, func(*live.Snapshot))) error {
+// Follow and all other work have stopped.
+func Run(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	const framesPerSecond = 30
 	work, stop := context.WithCancel(ctx)
 	var workers sync.WaitGroup
@@ -72,7 +71,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, options Options, foll
 		})
 		return cancel
 	}
-	start(func() { follow(work, func(snapshot *live.Snapshot) { program.Send(snapshot) }) })
+	start(func() { options.Follow(work, func(snapshot *live.Snapshot) { program.Send(snapshot) }) })
 	_, err := program.Run()
 	return err
 }

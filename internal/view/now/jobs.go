@@ -2,6 +2,7 @@
 package now
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,8 +18,7 @@ import (
 
 type row = *live.Row
 
-// JobFields has every fact about a job in the queue.
-var JobFields = field.Table[row]{
+var jobFields = field.Table[row]{
 	{Name: "id", Title: "Job", Value: func(r row) field.Value { return field.Text(ID(r)) }},
 	{Name: "name", Title: "Name", Shrinks: true, Value: func(r row) field.Value { return field.Text(r.Name) }},
 	{Name: "user", Title: "User", Value: func(r row) field.Value { return field.Text(r.User) }},
@@ -31,8 +31,12 @@ var JobFields = field.Table[row]{
 	{Name: "cpu_percent", Value: func(r row) field.Value { return percent(r.Use.CPU) }},
 	{Name: "cpu_mean_percent", Value: func(r row) field.Value { return percent(r.Use.MeanCPU) }},
 	{Name: "memory_bytes", Title: "Memory", Value: func(r row) field.Value { return field.Size(r.Use.Memory) }},
-	{Name: "memory_peak_bytes", Title: "Peak memory", Header: "PEAK", Spare: 3, Value: func(r row) field.Value { return field.Size(r.Use.Peak) }},
-	{Name: "memory_allocated_bytes", Title: "Limit", Spare: 1, Value: func(r row) field.Value { return field.Size(r.Memory) }},
+	{Name: "memory_peak_bytes", Title: "Peak memory", Header: "PEAK", Spare: 3, Value: func(r row) field.Value {
+		return field.Size(r.Use.Peak)
+	}},
+	{Name: "memory_allocated_bytes", Title: "Limit", Spare: 1, Value: func(r row) field.Value {
+		return field.Size(r.Memory)
+	}},
 	{Name: "gpus", Title: "GPUs", Spare: 6, Value: func(r row) field.Value { return field.Count(r.GPUs) }},
 	{Name: "gpu_utilization", Title: "GPU", Spare: 5, Value: func(r row) field.Value { return field.Ratio(r.Use.GPU) }},
 	{Name: "gpu_memory_bytes", Value: func(r row) field.Value { return field.Size(r.Use.GPUMemory) }},
@@ -41,16 +45,13 @@ var JobFields = field.Table[row]{
 	{Name: "time_left_seconds", Title: "Left", Value: func(r row) field.Value { return field.Duration(r.TimeLeft()) }},
 	{Name: "sampled", Value: func(r row) field.Value { return field.Time(r.Use.At) }},
 	{Name: "flags", Value: func(r row) field.Value { return field.List(r.Flags(), field.Text) }},
-	{Name: "note", Title: "Note", Shrinks: true, Value: func(r row) field.Value { return field.Text(Note(r)).Styled(NoteStyle(r)) }},
+	{Name: "note", Value: func(r row) field.Value { return field.Text(Note(r, InFull)) }},
 }
 
 // cpuField is for people, who get the better of the two figures.
 var cpuField = field.Field[row]{Name: "cpu", Title: "CPU", Value: func(r row) field.Value {
 	return percent(r.Use.CPU.Else(r.Use.MeanCPU)).ShownAs(CPU(r.Use))
 }}
-
-// OwnerOnly explains the rows that are marked so.
-const OwnerOnly = "Slurm shows a job's live use only to its owner and to root, on its own cluster."
 
 func onlyIf(applies bool, value field.Value) field.Value {
 	if !applies {
@@ -91,14 +92,36 @@ func State(r *live.Row) job.State {
 	return r.State
 }
 
-// FlagWords names each flag.
-var FlagWords = map[live.Flag]string{live.NearMemoryLimit: "near memory limit", live.NearTimeLimit: "near time limit", live.Idle: "idle"}
+// Brevity is how short a note must be.
+type Brevity uint8
+
+// Each is shorter than the one before. A count is left out, never cut.
+const (
+	InFull Brevity = iota
+	ShortCounts
+	ShortFlags
+	OneCount
+)
 
 // OverMemory takes the place of NearMemoryLimit's words for a job that is past its request.
 const OverMemory = "over memory request"
 
+func flagWords(r *live.Row, flag live.Flag, brevity Brevity) string {
+	switch {
+	case brevity >= ShortFlags:
+		return map[live.Flag]string{live.NearMemoryLimit: "mem!", live.NearTimeLimit: "time!", live.Idle: "idle"}[flag]
+	case flag == live.NearMemoryLimit && r.IsOverMemory():
+		return OverMemory
+	case flag == live.NearMemoryLimit:
+		return "near memory limit"
+	case flag == live.NearTimeLimit:
+		return "near time limit"
+	}
+	return "idle"
+}
+
 // Note says in a few words what the figures do not.
-func Note(r *live.Row) string {
+func Note(r *live.Row, brevity Brevity) string {
 	var parts []string
 	switch {
 	case r.State == job.Running && r.Use.Failure != "" && r.Use.At.IsZero():
@@ -111,19 +134,35 @@ func Note(r *live.Row) string {
 		parts = append(parts, strings.ToLower(string(r.State)))
 	}
 	for _, flag := range r.Flags() {
-		if flag == live.NearMemoryLimit && r.IsOverMemory() {
-			parts = append(parts, OverMemory)
-		} else {
-			parts = append(parts, FlagWords[flag])
-		}
+		parts = append(parts, flagWords(r, flag, brevity))
 	}
 	if r.IsHidden && r.State == job.Running {
 		parts = append(parts, "owner only")
 	}
 	if r.IsArray() && !r.State.HasEnded() || r.ID.Kind == job.Remainder && r.State.IsWaiting() {
-		parts = append(parts, Tally(live.Count(r), false))
+		parts = append(parts, taskCounts(live.Count(r), brevity))
+	}
+	if brevity >= ShortFlags {
+		return strings.Join(parts, " ")
 	}
 	return strings.Join(parts, "; ")
+}
+
+func taskCounts(counts live.Counts, brevity Brevity) string {
+	if brevity == InFull {
+		return Tally(counts, false)
+	}
+	if brevity == OneCount && counts.Running > 0 {
+		counts.Waiting = 0
+	}
+	return doc.Words(", ", counted(counts.Running, "run"), counted(counts.Waiting, "wait"))
+}
+
+func counted(count int, word string) string {
+	if count == 0 {
+		return ""
+	}
+	return units.FormatCount(count) + " " + word
 }
 
 // NoteStyle colours a row's note by how much it matters.
@@ -140,25 +179,16 @@ func NoteStyle(r *live.Row) doc.Tone {
 	return doc.Faint
 }
 
-// Tally writes counts such as "4 running, 32 waiting". Only the latest ended jobs are remembered, so their count is a choice.
+// Tally writes counts such as "4 running, 32 waiting". Only the latest ended jobs are remembered, so they are a choice.
 func Tally(counts live.Counts, withEnded bool) string {
-	var parts []string
-	add := func(count int, word string) {
-		if count > 0 {
-			parts = append(parts, units.FormatCount(count)+" "+word)
-		}
-	}
-	add(counts.Running, "running")
-	add(counts.Waiting, "waiting")
+	ended := ""
 	if withEnded && counts.Ended >= live.MostEnded {
-		parts = append(parts, units.FormatCount(counts.Ended)+"+ ended")
+		ended = units.FormatCount(counts.Ended) + "+ ended"
 	} else if withEnded {
-		add(counts.Ended, "ended")
+		ended = counted(counts.Ended, "ended")
 	}
-	if len(parts) == 0 {
-		return "none in the queue"
-	}
-	return strings.Join(parts, ", ")
+	tally := doc.Words(", ", counted(counts.Running, "running"), counted(counts.Waiting, "waiting"), ended)
+	return cmp.Or(tally, "none in the queue")
 }
 
 // HasOthers reports whether the rows belong to anybody but the caller.

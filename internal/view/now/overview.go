@@ -2,37 +2,69 @@ package now
 
 import (
 	"cmp"
+	"fmt"
+	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
-// The labels of the overview's panels.
-const (
-	QueueLabel  = "Queue"
-	EndedLabel  = "Ended"
-	QuotaLabel  = "Quota"
-	AdviceLabel = "Advice"
-)
-
-func printPanel(s *screen.Screen, label string, text screen.Text) {
-	s.Item(s.Paint(doc.Strong, label).Left(len(AdviceLabel)+2), text)
+// Overview yields each panel as soon as it and those above it are in, and whether a gap should follow it.
+// Together they fit a terminal of the given height.
+func Overview(o *live.Overview, height int) iter.Seq2[*doc.Document, bool] {
+	const otherLines, fewestRows, mostQuotas = 17, 4, 3
+	room := max(height-otherLines, fewestRows)
+	queue := func(snapshot *live.Snapshot) (*doc.Document, bool) { return queuePanel(o.Scope, snapshot, room), true }
+	quotas := func(all []quota.Quota) (*doc.Document, bool) {
+		return quotaPanel(all[:min(len(all), room/fewestRows, mostQuotas)]), false
+	}
+	best := func(changes []advice.Advice) (*doc.Document, bool) { return AdvicePanel(changes), false }
+	return func(yield func(*doc.Document, bool) bool) {
+		_ = yield(panel("Queue", o.Queue, queue)) && yield(panel("Ended", o.Ended, endedPanel)) &&
+			yield(panel("Quota", o.Quotas, quotas)) && yield(panel("Advice", o.Advice, best))
+	}
 }
 
-// PrintFailure stands in for a panel that could not be read.
-func PrintFailure(s *screen.Screen, label string, err error) {
-	printPanel(s, label, s.Tint(doc.Warning, screen.Textf("unknown: %v", err)))
+func panel[T any](label string, p *live.Panel[T], show func(T) (*doc.Document, bool)) (*doc.Document, bool) {
+	value, err := p.Wait()
+	if err != nil {
+		return doc.Of(doc.Facts{{Label: label, Text: "unknown: " + err.Error(), Tone: doc.Warning}}), false
+	}
+	return show(value)
+}
+
+// OverviewJSON waits for every panel, and has null for one that failed.
+func OverviewJSON(o *live.Overview) view.Forms {
+	var members, failures []field.Member
+	add := func(name string, err error, rows func() field.Value) {
+		if err != nil {
+			rows = func() field.Value { return field.Value{} }
+			failures = append(failures, field.Named(name, field.Text(err.Error())))
+		}
+		members = append(members, field.Named(name, rows()))
+	}
+	snapshot, err := o.Queue.Wait()
+	add("jobs", err, func() field.Value { return jobFields.List(live.Unfold(snapshot.Rows)) })
+	ended, err := o.Ended.Wait()
+	add("ended", err, func() field.Value { return view.JobFields.List(ended) })
+	quotas, err := o.Quotas.Wait()
+	add("quotas", err, func() field.Value {
+		return field.List(quotas, func(q quota.Quota) field.Value { return view.QuotaFields.Object(&q) })
+	})
+	best, err := o.Advice.Wait()
+	add("advice", err, func() field.Value { return view.AdviceFields.List(best) })
+	members = append(members, field.Named("failures", field.Object(failures...)))
+	return view.Forms{JSON: func() []field.Member { return members }}
 }
 
 // headed names a table by the header of its first column, which saves a line.
@@ -41,11 +73,10 @@ func headed[T any](header string, columns field.Table[T]) field.Table[T] {
 	return columns
 }
 
-// PrintQueue prints the running and the waiting jobs in at most so many rows, those that need attention first.
-func PrintQueue(s *screen.Screen, rows []*live.Row, scope string, at time.Time, room int) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.State.HasEnded() })
-	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(doc.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), false)))
-	s.Line()
+// queuePanel has the running and the waiting jobs in at most so many rows, those that need attention first.
+func queuePanel(scope app.Scope, snapshot *live.Snapshot, room int) *doc.Document {
+	rows := slices.DeleteFunc(slices.Clone(snapshot.Rows), func(r row) bool { return r.State.HasEnded() })
+	d := tallied("Jobs "+view.Scope(scope), snapshot.At, Tally(snapshot.Counts, false))
 	urgency := map[doc.Tone]int{doc.Bad: 2, doc.Warning: 1}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(urgency[NoteStyle(b)], urgency[NoteStyle(a)]) })
 	running, waiting := splitWaiting(rows)
@@ -54,29 +85,27 @@ func PrintQueue(s *screen.Screen, rows []*live.Row, scope string, at time.Time, 
 	}
 	forRunning := min(len(running), max(room-len(waiting), (room+1)/2))
 	forWaiting := min(len(waiting), room-forRunning)
-	if shown := running[:forRunning]; len(shown) > 0 {
-		columns := append(JobFields.Only("id", "name", "cpus"), useColumns(shown)...)
-		headed("RUNNING", withNote(s, columns, shown, "NOTE", runningNote)).Print(s, shown)
-		if forWaiting > 0 {
-			s.Line()
-		}
+	rest := slices.Concat(running[forRunning:], waiting[forWaiting:])
+	running, waiting = running[:forRunning], waiting[:forWaiting]
+	columns := func(header string, more ...field.Field[row]) field.Table[row] {
+		return headed(header, append(jobFields.Only("id", "name", "cpus"), more...))
 	}
-	if shown := waiting[:forWaiting]; len(shown) > 0 {
-		columns := append(JobFields.Only("id", "name", "cpus"), submittedColumn(at))
-		headed("WAITING", withNote(s, columns, shown, "WHY", Note)).Print(s, shown)
+	last := withNote(columns("RUNNING", useColumns(running)...), running, "Note", runningNote)
+	d.Say(last)
+	if len(waiting) > 0 {
+		last = withNote(columns("WAITING", submittedColumn(snapshot.At)), waiting, "Why", fullNote)
+		d.Say(last)
 	}
-	if rest := slices.Concat(running[forRunning:], waiting[forWaiting:]); len(rest) > 0 {
-		s.Line(s.Tint(doc.Faint, screen.Textf("  and more in `sfit top`: %s", Tally(live.Count(rest...), false))))
+	if len(rest) > 0 {
+		last.EndWith(doc.Span{Text: "and more in `sfit top`: " + Tally(live.Count(rest...), false), Tone: doc.Faint})
 	}
-	if len(rows) > 0 {
-		s.Line()
-	}
+	return d
 }
 
 func runningNote(r row) string {
 	uncounted := *r
 	uncounted.Tasks = nil // the title has the counts
-	note := Note(&uncounted)
+	note := fullNote(&uncounted)
 	if note == "" && r.Use.At.IsZero() {
 		return "not sampled"
 	}
@@ -94,41 +123,39 @@ var firstFinding = field.Field[*review.Line]{Header: "FINDING", Value: func(r *r
 	return field.Text(codeInWords.Replace(string(found[0].Code)))
 }}
 
-// PrintEnded prints the last jobs that ended within a time.
-func PrintEnded(s *screen.Screen, rows []*review.Line, within time.Duration) {
+func endedPanel(rows []*review.Line) (*doc.Document, bool) {
 	if len(rows) == 0 {
-		printPanel(s, EndedLabel, screen.Textf("none in the last %s", units.Plural(int(within/units.Day), "day")))
-		return
+		none := "none in the last " + units.Plural(int(live.EndedWithin/units.Day), "day")
+		return doc.Of(doc.Facts{{Label: "Ended", Text: none}}), false
 	}
 	columns := append(view.JobFields.Only("id", "name", "state", "elapsed", "cpu_eff", "mem_eff"), firstFinding)
 	columns[3].Spare = 1
-	headed("ENDED", columns).Print(s, rows)
-	s.Line()
+	return doc.Of(headed("ENDED", columns).Of(rows)), true
 }
 
-// PrintQuotas prints what is left of each quota.
-func PrintQuotas(s *screen.Screen, quotas []quota.Quota) {
+func quotaPanel(quotas []quota.Quota) *doc.Document {
 	const low = 0.9
+	var facts doc.Facts
 	if len(quotas) == 0 {
-		printPanel(s, QuotaLabel, "no limit on your hours was found")
+		facts.Add("Quota", "no limit on your hours was found")
 	}
 	for i := range quotas {
-		style := doc.Normal
+		facts.Add("Quota", why.LimitSummary(&quotas[i]))
 		if quotas[i].Reaches(low) {
-			style = doc.Warning
+			facts[i].Tone = doc.Warning
 		}
-		printPanel(s, QuotaLabel, s.Paint(style, why.LimitSummary(&quotas[i])))
 	}
+	return doc.Of(facts)
 }
 
-// PrintAdvice prints the change that would save most, if there is one. One too small to matter gets no line.
-func PrintAdvice(s *screen.Screen, best *advice.Advice) {
-	if best == nil {
-		printPanel(s, AdviceLabel, "your recent jobs show nothing to change")
-		return
+// AdvicePanel has the change that would save most. One too small to matter gets no line.
+func AdvicePanel(changes []advice.Advice) *doc.Document {
+	if len(changes) == 0 {
+		return doc.Of(doc.Facts{{Label: "Advice", Text: "your recent jobs show nothing to change"}})
 	}
+	best := &changes[0]
 	if !best.Matters() {
-		return
+		return doc.Of()
 	}
 	gain := "would shorten its wait"
 	switch month := best.Saving.PerMonth().Notable(); {
@@ -139,6 +166,8 @@ func PrintAdvice(s *screen.Screen, best *advice.Advice) {
 	case month.Memory >= 1:
 		gain = "would free " + month.Memory.Of("GiB") + " of memory a month"
 	}
-	printPanel(s, AdviceLabel, screen.Textf("%s %s (`sfit advise`):", s.Paint(doc.Strong, best.Name), gain))
-	s.Line(screen.Spaces(len(AdviceLabel)+2), s.Paint(doc.Command, "#SBATCH "+best.Sbatch()))
+	return doc.Of(doc.Facts{
+		{Label: "Advice", Text: fmt.Sprintf("%s %s (`sfit advise`):", best.Name, gain)},
+		{Text: "#SBATCH " + best.Sbatch(), Tone: doc.Command, IsCode: true},
+	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 // Process is a process with its job.
@@ -28,7 +28,9 @@ var ProcessFields = field.Table[Process]{
 		return field.Text(p.Step)
 	}},
 	{Name: "pid", Title: "Pid", Help: "its process id", Value: func(p Process) field.Value { return pid(p.PID) }},
-	{Name: "parent_pid", Short: "ppid", Title: "Ppid", Help: "its parent's", Value: func(p Process) field.Value { return pid(p.Parent) }},
+	{Name: "parent_pid", Short: "ppid", Title: "Ppid", Help: "its parent's", Value: func(p Process) field.Value {
+		return pid(p.Parent)
+	}},
 	{
 		Name: "state", Title: "S", Help: "R runs, S sleeps, D waits for I/O", Spare: 2,
 		Value: func(p Process) field.Value { return field.Text(p.State) },
@@ -51,9 +53,10 @@ var ProcessFields = field.Table[Process]{
 		Name: "elapsed_seconds", Short: "elapsed", Title: "Elapsed", Help: "time since it started",
 		Value: func(p Process) field.Value { return field.Duration(units.Known(p.Elapsed)) },
 	},
-	{Name: "gpu_utilization", Short: "gpu", Title: "GPU", Help: "use of the GPUs that it is on", Value: func(p Process) field.Value {
-		return field.Ratio(p.GPUUse)
-	}},
+	{
+		Name: "gpu_utilization", Short: "gpu", Title: "GPU", Help: "use of the GPUs that it is on",
+		Value: func(p Process) field.Value { return field.Ratio(p.GPUUse) },
+	},
 	{
 		Name: "gpu_memory_bytes", Short: "gpu_mem", Title: "GPU mem", Help: "GPU memory that it holds",
 		Value: func(p Process) field.Value { return field.Size(p.GPUMemory) },
@@ -66,8 +69,7 @@ var ProcessFields = field.Table[Process]{
 // pid has no commas, so that it can be pasted.
 func pid(number int) field.Value { return field.Int(number).ShownAs(job.Number(number).String()) }
 
-// GPUFields has every fact about a GPU.
-var GPUFields = field.Table[job.GPU]{
+var gpuFields = field.Table[job.GPU]{
 	{Name: "node", Title: "Node", Value: func(g job.GPU) field.Value { return field.Text(g.Node) }},
 	{Name: "index", Title: "GPU", Value: func(g job.GPU) field.Value { return field.Text(g.Index) }},
 	{Name: "utilization", Title: "Use", Value: func(g job.GPU) field.Value { return field.Ratio(g.Use) }},
@@ -76,8 +78,7 @@ var GPUFields = field.Table[job.GPU]{
 	{Name: "name", Title: "Model", Shrinks: true, Value: func(g job.GPU) field.Value { return field.Text(g.Name) }},
 }
 
-// StepFields describes a running step.
-var StepFields = field.Table[job.Step]{
+var stepFields = field.Table[job.Step]{
 	{Header: "STEP", Value: func(s job.Step) field.Value { return field.Text(s.ID) }},
 	{Header: "NAME", Shrinks: true, Value: func(s job.Step) field.Value { return field.Text(s.Name) }},
 	{Header: "NODES", Shrinks: true, Value: func(s job.Step) field.Value { return field.Text(s.NodeList) }},
@@ -95,8 +96,7 @@ var nodeFields = field.Table[live.NodeUse]{
 	{Header: "RSS", Value: func(n live.NodeUse) field.Value { return field.Size(units.Known(n.RSS)) }},
 }
 
-// ProcessesOf lists a job's processes.
-func ProcessesOf(inside *live.Inside) []Process {
+func processesOf(inside *live.Inside) []Process {
 	processes := make([]Process, len(inside.Processes))
 	for i, process := range inside.Processes {
 		processes[i] = Process{inside.Job.ID, process}
@@ -104,8 +104,8 @@ func ProcessesOf(inside *live.Inside) []Process {
 	return processes
 }
 
-// ProcessColumns returns the usual columns, with those for GPUs where any process is on one.
-func ProcessColumns(processes []Process) field.Table[Process] {
+// usualColumns returns the usual columns, with those for GPUs where any process is on one.
+func usualColumns(processes []Process) field.Table[Process] {
 	names := []string{"node", "step", "pid", "state", "cpu", "rss", "threads", "time"}
 	if slices.ContainsFunc(processes, func(p Process) bool { return p.GPUMemory.IsKnown() || p.GPUUse.IsKnown() }) {
 		names = append(names[:len(names)-1], "gpu", "gpu_mem")
@@ -113,14 +113,8 @@ func ProcessColumns(processes []Process) field.Table[Process] {
 	return ProcessFields.Only(append(names, "command")...)
 }
 
-// PrintTitle names a running job, and what it was given.
-func PrintTitle(s *screen.Screen, e *sched.Entry) {
-	name := s.Paint(doc.Strong, e.ID.String()+" "+e.Name)
-	s.Paragraph(screen.Textf("%s  %s on %s  running %s", name, Request(e), e.NodeList, field.Duration(e.Elapsed)))
-}
-
-// Request lists what a job asks for, or was given.
-func Request(e *sched.Entry) string {
+// request lists what a job asks for, or was given.
+func request(e *sched.Entry) string {
 	request := units.Plural(e.CPUs.Or(0), "core")
 	if memory, known := e.Memory.Get(); known {
 		request += ", " + memory.String()
@@ -131,17 +125,52 @@ func Request(e *sched.Entry) string {
 	return request
 }
 
-// PrintInside prints each node's sums, the GPUs, and then the processes in the given columns.
-func PrintInside(s *screen.Screen, inside *live.Inside, columns field.Table[Process], processes []Process) {
-	if len(processes) == 0 {
-		s.Paragraph("No process of this job was found.")
-		return
+// Steps lists a job's running steps.
+func Steps(steps []job.Step) *doc.Table { return stepFields.Of(steps) }
+
+// Processes shows what each job does on its nodes.
+func Processes(insides []*live.Inside, layout view.Layout) (view.Forms, error) {
+	var all []Process
+	var gpus []field.Value
+	var parts []*doc.Document
+	for _, inside := range insides {
+		e, processes := inside.Job, processesOf(inside)
+		all = append(all, processes...)
+		for _, gpu := range inside.GPUs {
+			members := slices.Insert(gpuFields.Members(gpu), 0, field.Named("job_id", field.Text(e.ID.String())))
+			gpus = append(gpus, field.Object(members...))
+		}
+		columns, processes, err := view.Arrange(layout, ProcessFields, usualColumns(processes), processes)
+		if err != nil {
+			return view.Forms{}, err
+		}
+		d := insideDocument(inside, columns.Of(processes))
+		d.Title = e.ID.String() + " " + e.Name
+		d.Byline = []string{request(e) + " on " + e.NodeList, "running " + field.Duration(e.Elapsed).String()}
+		parts = append(parts, d)
 	}
-	nodeFields.Print(s, inside.Nodes())
-	s.Line()
-	if len(inside.GPUs) > 0 {
-		GPUFields.Print(s, inside.GPUs)
-		s.Line()
+	columns, all, err := view.Arrange(layout, ProcessFields, ProcessFields, all)
+	members := []field.Member{
+		field.Named("processes", columns.List(all)),
+		field.Named("gpus", field.List(gpus, func(gpu field.Value) field.Value { return gpu })),
 	}
-	columns.Print(s, processes)
+	return view.Forms{
+		Document: func() *doc.Document { return doc.Join("Processes", parts...) },
+		JSON:     func() []field.Member { return members }, CSV: view.CSVOf(columns, all),
+	}, err
+}
+
+// Inside is Processes for one job on the full screen, with what could not be seen.
+func Inside(inside *live.Inside) *doc.Document {
+	processes := processesOf(inside)
+	d := insideDocument(inside, usualColumns(processes).Of(processes))
+	d.Say(doc.Paragraph{Text: doc.Words(" ", inside.Gaps...), Tone: doc.Warning})
+	return d
+}
+
+func insideDocument(inside *live.Inside, processes *doc.Table) *doc.Document {
+	if processes.Count == 0 {
+		return doc.Of(doc.Text("No process of this job was found."))
+	}
+	return doc.Of(nodeFields.Of(inside.Nodes()), gpuFields.Of(inside.GPUs), processes)
 }

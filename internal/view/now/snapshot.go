@@ -9,7 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 // splitWaiting keeps the rows' order. Jobs that wait get their own table, since they have a reason and no figures.
@@ -24,20 +24,13 @@ func splitWaiting(rows []*live.Row) (started, waiting []*live.Row) {
 	return started, waiting
 }
 
-func leadingColumns(withUser bool) field.Table[row] {
-	if withUser {
-		return JobFields.Only("id", "name", "user", "state", "cpus")
-	}
-	return JobFields.Only("id", "name", "state", "cpus")
-}
-
 // useColumns has those for GPUs only where they tell something.
 func useColumns(rows []*live.Row) field.Table[row] {
-	columns := append(field.Table[row]{cpuField}, JobFields.Only("memory_bytes", "memory_peak_bytes", "memory_allocated_bytes")...)
+	columns := append(field.Table[row]{cpuField}, jobFields.Only("memory", "peak", "limit")...)
 	if slices.ContainsFunc(rows, func(r row) bool { return r.GPUs.Or(0) > 0 }) {
-		columns = append(columns, JobFields.Only("gpus", "gpu_utilization")...)
+		columns = append(columns, jobFields.Only("gpus", "gpu_utilization")...)
 	}
-	return append(columns, JobFields.Only("time_left_seconds")...)
+	return append(columns, jobFields.Only("time_left_seconds")...)
 }
 
 func submittedColumn(at time.Time) field.Field[row] {
@@ -46,46 +39,74 @@ func submittedColumn(at time.Time) field.Field[row] {
 	}}
 }
 
-// withNote adds the last column. Its text is cut only if dropping every spare column would not make room for it.
-func withNote(s *screen.Screen, columns field.Table[row], rows []*live.Row, header string, note func(row) string) field.Table[row] {
-	columns = append(columns, field.Field[row]{
-		Header: header, Value: func(r row) field.Value { return field.Text(note(r)).Styled(NoteStyle(r)) },
-	})
-	if s.Width > 0 {
-		lines := s.TableLines(columns.Cells(s.Look, rows))
-		columns[len(columns)-1].Shrinks = slices.ContainsFunc(lines, func(line screen.Text) bool { return line.Width() > s.Width })
-	}
-	return columns
+// withNote ends the columns with one that is cut only if dropping every spare column would not make room for it.
+func withNote(columns field.Table[row], rows []*live.Row, title string, note func(row) string) *doc.Table {
+	noteOf := func(r row) field.Value { return field.Text(note(r)).Styled(NoteStyle(r)) }
+	table := append(slices.Clip(columns), field.Field[row]{Title: title, Value: noteOf}).Of(rows)
+	table.Columns[len(columns)].ShrinksLast = true
+	return table
 }
 
-var shorterTally = strings.NewReplacer(" running", " run", " waiting", " wait")
+func fullNote(r row) string { return Note(r, InFull) }
 
-// PrintJobs prints a plain snapshot. The scope says whose jobs they are.
-func PrintJobs(s *screen.Screen, rows []*live.Row, scope string, withUser bool, at time.Time) {
-	const roomy = 100
-	s.Paragraph(screen.Textf("%s at %s: %s", s.Paint(doc.Strong, scope), units.FormatTime(at), Tally(live.Count(rows...), true)))
-	started, waiting := splitWaiting(rows)
-	if len(started) > 0 {
-		note := Note
-		if s.Width > 0 && s.Width < roomy {
-			note = func(r row) string { return shorterTally.Replace(Note(r)) }
-		}
-		s.Line()
-		withNote(s, append(leadingColumns(withUser), useColumns(started)...), started, "NOTE", note).Print(s, started)
+// Subject says whose jobs are followed.
+func Subject(top *live.Top) string {
+	ids := make([]string, len(top.Refs))
+	for i, ref := range top.Refs {
+		ids[i] = ref.String()
 	}
-	if len(waiting) > 0 {
-		s.Line()
-		withNote(s, append(leadingColumns(withUser), submittedColumn(at)), waiting, "WHY", Note).Print(s, waiting)
+	switch len(ids) {
+	case 0:
+		return "Jobs " + view.Scope(top.Scope)
+	case 1:
+		return "Job " + ids[0]
 	}
-	var legend []screen.Text
+	return "Jobs " + strings.Join(ids, ", ")
+}
+
+// ScreenTitle is the Subject on the full screen, which has no room for notes.
+func ScreenTitle(top *live.Top) string {
+	if top.Scope.Origin.Label != "" {
+		return Subject(top) + " (made-up demo)"
+	}
+	return Subject(top)
+}
+
+func tallied(subject string, at time.Time, tally string) *doc.Document {
+	return view.Titled(subject, "at "+units.FormatTime(at)+": "+tally)
+}
+
+// Snapshot is `sfit top` without the full screen. The brevity is that of the started jobs' notes.
+func Snapshot(top *live.Top, snapshot *live.Snapshot, brevity Brevity) view.Forms {
+	jobs := live.Unfold(snapshot.Rows)
+	return view.Forms{
+		Document: func() *doc.Document { return snapshotDocument(top, snapshot, brevity) },
+		JSON: func() []field.Member {
+			return []field.Member{field.Named("time", field.Time(snapshot.At)), field.Named("jobs", jobFields.List(jobs))}
+		},
+		CSV: view.CSVOf(jobFields, jobs),
+	}
+}
+
+func snapshotDocument(top *live.Top, snapshot *live.Snapshot, brevity Brevity) *doc.Document {
+	rows, leading := snapshot.Rows, jobFields.Only("id", "name", "state", "cpus")
+	if len(top.Refs) == 0 && !slices.Equal(top.Filter.Users, []string{top.User}) || HasOthers(rows, top.User) {
+		leading = jobFields.Only("id", "name", "user", "state", "cpus")
+	}
+	var ofCPU, ofArrays string
 	if slices.ContainsFunc(rows, func(r row) bool { return r.Use.MeanCPU.IsKnown() && !r.Use.CPU.IsKnown() }) {
-		legend = append(legend, "CPU is 100% for each busy core; ~ marks the mean since the job started.")
+		ofCPU = "CPU is 100% for each busy core; ~ marks the mean since the job started."
 	}
 	if slices.ContainsFunc(rows, func(r row) bool { return r.IsArray() && !r.Use.At.IsZero() }) {
-		legend = append(legend, "An array's figures are per task: the mean CPU and the highest memory.")
+		ofArrays = "An array's figures are per task: the mean CPU and the highest memory."
 	}
-	if len(legend) > 0 {
-		s.Line()
-		s.Paragraph(s.Tint(doc.Faint, screen.Join(" ", legend...)))
-	}
+	started, waiting := splitWaiting(rows)
+	note := func(r row) string { return Note(r, brevity) }
+	d := tallied(Subject(top), snapshot.At, Tally(snapshot.Counts, true))
+	d.Say(
+		withNote(slices.Concat(leading, useColumns(started)), started, "Note", note),
+		withNote(append(leading, submittedColumn(snapshot.At)), waiting, "Why", fullNote),
+		doc.Aside(ofCPU, ofArrays),
+	)
+	return d
 }

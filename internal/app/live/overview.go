@@ -1,0 +1,160 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+)
+
+// EndedWithin is how far back the overview looks for jobs that have ended.
+const EndedWithin = 7 * units.Day
+
+// Overview is how the asker's jobs are doing, in panels that may still be being read.
+type Overview struct {
+	Scope  app.Scope
+	Queue  *Panel[*Snapshot]
+	Ended  *Panel[[]*review.Line]
+	Quotas *Panel[[]quota.Quota]
+	// Advice has at most one change.
+	Advice *Panel[[]advice.Advice]
+}
+
+// OverviewOf returns as soon as the queue is in. Each panel gets so much patience, or if that is zero a few seconds.
+func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration, quotasOf QuotaReader) (*Overview, error) {
+	const endedShown, usualPatience = 3, 5 * time.Second
+	monitor, err := monitorOf(s, job.Filter{}, nil)
+	if err = cmp.Or(s.Need(app.FollowJobs), err); err != nil {
+		return nil, err
+	}
+	defer s.Working("Asking Slurm")()
+	monitor.Filter.Users, patience = []string{monitor.User}, cmp.Or(patience, usualPatience)
+	recent := job.Filter{Users: monitor.Filter.Users, Window: units.Window{Since: s.Now().Add(-EndedWithin)}}
+	s.Accounting.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive any one panel
+	o := &Overview{
+		Scope: app.Scope{Filter: monitor.Filter, Origin: s.Origin},
+		Queue: read(ctx, patience, func(ctx context.Context) (*Snapshot, error) { return monitor.Once(ctx, Order{}) }),
+		Ended: read(ctx, patience, func(ctx context.Context) ([]*review.Line, error) {
+			return lastEnded(ctx, s.Jobs(), recent, endedShown)
+		}),
+		Quotas: read(ctx, patience, func(ctx context.Context) ([]quota.Quota, error) {
+			return hoursLeft(ctx, quotasOf, monitor.User, patience/2)
+		}),
+		Advice: read(ctx, patience, func(ctx context.Context) ([]advice.Advice, error) { return bestAdvice(ctx, s) }),
+	}
+	// Where there is no Slurm at all, one message says it.
+	if o.Queue.Err() != nil && !slices.Contains(o.Failures(), nil) {
+		return nil, o.Queue.Err()
+	}
+	return o, nil
+}
+
+// Failures waits for every panel, and returns the error of each in turn.
+func (o *Overview) Failures() []error {
+	return []error{o.Queue.Err(), o.Ended.Err(), o.Quotas.Err(), o.Advice.Err()}
+}
+
+// QuotaReader returns a user's limits.
+type QuotaReader func(ctx context.Context, user string, quick bool) ([]quota.Quota, error)
+
+// hoursLeft returns the user's quotas of time. Their pace needs past jobs, and is left out if those are slow to come.
+func hoursLeft(ctx context.Context, quotasOf QuotaReader, me string, patience time.Duration) ([]quota.Quota, error) {
+	withPace := func(ctx context.Context) ([]quota.Quota, error) { return quotasOf(ctx, me, false) }
+	quotas, err := read(ctx, patience, withPace).Wait()
+	if errors.Is(err, slurm.ErrNoAnswer) {
+		quotas, err = quotasOf(ctx, me, true)
+	}
+	return slices.DeleteFunc(quotas, func(q quota.Quota) bool { return !q.Reaches(0) }), err
+}
+
+// bestAdvice returns the first change that `sfit advise` would list, preferring one that matters.
+func bestAdvice(ctx context.Context, s *app.Session) ([]advice.Advice, error) {
+	scope, err := s.Select(ctx, app.Selection{}, app.Defaults{Since: s.Settings.Advice.Since, Length: 90 * units.Day})
+	if err != nil {
+		return nil, err
+	}
+	jobs, err := history.Collect(ctx, s.Jobs(), history.Query{Filter: scope.Filter})
+	all := advice.Workloads(jobs, advice.Options{Risk: units.Ratio(s.Settings.Advice.Risk), Facts: s.Facts(ctx)})
+	if err != nil || len(all) == 0 || len(all[0].Options) == 0 {
+		return nil, err
+	}
+	best := max(slices.IndexFunc(all, func(given advice.Advice) bool { return given.Matters() }), 0)
+	return all[best : best+1], nil
+}
+
+// Panel is one part of the overview. Each is read beside the others, so a source that fails or is slow costs no other.
+type Panel[T any] struct {
+	done  chan struct{}
+	value T
+	err   error
+}
+
+// read starts reading a panel, and gives it so long.
+func read[T any](ctx context.Context, patience time.Duration, work func(context.Context) (T, error)) *Panel[T] {
+	p := &Panel[T]{done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		ctx, cancel := context.WithTimeoutCause(ctx, patience, slurm.ErrNoAnswer)
+		defer cancel()
+		p.value, p.err = work(ctx)
+		if errors.Is(p.err, context.DeadlineExceeded) {
+			p.err = &slurm.Error{Command: "Slurm", Kind: slurm.ErrNoAnswer}
+		}
+	}()
+	return p
+}
+
+// Wait returns the panel, once it has been read or has failed.
+func (p *Panel[T]) Wait() (T, error) {
+	<-p.done
+	return p.value, p.err
+}
+
+// Err waits too, and returns only the failure.
+func (p *Panel[T]) Err() error {
+	<-p.done
+	return p.err
+}
+
+// lastEnded returns the jobs that ended last, newest first, with each array on one row. Steps cost twenty times
+// what allocations do, so they are fetched only for those.
+func lastEnded(ctx context.Context, source history.Source, filter job.Filter, count int) ([]*review.Line, error) {
+	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter, AllocationsOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	// An array is over when all its tasks are.
+	passedOver := map[job.Ref]bool{}
+	for _, j := range jobs {
+		passedOver[wholeOf(j)] = passedOver[wholeOf(j)] || !j.State.HasEnded()
+	}
+	slices.SortStableFunc(jobs, func(a, b *job.Job) int { return cmp.Or(b.End.Compare(a.End), b.ID.Compare(a.ID)) })
+	var refs []job.Ref
+	for _, j := range jobs {
+		if ref := wholeOf(j); !passedOver[ref] && len(refs) < count {
+			refs, passedOver[ref] = append(refs, ref), true
+		}
+	}
+	found, err := history.Find(ctx, source, refs)
+	if err != nil {
+		return nil, err
+	}
+	facts := source.Facts(ctx)
+	var rows []*review.Line
+	for _, f := range found {
+		rows = append(rows, review.FoldedLines(f.Jobs, &facts)...)
+	}
+	return rows[:min(len(rows), count)], nil
+}
+
+func wholeOf(j *job.Job) job.Ref { return job.Ref{ID: job.ID{Number: j.ID.Number}} }
