@@ -58,7 +58,8 @@ func topRequests(b *bench) {
 		term.Press("r")
 		time.Sleep(time.Second)
 	}
-	b.atMost(fmt.Sprintf("controller requests a second, with %d running jobs", jobs), requestsOfAna(b, l)/time.Since(start).Seconds(), 1, "")
+	b.atMost(fmt.Sprintf("controller requests a second, with %d running jobs", jobs),
+		requestsOfAna(b, l)/time.Since(start).Seconds(), 1, "")
 	b.note("squeue and sstat for all of them every 10 s would make %.1f", baseline/live.DefaultInterval.Seconds())
 	term.Expect(`^>\d+ +wrap +run +1 +~?\d+% `)
 }
@@ -94,11 +95,12 @@ func topLongQueue(b *bench) {
 	dir := lab.TempDir(b)
 	b.check(os.WriteFile(filepath.Join(dir, "squeue"), fmt.Appendf(nil, longQueue, squeue, jobs), 0o755))
 
-	monitor := &live.Monitor{User: "ana", Now: time.Now, Client: &slurm.Client{Runner: runnerFunc(func(c slurm.Command, stdout io.Writer) error {
+	monitor := &live.Monitor{User: "ana", Now: time.Now}
+	monitor.Client = &slurm.Client{Runner: runnerFunc(func(c slurm.Command, stdout io.Writer) error {
 		command := l.Command("ana", filepath.Join(dir, c.Name), c.Args...)
 		command.Stdout = stdout
 		return command.Run()
-	})}}
+	})}
 	b.check(monitor.Refresh(context.Background()))
 	var slowest time.Duration
 	for _, name := range live.OrderNames() {
@@ -115,10 +117,13 @@ func topLongQueue(b *bench) {
 		names = append(names, row.Name)
 	}
 	baseline := medianOf(rounds, func() { slices.Sort(slices.Clone(names)) })
-	b.atMost(fmt.Sprintf("fold, sort and draw %d jobs, in the slowest order", len(names)), slowest.Seconds()*1000, 100, " ms")
-	b.note("that is %.1f times a bare sort of their names (%s)", ratio(slowest, baseline), baseline.Round(100*time.Microsecond))
+	b.atMost(fmt.Sprintf("fold, sort and draw %d jobs, in the slowest order", len(names)),
+		slowest.Seconds()*1000, 100, " ms")
+	b.note("that is %.1f times a bare sort of their names (%s)",
+		ratio(slowest, baseline), baseline.Round(100*time.Microsecond))
 
-	term := terminal.Open(b, asAna(l), 160, 50, "env", "PATH="+dir+":"+os.Getenv("PATH"), lab.Binary(b), "top", "--all", "--interval", "5s")
+	term := terminal.Open(b, asAna(l), 160, 50, "env", "PATH="+dir+":"+os.Getenv("PATH"),
+		lab.Binary(b), "top", "--all", "--interval", "5s")
 	term.Expect(`50,000 waiting`)
 	for range 30 {
 		term.Press("s")
@@ -144,8 +149,8 @@ func medianOf(rounds int, work func()) time.Duration {
 
 func newScreen(monitor *live.Monitor, order live.Order) *tui.Model {
 	model := tui.New(tui.Options{
-		Look: screen.Look{Color: true, Unicode: true}, User: monitor.User, Order: order, Interval: live.DefaultInterval, Now: monitor.Now,
-		Watch: monitor.Watch,
+		Look: screen.Look{Color: true, Unicode: true}, User: monitor.User, Order: order,
+		Interval: live.DefaultInterval, Now: monitor.Now, Watch: monitor.Watch,
 	})
 	model.Update(tea.WindowSizeMsg{Width: 160, Height: 50})
 	return model
@@ -156,7 +161,8 @@ func topHour(b *bench) {
 	ctx, clock := context.Background(), time.Now()
 	cluster := demo.New(func() time.Time { return clock })
 	client := &slurm.Client{Runner: cluster}
-	monitor := &live.Monitor{Client: client, Accounting: &history.Cluster{Client: client}, User: demo.User, Now: cluster.Now}
+	monitor := &live.Monitor{Client: client, User: demo.User, Now: cluster.Now}
+	monitor.Accounting = &history.Cluster{Client: client}
 	model := newScreen(monitor, live.Order{})
 	heapAfter := func(length time.Duration) float64 {
 		for range length / live.DefaultInterval {

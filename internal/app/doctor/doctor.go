@@ -52,7 +52,8 @@ func checkCluster(ctx context.Context, client *slurm.Client) ([]Check, cluster.F
 	var asking sync.WaitGroup
 	asking.Go(func() { text, controllerErr = client.Describe(ctx) })
 	asking.Go(func() {
-		if accountingErr = client.PingAccounting(ctx); accountingErr == nil {
+		accountingErr = client.PingAccounting(ctx)
+		if accountingErr == nil {
 			accounting, accountingErr = client.AccountingFacts(ctx)
 		}
 	})

@@ -19,7 +19,9 @@ const (
 )
 
 // requestsOf has the controller requests that each command makes, as sdiag counts them.
-var requestsOf = map[string]float64{"squeue": 3, "sstat": sampleCost, "srun": 4, "sinfo": 3, "sprio": 4, "scontrol": 1, "sshare": 1}
+var requestsOf = map[string]float64{
+	"squeue": 3, "sstat": sampleCost, "srun": 4, "sinfo": 3, "sprio": 4, "scontrol": 1, "sshare": 1,
+}
 
 // Budget is a slurm.Runner that keeps account of the requests that reach the controller. It delays nothing:
 // whatever the user asks for is paid back by sampling less.

@@ -83,7 +83,8 @@ func (m *Monitor) Refresh(ctx context.Context) error {
 		query.Numbers = append(query.Numbers, ref.Number)
 	}
 	entries, err := m.Client.Queue(ctx, query)
-	if m.failure = err; err != nil {
+	m.failure = err
+	if err != nil {
 		return err
 	}
 	if len(m.Refs) > 0 {
@@ -233,14 +234,16 @@ func (m *Monitor) Follow(ctx context.Context, ticks <-chan time.Time, budget *Bu
 	m.mutex.Lock()
 	m.changed = changed
 	m.mutex.Unlock()
-	for publish(m.Snapshot()); ctx.Err() == nil; {
+	publish(m.Snapshot())
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-ticks:
 			_ = m.Refresh(ctx) //nolint:errcheck // the snapshot carries it
 			publish(m.Snapshot())
 		case <-changed:
-			if m.Sample(ctx, m.watchedRows(), budget.samples(loan), func() { publish(m.Snapshot()) }) > 0 {
+			calls := m.Sample(ctx, m.watchedRows(), budget.samples(loan), func() { publish(m.Snapshot()) })
+			if calls > 0 {
 				loan = 0
 			}
 		}

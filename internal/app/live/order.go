@@ -11,7 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// Order is how rows are sorted. The zero Order is by state: running, waiting, ended, and the caller's own first in each.
+// Order is how rows are sorted. The zero Order is by state: running, waiting, ended, each with the caller's first.
 type Order struct {
 	key        int
 	IsReversed bool
@@ -123,6 +123,7 @@ func (r *Row) has(words []string, wording func(sched.Reason) string) bool {
 	if r.State.IsWaiting() {
 		reason = string(r.Reason) + " " + wording(r.Reason)
 	}
-	text := strings.ToLower(strings.Join([]string{r.ID.String(), r.Name, r.User, r.Account, r.Partition, string(r.State), r.NodeList, reason}, " "))
+	parts := []string{r.ID.String(), r.Name, r.User, r.Account, r.Partition, string(r.State), r.NodeList, reason}
+	text := strings.ToLower(strings.Join(parts, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }

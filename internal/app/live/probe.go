@@ -49,8 +49,8 @@ func (p *Prober) Look(ctx context.Context, e *sched.Entry) (Inside, error) {
 		return inside, err
 	}
 	if len(nodes) > MostNodes {
-		inside.Gaps = append(inside.Gaps, fmt.Sprintf("Only the first %d of the %d nodes of job %s were read: name others with --node.",
-			MostNodes, len(nodes), e.ID))
+		const tooMany = "Only the first %d of the %d nodes of job %s were read: name others with --node."
+		inside.Gaps = append(inside.Gaps, fmt.Sprintf(tooMany, MostNodes, len(nodes), e.ID))
 		nodes = nodes[:MostNodes]
 	}
 	views, err := p.visit(ctx, e, nodes)
@@ -84,9 +84,11 @@ func (p *Prober) Look(ctx context.Context, e *sched.Entry) (Inside, error) {
 func (p *Prober) nodesOf(e *sched.Entry) ([]string, error) {
 	switch {
 	case p.Client.Cluster != "":
-		return nil, fmt.Errorf("the nodes of cluster %s cannot be reached from here: run sfit on its login node, without --cluster", p.Client.Cluster)
+		return nil, fmt.Errorf("the nodes of cluster %s cannot be reached from here: "+
+			"run sfit on its login node, without --cluster", p.Client.Cluster)
 	case e.State.IsWaiting():
-		return nil, fmt.Errorf("job %s has not started, so it has no processes: `sfit why %s` tells what it waits for", e.ID, e.ID.Number)
+		return nil, fmt.Errorf("job %s has not started, so it has no processes: `sfit why %s` tells what it waits for",
+			e.ID, e.ID.Number)
 	case e.State != job.Running:
 		return nil, fmt.Errorf("job %s is %s, not running: `sfit %s` shows what it used", e.ID, e.State, e.ID)
 	}
@@ -94,15 +96,18 @@ func (p *Prober) nodesOf(e *sched.Entry) ([]string, error) {
 	if len(p.Only) > 0 {
 		nodes = slices.DeleteFunc(nodes, func(node string) bool { return !slices.Contains(p.Only, node) })
 	}
-	switch isAway := slices.ContainsFunc(nodes, func(node string) bool { return node != p.Host }); {
+	isAway := slices.ContainsFunc(nodes, func(node string) bool { return node != p.Host })
+	switch {
 	case err != nil:
 		return nil, err
 	case len(nodes) == 0:
 		return nil, fmt.Errorf("job %s runs on %s: give --node one of those", e.ID, e.NodeList)
 	case e.User != p.User && p.User != "root":
-		return nil, fmt.Errorf("job %s belongs to %s, and Slurm shows a job's processes only to its owner: ask them to run `sfit ps %s`", e.ID, e.User, e.ID)
+		return nil, fmt.Errorf("job %s belongs to %s, and Slurm shows a job's processes only to its owner: "+
+			"ask them to run `sfit ps %s`", e.ID, e.User, e.ID)
 	case e.User != p.User && isAway && !p.BySSH:
-		return nil, fmt.Errorf("job %s belongs to %s, and srun lets only the owner in: add --probe ssh, or run sfit as that user", e.ID, e.User)
+		return nil, fmt.Errorf("job %s belongs to %s, and srun lets only the owner in: "+
+			"add --probe ssh, or run sfit as that user", e.ID, e.User)
 	}
 	return nodes, nil
 }
@@ -146,11 +151,13 @@ func (p *Prober) explain(e *sched.Entry, silent []string, err error) string {
 		other = "--probe srun"
 	}
 	said := strings.ToLower(fmt.Sprint(err))
+	isOver := strings.Contains(said, "expired") || strings.Contains(said, "already completing")
 	switch {
-	case errors.Is(err, slurm.ErrUnknownJob), strings.Contains(said, "expired"), strings.Contains(said, "already completing"):
+	case errors.Is(err, slurm.ErrUnknownJob), isOver:
 		return fmt.Sprintf("job %s has just ended: `sfit %s` shows what it used", e.ID, e.ID)
 	case err == nil, errors.Is(err, slurm.ErrNoAnswer):
-		return fmt.Sprintf("%s did not answer for job %s: choose nodes with --node, allow longer with --timeout 60s, or try %s", where, e.ID, other)
+		return fmt.Sprintf("%s did not answer for job %s: "+
+			"choose nodes with --node, allow longer with --timeout 60s, or try %s", where, e.ID, other)
 	}
 	return fmt.Sprintf("%s could not be reached for job %s (%v): try %s", where, e.ID, err, other)
 }

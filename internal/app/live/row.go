@@ -183,7 +183,8 @@ func perTask(tasks []*Row) *Use {
 	var cpu, meanCPU, gpu mean
 	for _, task := range tasks {
 		u := task.Use
-		if use.Peak = units.Max(use.Peak, u.Peak); u.At.IsZero() || newest.At.Sub(u.At) > lately {
+		use.Peak = units.Max(use.Peak, u.Peak)
+		if u.At.IsZero() || newest.At.Sub(u.At) > lately {
 			continue
 		}
 		if u.At.Before(use.At) {

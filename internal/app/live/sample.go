@@ -18,7 +18,7 @@ const (
 	accountingPatience = 3 * time.Second
 )
 
-// NoSteps is the Failure of a job that has just ended, or is an allocation with nothing in it, or runs where nothing is measured.
+// NoSteps is the Failure of a job that has just ended, is an empty allocation, or runs where nothing is measured.
 const NoSteps = "Slurm measures no running step of it"
 
 // answer is what one call of sstat brought.
@@ -93,7 +93,8 @@ func (m *Monitor) dueOf(row *Row) (due []*track, last time.Time) {
 		if t == nil {
 			continue
 		}
-		if running++; t.tried.After(last) {
+		running++
+		if t.tried.After(last) {
 			last = t.tried
 		}
 		if t.tried.Before(m.readAt) && m.Now().Sub(t.tried) >= shortestSpan {
@@ -101,7 +102,8 @@ func (m *Monitor) dueOf(row *Row) (due []*track, last time.Time) {
 		}
 	}
 	// The task that has the array's own number brings all the others.
-	if whole := m.tracks[row.ID.Number]; row.IsArray() && running <= largestArray && slices.Contains(due, whole) && whole.use.Failure == "" {
+	whole := m.tracks[row.ID.Number]
+	if row.IsArray() && running <= largestArray && slices.Contains(due, whole) && whole.use.Failure == "" {
 		return []*track{whole}, last
 	}
 	slices.SortStableFunc(due, func(a, b *track) int { return a.tried.Compare(b.tried) })
@@ -120,7 +122,8 @@ func (m *Monitor) apply(ctx context.Context, answers []answer) {
 		}
 		if t := m.tracks[a.asked]; !slices.ContainsFunc(a.steps[a.asked], isMeasured) {
 			stale := *t.use
-			if stale.Failure = NoSteps; a.err != nil {
+			stale.Failure = NoSteps
+			if a.err != nil {
 				stale.Failure = a.err.Error()
 			}
 			t.use = &stale

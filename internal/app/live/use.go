@@ -128,7 +128,8 @@ func joinSteps(record *job.Job, sampled []job.Step, at time.Time) (running, whol
 	for _, step := range sampled {
 		step.State, step.Start = job.Running, at
 		if known := record.Step(step.ID); known != nil {
-			step.Name, step.NodeList, step.Allocated, step.Start, step.Elapsed = known.Name, known.NodeList, known.Allocated, known.Start, known.Elapsed
+			step.Name, step.NodeList, step.Allocated = known.Name, known.NodeList, known.Allocated
+			step.Start, step.Elapsed = known.Start, known.Elapsed
 			isWhole = isWhole && (known.IsProbe() || !step.IsSampled() || step.Tasks.Or(0) >= known.Tasks.Or(0))
 		}
 		if step.IsSampled() && !step.IsProbe() {

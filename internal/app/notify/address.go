@@ -14,7 +14,8 @@ const MostRecipients = 20
 // addressPattern is narrower than the standard. It has no room for an option (-), a pipe (|), a file (/), a route
 // (% and !), a space or a line break.
 var addressPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_+'=-]*(\.[A-Za-z0-9_+'=-]+)*(@[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9][A-Za-z0-9-]*)*)?$`)
+	return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_+'=-]*(\.[A-Za-z0-9_+'=-]+)*` +
+		`(@[A-Za-z0-9][A-Za-z0-9-]*(\.[A-Za-z0-9][A-Za-z0-9-]*)*)?$`)
 })
 
 // CheckAddress accepts name@domain, or a bare login.
@@ -31,7 +32,8 @@ func CheckAddress(address string) error {
 func SplitRecipients(list string) []string {
 	var recipients []string
 	for _, item := range strings.SplitN(list, ",", MostRecipients+1) {
-		if item = strings.TrimSpace(item); item != "" && !slices.Contains(recipients, item) {
+		item = strings.TrimSpace(item)
+		if item != "" && !slices.Contains(recipients, item) {
 			if len(recipients) == MostRecipients {
 				item = fmt.Sprintf("(more than %d recipients) %s", MostRecipients, item)
 			}

@@ -57,8 +57,9 @@ func (e *Event) IsEnd() bool { return e.Kind == Ended || e.Kind == Failed }
 // subjectPattern reads the id at the very start and the event at the very end. All between them is the job's name,
 // so a name that looks like an id or an event changes neither.
 var subjectPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^Slurm (?:Array (?:Task|Summary) )?Job_id=(\d+(?:_\d+)?)(_\*)?(?: \(\d+\))? Name=(.*) ` +
-		`(Began|Ended|Failed|Requeued|Invalid dependency|StageOut/Teardown|Reached (?:(\d+)% of )?time limit)(?: time [\d:-]+)?((?:, [^,]+)*)$`)
+	return regexp.MustCompile(`(?s)^Slurm (?:Array (?:Task|Summary) )?Job_id=(\d+(?:_\d+)?)(_\*)?` +
+		`(?: \(\d+\))? Name=(.*) (Began|Ended|Failed|Requeued|Invalid dependency|StageOut/Teardown|` +
+		`Reached (?:(\d+)% of )?time limit)(?: time [\d:-]+)?((?:, [^,]+)*)$`)
 })
 
 // ParseEvent reads a call's subject and environment. A subject of another form gives the kind Unknown.
@@ -110,5 +111,6 @@ func (e *Event) addDetail(detail string) {
 // EndOf makes the event that Slurm would send as the jobs end, for a preview.
 func EndOf(ref job.Ref, jobs []*job.Job) Event {
 	j := jobs[0]
-	return Event{Kind: Ended, Ref: ref, IsArray: j.ID.InArray() && ref.Kind != job.Task, Name: j.Name, Cluster: j.Cluster, User: j.User}
+	isArray := j.ID.InArray() && ref.Kind != job.Task
+	return Event{Kind: Ended, Ref: ref, IsArray: isArray, Name: j.Name, Cluster: j.Cluster, User: j.User}
 }

@@ -39,7 +39,8 @@ func ReadLedger(dir string) (*Ledger, error) {
 		err = errors.New("another release of sfit wrote it")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s, the record of the digests that were sent, cannot be read (%w): mend it, or remove it to start again", path, err)
+		return nil, fmt.Errorf("%s, the record of the digests that were sent, cannot be read (%w): "+
+			"mend it, or remove it to start again", path, err)
 	}
 	return ledger, nil
 }
@@ -48,7 +49,8 @@ func ReadLedger(dir string) (*Ledger, error) {
 func OpenLedger(path string) (*Ledger, error) {
 	dir, err := openDirectory(path)
 	if err != nil {
-		return nil, fmt.Errorf("there is nowhere to record the digests that are sent (%w): set mail.spool to a directory of yours", err)
+		return nil, fmt.Errorf("there is nowhere to record the digests that are sent (%w): "+
+			"set mail.spool to a directory of yours", err)
 	}
 	lock, err := dir.create(ledgerLock)
 	if err == nil {

@@ -33,7 +33,8 @@ type Message struct {
 // NewMessage gives content an id and a recipient.
 func NewMessage(to string, content Content, now time.Time) Message {
 	const randomLetters = 12
-	return Message{ID: now.UTC().Format("20060102T150405") + "-" + rand.Text()[:randomLetters], Date: now, To: to, Content: content}
+	id := now.UTC().Format("20060102T150405") + "-" + rand.Text()[:randomLetters]
+	return Message{ID: id, Date: now, To: to, Content: content}
 }
 
 // Sender is who the site's mail is from.

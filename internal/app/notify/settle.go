@@ -57,10 +57,12 @@ func (w Waiter) Wait(ctx context.Context, event Event) Records {
 		case <-w.After(pause):
 		}
 		found, err := history.Find(ctx, w.Source, []job.Ref{event.Ref})
-		if records.Err = err; err == nil && event.isAbout(found[0].Jobs, w.Now()) {
+		records.Err = err
+		if err == nil && event.isAbout(found[0].Jobs, w.Now()) {
 			before := len(records.Jobs)
 			// With no size to compare with, an array is whole when a second look finds no more tasks.
-			if records = event.Records(found[0].Jobs); event.IsArray && !event.Tasks.IsKnown() && len(records.Jobs) != before {
+			records = event.Records(found[0].Jobs)
+			if event.IsArray && !event.Tasks.IsKnown() && len(records.Jobs) != before {
 				records.IsFinal = false
 			}
 		}
@@ -71,7 +73,8 @@ func (w Waiter) Wait(ctx context.Context, event Event) Records {
 }
 
 func isLasting(err error) bool {
-	return errors.Is(err, slurm.ErrNotInstalled) || errors.Is(err, slurm.ErrAccountingOff) || errors.Is(err, slurm.ErrNoConfiguration)
+	return errors.Is(err, slurm.ErrNotInstalled) || errors.Is(err, slurm.ErrAccountingOff) ||
+		errors.Is(err, slurm.ErrNoConfiguration)
 }
 
 // isAbout keeps out another job with the same id, which is all that accounting has while it lags.
@@ -100,14 +103,16 @@ func (e *Event) Records(jobs []*job.Job) Records {
 	for _, j := range jobs {
 		count += j.ID.Count()
 		// The record of an attempt that was requeued has ended too, but the last one is still to come.
-		isEarlier := j.State == job.Requeued || j.State == job.Resizing || j.State.MayRunAgain() && e.State != "" && j.State != e.State
+		isEarlier := j.State == job.Requeued || j.State == job.Resizing ||
+			j.State.MayRunAgain() && e.State != "" && j.State != e.State
 		records.HaveEnds = records.HaveEnds && j.State.HasEnded() && !isEarlier && !j.IsStandIn()
 		records.IsFinal = records.IsFinal && records.HaveEnds && j.IsSettled()
 	}
 	records.IsFinal = records.IsFinal && count >= e.Tasks.Or(0)
 	// Through 25.05, sacct prints an exit status of 137 as 9. The subject has the true one.
 	const signalBase = 128
-	if status := e.ExitStatus.Or(0); !e.IsArray && status >= signalBase && jobs[0].Exit == units.Known(job.Exit{Status: status - signalBase}) {
+	status := e.ExitStatus.Or(0)
+	if !e.IsArray && status >= signalBase && jobs[0].Exit == units.Known(job.Exit{Status: status - signalBase}) {
 		jobs[0].Exit = units.Known(job.Exit{Status: status})
 	}
 	return records

@@ -63,7 +63,8 @@ func (s *SMTP) options() ([]gomail.Option, error) {
 		if err != nil {
 			return nil, fmt.Errorf("mail.smtp_ca_file: %w", err)
 		}
-		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(certificates) {
+		secure.RootCAs = x509.NewCertPool()
+		if !secure.RootCAs.AppendCertsFromPEM(certificates) {
 			return nil, fmt.Errorf("mail.smtp_ca_file: %s has no certificate in PEM form", s.CAFile)
 		}
 	}
@@ -137,7 +138,8 @@ func (s *SMTP) blame(err error) error {
 	if !isReply || reply.Code == closing || reply.Code == mustLogIn {
 		return err
 	}
-	return &Refusal{Reason: fmt.Sprintf("the mail server %s said: %d %s", s, reply.Code, reply.Msg), IsFinal: reply.Code >= firstFinal}
+	reason := fmt.Sprintf("the mail server %s said: %d %s", s, reply.Code, reply.Msg)
+	return &Refusal{Reason: reason, IsFinal: reply.Code >= firstFinal}
 }
 
 // Close implements Transport.

@@ -20,7 +20,8 @@ func (p *Probe) UnmarshalText(text []byte) error { return p.Set(string(text)) }
 
 // Set reads the flag.
 func (p *Probe) Set(text string) error {
-	if *p = Probe(text); *p != "srun" && *p != ProbeSSH {
+	*p = Probe(text)
+	if *p != "srun" && *p != ProbeSSH {
 		return fmt.Errorf("%q is not a way to reach the nodes: write srun or ssh", text)
 	}
 	return nil

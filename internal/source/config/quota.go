@@ -62,10 +62,13 @@ func (q *Quota) Allowances() ([]limits.Allowance, error) {
 
 func (b *Budget) allowance() (limits.Allowance, error) {
 	const longestYears = 20
-	resources := map[string]limits.Resource{"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing}
+	resources := map[string]limits.Resource{
+		"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing,
+	}
 	a := limits.Allowance{
 		Name: b.Name, Accounts: lowerCase(b.Accounts), Partitions: b.Partitions, QOSs: lowerCase(b.QOS),
-		Resource: resources[strings.ToLower(b.Resource)], Limit: limits.Amount(b.Hours * 60), Period: units.Window{Since: b.Start.midnight},
+		Resource: resources[strings.ToLower(b.Resource)], Limit: limits.Amount(b.Hours * 60),
+		Period: units.Window{Since: b.Start.midnight},
 	}
 	if a.Name == "" {
 		a.Name = strings.Join(a.Accounts, "+")

@@ -7,7 +7,8 @@ type Serve struct {
 	// Refresh is the time between syncs.
 	Refresh Duration `toml:"refresh"`
 
-	// The rest is for --proxy. UserHeader is where the proxy puts the login, and SecretFile holds what it sends in X-Sfit-Secret.
+	// The rest is for --proxy. UserHeader is where the proxy puts the login,
+	// and SecretFile holds what it sends in X-Sfit-Secret.
 	UserHeader string `toml:"user_header"`
 	SecretFile string `toml:"secret_file"`
 	// Admins see everything, as Slurm's operators and administrators do.

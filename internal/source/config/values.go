@@ -77,7 +77,8 @@ func (c *Color) UnmarshalText(text []byte) error { return c.Set(string(text)) }
 
 // Set reads the flag.
 func (c *Color) Set(text string) error {
-	if *c = Color(text); *c != "auto" && *c != ColorAlways && *c != ColorNever {
+	*c = Color(text)
+	if *c != "auto" && *c != ColorAlways && *c != ColorNever {
 		return fmt.Errorf("%q is not a choice of colour: write auto, always or never", text)
 	}
 	return nil

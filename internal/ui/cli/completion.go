@@ -32,7 +32,8 @@ func addCompletion(a *program, cmd *cobra.Command) {
 		"group-by": fixedWords(review.GroupingNames()...),
 	} {
 		if cmd.Flags().Lookup(name) != nil || cmd.PersistentFlags().Lookup(name) != nil {
-			_ = cmd.RegisterFlagCompletionFunc(name, completer(a, list, cobra.ShellCompDirectiveNoFileComp)) //nolint:errcheck // it has one already
+			complete := completer(a, list, cobra.ShellCompDirectiveNoFileComp)
+			_ = cmd.RegisterFlagCompletionFunc(name, complete) //nolint:errcheck // it has one already
 		}
 	}
 	_, arguments, _ := strings.Cut(cmd.Use, " ")
@@ -55,7 +56,10 @@ func completer(a *program, list lister, directive cobra.ShellCompDirective) cobr
 	const patience = 2 * time.Second
 	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		// Slurm is left alone while a command's name is being typed.
-		if !cmd.HasParent() && directive == cobra.ShellCompDirectiveKeepOrder && (typed == "" || typed[0] > '9') || a.start(cmd.Context()) != nil {
+		if !cmd.HasParent() && directive == cobra.ShellCompDirectiveKeepOrder && (typed == "" || typed[0] > '9') {
+			return nil, directive
+		}
+		if err := a.start(cmd.Context()); err != nil {
 			return nil, directive
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), patience)
@@ -68,7 +72,8 @@ func completer(a *program, list lister, directive cobra.ShellCompDirective) cobr
 		}
 		var matches []cobra.Completion
 		for _, word := range words {
-			if word = typed[:strings.LastIndexByte(typed, ',')+1] + word; strings.HasPrefix(word, typed) {
+			word = typed[:strings.LastIndexByte(typed, ',')+1] + word
+			if strings.HasPrefix(word, typed) {
 				matches = append(matches, word)
 			}
 		}

@@ -37,7 +37,9 @@ const (
 
 var columns = []column{
 	{header: "JOB", order: "id", width: 5, widest: 16, cell: (*Model).idCell},
-	{header: "NAME", order: "name", width: 8, widest: 28, cell: func(_ *Model, r *live.Row) screen.Text { return screen.Plain(r.Name) }},
+	{header: "NAME", order: "name", width: 8, widest: 28, cell: func(_ *Model, r *live.Row) screen.Text {
+		return screen.Plain(r.Name)
+	}},
 	{header: "USER", order: "user", width: 5, widest: 10, spare: 2, cell: func(_ *Model, r *live.Row) screen.Text {
 		return screen.Plain(r.User)
 	}},
@@ -99,7 +101,8 @@ func (m *Model) idCell(r *live.Row) screen.Text {
 }
 
 var shortStates = map[job.State]string{
-	job.Running: "run", job.Pending: "wait", job.Completed: "done", job.Suspended: "susp", job.Completing: "end", "CONFIGURING": "boot",
+	job.Running: "run", job.Pending: "wait", job.Completed: "done", job.Suspended: "susp",
+	job.Completing: "end", "CONFIGURING": "boot",
 }
 
 func (m *Model) stateCell(r *live.Row) screen.Text {

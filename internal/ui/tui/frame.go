@@ -44,7 +44,8 @@ func (m *Model) status() screen.Text {
 	}
 	right := screen.Textf("every %s", units.FormatDuration(m.Interval))
 	if shown := len(m.visible()); shown < len(m.rows) {
-		right = screen.Textf("rows %s-%s of %s", units.FormatCount(m.top+1), units.FormatCount(m.top+shown), units.FormatCount(len(m.rows)))
+		right = screen.Textf("rows %s-%s of %s",
+			units.FormatCount(m.top+1), units.FormatCount(m.top+shown), units.FormatCount(len(m.rows)))
 	}
 	return m.spread(left, m.Look.Tint(doc.Faint, right))
 }

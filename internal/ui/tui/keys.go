@@ -40,7 +40,8 @@ func (m *Model) press(key tea.KeyPressMsg) tea.Cmd {
 func scroll(position *int, key string, pageHeight int) bool {
 	const farEnd = math.MaxInt32 / 2
 	by, moves := map[string]int{
-		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -pageHeight, "ctrl+b": -pageHeight, "pgdown": pageHeight, "ctrl+f": pageHeight,
+		"up": -1, "k": -1, "down": 1, "j": 1,
+		"pgup": -pageHeight, "ctrl+b": -pageHeight, "pgdown": pageHeight, "ctrl+f": pageHeight,
 		"home": -farEnd, "g": -farEnd, "end": farEnd, "G": farEnd,
 	}[key]
 	*position = max(min(*position+by, farEnd), 0)
@@ -70,7 +71,8 @@ func (m *Model) pressOnList(key string) {
 			m.toggleFold()
 		}
 	case "enter", "right", "p":
-		if m.hasMoved = true; row != nil && row.IsArray() && !row.State.HasEnded() {
+		m.hasMoved = true
+		if row != nil && row.IsArray() && !row.State.HasEnded() {
 			m.toggleFold()
 		} else if row != nil {
 			m.open(row)

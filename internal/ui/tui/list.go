@@ -63,7 +63,8 @@ func (m *Model) layOut(rows []*live.Row) (shown []column, gap int) {
 				natural = max(natural, c.cell(m, row).Width())
 			}
 		}
-		if c.widest = min(natural, c.widest); c.isNumber {
+		c.widest = min(natural, c.widest)
+		if c.isNumber {
 			c.width = natural
 		} else if c.order == "id" || c.order == "state" {
 			c.width = c.widest

@@ -85,13 +85,16 @@ func (m *Model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 func (m *Model) receive(snapshot *live.Snapshot) {
 	m.snapshot = snapshot
 	m.hasOthers = now.HasOthers(snapshot.Rows, m.User)
-	m.hasGPUs = slices.ContainsFunc(snapshot.Rows, func(r *live.Row) bool { return r.GPUs.Or(0) > 0 && r.State.IsActive() })
+	m.hasGPUs = slices.ContainsFunc(snapshot.Rows, func(r *live.Row) bool {
+		return r.GPUs.Or(0) > 0 && r.State.IsActive()
+	})
 	m.arrange()
 	if m.page != nil {
 		m.followPage()
 	}
 	if m.OpensOnlyJob && snapshot.Failure == nil {
-		if m.OpensOnlyJob = false; len(m.rows) == 1 && m.rows[0].IsArray() {
+		m.OpensOnlyJob = false
+		if len(m.rows) == 1 && m.rows[0].IsArray() {
 			m.toggleFold()
 		} else if len(m.rows) == 1 {
 			m.open(m.rows[0])
@@ -102,7 +105,7 @@ func (m *Model) receive(snapshot *live.Snapshot) {
 // arrange rebuilds the list. The cursor stays on its job, once the user has chosen one.
 func (m *Model) arrange() {
 	selected := m.selected()
-	m.rows = live.Arrange(m.snapshot.Rows, m.Order, live.Search{Text: m.search, Wording: why.Words})
+	m.rows = m.arranged(m.snapshot.Rows)
 	if len(m.unfolded) > 0 {
 		m.unfold()
 	}
@@ -119,11 +122,16 @@ func (m *Model) arrange() {
 	}
 }
 
+func (m *Model) arranged(rows []*live.Row) []*live.Row {
+	return live.Arrange(rows, m.Order, live.Search{Text: m.search, Wording: why.Words})
+}
+
 func (m *Model) unfold() {
 	rows, stillThere := make([]*live.Row, 0, len(m.rows)), map[job.Number]bool{}
 	for _, row := range m.rows {
-		if rows = append(rows, row); row.IsArray() && m.unfolded[row.ID.Number] {
-			rows, stillThere[row.ID.Number] = append(rows, live.Arrange(row.Tasks, m.Order, live.Search{Text: m.search, Wording: why.Words})...), true
+		rows = append(rows, row)
+		if row.IsArray() && m.unfolded[row.ID.Number] {
+			rows, stillThere[row.ID.Number] = append(rows, m.arranged(row.Tasks)...), true
 		}
 	}
 	m.rows, m.unfolded = rows, stillThere

@@ -11,7 +11,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
-// The screen is a title, a status line, the body and a line of keys. The list's body is a header, the rows and a preview.
+// The screen is a title, a status line, the body and a line of keys.
+// The list's body is a header, the rows and a preview.
 const (
 	frameHeight   = 3
 	previewHeight = 6

@@ -146,10 +146,10 @@ func MaxTime(plan *admin.MaxTime, layout view.Layout) *doc.Document {
 	if plan.OutlastsReconfigure {
 		until = "slurmctld restarts (KeepPartInfo keeps it through a reconfigure)"
 	}
+	lead := fmt.Sprintf("Warning: A change made here lasts only until %s. To make it stay, "+
+		"set this on the line PartitionName=%s of %s:", until, plan.Partition, cmp.Or(plan.ConfPath, "slurm.conf"))
+	d.Say(doc.Paste(lead, plan.Setting))
 	var w warnings
-	w.addIf(true, "A change made here lasts only until %s. To make it stay, set this on the line PartitionName=%s of %s:",
-		until, plan.Partition, cmp.Or(plan.ConfPath, "slurm.conf"))
-	w = append(w, doc.Fact{Text: plan.Setting, Tone: doc.Command, IsCode: true})
 	w.addIf(plan.LongerDefault.IsKnown(), "The partition's DefaultTime, %s, is longer than this. "+
 		"Lower it too, for the jobs that name no time.", admin.FormatLimit(plan.LongerDefault))
 	w.addIf(plan.LacksQOS,

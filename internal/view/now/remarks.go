@@ -84,7 +84,8 @@ func Remarks(row *live.Row, age string, countsPageCache bool) (lines Lines) {
 	case !use.CPU.IsKnown():
 		lines.say(doc.Warning, "It has used next to no CPU since it started.")
 	default:
-		lines.say(doc.Warning, "Idle for %s. If it is stuck or forgotten: scancel %s", units.FormatDuration(use.Quiet), row.ID)
+		lines.say(doc.Warning, "Idle for %s. If it is stuck or forgotten: scancel %s",
+			units.FormatDuration(use.Quiet), row.ID)
 	}
 	if counts := live.Count(row); row.IsArray() && counts.Sampled > 0 {
 		lines.say(doc.Faint, "Per task: mean CPU and highest memory. %d of %d sampled.",
