@@ -54,11 +54,11 @@ type visibleJobs struct {
 }
 
 func (v visibleJobs) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
-	records, err := v.Source.Lookup(ctx, refs)
+	records, err := v.session.Lookup(ctx, refs)
 	return slices.DeleteFunc(records, func(j *job.Job) bool { return !v.session.Viewer.Sees(j.User, j.Account) }), err
 }
 
-// ReportMissing notes the ids that name nothing. If no other did, it returns that as an ErrNotFound.
+// ReportMissing notes the ids that name nothing. If no other did, it returns that as a NotFound.
 func (s *Session) ReportMissing(ctx context.Context, ids []string, hasOthers bool) error {
 	const mostNamed = 10
 	if len(ids) == 0 {
@@ -70,7 +70,7 @@ func (s *Session) ReportMissing(ctx context.Context, ids []string, hasOthers boo
 	} else if len(ids) > 1 {
 		what = "jobs " + strings.Join(ids, ", ") + " were"
 	}
-	err := fmt.Errorf("%s %w%s", what, ErrNotFound, s.whereToLook(ctx))
+	err := NotFoundf("%s not found%s", what, s.whereToLook(ctx))
 	if hasOthers {
 		s.Notes.AddMissing(err.Error())
 		return nil
@@ -80,6 +80,8 @@ func (s *Session) ReportMissing(ctx context.Context, ids []string, hasOthers boo
 
 func (s *Session) whereToLook(ctx context.Context) string {
 	switch {
+	case s.Bounds.AreSet():
+		return " among those that you may see"
 	case s.Origin.File != "":
 		return " in the file: `sfit jobs --from " + s.Origin.File + "` lists what it has"
 	case s.Origin.Label != "":

@@ -34,13 +34,31 @@ type remembered struct {
 // ErrBusy is a question to Slurm that a server has left out, to stay within its budget of requests.
 var ErrBusy = errors.New("Slurm has been asked often in the last minute, so reload in a moment") //nolint:staticcheck // a name
 
-// NewMemory returns an empty one. It allows a burst of requests that a rate-limited site would, and then one a second.
-func NewMemory() *Memory {
+// NewMemory returns an empty one. If it sparesSlurm, it allows the burst of requests that a rate-limited site would,
+// and then one a second.
+func NewMemory(sparesSlurm bool) *Memory {
 	const answers, liveFor, burst = 200, 15 * time.Second, 30
-	return &Memory{
-		quick: expirable.NewLRU[string, remembered](answers, nil, 0), slow: expirable.NewLRU[string, remembered](answers, nil, 0),
-		live: expirable.NewLRU[string, remembered](answers, nil, liveFor), requests: rate.NewLimiter(1, burst),
+	shelf := func(keptFor time.Duration) *expirable.LRU[string, remembered] {
+		return expirable.NewLRU[string, remembered](answers, nil, keptFor)
 	}
+	m := &Memory{quick: shelf(0), slow: shelf(0), live: shelf(liveFor)}
+	if sparesSlurm {
+		m.requests = rate.NewLimiter(1, burst)
+	}
+	return m
+}
+
+// Spend takes requests to Slurm from the budget, if there is one, or returns ErrBusy.
+// A costly question must leave enough for the next cheap one.
+func (m *Memory) Spend(requests int) error {
+	const cheap = 6
+	if m == nil || m.requests == nil {
+		return nil
+	}
+	if requests > cheap && m.requests.Tokens() < float64(requests+cheap) || !m.requests.AllowN(time.Now(), requests) {
+		return ErrBusy
+	}
+	return nil
 }
 
 // Forget is for when the history has changed.
@@ -86,8 +104,8 @@ func AskSparingly[T any](ctx context.Context, m *Memory, key string, requests in
 		return work(ctx)
 	}
 	return recall(ctx, m, m.live, key, func(ctx context.Context) (none T, _ error) {
-		if !m.requests.AllowN(time.Now(), requests) {
-			return none, ErrBusy
+		if err := m.Spend(requests); err != nil {
+			return none, err
 		}
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
@@ -103,7 +121,7 @@ func recall[T any](
 	m.mutex.Unlock()
 	found, isThere := shelf.Get(key)
 	if !isThere {
-		found.answer, found.err, _ = m.working.Do(key, func() (any, error) {
+		done := m.working.DoChan(key, func() (any, error) {
 			// The first to ask may leave while others still wait.
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 			defer cancel()
@@ -113,6 +131,12 @@ func recall[T any](
 			}
 			return answer, err
 		})
+		select {
+		case result := <-done:
+			found = remembered{result.Val, result.Err}
+		case <-ctx.Done():
+			found.err = ctx.Err()
+		}
 	}
 	answer, _ := found.answer.(T) // a key starts with the name of its question, which has one type
 	return answer, found.err

@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
@@ -65,6 +66,9 @@ func (s *Session) useCluster(ctx context.Context) {
 	s.Accounting = &history.Cluster{Client: s.Slurm, Notes: s.Notes, CacheDir: config.CacheDir()}
 	s.Jobs = sync.OnceValue(func() history.Source { return s.throughStore() })
 	s.Caller = sync.OnceValues(func() (string, error) { return s.Slurm.LoginOf(ctx, os.Getuid()) })
+	s.Everyone = func() history.Source { return s.Jobs() }
+	s.Lookup = func(ctx context.Context, refs []job.Ref) ([]*job.Job, error) { return s.Jobs().Lookup(ctx, refs) }
+	s.Budgets = s.Settings.Quota.Allowances
 	s.JobsAsOf = func() time.Time { return s.Now() }
 	parents := sync.OnceValues(func() (map[string]string, error) {
 		return s.Slurm.AccountParents(ctx, s.Accounting.Name(ctx))
@@ -81,11 +85,14 @@ func (s *Session) useDemo(hasStore bool) {
 	const reason = "the demo is made up, so it changes nothing and sends no mail: leave out --demo"
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
+	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
+	s.IsSmall = true
 }
 
 func (s *Session) useFile(file *history.File) {
 	const reason = "a saved file has only jobs, as they were then: leave out --from to ask the cluster"
 	s.Origin.File, s.Dump, s.Jobs = file.Path, file, func() history.Source { return file }
+	s.IsSmall = true
 	s.Lacks = map[Ability]string{AskSlurm: reason, FollowJobs: reason, CheckNames: reason, SelectByDefault: reason}
 	s.Parents = func(context.Context) (map[string]string, error) { return nil, nil }
 	s.usePast()

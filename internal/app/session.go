@@ -5,7 +5,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -45,12 +44,20 @@ type Bounds struct {
 	Keys, Advised int
 }
 
+// AreSet reports whether there are any.
+func (b Bounds) AreSet() bool { return b != Bounds{} }
+
 // Me returns the login of whoever asks.
 func (s *Session) Me() (string, error) {
 	if s.Viewer.Login != "" {
 		return s.Viewer.Login, nil
 	}
 	return s.Caller()
+}
+
+// SeesAsCaller reports whether the viewer may see all that Slurm tells the caller.
+func (s *Session) SeesAsCaller() bool {
+	return s.Viewer.IsOperator || s.Viewer.IsCaller
 }
 
 // Facts returns what is known of the cluster that the jobs ran on, which may be nothing.
@@ -78,8 +85,11 @@ func (s *Session) TakeNotes(hasAnswer bool) (notes []string, isPartial bool) {
 	return notes, isPartial
 }
 
-// ErrNotFound is the same for what does not exist and for what the viewer may not see.
-var ErrNotFound = errors.New("not found")
+// NotFound is the same for what does not exist and for what the viewer may not see.
+type NotFound struct{ error }
+
+// NotFoundf says what was not found, and where to look.
+func NotFoundf(format string, args ...any) error { return NotFound{fmt.Errorf(format, args...)} }
 
 // Invalid is a request or a setting that is wrong, and that whoever asked can correct.
 type Invalid struct {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -23,6 +25,13 @@ type Source struct {
 
 	// Jobs opens the history when it is first needed.
 	Jobs func() history.Source
+	// Everyone is Jobs for other people's jobs, and Lookup for jobs by id. A server's history may lack those.
+	Everyone func() history.Source
+	Lookup   func(context.Context, []job.Ref) ([]*job.Job, error)
+	// Budgets are the allowances that Slurm does not know of.
+	Budgets func() ([]limits.Allowance, error)
+	// IsSmall says that all the jobs fit in memory.
+	IsSmall bool
 	// Slurm and Accounting ask the cluster itself, and never the store.
 	Slurm      *slurm.Client
 	Accounting *history.Cluster
@@ -40,8 +49,11 @@ type Source struct {
 	// Either is nil for most sources.
 	Dump          *history.File
 	ControllerLog func() string
-	// Caveats says what the jobs of a window may lack. It and Memory are nil but on a server.
+
+	// Only a server has the rest. Caveats says what the jobs of a window may lack. Newest yields the records of a
+	// filter's owners and window: the unfinished, and then the others as they ended, the last first.
 	Caveats func(units.Window) []string
+	Newest  func(context.Context, job.Filter) iter.Seq2[*job.Job, error]
 	Memory  *Memory
 
 	store   storePlace

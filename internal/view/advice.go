@@ -1,15 +1,20 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
 // ExactShare writes a share with the decimals that it has: "1%", "0.5%".
@@ -28,86 +33,103 @@ func showKnown[T comparable](value units.Maybe[T], format func(T) string) string
 	return "-"
 }
 
-// sizingCell shows "32G > 8G", or the request alone where it stays.
-func sizingCell[T units.Number](look screen.Look, size advice.Sizing[T], format func(T) string) screen.Text {
-	asked := screen.Plain(showKnown(size.Asked, format))
-	if !size.Verdict.IsChange() {
-		return asked
-	}
-	cell := asked + look.Glyph(" → ", " > ") + look.Paint(verdictStyle(size.Verdict), showKnown(size.Advised, format))
-	if size.Borrowed {
-		cell += "*"
-	}
-	return cell
-}
-
 func riskSentence(risk units.Ratio) string {
 	return "Up to " + ExactShare(risk) + " of all runs may outgrow each limit (--risk)."
 }
 
-// Advice explains one workload's advice, and ends with the lines to paste.
-func Advice(s *screen.Screen, a *advice.Advice) {
-	printAdviceFigures(s, a)
-	if len(a.Options) > 0 || len(a.Notes) > 0 {
-		s.Line()
+// Advice explains a few workloads' advice, each with the lines to paste or a script's diff, and lists that of many.
+func Advice(answer advise.Answer) Forms {
+	const mostExplained = 3
+	return Forms{
+		CSV: CSVOf(AdviceFields, answer.Advice),
+		JSON: func() []field.Member {
+			members := []field.Member{
+				field.Named("advice", AdviceFields.List(answer.Advice)), riskJSON(answer.Risk), ScopeJSON(answer.Scope.Filter),
+			}
+			if edit := answer.Edit; edit != nil {
+				members = append(members, field.Named("script", field.Object(
+					field.Named("path", field.Text(edit.Path)), field.Named("diff", field.Text(strings.Join(edit.Diff, "\n"))),
+					field.Named("written", field.Bool(edit.Backup != "")), field.Named("backup", field.Text(edit.Backup)),
+				)))
+			}
+			return members
+		},
+		Document: func() *doc.Document {
+			switch {
+			case answer.Edit != nil:
+				return scriptAdvice(&answer.Advice[0], answer.Edit, answer.Scope)
+			case !answer.IsOfSubject || len(answer.Advice) > mostExplained:
+				return workloads(answer)
+			}
+			var parts []*doc.Document
+			for i := range answer.Advice {
+				a := &answer.Advice[i]
+				parts = append(parts, &doc.Document{Heading: adviceHeading(a)})
+				parts[i].Say(append(adviceFigures(a), ToPaste(a)...)...)
+			}
+			d := doc.Join("Advice", parts...)
+			d.Remarks = doc.Notes{doc.NoteOf("History: the jobs " + Scope(answer.Scope) + ".")}
+			return d
+		},
 	}
-	printPaste(s, a)
 }
 
-// ScriptAdvice explains a script's advice, and ends with its diff.
-func ScriptAdvice(s *screen.Screen, a *advice.Advice, diff []string) {
-	printAdviceFigures(s, a)
-	if len(diff) > 0 || len(a.Notes) > 0 {
-		s.Line()
-	}
-	for _, line := range diff {
-		style := map[byte]doc.Tone{'-': doc.Bad, '+': doc.Good, '@': doc.Faint}[line[0]]
-		var parts []screen.Text
-		for part := range strings.SplitSeq(line, "\t") {
-			parts = append(parts, s.Paint(style, part), "\t")
-		}
-		s.Line(parts[:len(parts)-1]...)
-	}
-	if len(diff) > 0 && (len(a.Notes) > 0 || a.Split != nil) {
-		s.Line()
-	}
-	printCaveats(s, a)
+func riskJSON(risk units.Ratio) field.Member {
+	return field.Named("risk", field.Ratio(units.Known(risk)))
 }
 
-func printAdviceFigures(s *screen.Screen, a *advice.Advice) {
+func scriptAdvice(a *advice.Advice, edit *advise.Edit, scope app.Scope) *doc.Document {
+	var diff doc.Listing
+	for _, line := range edit.Diff {
+		diff = append(diff, doc.Span{Text: line, Tone: map[byte]doc.Tone{'-': doc.Bad, '+': doc.Good, '@': doc.Faint}[line[0]]})
+	}
+	outcome := "Add --write to apply this; the old script is kept as a backup."
+	switch {
+	case edit.Backup != "":
+		outcome = fmt.Sprintf("Wrote %s. The old one is %s.", edit.Path, edit.Backup)
+	case len(diff) == 0:
+		outcome = fmt.Sprintf("Nothing to change in %s, from the jobs %s.", path.Base(edit.Path), Scope(scope))
+	case !edit.CanWrite:
+		outcome = "This is from made-up jobs. Without --demo, --write applies the advice from your own."
+	}
+	d := &doc.Document{Heading: adviceHeading(a)}
+	d.Say(slices.Concat(adviceFigures(a), blocks(diff), caveats(a), blocks(doc.Text(outcome)))...)
+	return d
+}
+
+func adviceHeading(a *advice.Advice) doc.Heading {
 	verdicts := map[advice.Verdict]string{
 		advice.Raise: "needs more", advice.Lower: "can ask for less", advice.AboutRight: "already about right",
 		advice.TooLittleEvidence: "too little evidence",
 	}
-	s.Paragraph(screen.Join("  ", s.Paint(doc.Strong, a.Name), s.Paint(verdictStyle(a.Verdict()), verdicts[a.Verdict()]), screen.Plain(a.User)))
-	s.Line()
+	badge := doc.Span{Text: verdicts[a.Verdict()], Tone: verdictStyle(a.Verdict())}
+	return doc.Heading{Kind: "Advice for", Title: a.Name, Badge: badge, Byline: []string{a.User}}
+}
+
+func adviceFigures(a *advice.Advice) []doc.Block {
 	busy := func(count float64) string { return fmt.Sprintf("%.1f busy", count) }
 	memory := "Memory"
 	if a.Nodes > 1 {
 		memory = "Memory/node"
 	}
-	rows := [][]screen.Text{
-		sizingRow(s.Look, "CPUs", a.CPUs, strconv.Itoa, showKnown(a.Used.BusyCPUs, busy)),
-		sizingRow(s.Look, memory, a.MemoryPerNode, units.Bytes.String, showKnown(a.Used.MemoryPerNode, units.Bytes.String)),
-		sizingRow(s.Look, "Time", a.Time, units.FormatDuration, showKnown(a.Used.Time, units.FormatDuration)),
+	rows := []doc.Row{
+		sizingRow("CPUs", a.CPUs, strconv.Itoa, showKnown(a.Used.BusyCPUs, busy)),
+		sizingRow(memory, a.MemoryPerNode, units.Bytes.String, showKnown(a.Used.MemoryPerNode, units.Bytes.String)),
+		sizingRow("Time", a.Time, units.FormatDuration, showKnown(a.Used.Time, units.FormatDuration)),
 	}
 	if a.GPUs.Asked.IsKnown() {
-		rows = append(rows, sizingRow(s.Look, "GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy)))
+		rows = append(rows, sizingRow("GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy)))
 	}
-	s.Table([]screen.Column{{}, {Header: "REQUESTED", Right: true}, {Header: "USED, AT MOST", Right: true}, {Header: "ADVICE"}}, rows)
-	s.Line()
-	s.Paragraph(screen.Plain(AdviceBasis(a)))
-	if price := AdvicePrice(a); price != "" {
-		s.Paragraph(screen.Plain(price))
-	}
+	columns := []doc.Column{{}, {Title: "Requested"}, {Title: "Used, at most"}, {Title: "Advice", Shrinks: true}}
+	return blocks(doc.TableOf(columns, rows), doc.Text(AdviceBasis(a)), doc.Aside(AdvicePrice(a)))
 }
 
-func sizingRow[T units.Number](look screen.Look, name string, size advice.Sizing[T], format func(T) string, used string) []screen.Text {
-	answer := map[advice.Verdict]string{advice.AboutRight: "keep", advice.TooLittleEvidence: "keep: too little evidence"}[size.Verdict]
-	if size.Verdict.IsChange() {
-		answer = showKnown(size.Advised, format)
-	}
-	return []screen.Text{screen.Plain(name), screen.Plain(showKnown(size.Asked, format)), screen.Plain(used), look.Paint(verdictStyle(size.Verdict), answer)}
+func sizingRow[T units.Number](name string, size advice.Sizing[T], format func(T) string, used string) doc.Row {
+	answers := map[advice.Verdict]string{advice.AboutRight: "keep", advice.TooLittleEvidence: "keep: too little evidence"}
+	return doc.Row{Cells: []doc.Cell{
+		doc.TextCell(name, doc.Normal), doc.NumberCell(showKnown(size.Asked, format)), doc.NumberCell(used),
+		doc.TextCell(cmp.Or(answers[size.Verdict], showKnown(size.Advised, format)), verdictStyle(size.Verdict)),
+	}}
 }
 
 // AdviceBasis names the runs that advice rests on, and its risk.
@@ -156,21 +178,29 @@ func AdvicePrice(a *advice.Advice) string {
 	return strings.Join(sentences, " ")
 }
 
-func printPaste(s *screen.Screen, a *advice.Advice) {
-	if len(a.Options) > 0 {
-		s.Line("  ", s.Paint(doc.Command, "#SBATCH "+a.Sbatch()))
+// ToPaste returns the line to paste, and what to know about it.
+func ToPaste(a *advice.Advice) []doc.Block {
+	if len(a.Options) == 0 {
+		return caveats(a)
 	}
-	printCaveats(s, a)
+	return append(blocks(doc.Paste("", "#SBATCH "+a.Sbatch())), caveats(a)...)
 }
 
-func printCaveats(s *screen.Screen, a *advice.Advice) {
-	for _, note := range a.Notes {
-		s.Item(s.Paint(doc.Faint, "- "), s.Paint(doc.Faint, AdviceNote(note)))
+func caveats(a *advice.Advice) []doc.Block {
+	split := a.Split
+	if split == nil {
+		return blocks(notesOf(a.Notes))
 	}
-	if split := a.Split; split != nil {
-		s.Paragraph(screen.Textf("That is sized for the largest %s. If the same ones are large next time, submit two arrays:",
-			units.Plural(split.Large.Count(), "task")))
-		s.Line("  ", s.Paint(doc.Command, strings.TrimSpace("#SBATCH --array="+split.Usual.String()+" "+sbatch.Join(split.Options))))
-		s.Line("  ", s.Paint(doc.Command, strings.TrimSpace("#SBATCH --array="+split.Large.String()+" "+a.Sbatch())))
+	lead := fmt.Sprintf("That is sized for the largest %s. If the same ones are large next time, submit two arrays:",
+		units.Plural(split.Large.Count(), "task"))
+	return blocks(notesOf(a.Notes), doc.Paste(lead,
+		doc.Words(" ", "#SBATCH --array="+split.Usual.String(), sbatch.Join(split.Options)),
+		doc.Words(" ", "#SBATCH --array="+split.Large.String(), a.Sbatch())))
+}
+
+func notesOf(all []advice.Note) (notes doc.Notes) {
+	for _, note := range all {
+		notes = append(notes, doc.Note{Tone: doc.Faint, Text: AdviceNote(note)})
 	}
+	return notes
 }

@@ -5,55 +5,53 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
-	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
-func printArray(s *screen.Screen, a *review.Array, options ReportOptions) {
-	first := a.Tasks[0]
-	size := screen.Plain("array of " + units.Plural(a.Totals.Jobs, "task"))
+func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
+	first, size := a.Tasks[0], "array of "+units.Plural(a.Totals.Jobs, "task")
 	if asked := Asked(first); asked != "" {
-		size += screen.Plain(", each " + asked)
+		size += ", each " + asked
 	}
-	s.Paragraph(screen.Join("  ", reportTitle(s, a.Number.String(), first.Name), screen.Plain(Owner(first)), size))
-	s.Line()
-	var states []screen.Text
-	for _, state := range a.Totals.StatesInOrder() {
-		states = append(states, s.Paint(StateStyle(state), units.FormatCount(a.Totals.States[state])+" "+stateWord(state)))
+	title := doc.Words(" ", a.Number.String(), first.Name)
+	d := &doc.Document{Heading: doc.Heading{Kind: "Array", Title: title, Byline: []string{Owner(first), size}}}
+	states := doc.Facts{{Label: "Tasks", Text: StateCounts(&a.Totals)}}
+	if a.Totals.Failures() > 0 {
+		states[0].Tone = doc.Bad
 	}
-	s.Item(screen.Text("Tasks").Left(labelWidth), screen.Join(", ", states...))
 	if a.Totals.Elapsed().Or(0) == 0 && a.Time.Count == 0 && a.Running == 0 {
-		s.Item(screen.Spaces(labelWidth), "No task has started, so there is no use to show.")
+		states.Add("", "No task has started, so there is no use to show.")
+		d.Add(doc.Section{Topic: "What it used", Blocks: blocks(states)})
 	} else {
-		printGroupCPU(s, &a.Totals, Coverage(a))
-		printFact(s, "Hours", screen.Plain(Charge(&a.Totals, first.Account)))
-		printSpreads(s, a)
+		var facts doc.Facts
+		facts.Add("", Coverage(a))
+		facts.Add("Hours", Charge(&a.Totals, first.Account))
+		d.Add(doc.Section{Topic: "What it used", Blocks: blocks(states, doc.Meters{GroupCPU(&a.Totals)}, facts)})
+		d.Add(spreadSections(a)...)
 	}
-	printFindings(s, a.Findings)
+	d.Add(findingsSection(a.Findings))
 	if options.Tasks {
-		s.Line()
-		JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list").Print(s, review.Lines(a.Tasks, a.Facts))
+		d.Add(tasksSection(a, options))
 	}
 	if options.Steps {
-		printSteps(s, a.Tasks)
+		d.Add(stepsSection(a.Tasks))
 	}
-	printRerun(s, a)
-	printNext(s, job.ID{Number: a.Number}, a.Next)
+	d.Add(rerunSection(a), nextSection(job.ID{Number: a.Number}, a.Next))
+	if !options.Tasks {
+		d.Add(tasksSection(a, options))
+	}
+	return d
 }
 
-// printGroupCPU shows the jobs whose use is known, on both sides of the ratio.
-func printGroupCPU(s *screen.Screen, totals *usage.Totals, remark string) {
-	detail := "use not recorded"
-	if totals.CPUEfficiency().IsKnown() {
-		detail = fmt.Sprintf("%s used of %s allocated", totals.CPUBusy().Or(0).InHours(), totals.CPUMeasured().Or(0).InHours())
-	}
-	printMeter(s, "CPU", totals.CPUEfficiency(), ShareStyle(totals.CPUEfficiency()), detail)
-	if remark != "" {
-		s.Item(screen.Spaces(labelWidth), screen.Plain(remark))
-	}
+func tasksSection(a *review.Array, options ReportOptions) doc.Section {
+	lines := review.Lines(a.Tasks, a.Facts)
+	JobFields.Sort(lines, options.Sort) //nolint:errcheck // Reports has checked the names
+	columns := JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list")
+	table := minor(columns, "cpu_time", "peak", "mem_eff").Of(lines)
+	table.IsMain = true
+	return doc.Section{Topic: "Tasks", IsExtra: !options.Tasks, Blocks: blocks(table)}
 }
 
 // Coverage says which of an array's tasks its figures rest on, unless that is all that have run.
@@ -73,88 +71,88 @@ func Coverage(a *review.Array) string {
 	return strings.Join(parts, " ")
 }
 
-// SpreadLine is one figure over an array's tasks, in words.
-type SpreadLine struct {
-	Label                 string
-	Min, Median, P95, Max string
-	Histogram             []float64
-	// Outliers names the farthest few, and is empty if there are none.
-	Outliers string
-}
-
-// Spreads returns the lines for memory, time and CPU, as far as they are known.
-func Spreads(a *review.Array) []SpreadLine {
-	lines := appendSpread(nil, "Memory", a.Memory, units.Bytes.String)
-	lines = appendSpread(lines, "Time", a.Time, units.FormatDuration)
-	return appendSpread(lines, "CPU", a.CPU, units.Ratio.String)
-}
-
-func appendSpread[T units.Number](lines []SpreadLine, label string, spread review.Spread[T], format func(T) string) []SpreadLine {
-	if spread.Count == 0 {
-		return lines
-	}
-	const mostNamed = 2
-	var outliers []string
-	for _, outlier := range spread.Outliers[:min(len(spread.Outliers), mostNamed)] {
-		outliers = append(outliers, fmt.Sprintf("task %d (%s)", outlier.Task.Index, format(outlier.Value)))
-	}
-	if more := len(spread.Outliers) - mostNamed; more > 0 {
-		outliers = append(outliers, units.FormatCount(more)+" more")
-	}
-	return append(lines, SpreadLine{
-		label, format(spread.Min), format(spread.Median), format(spread.P95), format(spread.Max), spread.Histogram, strings.Join(outliers, ", "),
-	})
-}
-
-func printSpreads(s *screen.Screen, a *review.Array) {
-	var rows [][]screen.Text
-	var outliers []screen.Text
-	for _, line := range Spreads(a) {
-		rows = append(rows, []screen.Text{
-			screen.Plain(line.Label), screen.Plain(line.Min), screen.Plain(line.Median), screen.Plain(line.P95), screen.Plain(line.Max),
-			s.Tint(doc.Command, s.Spark(line.Histogram, 0)),
-		})
-		if line.Outliers != "" {
-			outliers = append(outliers, screen.Plain(strings.Replace(strings.ToLower(line.Label), "cpu", "CPU", 1)+" of "+line.Outliers))
-		}
-	}
-	if len(rows) == 0 {
-		return
-	}
-	corner := "PER TASK"
-	if a.SoFar {
-		corner = "SO FAR"
-	} else if a.Running > 0 {
-		corner = "ENDED TASKS"
-	}
-	s.Line()
-	s.Table([]screen.Column{
-		{Header: corner}, {Header: "MIN", Right: true}, {Header: "MEDIAN", Right: true}, {Header: "P95", Right: true},
-		{Header: "MAX", Right: true}, {Header: "FROM MIN TO MAX", Spare: 1},
-	}, rows)
-	if len(outliers) > 0 {
-		s.Item(s.Paint(doc.Faint, "Outliers  "), screen.Join("; ", outliers...))
-	}
-}
-
 // counted follows "the": "failed task", "3 failed tasks".
 func counted(count int, noun string) string {
-	return strings.TrimPrefix(units.Plural(count, noun), "1 ")
+	if count == 1 {
+		return noun
+	}
+	return units.Plural(count, noun)
 }
 
-func printRerun(s *screen.Screen, a *review.Array) {
-	// A list that would fill the screen is left to the shell.
-	fits := func(tasks string) bool { return s.Width == 0 || len(tasks) < s.Width*3/2 }
-	if len(a.Rerun) > 0 || len(a.Cancelled) > 0 {
-		s.Line()
+// spreads is how figures vary over an array's tasks.
+type spreads struct {
+	rows       []doc.Row
+	outliers   []string
+	histograms []doc.Section
+}
+
+func spreadSections(a *review.Array) []doc.Section {
+	var all spreads
+	addSpread(&all, "Memory", "memory", "peak memory", a.Memory, units.Bytes.String)
+	addSpread(&all, "Time", "time", "run time", a.Time, units.FormatDuration)
+	addSpread(&all, "CPU", "CPU", "CPU time used, of that allocated", a.CPU, units.Ratio.String)
+	corner := "Per task"
+	if a.SoFar {
+		corner = "So far"
+	} else if a.Running > 0 {
+		corner = "Ended tasks"
 	}
-	if tasks := a.Rerun.String(); tasks != "" {
-		if !fits(tasks) {
-			tasks = fmt.Sprintf("$(sfit %s --rerun)", a.Number)
+	table := doc.TableOf([]doc.Column{
+		{Title: corner}, {Title: "Min"}, {Title: "Median"}, {Title: "P95", IsMinor: true}, {Title: "Max"},
+		{Title: "From min to max", Spare: 1},
+	}, all.rows)
+	var outliers doc.Facts
+	outliers.Add("Outliers", strings.Join(all.outliers, "; "))
+	return append([]doc.Section{{Topic: "How the tasks vary", IsHalf: true, Blocks: blocks(table, outliers)}}, all.histograms...)
+}
+
+func addSpread[T units.Number](all *spreads, label, noun, across string, s review.Spread[T], format func(T) string) {
+	const mostNamed = 2
+	if s.Count == 0 {
+		return
+	}
+	row := doc.RowOf(label)
+	for _, figure := range []T{s.Min, s.Median, s.P95, s.Max} {
+		row.Cells = append(row.Cells, doc.NumberCell(format(figure)))
+	}
+	row.Cells = append(row.Cells, doc.Cell{Spark: s.Histogram})
+	all.rows = append(all.rows, row)
+	var named []string
+	for _, outlier := range s.Outliers[:min(len(s.Outliers), mostNamed)] {
+		named = append(named, fmt.Sprintf("task %d (%s)", outlier.Task.Index, format(outlier.Value)))
+	}
+	if more := len(s.Outliers) - mostNamed; more > 0 {
+		named = append(named, units.FormatCount(more)+" more")
+	}
+	if len(named) > 0 {
+		all.outliers = append(all.outliers, noun+" of "+strings.Join(named, ", "))
+	}
+	if s.Min == s.Max {
+		return
+	}
+	at := func(bin float64) string { return format(s.Min + T(float64(s.Max-s.Min)*bin/float64(len(s.Histogram)))) }
+	chart := countChart("Tasks", "tasks", across)
+	for bin, count := range s.Histogram {
+		from := float64(bin)
+		chart.Add(doc.Slot{Label: at(from + 0.5), Title: at(from) + " to " + at(from+1)}, units.Known(count))
+	}
+	all.histograms = append(all.histograms, doc.Section{Topic: label, IsExtra: true, IsHalf: true, Blocks: blocks(chart)})
+}
+
+func countChart(name, unit, across string) *doc.Chart {
+	series := []doc.Series{{Name: name, Shape: doc.Bars, Color: doc.Main}}
+	return &doc.Chart{Unit: unit, Across: across, Counts: true, Series: series}
+}
+
+func rerunSection(a *review.Array) doc.Section {
+	section := doc.Section{Topic: "To run again", IsHalf: true}
+	add := func(tasks job.Tasks, noun, shorter string) {
+		if len(tasks) > 0 {
+			lead, line := "To rerun the "+counted(tasks.Count(), noun)+":", "--array="+tasks.String()
+			section.Blocks = append(section.Blocks, doc.Code{Lead: lead, Lines: []string{line}, Shorter: shorter, IsOption: true})
 		}
-		s.Linef("To rerun the %s: %s", counted(a.Rerun.Count(), "failed task"), s.Paint(doc.Command, "--array="+tasks))
 	}
-	if tasks := a.Cancelled.String(); tasks != "" && fits(tasks) {
-		s.Linef("To rerun the %s: %s", counted(a.Cancelled.Count(), "cancelled task"), s.Paint(doc.Command, "--array="+tasks))
-	}
+	add(a.Rerun, "failed task", fmt.Sprintf("--array=$(sfit %s --rerun)", a.Number))
+	add(a.Cancelled, "cancelled task", "")
+	return section
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // ReplayedFields are the CSV of a backtest: what each job would have been told.
@@ -37,23 +37,30 @@ func percentage(share units.Maybe[units.Ratio], decimals int) field.Value {
 	return field.Ratio(share).ShownAs(showKnown(share, func(r units.Ratio) string { return fmt.Sprintf("%.*f%%", decimals, r*100) }))
 }
 
-// Backtest prints how the advice would have fared.
-func Backtest(s *screen.Screen, title string, replay *advice.Replay) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-	if len(replay.Jobs) == 0 {
-		s.Paragraph("There is no job to replay. Try an earlier --since.")
-		return
+// Backtest shows how the advice would have fared.
+func Backtest(b *advise.Backtest) Forms {
+	return Forms{
+		CSV: CSVOf(ReplayedFields, b.Jobs),
+		JSON: func() []field.Member {
+			return []field.Member{field.Named("backtest", ResultFields.List(b.Results)), riskJSON(b.Risk), ScopeJSON(b.Scope.Filter)}
+		},
+		Document: func() *doc.Document {
+			d := Titled("Backtest", "of "+units.Plural(len(b.Jobs), "job")+" "+Scope(b.Scope))
+			if len(b.Jobs) == 0 {
+				d.Say(doc.Text("There is no job to replay. Try an earlier --since."))
+				return d
+			}
+			var warnings doc.Notes
+			for _, r := range b.Results {
+				if r.Method == advice.OwnMethod && r.KilledShare().Or(0) > b.Risk {
+					warnings = append(warnings, doc.Note{Tone: doc.Warning, Text: fmt.Sprintf(
+						"For %s, more jobs than the risk of %s would have been killed: use a lower --risk.", r.Resource, ExactShare(b.Risk))})
+				}
+			}
+			d.Say(ResultFields.Of(b.Results), warnings, doc.Aside("Each job was advised at a risk of "+ExactShare(b.Risk)+
+				", on the CPUs it had, from its user's jobs that had ended before its submission.", "Only completed jobs are scored.",
+				"A killed job wastes all it was given, and then runs again with its own request."))
+			return d
+		},
 	}
-	ResultFields.Print(s, replay.Results)
-	s.Line()
-	for _, r := range replay.Results {
-		if share := r.KilledShare().Or(0); r.Method == advice.OwnMethod && share > replay.Risk {
-			s.Item(s.Paint(doc.Warning, "! "), screen.Textf("For %s, more jobs than the risk of %s would have been killed: use a lower --risk.",
-				r.Resource, ExactShare(replay.Risk)))
-		}
-	}
-	s.Paragraph(s.Paint(doc.Faint, "Each job was advised at a risk of "+ExactShare(replay.Risk)+
-		", on the CPUs it had, from its user's jobs that had ended before its submission. Only completed jobs are scored. "+
-		"A killed job wastes all it was given, and then runs again with its own request."))
 }

@@ -5,8 +5,10 @@ package view
 import (
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
@@ -19,6 +21,8 @@ type Forms struct {
 	CSV func(io.Writer) error
 	// Remarks tell how to read the figures, in every form.
 	Remarks []string
+	// Note is told beside the answer, since the answer itself is for a shell.
+	Note    string
 	Outcome Outcome
 	// IsStreamed is for JSON that is read as it is written. It has no notes, which are not known until its end.
 	IsStreamed bool
@@ -72,7 +76,24 @@ func (f Forms) WriteJSON(out io.Writer, beside Beside) error {
 type Layout struct {
 	Columns, Sort []string
 	// ForPrograms gives every field, unless Columns are named. OnTerminal is for people at a screen of little room.
-	ForPrograms, OnTerminal bool
+	ForPrograms, AsCSV, OnTerminal bool
+	// WithTasks lists each task of an array, as programs always get them.
+	WithTasks bool
+}
+
+// top is how many rows of a ranking to show unless a number is asked for. Zero is all.
+func (l Layout) top() int {
+	const onATerminal = 20
+	return units.KnownIf(onATerminal, l.OnTerminal).Or(0)
+}
+
+// withKeys keeps the columns that tell rows apart, where people have named only others.
+func (l Layout) withKeys(keys ...string) Layout {
+	isKey := func(name string) bool { return slices.Contains(keys, strings.ToLower(name)) }
+	if len(l.Columns) > 0 && !l.ForPrograms && !slices.ContainsFunc(l.Columns, isKey) {
+		l.Columns = slices.Concat(keys, l.Columns)
+	}
+	return l
 }
 
 // Arrange returns the columns to show, and a sorted copy of the rows. People get the usual columns.

@@ -6,78 +6,103 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-// ReportOptions adds lists to a report.
-type ReportOptions struct{ Steps, Tasks bool }
+// ReportOptions adds lists to a report. A page has them in any case.
+type ReportOptions struct {
+	Steps, Tasks bool
+	// Sort orders the tasks.
+	Sort []string
+}
 
-// Report prints a job, an array or a heterogeneous job.
-func Report(s *screen.Screen, report review.Report, options ReportOptions) {
+// Reports shows jobs, arrays and heterogeneous jobs.
+func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
+	var lines []*review.Line
+	var jobs []*job.Job
+	for _, report := range reports {
+		jobs, lines = append(jobs, report.Jobs()...), append(lines, review.Lines(report.Jobs(), report.Facts())...)
+	}
+	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, lines)
+	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(JobFields, lines)}
+	if options.Steps {
+		forms.CSV = CSVOf(StepFields, StepRows(jobs...))
+	}
+	forms.Document = func() *doc.Document {
+		var parts []*doc.Document
+		for _, report := range reports {
+			parts = append(parts, Report(report, options))
+		}
+		return doc.Join("Jobs", parts...)
+	}
+	return forms, err
+}
+
+// Report is the document of one id. It leads with the verdict, and ends with what to paste.
+func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 	switch {
 	case report.Job != nil:
-		printJob(s, report.Job, options)
+		d = jobReport(report.Job, options)
 	case report.Array != nil:
-		printArray(s, report.Array, options)
+		d = arrayReport(report.Array, options)
 	default:
-		printHeterogeneous(s, report.Heterogeneous, options)
+		d = heterogeneousReport(report.Heterogeneous, options)
 	}
-	for _, explanation := range report.Why {
+	for _, x := range report.Why {
+		section := doc.Section{Topic: "Why " + x.Label() + " waits", Blocks: whyBlocks(x, false)}
 		if report.Job == nil {
-			s.Line()
-			s.Line(s.Paint(doc.Strong, "Why "+explanation.Label()+" waits"))
+			section.Title = section.Topic
 		}
-		whyDetails(s, explanation, false)
+		d.Add(section)
 	}
+	first := report.Jobs()[0]
+	workload := usage.WorkloadOf(first)
+	d.Trail = []doc.Link{
+		{Text: first.Account, To: pageOf("accounts", first.Account)}, {Text: first.User, To: pageOf("users", first.User)},
+		{Text: workload, To: workloadPage(first.User, workload)},
+	}
+	if whole := (job.ID{Number: first.ID.Number}); report.Job != nil && first.ID.Kind != job.Plain {
+		d.Trail = append(d.Trail, link("all of "+whole.String(), jobPage(whole))...)
+	}
+	return d
 }
 
-func printJob(s *screen.Screen, r *review.Job, options ReportOptions) {
-	printHeadline(s, r.Job)
-	s.Line()
+func jobReport(r *review.Job, options ReportOptions) *doc.Document {
+	d := &doc.Document{Heading: JobHeading(r.ID.String(), r.Job)}
+	if wait, known := r.Wait().Get(); known {
+		d.Byline = append(d.Byline, "waited "+units.FormatDuration(wait))
+	}
+	if elapsed := r.Elapsed.Or(0); elapsed > 0 && r.State.IsActive() {
+		d.Byline = append(d.Byline, "ran "+units.FormatDuration(elapsed)+" so far")
+	} else if elapsed > 0 {
+		d.Byline = append(d.Byline, "ran "+units.FormatDuration(elapsed))
+	}
+	var use doc.Block = doc.Text(NotStarted(r.Job))
 	if r.HasStarted() {
-		for _, meter := range Meters(r) {
-			printMeter(s, screen.Plain(meter.Label), meter.Share, meter.Style, meter.Detail)
-		}
-	} else {
-		s.Paragraph(screen.Plain(NotStarted(r.Job)))
+		use = meters(r)
 	}
-	printFindings(s, r.Findings)
-	s.Line()
-	for _, fact := range Facts(r) {
-		if fact.IsPath {
-			s.Line(s.Paint(doc.Faint, fact.Label).Left(labelWidth), screen.Plain(fact.Text))
-		} else {
-			printFact(s, screen.Plain(fact.Label), screen.Plain(fact.Text))
-		}
-	}
+	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use)}, findingsSection(r.Findings),
+		doc.Section{Topic: "Details", IsHalf: true, Blocks: blocks(jobFacts(r))})
 	if options.Steps {
-		printSteps(s, []*job.Job{r.Job})
+		d.Add(stepsSection([]*job.Job{r.Job}))
 	}
-	printNext(s, r.ID, r.Next)
+	d.Add(nextSection(r.ID, r.Next))
+	if !options.Steps {
+		d.Add(doc.Section{Topic: "Steps", IsExtra: true, Blocks: blocks(stepsTable(StepRows(r.Job)))})
+	}
+	return d
 }
 
-func printHeadline(s *screen.Screen, j *job.Job) {
-	var waited, ran screen.Text
-	if wait, known := j.Wait().Get(); known {
-		waited = screen.Plain("waited " + units.FormatDuration(wait))
+// JobHeading names a job, its state and its owner.
+func JobHeading(id string, j *job.Job) doc.Heading {
+	return doc.Heading{
+		Kind: "Job", Title: doc.Words(" ", id, j.Name), Byline: []string{Owner(j)},
+		Badge: doc.Span{Text: string(j.State), Tone: StateStyle(j.State)},
 	}
-	if elapsed := j.Elapsed.Or(0); elapsed > 0 {
-		if ran = screen.Plain("ran " + units.FormatDuration(elapsed)); j.State.IsActive() {
-			ran += " so far"
-		}
-	}
-	s.Paragraph(screen.Join("  ", reportTitle(s, j.ID.String(), j.Name), s.Paint(StateStyle(j.State), string(j.State)), screen.Plain(Owner(j)), waited, ran))
-}
-
-func reportTitle(s *screen.Screen, id, name string) screen.Text {
-	title := screen.Plain(strings.TrimSpace(id + " " + name))
-	if s.Width > 0 {
-		title = s.Cut(title, s.Width)
-	}
-	return s.Tint(doc.Strong, title)
 }
 
 // NotStarted stands in for the meters of a job that has not run.
@@ -113,42 +138,6 @@ func Asked(j *job.Job) string {
 // shortestHoldShown leaves out the second or two that Slurm itself takes.
 const shortestHoldShown = 5 * time.Second
 
-// Fact is one labelled detail of a job. A path must not be wrapped.
-type Fact struct {
-	Label, Text string
-	IsPath      bool
-}
-
-// Facts returns what is recorded of a job besides its use.
-func Facts(r *review.Job) []Fact {
-	var facts []Fact
-	add := func(label, text string, isPath bool) {
-		if text != "" {
-			facts = append(facts, Fact{label, text, isPath})
-		}
-	}
-	add("Hours", Charge(&r.AllAttempts, r.Account), false)
-	ending := Ending(r.Job, r.Facts.Version())
-	if !r.End.IsZero() && ending != "" {
-		ending += ", at " + units.FormatTime(r.End)
-	}
-	add("State", ending, false)
-	if held := r.Held().Or(0); held >= shortestHoldShown && r.HasStarted() {
-		add("Held", units.FormatDuration(held)+" before its wait began: on hold, deferred, or waiting for another job", false)
-	}
-	for i, attempt := range r.Earlier {
-		add(fmt.Sprintf("Try %d", i+1), earlierAttempt(attempt), false)
-	}
-	where := r.NodeList
-	if r.Partition != "" && where != "" {
-		where += ", in partition " + r.Partition
-	}
-	add("Nodes", where, false)
-	add("Workdir", r.WorkDir, true)
-	add("Output", r.OutputFile(), true)
-	return facts
-}
-
 func earlierAttempt(j *job.Job) string {
 	text, use := string(j.State), j.Usage()
 	if elapsed, known := j.Elapsed.Get(); known {
@@ -163,17 +152,51 @@ func earlierAttempt(j *job.Job) string {
 	return text + "; counted in the hours"
 }
 
-func printHeterogeneous(s *screen.Screen, whole *review.Heterogeneous, options ReportOptions) {
+// jobFacts returns what is recorded of a job besides its use.
+func jobFacts(r *review.Job) (facts doc.Facts) {
+	facts.Add("Hours", Charge(&r.AllAttempts, r.Account))
+	ending := Ending(r.Job, r.Facts.Version())
+	if !r.End.IsZero() && ending != "" {
+		ending += ", at " + units.FormatTime(r.End)
+	}
+	facts.Add("State", ending)
+	if held := r.Held().Or(0); held >= shortestHoldShown && r.HasStarted() {
+		facts.Add("Held", units.FormatDuration(held)+" before its wait began: on hold, deferred, or waiting for another job")
+	}
+	for i, attempt := range r.Earlier {
+		facts.Add(fmt.Sprintf("Try %d", i+1), earlierAttempt(attempt))
+	}
+	where := r.NodeList
+	if r.Partition != "" && where != "" {
+		where += ", in partition " + r.Partition
+	}
+	facts.Add("Nodes", where)
+	facts.AddCode("Workdir", r.WorkDir)
+	facts.AddCode("Output", r.OutputFile())
+	return facts
+}
+
+func heterogeneousReport(whole *review.Heterogeneous, options ReportOptions) *doc.Document {
+	d := &doc.Document{Heading: doc.Heading{Kind: "Heterogeneous job"}}
 	for _, component := range whole.Components {
-		printJob(s, component, options)
-		s.Line()
+		d.Include(jobReport(component, options))
 	}
-	s.Line(s.Paint(doc.Strong, fmt.Sprintf("%s, all %d components", whole.Number, len(whole.Components))))
-	s.Line()
-	printGroupCPU(s, &whole.Totals, "")
-	if peak, known := whole.MemoryPeak.Get(); known && whole.MemoryAllocated.IsKnown() {
-		share := units.Divide(whole.MemoryPeak, whole.MemoryAllocated)
-		printMeter(s, "Memory", share, ShareStyle(share), fmt.Sprintf("%s of %s", peak, whole.MemoryAllocated.Or(0)))
+	sums := doc.Meters{GroupCPU(&whole.Totals)}
+	if share := units.Divide(whole.MemoryPeak, whole.MemoryAllocated); share.IsKnown() {
+		detail := fmt.Sprintf("%s of %s", whole.MemoryPeak.Or(0), whole.MemoryAllocated.Or(0))
+		sums = append(sums, doc.Meter{Label: "Memory", Share: share, Tone: ShareStyle(share), Detail: detail})
 	}
-	printFact(s, "Hours", screen.Plain(Charge(&whole.Totals, whole.Components[0].Account)))
+	var facts doc.Facts
+	facts.Add("Hours", Charge(&whole.Totals, whole.Components[0].Account))
+	title := fmt.Sprintf("%s, all %d components", whole.Number, len(whole.Components))
+	d.Add(doc.Section{Title: title, Blocks: blocks(sums, facts)})
+	return d
+}
+
+// Rerun is the failed tasks, for sbatch --array. With none it fails, since sbatch would take that for no array at all.
+func Rerun(failed job.Tasks) Forms {
+	if len(failed) == 0 {
+		return Forms{Document: Verbatim(), Outcome: Failed}
+	}
+	return Forms{Document: Verbatim(failed.String())}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
@@ -42,10 +43,10 @@ func efficiency(share units.Maybe[units.Ratio]) field.Value {
 
 // JobFields is the one table behind the columns, sorting, CSV, JSON and help of jobs, arrays and groups.
 var JobFields = field.Table[*review.Line]{
-	{Name: "id", Header: "ID", Help: "as sacct's JobID", Value: idValue},
+	{Name: "id", Header: "ID", Help: "as sacct's JobID", Value: idValue, Adorn: linkToJob},
 	{Name: "raw_id", Header: "RAW ID", Help: "as sacct's JobIDRaw", Value: summed(rawIDValue, nil)},
 	{Name: "name", Header: "NAME", Help: "the job's name", Shrinks: true, Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Name) })},
-	{Name: "user", Header: "USER", Help: "who submitted it", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.User) })},
+	{Name: "user", Header: "USER", Help: "who submitted it", Adorn: linkToUser, Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.User) })},
 	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Account) })},
 	{Name: "cluster", Header: "CLUSTER", Help: "the cluster", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Cluster) })},
 	{Name: "partition", Header: "PARTITION", Help: "the partition", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Partition) })},
@@ -210,3 +211,13 @@ func findingsValue(found []findings.Finding) field.Value {
 		)
 	}).ShownAs(strings.Join(codes, " "))
 }
+
+func linkToJob(r *review.Line, cell *doc.Cell) {
+	if r.Tasks != nil {
+		cell.To = jobPage(job.ID{Number: r.Job.ID.Number})
+	} else if r.Job != nil {
+		cell.To = jobPage(r.Job.ID)
+	}
+}
+
+func linkToUser(r *review.Line, cell *doc.Cell) { cell.To = pageOf("users", r.Job.User) }

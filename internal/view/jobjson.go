@@ -11,9 +11,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-// ReportJSON returns the members of `sfit job`'s JSON: every job, task and component, the sums of each
+// reportJSON returns the members of `sfit job`'s JSON: every job, task and component, the sums of each
 // array and heterogeneous job, and why jobs wait.
-func ReportJSON(reports []review.Report, options ReportOptions) []field.Member {
+func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	type entry struct {
 		row  *review.Line
 		next review.Next

@@ -7,62 +7,100 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app/jobs"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
-// JobColumns is what `sfit jobs` shows unless it is told otherwise.
-func JobColumns(rows []*review.Line) field.Table[*review.Line] {
-	names := []string{"id", "name", "state", "start", "elapsed", "time_eff", "cpus", "cpu_eff", "peak", "mem_eff", "hours", "findings"}
-	if slices.ContainsFunc(rows, func(r *review.Line) bool { return r.Job.User != rows[0].Job.User }) {
+// Jobs lists jobs. For people each array is one line, unless its tasks are asked for.
+func Jobs(list *jobs.List, layout Layout) (Forms, error) {
+	lines := review.FoldedLines(list.Jobs, list.Facts)
+	arrays := slices.DeleteFunc(slices.Clone(lines), func(line *review.Line) bool { return line.Tasks == nil })
+	if layout.ForPrograms || layout.WithTasks {
+		lines = review.Lines(list.Jobs, list.Facts)
+	}
+	columns, lines, err := Arrange(layout, JobFields, jobColumns(lines), lines)
+	return Forms{
+		CSV: CSVOf(columns, lines),
+		JSON: func() []field.Member {
+			array := func(line *review.Line) field.Value {
+				return field.Object(arrayMembers(review.OfListedArray(line.Tasks, line.Facts))...)
+			}
+			return []field.Member{
+				field.Named("jobs", columns.List(lines)), field.Named("arrays", field.List(arrays, array)),
+				totalsJSON(&list.Totals), ScopeJSON(list.Scope.Filter),
+			}
+		},
+		Document: func() *doc.Document {
+			d, section := Titled("Jobs", Scope(list.Scope)), linesSection(columns, lines, &list.Totals)
+			if !list.Before.IsZero() {
+				section.Title = "Jobs that ended before " + units.FormatTime(list.Before)
+				section.Links = link("Newest", "?before=")
+			}
+			if !list.Older.IsZero() {
+				section.Links = append(section.Links, link("Older jobs", doc.Address(fmt.Sprint("?before=", list.Older.Unix())))...)
+				section.Blocks = append(section.Blocks, doc.Text(fmt.Sprintf(
+					"The list, its order and its total stop at the jobs that ended at %s.", units.FormatTime(list.Older))))
+			}
+			d.Add(section, doc.Section{IsExtra: true, Blocks: blocks(doc.Aside("Here a job that overlaps the period counts whole.",
+				"The overview and the reports count only its part within the period."))})
+			return d
+		},
+	}, err
+}
+
+func jobColumns(lines []*review.Line) field.Table[*review.Line] {
+	names := strings.Fields("id name state start elapsed time_eff cpus cpu_eff peak mem_eff hours findings")
+	if slices.ContainsFunc(lines, func(line *review.Line) bool { return line.Job.User != lines[0].Job.User }) {
 		names = slices.Insert(names, 2, "user")
 	}
-	return JobFields.Only(names...)
+	return minor(JobFields.Only(names...), "user", "elapsed", "cpus", "peak", "mem_eff")
 }
 
-// GroupFields returns the fields of jobs summed by a key, and those of them that are shown unless told otherwise.
-func GroupFields(by string) (all, shown field.Table[*review.Line]) {
-	key := jobField{Name: by, Header: strings.ToUpper(by), Shrinks: true, Value: func(r *review.Line) field.Value { return field.Text(r.Label) }}
-	all = slices.Insert(sumFields(), 0, key)
-	return all, all.Only(by, "jobs", "failed", "hours", "unused", "cpu_eff", "mem_eff", "time_eff", "gpu_hours", "wait")
+// GroupFields returns every field of jobs that are summed by a key.
+func GroupFields(by string) field.Table[*review.Line] {
+	label := func(line *review.Line) field.Value { return field.Text(line.Label) }
+	return slices.Insert(sumFields(), 0, jobField{Name: by, Title: keyTitle(by), Shrinks: true, Value: label})
 }
 
-// Jobs prints a history or its groups under a title, with their totals.
-func Jobs(s *screen.Screen, title string, columns field.Table[*review.Line], rows []*review.Line, totals *usage.Totals) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-	if len(rows) == 0 {
-		s.Line("No jobs.")
-		return
+// Groups shows jobs summed by a key.
+func Groups(groups *jobs.Groups, layout Layout) (Forms, error) {
+	all := GroupFields(groups.By)
+	usual := all.Only(groups.By, "jobs", "failed", "hours", "unused", "cpu_eff", "mem_eff", "time_eff", "gpu_hours", "wait")
+	columns, lines, err := Arrange(layout.withKeys(groups.By), all, minor(usual, "failed", "unused", "mem_eff"), groups.Lines)
+	return Forms{
+		CSV: CSVOf(columns, lines),
+		JSON: func() []field.Member {
+			return []field.Member{
+				field.Named("groups", columns.List(lines)), totalsJSON(&groups.Totals), ScopeJSON(groups.Scope.Filter),
+			}
+		},
+		Document: func() *doc.Document {
+			d := Titled("Jobs", Scope(groups.Scope)+", by "+groups.By)
+			d.Add(linesSection(columns, lines, &groups.Totals))
+			return d
+		},
+	}, err
+}
+
+func linesSection(columns field.Table[*review.Line], lines []*review.Line, totals *usage.Totals) doc.Section {
+	if len(lines) == 0 {
+		return doc.Section{Blocks: blocks(doc.Text("No jobs."))}
 	}
-	columns.Print(s, rows, review.SumLine("Total", totals))
-	s.Line()
-	summary := fmt.Sprintf("%s: %s. %s", units.Plural(totals.Jobs, "job"), StateCounts(totals), Charge(totals, ""))
-	if totals.Unmeasured() > 0 {
-		summary += fmt.Sprintf(" The use of %s is unknown, and left out of the percentages.", units.Plural(totals.Unmeasured(), "job"))
+	table := columns.Of(lines)
+	table.IsMain, table.Sums = true, []doc.Row{columns.Sum("", review.SumLine("Total", totals))}
+	summary := []string{fmt.Sprintf("%s: %s.", units.Plural(totals.Jobs, "job"), StateCounts(totals)), Charge(totals, "")}
+	if count := totals.Unmeasured(); count > 0 {
+		summary = append(summary, "The use of "+units.Plural(count, "job")+" is unknown, and left out of the percentages.")
 	}
 	if totals.States[job.Pending]+totals.States[job.Running] > 0 {
-		summary += " `sfit queue` also has the jobs that may not start yet."
+		summary = append(summary, "`sfit queue` also has the jobs that may not start yet.")
 	}
-	s.Paragraph(screen.Plain(summary))
+	return doc.Section{Blocks: blocks(table, doc.Text(summary...))}
 }
 
-// JobsJSON returns each job and task with the given fields, then each array, then the totals.
-func JobsJSON(fields field.Table[*review.Line], rows, folded []*review.Line, totals *usage.Totals) []field.Member {
-	arrays := slices.DeleteFunc(slices.Clone(folded), func(r *review.Line) bool { return r.Tasks == nil })
-	return []field.Member{
-		field.Named("jobs", fields.List(rows)),
-		field.Named("arrays", field.List(arrays, func(r *review.Line) field.Value {
-			return field.Object(arrayMembers(review.OfListedArray(r.Tasks, r.Facts))...)
-		})),
-		TotalsJSON(totals),
-	}
-}
-
-// TotalsJSON returns the sum of all the jobs that a command selected.
-func TotalsJSON(totals *usage.Totals) field.Member {
+func totalsJSON(totals *usage.Totals) field.Member {
 	return field.Named("totals", field.Object(sumMembers(totals)...))
 }

@@ -9,30 +9,21 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
-// Meter is one resource of a job: the share of it that was used, and the figures behind that in words.
-// Mail and web pages draw the same meters as the terminal.
-type Meter struct {
-	Label  string
-	Share  units.Maybe[units.Ratio]
-	Style  doc.Tone
-	Detail string
-}
-
-// Meters returns CPU, memory, time and any GPUs of a job that has started.
-func Meters(r *review.Job) []Meter {
-	meters := []Meter{cpuMeter(r), memoryMeter(r), timeMeter(r)}
+// meters returns CPU, memory, time and any GPUs of a job that has started.
+func meters(r *review.Job) doc.Meters {
+	all := doc.Meters{cpuMeter(r), memoryMeter(r), timeMeter(r)}
 	if r.GPUs().Or(0) > 0 {
-		meters = append(meters, gpuMeter(r))
+		all = append(all, gpuMeter(r))
 	}
-	for i := range meters {
-		if meter := &meters[i]; meter.Style == doc.Normal {
-			meter.Style = ShareStyle(meter.Share)
+	for i := range all {
+		if meter := &all[i]; meter.Tone == doc.Normal {
+			meter.Tone = ShareStyle(meter.Share)
 		}
-		if r.State.IsActive() && meters[i].Share.IsKnown() {
-			meters[i].Detail += " so far"
+		if r.State.IsActive() && all[i].Share.IsKnown() {
+			all[i].Detail += " so far"
 		}
 	}
-	return meters
+	return all
 }
 
 // unmeasured tells why a figure is unknown.
@@ -46,11 +37,12 @@ func unmeasured(r *review.Job) string {
 	return "use not recorded"
 }
 
-func cpuMeter(r *review.Job) Meter {
-	meter := Meter{Label: "CPU", Share: r.Use.CPUEfficiency()}
+func cpuMeter(r *review.Job) doc.Meter {
+	meter := doc.Meter{Label: "CPU", Share: r.Use.CPUEfficiency()}
 	cpus, cpusKnown := r.CPUs().Get()
 	cores := units.Plural(cpus, "core")
-	switch used, usedKnown := r.Use.CPUUsed.Get(); {
+	used, usedKnown := r.Use.CPUUsed.Get()
+	switch {
 	case meter.Share.IsKnown():
 		meter.Detail = fmt.Sprintf("%s of %s (%s of CPU time)", units.FormatNumber(r.Use.BusyCPUs().Or(0)), cores, used.InHours())
 	case r.Elapsed.Or(1) == 0 && cpusKnown:
@@ -65,10 +57,11 @@ func cpuMeter(r *review.Job) Meter {
 	return meter
 }
 
-func memoryMeter(r *review.Job) Meter {
-	meter := Meter{Label: "Memory", Share: r.Use.MemoryEfficiency()}
+func memoryMeter(r *review.Job) doc.Meter {
+	meter := doc.Meter{Label: "Memory", Share: r.Use.MemoryEfficiency()}
 	allocated, allocatedKnown := r.Use.MemoryAllocated.Get()
-	switch peak, peakKnown := r.Use.MemoryPeak.Get(); {
+	peak, peakKnown := r.Use.MemoryPeak.Get()
+	switch {
 	case peakKnown && allocatedKnown:
 		meter.Detail = Peak(peak, r.Use.MemoryBasis) + " of " + allocated.String()
 		if r.Nodes().Or(1) > 1 {
@@ -82,15 +75,16 @@ func memoryMeter(r *review.Job) Meter {
 		meter.Detail = unmeasured(r)
 	}
 	if r.RanOutOfMemory() {
-		meter.Style = doc.Bad
+		meter.Tone = doc.Bad
 	}
 	return meter
 }
 
-func timeMeter(r *review.Job) Meter {
-	meter := Meter{Label: "Time", Share: r.Use.TimeEfficiency(), Detail: "not recorded"}
+func timeMeter(r *review.Job) doc.Meter {
+	meter := doc.Meter{Label: "Time", Share: r.Use.TimeEfficiency(), Detail: "not recorded"}
 	if elapsed, known := r.Elapsed.Get(); known {
-		if meter.Detail = units.FormatDuration(elapsed); elapsed == 0 {
+		meter.Detail = units.FormatDuration(elapsed)
+		if elapsed == 0 {
 			meter.Detail = "under a second"
 		}
 		if limit, known := r.TimeLimit.Get(); known {
@@ -100,19 +94,19 @@ func timeMeter(r *review.Job) Meter {
 		}
 	}
 	if r.State == job.Timeout {
-		meter.Style = doc.Bad
+		meter.Tone = doc.Bad
 	} else if r.State.IsActive() {
-		meter.Style = doc.Command
+		meter.Tone = doc.Command
 	}
 	return meter
 }
 
-func gpuMeter(r *review.Job) Meter {
+func gpuMeter(r *review.Job) doc.Meter {
 	gpus := units.Plural(r.GPUs().Or(0), "GPU")
 	if r.Allocated.GPUType != "" {
 		gpus += " (" + r.Allocated.GPUType + ")"
 	}
-	meter := Meter{Label: "GPU", Share: r.Use.GPUUse, Detail: gpus + "; " + unmeasured(r)}
+	meter := doc.Meter{Label: "GPU", Share: r.Use.GPUUse, Detail: gpus + "; " + unmeasured(r)}
 	if meter.Share.IsKnown() {
 		meter.Detail = "peak use of " + gpus
 	}

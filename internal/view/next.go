@@ -11,36 +11,27 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
-// NextLead introduces the lines to paste at the end of a report. It is empty where there are none.
-func NextLead(id job.ID, next review.Next) string {
+// nextSection ends a report with what to paste. It stays short: a split takes one line, and the note on --mem is left
+// to `sfit advise`.
+func nextSection(id job.ID, next review.Next) doc.Section {
 	if next == nil || len(next.Options) == 0 {
-		return ""
+		return doc.Section{}
 	}
-	basis := "this one run"
+	lead := "Next time (from this one run; `sfit advise %s` uses your history):"
 	if next.Runs > 1 {
-		basis = "these tasks"
+		lead = "Next time (from these tasks; `sfit advise %s` uses your history):"
 	}
-	return fmt.Sprintf("Next time (from %s; `sfit advise %s` uses your history):", basis, id)
-}
-
-// printNext ends a report with what to paste, after a blank line of its own.
-func printNext(s *screen.Screen, id job.ID, next review.Next) {
-	if lead := NextLead(id, next); lead != "" {
-		s.Line()
-		s.Paragraph(screen.Plain(lead))
-		// The report stays short: a split takes one line, and the note on --mem is left to `sfit advise`.
-		brief := *next
-		brief.Split = nil
-		brief.Notes = slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool { return note.Code == advice.MemoryFormNote })
-		printPaste(s, &brief)
-		if split := next.Split; split != nil {
-			text := fmt.Sprintf("All tasks but %s would fit %s.", split.Large, cmp.Or(sbatch.Join(split.Options), "the old request"))
-			s.Item(s.Paint(doc.Faint, "- "), s.Paint(doc.Faint, text))
-		}
+	notes := notesOf(slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool {
+		return note.Code == advice.MemoryFormNote
+	}))
+	if split := next.Split; split != nil {
+		smaller := cmp.Or(sbatch.Join(split.Options), "the old request")
+		notes = append(notes, doc.NoteOf(fmt.Sprintf("All tasks but %s would fit %s.", split.Large, smaller)))
 	}
+	paste := doc.Paste(fmt.Sprintf(lead, id), "#SBATCH "+next.Sbatch())
+	return doc.Section{Topic: "What to request", Blocks: blocks(paste, notes)}
 }
 
 // nextJSON is the "next" member of a job or an array in the JSON of `sfit job`.

@@ -1,15 +1,16 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
@@ -117,25 +118,32 @@ func QueueColumns(rows []*queue.PlacedEntry) field.Table[*queue.PlacedEntry] {
 	return columns
 }
 
-// Queue prints the rows under a title, and counts them.
-func Queue(s *screen.Screen, title string, columns field.Table[*queue.PlacedEntry], rows []*queue.PlacedEntry) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-	if len(rows) == 0 {
-		s.Line("No jobs.")
-		return
-	}
-	columns.Print(s, rows)
-	s.Line()
-	counts := queue.Count(rows)
-	summary := screen.Textf("%s running, %s waiting", units.FormatCount(counts.Running), units.FormatCount(counts.Waiting))
-	if counts.Stuck > 0 {
-		summary += screen.Textf("; %s cannot start until somebody acts", units.FormatCount(counts.Stuck))
-	}
-	if counts.OverQuota > 0 {
-		summary += screen.Textf("; %s over a quota", units.FormatCount(counts.OverQuota))
-	}
-	if s.Paragraph(summary + "."); counts.Waiting > 0 {
-		s.Paragraph(s.Paint(doc.Command, "`sfit why ID`") + " explains a job, and says what would help.")
-	}
+// Queue lists the jobs, and counts them.
+func Queue(answer *scheduler.Queue, layout Layout) (Forms, error) {
+	columns, rows, err := Arrange(layout, QueueFields, QueueColumns(answer.Entries), answer.Entries)
+	return Forms{
+		CSV: CSVOf(columns, rows),
+		JSON: func() []field.Member {
+			return []field.Member{
+				field.Named("time", field.Time(answer.At)), field.Named("rows", columns.List(rows)), ScopeJSON(answer.Scope.Filter),
+			}
+		},
+		Document: func() *doc.Document {
+			d, counts := Titled("Jobs", Scope(answer.Scope)+", at "+units.FormatTime(answer.At)), queue.Count(rows)
+			if len(rows) == 0 {
+				d.Say(doc.Text("No jobs."))
+				return d
+			}
+			summary := fmt.Sprintf("%s running, %s waiting", units.FormatCount(counts.Running), units.FormatCount(counts.Waiting))
+			if counts.Stuck > 0 {
+				summary += "; " + units.FormatCount(counts.Stuck) + " cannot start until somebody acts"
+			}
+			if counts.OverQuota > 0 {
+				summary += "; " + units.FormatCount(counts.OverQuota) + " over a quota"
+			}
+			hint := units.KnownIf("`sfit why ID` explains a job, and says what would help.", counts.Waiting > 0).Or("")
+			d.Say(columns.Of(rows), doc.Text(summary+"."), doc.Aside(hint))
+			return d
+		},
+	}, err
 }

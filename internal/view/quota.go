@@ -1,39 +1,79 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
-// Quotas prints each quota that is spent with its outlook, and then the other limits as a table.
-func Quotas(s *screen.Screen, title string, quotas []*quota.Quota) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	var others []*quota.Quota
-	for _, q := range quotas {
-		if q.Kind.IsSpent() && q.Limit > 0 {
-			s.Line()
-			printQuota(s, q)
-		} else {
-			others = append(others, q)
+// Quotas shows each quota that is spent with its outlook, and then the other limits as a table.
+func Quotas(answer *scheduler.Limits, layout Layout) (Forms, error) {
+	forms := Forms{
+		CSV:      CSVOf(QuotaFields, answer.Quotas),
+		JSON:     func() []field.Member { return []field.Member{field.Named("quotas", QuotaJSON(answer.Quotas))} },
+		Document: func() *doc.Document { return quotasDocument(answer, layout) },
+	}
+	if len(answer.Reached) > 0 {
+		forms.Outcome = ConditionHolds
+	}
+	return forms, nil
+}
+
+func quotasDocument(answer *scheduler.Limits, layout Layout) *doc.Document {
+	d, shown := Titled("Limits", quotasScope(answer)), answer.Quotas
+	if warn, warns := answer.Warn.Get(); warns && len(answer.Reached) == 0 {
+		d = &doc.Document{Heading: doc.Heading{Kind: "Limits"}}
+		// cron mails any output
+		d.Add(doc.Section{IsExtra: !layout.OnTerminal, Blocks: blocks(doc.Text("No quota has reached " + warn.String() + "."))})
+		return d
+	} else if warns {
+		d.Scope, shown = d.Scope+", that have reached "+warn.String(), answer.Reached
+	}
+	if answer.User == "" && answer.Reader != "" {
+		d.Add(doc.Section{Links: link("My own limits", doc.Address("quotas?account=&user="+url.QueryEscape(answer.Reader)))})
+	}
+	for _, q := range shown {
+		if isSpent(q) {
+			d.Add(quotaSection(q))
 		}
 	}
-	if len(others) > 0 {
-		s.Line()
-		printLimits(s, others)
+	others := slices.DeleteFunc(slices.Clone(shown), isSpent)
+	d.Add(doc.Section{Topic: "Limits at any one time", Blocks: blocks(limitsTable(others))})
+	if answer.AreUnknown {
+		d.Say(doc.Paragraph{Text: "The limits are unknown at the moment.", Tone: doc.Warning})
+	} else if len(shown) == 0 {
+		d.Say(doc.Text("No limits are set. --user, --account and --qos show those of others."))
 	}
-	if len(quotas) == 0 {
-		s.Line()
-		s.Paragraph("No limits are set. --user, --account and --qos show those of others.")
-	}
+	return d
 }
+
+func quotasScope(answer *scheduler.Limits) string {
+	var groups []string
+	if len(answer.Accounts) > 0 {
+		groups = append(groups, "account "+strings.Join(answer.Accounts, ", "))
+	}
+	if len(answer.QOSs) > 0 {
+		groups = append(groups, "QOS "+strings.Join(answer.QOSs, ", "))
+	}
+	whose := cmp.Or(strings.Join(groups, " and "), "accounts, QOS and budgets")
+	if answer.User != "" {
+		whose = strings.Join(append([]string{answer.User}, groups...), " in ")
+	}
+	return doc.Words(", ", "of "+whose, Origin(answer.Origin), "at "+units.FormatTime(answer.At))
+}
+
+func isSpent(q *quota.Quota) bool { return q.Kind.IsSpent() && q.Limit > 0 }
 
 // QuotaStyle is the colour of the share of a limit that is claimed.
 func QuotaStyle(q *quota.Quota) doc.Tone {
@@ -46,49 +86,47 @@ func QuotaStyle(q *quota.Quota) doc.Tone {
 	return doc.Good
 }
 
-func printQuota(s *screen.Screen, q *quota.Quota) {
+func quotaMeter(q *quota.Quota, label string) doc.Meter {
+	meter := doc.Meter{Label: label, Tone: QuotaStyle(q), Detail: "unknown, of " + q.Format(q.Limit)}
+	if used, known := q.Used.Get(); known {
+		meter.Share, meter.Detail = units.Known(units.Ratio(used/q.Limit)), why.PartOf(q, used)
+	}
+	return meter
+}
+
+func quotaSection(q *quota.Quota) doc.Section {
 	source := why.LimitSetting(q) + ", in minutes"
 	if q.Kind == limits.Budget {
 		source = units.FormatDay(q.Period.Since) + " to " + units.FormatDay(q.Period.Until.AddDate(0, 0, -1))
 	}
-	owner := why.LimitOwner(q)
-	if q.Scope != quota.OfUser {
-		owner = strings.ToUpper(owner[:1]) + owner[1:]
-	}
-	s.Paragraph(s.Paint(doc.Strong, owner+": "+why.LimitTitle(q.Key)) + "  " + s.Paint(doc.Faint, source))
-	if used, known := q.Used.Get(); known {
-		printMeter(s, "Used", units.Known(units.Ratio(used/q.Limit)), QuotaStyle(q), why.PartOf(q, used))
-	} else {
-		printFact(s, "Used", screen.Plain("unknown, of "+q.Format(q.Limit)))
-	}
-	for _, fact := range QuotaFacts(q) {
-		printFact(s, screen.Plain(fact.Label), screen.Plain(fact.Text))
-	}
-	if len(q.Burn) > 1 {
-		s.Line()
-		printBurnDown(s, q)
+	return doc.Section{
+		Title: QuotaOwner(q) + ": " + why.LimitTitle(q.Key) + "  (" + source + ")", IsHalf: len(q.Burn) <= 1,
+		Blocks: blocks(doc.Meters{quotaMeter(q, "Used")}, quotaFacts(q), burnDown(q)),
 	}
 }
 
-// QuotaFacts returns the labelled details of a quota that is spent, besides its use.
-func QuotaFacts(q *quota.Quota) []Fact {
-	var facts []Fact
-	add := func(label, text string) {
-		if text != "" {
-			facts = append(facts, Fact{Label: label, Text: text})
-		}
+// QuotaOwner names whose a limit is, at the start of a line. A login keeps its case.
+func QuotaOwner(q *quota.Quota) string {
+	owner := why.LimitOwner(q)
+	if q.Scope == quota.OfUser {
+		return owner
 	}
+	return Capital(owner)
+}
+
+// quotaFacts returns the details of a quota that is spent, besides its use.
+func quotaFacts(q *quota.Quota) (facts doc.Facts) {
 	if committed := q.Committed.Or(0); committed > 0 {
-		add("Booked", q.Format(committed)+" more, if the running jobs reach their time limits")
+		facts.Add("Booked", q.Format(committed)+" more, if the running jobs reach their time limits")
 	}
 	if left, known := q.Left().Get(); known {
-		add("Left", q.Format(left))
+		facts.Add("Left", q.Format(left))
 	}
 	if pace := q.Pace.Or(0); pace > 0 {
-		add("Pace", fmt.Sprintf("%s a day, over the last %s", q.Format(pace), units.FormatDuration(q.PaceOver)))
+		facts.Add("Pace", fmt.Sprintf("%s a day, over the last %s", q.Format(pace), units.FormatDuration(q.PaceOver)))
 	}
-	add("Lasts", quotaOutlook(q))
-	add("Rules", quotaRules(q))
+	facts.Add("Lasts", quotaOutlook(q))
+	facts.Add("Rules", quotaRules(q))
 	return facts
 }
 
@@ -149,33 +187,29 @@ func quotaRules(q *quota.Quota) string {
 	return strings.Join(rules, " ")
 }
 
-// printBurnDown draws what was left of a budget through its period, and with dots what will be at this pace.
-func printBurnDown(s *screen.Screen, q *quota.Quota) {
-	const height, widest, narrowest = 6, 60, 24
-	width := widest
-	if s.Width > 0 {
-		width = min(max(s.Width-labelWidth-1, narrowest), widest)
+// burnDown draws what was left of a budget at the end of each day, and what will be at the recent pace.
+func burnDown(q *quota.Quota) *doc.Chart {
+	if len(q.Burn) <= 1 {
+		return nil
 	}
-	past, future := q.BurnDown(width)
-	for row := height - 1; row >= 0; row-- {
-		cells := func(shares []units.Ratio) []float64 {
-			filled := make([]float64, len(shares))
-			for i, share := range shares {
-				filled[i] = min(max(float64(share)*height-float64(row), 0), 1)
-			}
-			return filled
-		}
-		var dots screen.Text
-		for i, filled := range cells(future) {
-			if filled > 0 && float64(future[i])*height <= float64(row+1) {
-				dots += s.Glyph("·", ".")
-			} else {
-				dots += " "
-			}
-		}
-		label := map[int]screen.Text{height - 1: "100%", 0: "0"}[row]
-		s.Line(s.Tint(doc.Faint, label.Right(labelWidth-2)+" "+s.Glyph("│", "|")), s.Tint(QuotaStyle(q), s.Spark(cells(past), 1)), dots)
+	days := int(math.Round(float64(q.Period.Until.Sub(q.Period.Since)) / float64(units.Day)))
+	past, future := q.BurnDown(days)
+	chart := &doc.Chart{Unit: "hours left", Series: []doc.Series{
+		{Name: "Left if spent evenly", Shape: doc.Line, Color: doc.Grey}, {Name: "Left", Shape: doc.Line, Color: doc.Main},
+		{Name: "Left at this pace", Shape: doc.Dashes, Color: doc.Amber},
+	}}
+	hours := func(share units.Ratio) units.Maybe[float64] {
+		return units.Known(q.Limit.Seconds().Hours() * float64(share))
 	}
-	first, last := units.FormatDay(q.Period.Since), units.FormatDay(q.Period.Until.AddDate(0, 0, -1))
-	s.Line(screen.Spaces(labelWidth), s.Tint(doc.Faint, screen.Plain(first).Left(width-len(last))+screen.Plain(last)))
+	for day := range days {
+		var left, ahead units.Maybe[float64]
+		if day < len(past) {
+			left = hours(past[day])
+		} else if day-len(past) < len(future) {
+			ahead = hours(future[day-len(past)])
+		}
+		date, even := q.Period.Since.AddDate(0, 0, day), hours(units.Ratio(days-1-day)/units.Ratio(days))
+		chart.Add(doc.Slot{Label: date.Format("2 Jan"), Title: units.FormatDay(date)}, even, left, ahead)
+	}
+	return chart
 }

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
@@ -9,26 +8,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
-
-// LimitColumns is the table of the limits that are not spent.
-func LimitColumns([]*quota.Quota) field.Table[*quota.Quota] {
-	return field.Table[*quota.Quota]{
-		{Header: "OF", Value: func(q *quota.Quota) field.Value { return field.Text(why.LimitOwner(q)) }},
-		{Header: "LIMIT ON", Value: func(q *quota.Quota) field.Value {
-			if len(q.ExceptQOS) > 0 {
-				return field.Text(why.LimitTitle(q.Key) + " (not in QOS " + strings.Join(q.ExceptQOS, ", ") + ")")
-			}
-			return field.Text(why.LimitTitle(q.Key))
-		}},
-		{Header: "LIMIT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, units.Known(q.Limit)) }},
-		{Header: "IN USE", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Used) }},
-		{Header: "LEFT", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Left()).Styled(QuotaStyle(q)) }},
-		{Header: "SETTING", Spare: 1, Value: func(q *quota.Quota) field.Value { return field.Text(q.Kind).Styled(doc.Faint) }},
-	}
-}
 
 func limitAmount(q *quota.Quota, amount units.Maybe[limits.Amount]) field.Value {
 	value, known := amount.Get()
@@ -39,27 +20,37 @@ func limitAmount(q *quota.Quota, amount units.Maybe[limits.Amount]) field.Value 
 	return count // the title has the unit
 }
 
-// printLimits puts each owner on a line of its own, so that nothing is cut in a narrow terminal.
-func printLimits(s *screen.Screen, quotas []*quota.Quota) {
-	columns, cells := LimitColumns(quotas)[1:].Cells(s.Look, quotas)
-	columns[0].Header = "OTHER LIMITS"
+var limitColumns = field.Table[*quota.Quota]{
+	{Title: "Other limits", Adorn: func(q *quota.Quota, cell *doc.Cell) {
+		cell.Text, cell.Depth = why.LimitTitle(q.Key), 1
+		if len(q.ExceptQOS) > 0 {
+			cell.Text += " (not in QOS " + strings.Join(q.ExceptQOS, ", ") + ")"
+		}
+	}},
+	{Title: "Limit", Value: func(q *quota.Quota) field.Value { return limitAmount(q, units.Known(q.Limit)) }},
+	{Title: "In use", Value: func(q *quota.Quota) field.Value { return limitAmount(q, q.Used) }},
+	{Title: "Left", IsMinor: true, Value: func(q *quota.Quota) field.Value {
+		return limitAmount(q, q.Left()).Styled(QuotaStyle(q))
+	}},
+	{Title: "Setting", Spare: 1, Value: func(q *quota.Quota) field.Value { return field.Text(q.Kind).Styled(doc.Faint) }},
+}
+
+// limitsTable puts each owner on a line of its own, so that nothing is cut where there is little room.
+func limitsTable(quotas []*quota.Quota) *doc.Table {
 	var owners []string
+	byOwner := map[string][]doc.Row{}
 	for _, q := range quotas {
-		if !slices.Contains(owners, why.LimitOwner(q)) {
-			owners = append(owners, why.LimitOwner(q))
+		owner := why.LimitOwner(q)
+		if byOwner[owner] == nil {
+			heading := doc.Row{Cells: make([]doc.Cell, len(limitColumns))}
+			heading.Cells[0] = doc.TextCell(owner, doc.Strong)
+			owners, byOwner[owner] = append(owners, owner), []doc.Row{heading}
 		}
+		byOwner[owner] = append(byOwner[owner], limitColumns.Row(q))
 	}
-	var rows [][]screen.Text
+	var rows []doc.Row
 	for _, owner := range owners {
-		heading := make([]screen.Text, len(columns))
-		heading[0] = s.Paint(doc.Strong, owner)
-		rows = append(rows, heading)
-		for i, q := range quotas {
-			if why.LimitOwner(q) == owner {
-				cells[i][0] = "  " + cells[i][0]
-				rows = append(rows, cells[i])
-			}
-		}
+		rows = append(rows, byOwner[owner]...)
 	}
-	s.Table(columns, rows)
+	return doc.TableOf(limitColumns.Of(nil).Columns, rows)
 }

@@ -1,15 +1,19 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 // ScalingFields describe the runs at one number of CPUs.
@@ -96,52 +100,102 @@ func ScalingLaw(study *scaling.Study) string {
 	}
 }
 
-// Scaling prints a study: its verdict, the figures by count, and a plot of the speed-up.
-func Scaling(s *screen.Screen, title string, study *scaling.Study) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-	s.Paragraph(screen.Plain(ScalingVerdict(study)))
-	if law := ScalingLaw(study); law != "" {
-		s.Paragraph(screen.Plain(law))
-	}
-	s.Line()
-	if study.Method == scaling.Estimated {
-		ScalingFields.Only("cpus", "runs", "elapsed_seconds", "cpu_allocated_seconds").Print(s, study.Counts)
-		s.Line()
-		s.Paragraph("Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel. " +
-			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs.")
-	} else {
-		slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Title == "" }).Print(s, study.Counts)
-		s.Line()
-		plotSpeedup(s, study)
-	}
-	if len(study.Problems) > 0 || study.LeftOut > 0 {
-		s.Line()
-	}
-	for _, problem := range study.Problems {
-		s.Item(s.Paint(doc.Warning, "! "), screen.Plain(ScalingProblem(problem)))
-	}
-	if study.LeftOut > 0 {
-		s.Item(s.Paint(doc.Faint, "- "), screen.Textf("Left out: %s that did not complete in one attempt.", units.Plural(study.LeftOut, "job")))
+// Scaling shows a study.
+func Scaling(answer *advise.Scaling) Forms {
+	return Forms{
+		CSV: CSVOf(ScalingFields, answer.Counts), JSON: func() []field.Member { return ScalingJSON(&answer.Study) },
+		Document: func() *doc.Document {
+			d := Titled("Scaling", "of jobs "+strings.Join(answer.Runs, " "))
+			if answer.Scope != nil {
+				d.Scope = "of " + answer.Runs[0] + ", from the jobs " + Scope(*answer.Scope)
+			}
+			d.Add(studySections(&answer.Study)...)
+			return d
+		},
 	}
 }
 
-// plotSpeedup draws a bar for each count. The scale ends at the fastest, so the flattening shows.
-func plotSpeedup(s *screen.Screen, study *scaling.Study) {
-	const widest, narrowest, roomForText = 48, 10, 20
-	width, top := widest, 0.0
-	if s.Width > 0 {
-		width = min(max(s.Width-roomForText, narrowest), widest)
+func studySections(study *scaling.Study) []doc.Section {
+	var notes doc.Notes
+	for _, problem := range study.Problems {
+		notes = append(notes, doc.Note{Tone: doc.Warning, Label: "Caution", Text: ScalingProblem(problem)})
 	}
-	for _, c := range study.Counts {
-		top = max(top, c.Speedup)
+	if study.LeftOut > 0 {
+		notes = append(notes, doc.NoteOf("Left out: "+units.Plural(study.LeftOut, "job")+" that did not complete in one attempt."))
 	}
-	s.Line(s.Paint(doc.Faint, "Speed-up over "+units.Plural(study.Counts[0].CPUs, "CPU")))
+	verdict, law := doc.Text(ScalingVerdict(study)), doc.Aside(ScalingLaw(study))
+	if study.Method == scaling.Estimated {
+		table := ScalingFields.Only("cpus", "runs", "elapsed_seconds", "cpu_allocated_seconds").Of(study.Counts)
+		return []doc.Section{{Blocks: blocks(verdict, law, table, doc.Text(
+			"Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel.",
+			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs."), notes)}}
+	}
+	columns := slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Title == "" })
+	table := minor(columns, "speedup").Of(study.Counts)
+	return append([]doc.Section{{Topic: "Do more CPUs help?", Blocks: blocks(verdict, law, table, notes)}}, studyCharts(study)...)
+}
+
+// studyCharts draws the time and the cost by the number of CPUs. In text, the speed-up's bars show the flattening.
+func studyCharts(study *scaling.Study) []doc.Section {
+	timeSize, timeUnit := units.Seconds(study.Counts[0].Time.Seconds()).Unit()
+	costSize, costUnit := study.Counts[0].Cost().Unit()
+	times := &doc.Chart{Unit: timeUnit, Across: "CPUs", Series: []doc.Series{
+		{Name: "By Amdahl's law", Shape: doc.Dashes, Color: doc.Amber}, {Name: "Measured", Shape: doc.Dots, Color: doc.Main},
+	}}
+	costs := &doc.Chart{Unit: "core-" + costUnit, Across: "CPUs"}
+	costs.Series = []doc.Series{{Name: "Cost", Shape: doc.Bars, Color: doc.Main}}
+	best := slices.MaxFunc(study.Counts, func(a, b scaling.Count) int { return cmp.Compare(a.Speedup, b.Speedup) })
+	var rows []doc.Row
 	for _, c := range study.Counts {
-		style := doc.Warning
+		slot, tone := doc.Slot{Label: strconv.Itoa(c.CPUs), Title: units.Plural(c.CPUs, "CPU")}, doc.Warning
+		times.Add(slot, plot(c.Predicted, timeSize.Duration()), plot(units.Known(c.Time), timeSize.Duration()))
+		costs.Add(slot, plot(units.Known(c.Cost()), costSize))
 		if c.CPUs <= study.Recommended.Or(0) {
-			style = doc.Good
+			tone = doc.Good
 		}
-		s.Line(screen.Textf("%d", c.CPUs).Right(4), "  ", s.Bar(units.Known(units.Ratio(c.Speedup/top)), width, style), screen.Textf(" %.1fx", c.Speedup))
+		rows = append(rows, doc.Row{Cells: []doc.Cell{
+			doc.NumberCell(slot.Label), doc.BarCell(units.Known(units.Ratio(c.Speedup/best.Speedup)), tone),
+			doc.NumberCell(fmt.Sprintf("%.1fx", c.Speedup)),
+		}})
 	}
+	over := "Speed-up over " + units.Plural(study.Counts[0].CPUs, "CPU")
+	times.Table = doc.TableOf([]doc.Column{{Title: "CPUs"}, {Title: over, Header: over}, {}}, rows)
+	return []doc.Section{
+		{Topic: "Time of one run", IsHalf: true, Blocks: blocks(times)},
+		{Topic: "Cost of one run", IsHalf: true, IsExtra: true, Blocks: blocks(costs)},
+	}
+}
+
+var plannedRunFields = field.Table[advise.PlannedRun]{
+	{Name: "cpus", Value: func(r advise.PlannedRun) field.Value { return field.Int(r.CPUs) }},
+	{Name: "command", Value: func(r advise.PlannedRun) field.Value { return field.Text(r.Command.Line()) }},
+	{Name: "max_cpu_seconds", Value: func(r advise.PlannedRun) field.Value { return field.Hours(r.MostCost) }},
+	{Name: "job_id", Value: func(r advise.PlannedRun) field.Value { return field.Text(r.ID) }},
+}
+
+// Plan is the commands of a study, for a shell. What to do with them is told beside it.
+func Plan(plan *advise.Plan) Forms {
+	var commands, ids []string
+	var cost units.Maybe[units.Seconds]
+	for _, run := range plan.Runs {
+		line := run.Command.Line()
+		if run.ID != "" {
+			line, ids = line+"  # submitted as job "+run.ID, append(ids, run.ID)
+		}
+		commands, cost = append(commands, line), units.Sum(cost, run.MostCost)
+	}
+	forms := Forms{Document: Verbatim(commands...), CSV: CSVOf(plannedRunFields, plan.Runs), JSON: func() []field.Member {
+		return []field.Member{field.Named("plan", plannedRunFields.List(plan.Runs))}
+	}}
+	if len(ids) > 0 {
+		forms.Note = "The runs go one at a time. When they have ended:\n  sfit scaling " + strings.Join(ids, " ")
+		return forms
+	}
+	pace := "The runs go one at a time."
+	if most, known := cost.Get(); known {
+		pace = "The runs go one at a time, and use at most " + most.Of("core") + "."
+	}
+	forms.Note = "Nothing was submitted: add --submit, or run these commands. " + pace + " The program must take its count " +
+		"from $SLURM_CPUS_PER_TASK or $SLURM_NTASKS. When they have ended:\n  sfit scaling " + slurm.ShellWord(plan.Name)
+	return forms
 }

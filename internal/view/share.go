@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/share"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
@@ -77,12 +80,11 @@ func FairshareColumns(rows []*sched.Shareholder, asTree bool) field.Table[*sched
 	for _, r := range rows {
 		top = min(top, len(r.Lineage()))
 	}
-	name := field.Field[*sched.Shareholder]{Header: "ACCOUNT, USER", Value: func(r *sched.Shareholder) field.Value {
-		value := field.Text(strings.Repeat("  ", len(r.Lineage())-top) + r.Name() + inPartition(r))
+	name := field.Field[*sched.Shareholder]{Title: "Account, user", Adorn: func(r *sched.Shareholder, cell *doc.Cell) {
+		cell.Text, cell.Depth = r.Name()+inPartition(r), len(r.Lineage())-top
 		if r.User == "" {
-			return value.Styled(doc.Strong)
+			cell.Tone = doc.Strong
 		}
-		return value
 	}}
 	return append(field.Table[*sched.Shareholder]{name}, FairshareFields.Only("shares", "entitled", "used", "hours", "fairshare", "rank")...)
 }
@@ -92,36 +94,6 @@ func inPartition(r *sched.Shareholder) string {
 		return ""
 	}
 	return " (" + r.Partition + ")"
-}
-
-// Fairshare prints rows under a title, and says how to read them.
-func Fairshare(s *screen.Screen, title string, columns field.Table[*sched.Shareholder], rows []*sched.Shareholder, isFairTree bool) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-	columns.Print(s, rows)
-	s.Line()
-	legend := "ENTITLED and USED are parts of the whole cluster."
-	if isFairTree {
-		legend = "ENTITLED and USED are parts of the account above the row."
-	}
-	s.Paragraph(screen.Plain("A higher fairshare is served sooner. " + legend))
-	s.Paragraph(s.Paint(doc.Command, "`sfit share USER`") + " explains one, and how it recovers.")
-}
-
-// FairshareOfUser prints why one user's fairshare is what it is.
-func FairshareOfUser(s *screen.Screen, e share.Explanation) {
-	s.Paragraph(s.Paint(doc.Strong, fmt.Sprintf("Fairshare of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User))))
-	s.Line()
-	verdict, reasons, outlook := why.Fairshare(e)
-	s.Paragraph(screen.Plain(verdict))
-	s.Line()
-	FairshareColumns(e.Levels, true)[:5].Print(s, e.Levels)
-	for _, sentences := range []string{reasons, outlook} {
-		if len(sentences) > 0 {
-			s.Line()
-			s.Paragraph(screen.Plain(sentences))
-		}
-	}
 }
 
 // FairshareExplanationJSON returns one user's explanation for programs.
@@ -136,4 +108,51 @@ func FairshareExplanationJSON(e share.Explanation) field.Value {
 		field.Named("priority_points", field.Count(e.Points)), field.Named("cause", cause),
 		field.Named("recovery_seconds", field.Duration(e.Recovery)), field.Named("levels", FairshareFields.List(e.Levels)),
 	)...)
+}
+
+// Fairshare lists who is served first, or says why one user's fairshare is what it is.
+func Fairshare(answer *scheduler.Shares, layout Layout) (Forms, error) {
+	columns, rows, err := Arrange(layout, FairshareFields, FairshareColumns(answer.Holders, answer.AsTree), answer.Holders)
+	return Forms{
+		CSV: CSVOf(columns, rows),
+		JSON: func() []field.Member {
+			explanations := field.List(answer.Explanations, FairshareExplanationJSON)
+			return []field.Member{field.Named("rows", columns.List(rows)), field.Named("explanations", explanations)}
+		},
+		Document: func() *doc.Document {
+			if len(answer.Explanations) > 0 && len(layout.Columns) == 0 {
+				return fairshareOfUser(answer.Explanations)
+			}
+			d, legend := Titled("Fairshare", fairshareScope(answer, layout)), "ENTITLED and USED are parts of the whole cluster."
+			if answer.IsFairTree {
+				legend = "ENTITLED and USED are parts of the account above the row."
+			}
+			d.Say(columns.Of(rows),
+				doc.Text("A higher fairshare is served sooner.", legend),
+				doc.Aside("`sfit share USER` explains one, and how it recovers."))
+			return d
+		},
+	}, err
+}
+
+func fairshareScope(answer *scheduler.Shares, layout Layout) string {
+	whose := app.Scope{Filter: job.Filter{Users: answer.Users}, NamedAccounts: answer.Accounts, Origin: answer.Origin}
+	scope := Scope(whose) + ", at " + units.FormatTime(answer.At)
+	switch {
+	case len(layout.Sort) > 0:
+		return scope
+	case answer.Reverse:
+		return scope + ", best first"
+	}
+	return scope + ", worst first"
+}
+
+func fairshareOfUser(explanations []share.Explanation) *doc.Document {
+	parts := make([]*doc.Document, len(explanations))
+	for i, e := range explanations {
+		verdict, reasons, outlook := why.Fairshare(e)
+		parts[i] = Titled("Fairshare", fmt.Sprintf("of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User)))
+		parts[i].Say(doc.Text(verdict), FairshareColumns(e.Levels, true)[:5].Of(e.Levels), doc.Text(reasons), doc.Text(outlook))
+	}
+	return doc.Join("Fairshare", parts...)
 }

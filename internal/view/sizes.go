@@ -1,12 +1,14 @@
 package view
 
 import (
+	"cmp"
+
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // SizeUnit is how the table of sizes shows CPU time.
@@ -33,64 +35,89 @@ func SizeFields(g report.Grouping) field.Table[report.SizeCell] {
 	}...)
 }
 
-// SizesJSON returns a row for each group and size, and the totals of each size.
-func SizesJSON(sizes *report.Sizes) []field.Member {
-	var totals []report.SizeCell
-	if sizes.Total != nil {
-		totals = sizes.Total.Cells
+// Check refuses a unit that is none of these.
+func (u SizeUnit) Check() error {
+	if u != InPercent && u != InHours && u != InMinutes {
+		return app.BadOptionf("unit", "there is no %q: choose from percent, hours, minutes", u)
 	}
-	return []field.Member{
-		field.Named("rows", SizeFields(sizes.Grouping).List(sizes.Cells())),
-		field.Named("totals", SizeFields(report.Grouping{Sizes: sizes.Sizes}).List(totals)),
-	}
+	return nil
 }
 
-// SizeRemarks counts the jobs that are left out.
-func SizeRemarks(sizes *report.Sizes) []string {
+// Sizes shows two tables with a column for each size: CPU time, and jobs.
+func Sizes(answer report.Answer[*report.Sizes], unit SizeUnit) (Forms, error) {
+	sizes := answer.Figures
 	remarks := untimedRemarks(sizes.Untimed)
 	if sizes.Unsized > 0 {
 		remarks = append(remarks, "Left out "+units.Plural(sizes.Unsized, "job")+" with no CPU count.")
 	}
-	return remarks
+	return reported(answer, "Job sizes", Forms{
+		CSV: CSVOf(SizeFields(sizes.Grouping), sizes.Cells()), Remarks: remarks,
+		JSON: func() []field.Member {
+			totals := cmp.Or(sizes.Total, &report.SizeRow{}).Cells
+			return []field.Member{
+				field.Named("rows", SizeFields(sizes.Grouping).List(sizes.Cells())),
+				field.Named("totals", SizeFields(report.Grouping{Sizes: sizes.Sizes}).List(totals)),
+			}
+		},
+	}, func() []doc.Section {
+		if len(sizes.Rows) == 0 {
+			return saying("No job ran.")
+		}
+		return append(sizeCharts(sizes), sizeTables(sizes, unit)...)
+	}), unit.Check()
 }
 
-// Sizes prints two tables with a column for each size: CPU time, and jobs.
-func Sizes(s *screen.Screen, title string, sizes *report.Sizes, unit SizeUnit) {
-	printReportTitle(s, title)
-	if len(sizes.Rows) == 0 {
-		s.Line("No job ran.")
-		return
-	}
-	cpuTime := func(row *usage.Tally) field.Value {
-		if amount, known := row.CPUAllocated().Get(); unit == InMinutes {
-			return field.Count(units.KnownIf(int(amount/60+0.5), known))
-		}
-		return field.Hours(row.CPUAllocated())
-	}
-	jobs := func(row *usage.Tally) field.Value { return field.Int(row.Jobs()) }
-	headings := map[SizeUnit][2]screen.Text{
-		InPercent: {"Share of CPU time", "Share of jobs"}, InHours: {"Core-hours", "Jobs"}, InMinutes: {"Core-minutes", "Jobs"},
-	}[unit]
-	table := func(heading screen.Text, totalHeader string, amount func(*usage.Tally) field.Value, share func(report.SizeCell) units.Maybe[units.Ratio]) {
-		fields := KeyFields(sizes.Grouping, func(row *report.SizeRow) *usage.Key { return &row.Key })
-		for i, cell := range sizes.Total.Cells {
-			fields = append(fields, field.Field[*report.SizeRow]{Header: cell.Class.String(), Value: func(row *report.SizeRow) field.Value {
-				value := amount(row.Cells[i].Tally)
-				if unit == InPercent {
-					value = field.Ratio(share(row.Cells[i]))
+func sizeTables(sizes *report.Sizes, unit SizeUnit) []doc.Section {
+	type row = *report.SizeRow
+	type column = field.Field[row]
+	table := func(title string, sum column, amount func(*usage.Tally) field.Value, isOfJobs bool) doc.Section {
+		columns := KeyFields(sizes.Grouping, func(r row) *usage.Key { return &r.Key })
+		for i, class := range sizes.Total.Cells {
+			columns = append(columns, column{Title: class.Class.String(), Value: func(r row) field.Value {
+				cell, value := r.Cells[i], amount(r.Cells[i].Tally)
+				if unit == InPercent && isOfJobs {
+					value = field.Ratio(cell.JobShare)
+				} else if unit == InPercent {
+					value = field.Ratio(cell.CPUShare)
 				}
-				if row.Cells[i].Jobs() == 0 {
-					return value.Styled(doc.Faint)
-				}
-				return value
+				return value.Styled(units.KnownIf(doc.Faint, cell.Jobs() == 0).Or(doc.Normal))
 			}})
 		}
-		total := field.Field[*report.SizeRow]{Header: totalHeader, Value: func(row *report.SizeRow) field.Value { return amount(row.Tally) }}
-		s.Line(heading, ", by CPUs in a job:")
-		printWithSums(s, append(fields, total), sizes.Rows, []*report.SizeRow{sizes.Total}, "Total")
+		sum.IsMinor, sum.Value = true, func(r row) field.Value { return amount(r.Tally) }
+		columns = append(columns, sum)
+		table := columns.Of(sizes.Rows)
+		table.Sums = []doc.Row{columns.Sum("Total", sizes.Total)}
+		return doc.Section{Title: title + ", by CPUs in a job", Blocks: blocks(table)}
 	}
-	table(headings[0], map[bool]string{false: "CORE-H", true: "CORE-MIN"}[unit == InMinutes], cpuTime,
-		func(c report.SizeCell) units.Maybe[units.Ratio] { return c.CPUShare })
-	s.Line()
-	table(headings[1], "JOBS", jobs, func(c report.SizeCell) units.Maybe[units.Ratio] { return c.JobShare })
+	timeTitle, jobsTitle, sum := "Core-hours", "Jobs", column{Title: "Core-hours", Header: "CORE-H"}
+	cpuTime := func(t *usage.Tally) field.Value { return field.Hours(t.CPUAllocated()) }
+	switch unit {
+	case InPercent:
+		timeTitle, jobsTitle = "Share of CPU time", "Share of jobs"
+	case InMinutes:
+		timeTitle, sum = "Core-minutes", column{Title: "Core-minutes", Header: "CORE-MIN"}
+		cpuTime = func(t *usage.Tally) field.Value {
+			return field.Count(units.KnownIf(int(t.CPUAllocated().Or(0)/60+0.5), t.CPUAllocated().IsKnown()))
+		}
+	}
+	return []doc.Section{
+		table(timeTitle, sum, cpuTime, false),
+		table(jobsTitle, column{Title: "Jobs"}, func(t *usage.Tally) field.Value { return field.Int(t.Jobs()) }, true),
+	}
+}
+
+// sizeCharts draw all the CPU time, and all the jobs, by the size of the jobs.
+func sizeCharts(sizes *report.Sizes) []doc.Section {
+	const across, hour = "CPUs in a job", 3600
+	hours, jobs := countChart("Core-hours", "core-hours", across), countChart("Jobs", "jobs", across)
+	hours.Counts = false
+	for _, cell := range cmp.Or(sizes.Total, &report.SizeRow{}).Cells {
+		slot := doc.Slot{Label: cell.Class.String(), Title: across + ": " + cell.Class.String()}
+		hours.Add(slot, plot(cell.CPUAllocated(), hour))
+		jobs.Add(slot, units.Known(float64(cell.Jobs())))
+	}
+	return []doc.Section{
+		{Topic: "CPU time by job size", IsExtra: true, IsHalf: true, Blocks: blocks(hours)},
+		{Topic: "Jobs by size", IsExtra: true, IsHalf: true, Blocks: blocks(jobs)},
+	}
 }

@@ -3,8 +3,8 @@ package view
 import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // StepRow is a step with its job's id.
@@ -51,11 +51,13 @@ func peakValue(peak units.Maybe[units.Bytes], basis job.Basis) field.Value {
 	return field.Size(peak).ShownAs(mark + peak.Or(0).String())
 }
 
-func printSteps(s *screen.Screen, jobs []*job.Job) {
-	s.Line()
+func stepsTable(rows []StepRow) *doc.Table {
+	return minor(StepFields, "tasks", "cpus", "memory_allocated_bytes", "task_memory_mean_bytes").Of(rows)
+}
+
+func stepsSection(jobs []*job.Job) doc.Section {
 	if rows := StepRows(jobs...); len(rows) > 0 {
-		StepFields.Print(s, rows)
-	} else {
-		s.Line("No steps are recorded.")
+		return doc.Section{Topic: "Steps", Blocks: blocks(stepsTable(rows))}
 	}
+	return doc.Section{Blocks: blocks(doc.Text("No steps are recorded."))}
 }

@@ -1,9 +1,8 @@
 package view
 
 import (
+	"cmp"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -11,7 +10,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // PeriodName writes the day, week or month that starts at a Unix time.
@@ -26,7 +24,7 @@ func PeriodName(period usage.Period, start int64) string {
 func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] {
 	var fields field.Table[T]
 	if g.Period != "" {
-		fields = append(fields, field.Field[T]{Name: "period_start", Short: "period", Header: strings.ToUpper(string(g.Period)), Value: func(r T) field.Value {
+		fields = append(fields, field.Field[T]{Name: "period_start", Short: "period", Title: keyTitle(string(g.Period)), Value: func(r T) field.Value {
 			if key(r).Start == 0 {
 				return field.Value{}
 			}
@@ -36,7 +34,10 @@ func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] 
 	name := func(dimension usage.Dimensions, name string, of func(*usage.Key) string) {
 		if g.By.Has(dimension) {
 			value := func(r T) field.Value { return field.Text(of(key(r))) }
-			fields = append(fields, field.Field[T]{Name: name, Header: strings.ToUpper(name), Shrinks: dimension != usage.User, Value: value})
+			fields = append(fields, field.Field[T]{
+				Name: name, Title: keyTitle(name), Shrinks: dimension != usage.User, Value: value,
+				Adorn: func(r T, cell *doc.Cell) { cell.To = keyPage(dimension, key(r)) },
+			})
 		}
 	}
 	name(usage.Cluster, "cluster", func(k *usage.Key) string { return k.Cluster })
@@ -58,14 +59,10 @@ func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] 
 
 type usageField = field.Field[*usage.Tally]
 
-func hoursField(name, short, header, help string, spare int, of func(*usage.Sums) units.Maybe[units.Seconds]) usageField {
-	return usageField{Name: name, Short: short, Header: header, Help: help, Spare: spare, Value: func(r *usage.Tally) field.Value {
+func hoursField(name, short, title, header, help string, spare int, of func(*usage.Sums) units.Maybe[units.Seconds]) usageField {
+	return usageField{Name: name, Short: short, Title: title, Header: header, Help: help, Spare: spare, Value: func(r *usage.Tally) field.Value {
 		return field.Hours(of(&r.Sums))
 	}}
-}
-
-func efficiencyValue(share units.Maybe[units.Ratio]) field.Value {
-	return field.Ratio(share).Styled(ShareStyle(share))
 }
 
 // UsageFields are the figures of a group of jobs over a window.
@@ -76,20 +73,20 @@ var UsageFields = field.Table[*usage.Tally]{
 	{Name: "failed_count", Short: "failed", Header: "FAILED", Help: "those of them that failed", Value: func(r *usage.Tally) field.Value {
 		return field.Int(r.Failures())
 	}},
-	hoursField("cpu_allocated_seconds", "hours", "CORE-H", "CPUs times run time", 0, (*usage.Sums).CPUAllocated),
-	hoursField("cpu_measured_seconds", "measured", "MEASURED-H", "the part of that whose use is known", 0, (*usage.Sums).CPUMeasured),
-	hoursField("cpu_used_seconds", "used", "USED-H", "the part of that really used", 0, (*usage.Sums).CPUUsed),
-	hoursField("cpu_unused_seconds", "unused", "UNUSED CORE-H", "the part of that not used", 0, (*usage.Sums).CPUUnused),
+	hoursField("cpu_allocated_seconds", "hours", "Core-hours", "CORE-H", "CPUs times run time", 0, (*usage.Sums).CPUAllocated),
+	hoursField("cpu_measured_seconds", "measured", "Measured core-hours", "MEASURED-H", "the part of that whose use is known", 0, (*usage.Sums).CPUMeasured),
+	hoursField("cpu_used_seconds", "used", "Used core-hours", "USED-H", "the part of that really used", 0, (*usage.Sums).CPUUsed),
+	hoursField("cpu_unused_seconds", "unused", "Unused core-hours", "UNUSED CORE-H", "the part of that not used", 0, (*usage.Sums).CPUUnused),
 	{Name: "cpu_efficiency", Short: "cpu_eff", Header: "CPU%", Help: "used over measured", Value: func(r *usage.Tally) field.Value {
-		return efficiencyValue(r.CPUEfficiency())
+		return efficiency(r.CPUEfficiency())
 	}},
 	{Name: "memory_efficiency", Short: "mem_eff", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Tally) field.Value {
-		return efficiencyValue(r.MemoryEfficiency())
+		return efficiency(r.MemoryEfficiency())
 	}},
 	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Title: "Unused GiB-hours", Header: "UNUSED GiB-H", Help: "memory above the peak, times run time", Value: unusedMemoryValue},
-	hoursField("gpu_allocated_seconds", "gpu_hours", "GPU-H", "GPUs times run time", 0, (*usage.Sums).GPUAllocated),
-	hoursField("gpu_unused_seconds", "gpu_unused", "UNUSED GPU-H", "at least this was not used", 0, (*usage.Sums).GPUUnused),
-	hoursField("billing_seconds", "billing", "BILLING-H", "billing weight times run time", 2, (*usage.Sums).Billing),
+	hoursField("gpu_allocated_seconds", "gpu_hours", "GPU-hours", "GPU-H", "GPUs times run time", 0, (*usage.Sums).GPUAllocated),
+	hoursField("gpu_unused_seconds", "gpu_unused", "Unused GPU-hours", "UNUSED GPU-H", "at least this was not used", 0, (*usage.Sums).GPUUnused),
+	hoursField("billing_seconds", "billing", "Billing-hours", "BILLING-H", "billing weight times run time", 2, (*usage.Sums).Billing),
 	{Name: "energy_joules", Short: "energy", Header: "kWh", Help: "energy, where it is recorded", Spare: 2, Value: func(r *usage.Tally) field.Value {
 		const perKilowattHour = 3.6e6
 		if joules, known := r.Energy().Get(); known {
@@ -112,50 +109,12 @@ func byteSeconds(held units.Seconds) units.Seconds {
 	return units.Seconds(math.Round(float64(held)*float64(units.GiB/units.MiB)) * float64(units.MiB))
 }
 
-// usageFieldsOf gives a kind of row the fields of the usage.Tally in it.
-func usageFieldsOf[T any](fields field.Table[*usage.Tally], row func(T) *usage.Tally) field.Table[T] {
-	lifted := make(field.Table[T], len(fields))
-	for i, f := range fields {
-		value := func(r T) field.Value { return f.Value(row(r)) }
-		lifted[i] = field.Field[T]{Name: f.Name, Short: f.Short, Title: f.Title, Header: f.Header, Help: f.Help, Spare: f.Spare, Value: value}
-	}
-	return lifted
-}
-
 func fieldNames[T any](fields field.Table[T]) []string {
 	names := make([]string, len(fields))
 	for i, f := range fields {
 		names[i] = f.Name
 	}
 	return names
-}
-
-// printWithSums prints rows, and under them sums that are named in the first column.
-func printWithSums[T any](s *screen.Screen, fields field.Table[T], rows, sums []T, labels ...string) {
-	columns, cells := fields.Cells(s.Look, rows, sums...)
-	needsColumn := len(sums) > 0 && fields[0].Value(sums[0]).IsKnown()
-	if needsColumn {
-		columns = slices.Insert(columns, 0, screen.Column{})
-	}
-	for i := range cells {
-		if needsColumn {
-			cells[i] = slices.Insert(cells[i], 0, "")
-		}
-		if i >= len(rows) {
-			cells[i][0] = s.Paint(doc.Strong, labels[i-len(rows)])
-		}
-	}
-	s.Table(columns, cells)
-}
-
-// Remarks prints what a reader should know of a report, under it.
-func Remarks(s *screen.Screen, remarks []string) {
-	if len(remarks) > 0 {
-		s.Line()
-	}
-	for _, remark := range remarks {
-		s.Paragraph(s.Paint(doc.Faint, remark))
-	}
 }
 
 // UsageRemarks says how much of a total's use is unknown, and how many jobs are left out for lack of times.
@@ -174,16 +133,16 @@ func untimedRemarks(untimed int) []string {
 	return []string{"Left out " + units.Plural(untimed, "job") + " with no start or end time."}
 }
 
-func printReportTitle(s *screen.Screen, title string) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-}
+func keyTitle(key string) string { return cmp.Or(map[string]string{"qos": "QOS"}[key], Capital(key)) }
 
-// chartWidth is the room for bars beside so many columns of text.
-func chartWidth(s *screen.Screen, beside int) int {
-	const widest, narrowest = 30, 5
-	if s.Width == 0 {
-		return widest
+func keyPage(dimension usage.Dimensions, key *usage.Key) doc.Address {
+	switch dimension {
+	case usage.User:
+		return pageOf("users", key.User)
+	case usage.Account:
+		return pageOf("accounts", key.Account)
+	case usage.Workload:
+		return workloadPage(key.User, key.Workload)
 	}
-	return min(max(s.Width-beside, narrowest), widest)
+	return ""
 }

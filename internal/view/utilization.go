@@ -1,13 +1,16 @@
 package view
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 type maybeSeconds = units.Maybe[units.Seconds]
@@ -46,49 +49,11 @@ func UtilizationFields() field.Table[*report.ResourceTime] {
 	return append(fields, field.Field[row]{Name: "efficiency", Value: func(r row) field.Value { return field.Ratio(r.Efficiency()) }})
 }
 
-// Utilization prints each resource's time, part by part.
-func Utilization(s *screen.Screen, title string, u *report.Utilization) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	for _, r := range u.Rows {
-		name, unit := "CPUs", "CORE-H"
-		if r.Kind == report.GPU {
-			name, unit = "GPUs", "GPU-H"
-		}
-		if r.Cluster != u.Rows[0].Cluster || r.Cluster != u.Rows[len(u.Rows)-1].Cluster {
-			name += " of " + string(screen.Plain(r.Cluster))
-		}
-		s.Line()
-		s.Table([]screen.Column{{Header: name}, {Header: unit, Right: true}, {Header: "SHARE", Right: true}, {Spare: 1}, {Header: "MEANING", Shrinks: true}},
-			timePartCells(s, r))
+// utilizationRemarks says what the jobs made of their time, and where their records and sreport disagree.
+func utilizationRemarks(u *report.Utilization) []string {
+	if u == nil {
+		return nil
 	}
-}
-
-func timePartCells(s *screen.Screen, r *report.ResourceTime) [][]screen.Text {
-	const roomForText = 66
-	var rows [][]screen.Text
-	for _, part := range TimeParts {
-		amount, known := part.Of(r).Get()
-		label, meaning, style := part.Label, part.Meaning, doc.Command
-		if part.IsWithin {
-			if label = "  " + label; !known || amount == 0 && part.Name == "unmeasured" {
-				continue
-			}
-			style = map[string]doc.Tone{"used": doc.Good, "unused": doc.Warning, "unmeasured": doc.Faint}[part.Name]
-			if bound := map[string]string{"used": " (at most)", "unused": " (at least)"}; r.Kind == report.GPU {
-				meaning += bound[part.Name]
-			}
-		}
-		share := r.Share(part.Of(r))
-		rows = append(rows, []screen.Text{
-			screen.Plain(label), screen.Plain(units.FormatNumber(amount.Hours())), screen.Plain(share.Or(0).String()),
-			s.Bar(share, chartWidth(s, roomForText), style), s.Paint(doc.Faint, meaning),
-		})
-	}
-	return rows
-}
-
-// UtilizationRemarks says what the jobs made of their time, and where their records and sreport disagree.
-func UtilizationRemarks(u *report.Utilization) []string {
 	var remarks []string
 	for _, r := range u.Rows {
 		if r.Kind != report.CPU {
@@ -104,4 +69,80 @@ func UtilizationRemarks(u *report.Utilization) []string {
 		}
 	}
 	return append(remarks, `Older releases of sreport call planned time "Reserved".`)
+}
+
+// Utilization shows each resource's time, part by part, and who held the jobs' part if that was asked.
+func Utilization(answer report.Answer[*report.Utilization], layout Layout) (Forms, error) {
+	u, fields := answer.Figures, UtilizationFields()
+	forms := reported(answer, "Utilization", Forms{
+		CSV: CSVOf(fields, u.Rows), Remarks: slices.Concat(utilizationRemarks(u), purgedUse(answer.Caveats)),
+		JSON: func() []field.Member {
+			members := []field.Member{field.Named("rows", fields.List(u.Rows))}
+			if c := u.Consumers; c != nil {
+				members = append(members, field.Named("consumers", ConsumerFields(c.Grouping, false).List(c.ByPeriod())))
+			}
+			return members
+		},
+	}, nil)
+	forms.Document = func() *doc.Document {
+		d := Titled("Utilization", window(u.Window))
+		if isOneCluster(u) {
+			d.Scope = "of cluster " + u.Rows[0].Cluster + ", " + d.Scope
+		}
+		d.Add(timeSections(u)...)
+		if u.Consumers != nil {
+			c, whose := u.Consumers.Top(layout.top()), answer.Scope
+			if isOneCluster(u) && c.By != usage.Cluster {
+				c.By &^= usage.Cluster
+			}
+			whose.Window, whose.Origin = units.Window{}, app.Origin{}
+			section := ranking("", c, consumerColumns(c))
+			section.Title = "The hours of the jobs " + Scope(whose)
+			d.Add(overTime(c), section)
+		}
+		return d
+	}
+	return forms, nil
+}
+
+func isOneCluster(u *report.Utilization) bool {
+	return u.Rows[0].Cluster == u.Rows[len(u.Rows)-1].Cluster
+}
+
+func timeSections(u *report.Utilization) (sections []doc.Section) {
+	for _, r := range cmp.Or(u, &report.Utilization{}).Rows {
+		name, unit := "CPUs", doc.Column{Title: "Core-hours", Header: "CORE-H"}
+		if r.Kind == report.GPU {
+			name, unit = "GPUs", doc.Column{Title: "GPU-hours", Header: "GPU-H"}
+		}
+		topic := "The " + name + " of " + r.Cluster
+		if !isOneCluster(u) {
+			name += " of " + r.Cluster
+		}
+		columns := []doc.Column{{Title: "Time", Header: name}, unit, {Title: "Share"}, {Spare: 1}, {Title: "Meaning", Shrinks: true}}
+		sections = append(sections, doc.Section{Topic: topic, IsHalf: true, Blocks: blocks(doc.TableOf(columns, timeRows(r)))})
+	}
+	return sections
+}
+
+func timeRows(r *report.ResourceTime) (rows []doc.Row) {
+	tones := map[string]doc.Tone{"used": doc.Good, "unused": doc.Warning, "unmeasured": doc.Faint}
+	for _, part := range TimeParts {
+		amount, known := part.Of(r).Get()
+		if !known || amount == 0 && part.Name == "unmeasured" {
+			continue
+		}
+		if r.Kind == report.GPU {
+			part.Meaning += map[string]string{"used": " (at most)", "unused": " (at least)"}[part.Name]
+		}
+		share, label := r.Share(part.Of(r)), doc.TextCell(part.Label, doc.Normal)
+		if part.IsWithin {
+			label.Depth = 1
+		}
+		rows = append(rows, doc.Row{Cells: []doc.Cell{
+			label, field.Hours(part.Of(r)).Cell(), doc.NumberCell(share.Or(0).String()),
+			doc.BarCell(share, cmp.Or(tones[part.Name], doc.Command)), doc.TextCell(part.Meaning, doc.Faint),
+		}})
+	}
+	return rows
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
 // WasteOwnerFields returns every field of the users or accounts in a report of waste.
@@ -29,7 +28,7 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 	}
 	return slices.Concat(
 		KeyFields(report.Grouping{By: w.By | usage.User | usage.Workload}, func(r *report.Wasteful) *usage.Key { return &r.Key }),
-		usageFieldsOf(UsageFields, func(r *report.Wasteful) *usage.Tally { return r.Tally }),
+		field.Lift(UsageFields, func(r *report.Wasteful) *usage.Tally { return r.Tally }),
 		field.Table[*report.Wasteful]{
 			advised("verdict", func(a *advice.Advice) string { return string(a.Verdict()) }),
 			advised("advice", AdviceSummary), advised("sbatch", (*advice.Advice).Sbatch),
@@ -37,61 +36,11 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 	)
 }
 
-// WasteJSON returns the workloads as rows, their owners, and the totals.
-func WasteJSON(w *report.Waste) []field.Member {
-	return []field.Member{
-		field.Named("rows", WastefulFields(w).List(w.Workloads)), field.Named("owners", WasteOwnerFields(w).List(w.Owners)),
-		field.Named("totals", UsageFields.Object(w.Total)),
-	}
-}
-
-// WasteFigures names the figures to show of waste.
-func WasteFigures(w *report.Waste) []string {
-	names := []string{"jobs", "unused", "cpu_eff", "mem_unused", "mem_eff"}
-	if w.Total.GPUUnused().IsKnown() {
-		names = append(names, "gpu_unused")
-	}
-	return names
-}
-
-// Waste prints the owners, and then the workloads, each with the line to paste.
-func Waste(s *screen.Screen, title string, w *report.Waste) {
-	printReportTitle(s, title)
-	if len(w.Workloads) == 0 {
-		if w.Rank.Unused(w.Total).IsKnown() {
-			s.Line("Nothing went unused.")
-		} else {
-			names := map[report.Resource]string{report.CPU: "CPUs", report.GPU: "GPUs", report.Memory: "memory"}
-			s.Paragraph(screen.Textf("No job's use of %s was measured.", names[w.Rank]))
-		}
-		return
-	}
-	all := WasteOwnerFields(w)
-	keys := fieldNames(all[:len(all)-len(UsageFields)])
-	printWithSums(s, all.Only(slices.Concat(keys, WasteFigures(w))...), w.Owners, []*usage.Tally{w.Total}, "All")
-	s.Line()
-
-	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "user" })
-	fields := WastefulFields(w).Only(slices.Concat([]string{"user", "workload"}, keys, WasteFigures(w))...)
-	lines := s.TableLines(fields.Cells(s.Look, w.Workloads))
-	s.Line(lines[0])
-	for i, row := range w.Workloads {
-		s.Line(lines[i+1])
-		switch a := row.Advice; {
-		case a == nil:
-		case a.Sbatch() != "":
-			s.Line("  ", s.Paint(doc.Command, "#SBATCH "+a.Sbatch()))
-		default:
-			s.Item("  ", s.Paint(doc.Faint, AdviceSummary(a)))
-		}
-	}
-}
-
-// WasteRemarks says what the ranking rests on.
-func WasteRemarks(w *report.Waste) []string {
+// wasteRemarks says what the ranking rests on.
+func wasteRemarks(w *report.Waste) []string {
 	remarks := UsageRemarks(w.Total, w.Untimed)
 	if len(w.Workloads) < w.WorkloadCount {
-		remarks = append(remarks, fmt.Sprintf("These are the first %d of %d workloads; --top 0 lists all.", len(w.Workloads), w.WorkloadCount))
+		remarks = append(remarks, fmt.Sprintf("These are the first %d of %d workloads; --top lists more.", len(w.Workloads), w.WorkloadCount))
 	}
 	switch {
 	case w.Total.GPUUnused().IsKnown():
@@ -104,4 +53,56 @@ func WasteRemarks(w *report.Waste) []string {
 			"`sfit advise -u USER NAME` learns from a longer history, so it may differ.", report.AdviceRuns))
 	}
 	return remarks
+}
+
+// Waste ranks the owners, and then the workloads, each with the line to paste.
+func Waste(answer report.Answer[*report.Waste]) Forms {
+	w := answer.Figures
+	return reported(answer, "Unused hours", Forms{
+		CSV: CSVOf(WastefulFields(w), w.Workloads), Remarks: slices.Concat(wasteRemarks(w), purgedUse(answer.Caveats)),
+		JSON: func() []field.Member {
+			return []field.Member{
+				field.Named("rows", WastefulFields(w).List(w.Workloads)), field.Named("owners", WasteOwnerFields(w).List(w.Owners)),
+				field.Named("totals", UsageFields.Object(w.Total)),
+			}
+		},
+	}, func() []doc.Section { return wasteSections(w) })
+}
+
+func wasteSections(w *report.Waste) []doc.Section {
+	if len(w.Workloads) == 0 && w.Rank.Unused(w.Total).IsKnown() {
+		return saying("Nothing went unused.")
+	} else if len(w.Workloads) == 0 {
+		names := map[report.Resource]string{report.CPU: "CPUs", report.GPU: "GPUs", report.Memory: "memory"}
+		return saying("No job's use of " + names[w.Rank] + " was measured.")
+	}
+	figures := []string{"jobs", "unused", "cpu_eff", "mem_unused", "mem_eff"}
+	if w.Total.GPUUnused().IsKnown() {
+		figures = append(figures, "gpu_unused")
+	}
+	ranked := map[report.Resource]string{report.CPU: "unused", report.Memory: "mem_unused", report.GPU: "gpu_unused"}[w.Rank]
+	others := slices.DeleteFunc(slices.Clone(figures), func(name string) bool { return name == ranked })
+	keys := fieldNames(KeyFields(report.Grouping{By: w.By}, consumerKey))
+	ownerColumns := minor(WasteOwnerFields(w).Only(slices.Concat(keys, figures)...), others...)
+	owners := ownerColumns.Of(w.Owners)
+	owners.Sums = []doc.Row{ownerColumns.Sum("All", w.Total)}
+
+	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "user" })
+	columns := minor(WastefulFields(w).Only(slices.Concat([]string{"user", "workload"}, keys, figures)...), others...)
+	workloads := columns.Of(w.Workloads)
+	workloads.Row = func(index int) doc.Row {
+		row, a := columns.Row(w.Workloads[index]), w.Workloads[index].Advice
+		if a != nil && a.Sbatch() != "" {
+			row.Below = doc.Span{Text: "#SBATCH " + a.Sbatch(), Tone: doc.Command}
+		} else if a != nil {
+			row.Below = doc.Span{Text: AdviceSummary(a), Tone: doc.Faint}
+		}
+		return row
+	}
+	const more = 50
+	section := doc.Section{Topic: "Workloads with most unused, and what to request", Blocks: blocks(workloads)}
+	if len(w.Workloads) < w.WorkloadCount && w.Top < more {
+		section.Links = link("Show more", doc.Address(fmt.Sprint("waste?top=", more, "&rank=", w.Rank)))
+	}
+	return []doc.Section{{Topic: "Who left most unused", Blocks: blocks(owners)}, section}
 }

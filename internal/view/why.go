@@ -13,47 +13,49 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
-// Why prints a job's headline, and why it waits.
-func Why(s *screen.Screen, x queue.Explanation) {
-	var since screen.Text
-	if waited, known := x.Waited.Get(); known {
-		since = screen.Plain("waited " + units.FormatRoughly(waited))
-	} else if kept, known := x.Kept.Get(); known {
-		since = screen.Plain("submitted " + units.FormatRoughly(kept) + " ago")
+// Why says of each job why it waits.
+func Why(explanations []queue.Explanation) Forms {
+	return Forms{
+		CSV:  CSVOf(WhyFields, explanations),
+		JSON: func() []field.Member { return []field.Member{field.Named("jobs", WhyJSON(explanations))} },
+		Document: func() *doc.Document {
+			parts := make([]*doc.Document, len(explanations))
+			for i, x := range explanations {
+				parts[i] = &doc.Document{Heading: JobHeading(x.Label(), x.Job())}
+				if waited, known := x.Waited.Get(); known {
+					parts[i].Byline = append(parts[i].Byline, "waited "+units.FormatRoughly(waited))
+				} else if kept, known := x.Kept.Get(); known {
+					parts[i].Byline = append(parts[i].Byline, "submitted "+units.FormatRoughly(kept)+" ago")
+				}
+				parts[i].Say(whyBlocks(x, true)...)
+			}
+			d := doc.Join("Waiting jobs", parts...)
+			if len(parts) == 0 {
+				d.Say(doc.Text("No job is waiting."))
+			}
+			return d
+		},
 	}
-	state := s.Paint(StateStyle(x.State), string(x.State))
-	s.Paragraph(screen.Join("  ", reportTitle(s, x.Label(), x.Name), state, screen.Plain(Owner(x.Job())), since))
-	whyDetails(s, x, true)
 }
 
-// whyDetails prints Why without the headline, after a report that has one.
-func whyDetails(s *screen.Screen, x queue.Explanation, withRequest bool) {
-	s.Line()
-	s.Paragraph(screen.Plain(why.Causes(x)))
+func whyBlocks(x queue.Explanation, withRequest bool) []doc.Block {
+	all := blocks(doc.Text(why.Causes(x)))
 	if x.State.IsWaiting() {
-		s.Line()
-		s.Paragraph(s.Paint(outlookStyle(x.Outlook.WillStart()), why.Outlook(x)))
-		s.Line()
-		for _, fact := range WhyFacts(x, withRequest) {
-			printFact(s, screen.Plain(fact.Label), screen.Plain(fact.Text))
-		}
+		all = append(all, doc.Paragraph{Text: why.Outlook(x), Tone: outlookStyle(x.Outlook.WillStart())}, whyFacts(x, withRequest))
 	}
-	if x.Standing != nil {
-		s.Line()
-		printStanding(s, x.Standing)
-	}
-	if len(x.Remedies) > 0 {
-		s.Line()
+	if x.Standing != nil && x.Standing.Factors[0].Ahead.IsKnown() {
+		all = append(all, factorFields.Of(x.Standing.Factors))
+	} else if x.Standing != nil {
+		all = append(all, factorFields[:2].Of(x.Standing.Factors))
 	}
 	for _, remedy := range x.Remedies {
-		s.Paragraph(screen.Plain(why.Remedy(x, remedy) + ":"))
-		s.Line("  ", s.Paint(doc.Command, RemedyLine(remedy)))
+		all = append(all, doc.Paste(why.Remedy(x, remedy)+":", RemedyLine(remedy)))
 	}
+	return all
 }
 
 // RemedyLine returns a remedy's command, ready for a shell.
@@ -71,12 +73,9 @@ func outlookStyle(willStart units.Maybe[bool]) doc.Tone {
 	return doc.Bad
 }
 
-// WhyFacts returns the labelled details of a job that waits.
-func WhyFacts(x queue.Explanation, withRequest bool) []Fact {
-	facts := []Fact{{Label: "Reason", Text: string(x.Reason)}}
-	add := func(label, format string, args ...any) {
-		facts = append(facts, Fact{Label: label, Text: fmt.Sprintf(format, args...)})
-	}
+func whyFacts(x queue.Explanation, withRequest bool) doc.Facts {
+	facts := doc.Facts{{Label: "Reason", Text: string(x.Reason)}}
+	add := func(label, format string, args ...any) { facts.Add(label, fmt.Sprintf(format, args...)) }
 	if withRequest {
 		where := "partition " + x.Partition
 		if x.QOS != "" {
@@ -111,14 +110,6 @@ var factorFields = field.Table[queue.FactorPoints]{
 	{Name: "points", Title: "This job", Value: func(f queue.FactorPoints) field.Value { return field.Int(f.Own) }},
 	{Name: "ahead_mean_points", Title: "Mean of those ahead", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.Ahead) }},
 	{Name: "first_points", Title: "First in line", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.First) }},
-}
-
-func printStanding(s *screen.Screen, standing *queue.Standing) {
-	columns := factorFields
-	if !standing.Factors[0].Ahead.IsKnown() {
-		columns = columns[:2]
-	}
-	columns.Print(s, standing.Factors)
 }
 
 // WhyFields gives the JSON and CSV of `sfit why`.

@@ -5,88 +5,93 @@ import (
 	"strconv"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-// Workloads lists ranked advice, and then the lines to paste for the first few that change.
-// It names the users unless every workload is the reader's own.
-func Workloads(s *screen.Screen, title, reader string, all []advice.Advice) {
-	s.Paragraph(s.Paint(doc.Strong, title))
-	s.Line()
-	if len(all) == 0 {
-		s.Paragraph("No job has ended, so there is nothing to learn from. Try an earlier --since.")
-		return
-	}
-	namesUsers := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.User != reader && a.User != "" })
-	printWorkloadTable(s, all, namesUsers)
-	if slices.ContainsFunc(all, func(a advice.Advice) bool { return a.Borrowed }) {
-		s.Paragraph("* From the same user's other jobs, not from this workload's own runs: none shows its full need.")
-	}
-	s.Line()
+// workloads lists ranked advice, and then the lines to paste for the first few that change.
+func workloads(answer advise.Answer) *doc.Document {
 	const mostPasted = 5
-	changes := slices.DeleteFunc(slices.Clone(all), func(a advice.Advice) bool { return len(a.Options) == 0 })
-	for _, a := range changes[:min(len(changes), mostPasted)] {
-		name := a.Name
+	d, all := Titled("Advice", "for the jobs "+Scope(answer.Scope)), answer.Advice
+	if len(all) == 0 {
+		d.Say(doc.Text("No job has ended, so there is nothing to learn from. Try an earlier --since."))
+		return d
+	}
+	namesUsers := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.User != answer.Reader && a.User != "" })
+	d.Say(workloadTable(all, namesUsers)...)
+	var changes []doc.Block
+	for i := 0; i < len(all) && len(changes) < mostPasted; i++ {
+		name := all[i].Name
 		if namesUsers {
-			name += " (" + a.User + ")"
+			name += " (" + all[i].User + ")"
 		}
-		s.Paragraph(screen.Plain(name + ":"))
-		s.Line("  ", s.Paint(doc.Command, "#SBATCH "+a.Sbatch()))
+		if len(all[i].Options) > 0 {
+			changes = append(changes, doc.Paste(name+":", "#SBATCH "+all[i].Sbatch()))
+		}
 	}
-	if len(changes) > 0 {
-		s.Line()
-	}
-	s.Paragraph(s.Paint(doc.Faint, "`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script. "+riskSentence(all[0].Risk)))
+	d.Say(changes...)
+	d.Say(doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script.", riskSentence(answer.Risk)))
+	return d
 }
 
-func printWorkloadTable(s *screen.Screen, all []advice.Advice, namesUsers bool) {
-	columns := []screen.Column{
-		{Header: "USER"}, {Header: "WORKLOAD", Shrinks: true}, {Header: "RUNS", Right: true, Spare: 1},
-		{Header: "CPUS"}, {Header: "GPUS", Spare: 2}, {Header: "MEMORY"}, {Header: "TIME"}, {Header: "SAVES A MONTH", Shrinks: true},
+// workloadTable leaves out the user and the GPUs where they would say nothing.
+func workloadTable(all []advice.Advice, namesUsers bool) []doc.Block {
+	type row = advice.Advice
+	columns := field.Table[row]{
+		{Title: "User", Value: func(a row) field.Value { return field.Text(a.User) }},
+		{
+			Title: "Workload", Shrinks: true, Value: func(a row) field.Value { return field.Text(a.Name) },
+			Adorn: func(a row, cell *doc.Cell) { cell.To = workloadPage(a.User, a.Workload.Name) },
+		},
+		{Title: "Runs", Spare: 1, Value: func(a row) field.Value { return field.Int(a.Runs) }},
+		{Title: "CPUs", IsMinor: true, Value: func(a row) field.Value { return change(a.CPUs, strconv.Itoa) }},
+		{Title: "GPUs", Spare: 2, Value: func(a row) field.Value { return change(a.GPUs, strconv.Itoa) }},
+		{Title: "Memory", Value: func(a row) field.Value { return change(a.MemoryPerNode, units.Bytes.Slurm) }},
+		{Title: "Time", Value: func(a row) field.Value { return change(a.Time, units.FormatDuration) }},
+		{Title: "Saves a month", Shrinks: true, IsMinor: true, Value: saving},
 	}
-	hasGPUs := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.GPUs.Asked.IsKnown() })
-	rows := make([][]screen.Text, len(all))
-	for i := range all {
-		a := &all[i]
-		rows[i] = workloadColumns([]screen.Text{
-			screen.Plain(a.User), screen.Plain(a.Name), screen.Plain(units.FormatCount(a.Runs)),
-			sizingCell(s.Look, a.CPUs, strconv.Itoa), sizingCell(s.Look, a.GPUs, strconv.Itoa),
-			sizingCell(s.Look, a.MemoryPerNode, units.Bytes.Slurm), sizingCell(s.Look, a.Time, units.FormatDuration), savingCell(s.Look, a),
-		}, namesUsers, hasGPUs)
+	hasGPUs := slices.ContainsFunc(all, func(a row) bool { return a.GPUs.Asked.IsKnown() })
+	table := slices.DeleteFunc(columns, func(f field.Field[row]) bool {
+		return f.Title == "User" && !namesUsers || f.Title == "GPUs" && !hasGPUs
+	}).Of(all)
+	if slices.ContainsFunc(all, func(a row) bool { return a.Borrowed }) {
+		return blocks(table,
+			doc.Text("* From the same user's other jobs, not from this workload's own runs: none shows its full need."))
 	}
-	s.Table(workloadColumns(columns, namesUsers, hasGPUs), rows)
+	return blocks(table)
 }
 
-// workloadColumns drops the user and the GPUs where they would say nothing.
-func workloadColumns[T any](cells []T, namesUsers, hasGPUs bool) []T {
-	const user, gpus = 0, 4
-	if !hasGPUs {
-		cells = slices.Delete(cells, gpus, gpus+1)
+// change shows "32G → 8G", or the request alone where it stays.
+func change[T units.Number](size advice.Sizing[T], format func(T) string) field.Value {
+	text := showKnown(size.Asked, format)
+	if !size.Verdict.IsChange() {
+		return field.Text(text)
 	}
-	if !namesUsers {
-		cells = slices.Delete(cells, user, user+1)
+	text += doc.Becomes + showKnown(size.Advised, format)
+	if size.Borrowed {
+		text += "*"
 	}
-	return cells
+	return field.Text(text).Styled(verdictStyle(size.Verdict))
 }
 
-// savingCell names the saving that counts most.
-func savingCell(look screen.Look, a *advice.Advice) screen.Text {
-	switch month, verdict := a.Saving.PerMonth(), a.Verdict(); {
+// saving names the one that counts most.
+func saving(a advice.Advice) field.Value {
+	month, verdict := a.Saving.PerMonth(), a.Verdict()
+	switch {
 	case verdict == advice.AboutRight:
-		return "about right"
+		return field.Text("about right")
 	case verdict == advice.TooLittleEvidence:
-		return look.Paint(doc.Faint, "too little evidence")
+		return field.Text("too little evidence").Styled(doc.Faint)
 	case month.GPU >= 1:
-		return screen.Plain(month.GPU.Of("GPU"))
+		return field.Text(month.GPU.Of("GPU"))
 	case month.CPU >= 1:
-		return screen.Plain(month.CPU.Of("core"))
+		return field.Text(month.CPU.Of("core"))
 	case verdict == advice.Raise:
-		return look.Paint(doc.Bad, "needs more")
+		return field.Text("needs more").Styled(doc.Bad)
 	case month.Memory >= 1:
-		return screen.Plain(month.Memory.Of("GiB"))
-	default:
-		return "may start sooner"
+		return field.Text(month.Memory.Of("GiB"))
 	}
+	return field.Text("may start sooner")
 }

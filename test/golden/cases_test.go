@@ -69,6 +69,15 @@ func runCommands() (all []answer) {
 func askRoutes() (all []answer) {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
+	site := serveDemo(ctx)
+	for _, route := range linesOf("testdata/routes.txt") {
+		all = append(all, askRoute(site, route))
+	}
+	return all
+}
+
+// serveDemo returns the address that the server printed.
+func serveDemo(ctx context.Context) *url.URL {
 	printed, stdout := io.Pipe()
 	go func() {
 		code := cli.Run(ctx, cli.Process{
@@ -83,10 +92,7 @@ func askRoutes() (all []answer) {
 	check(lines.Err())
 	site, err := url.Parse(strings.TrimSpace(lines.Text()))
 	check(err)
-	for _, route := range linesOf("testdata/routes.txt") {
-		all = append(all, askRoute(site, route))
-	}
-	return all
+	return site
 }
 
 func askRoute(site *url.URL, route string) answer {

@@ -18,6 +18,8 @@ var ErrDenied = errors.New("you may see only your own jobs, and those of account
 type Viewer struct {
 	Login string
 	cluster.Role
+	// IsCaller marks the person who runs the server.
+	IsCaller bool
 }
 
 // Sees reports whether the viewer may see a user's jobs in an account.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -34,8 +35,8 @@ func TestAWorkloadWithOnlyCrashesBorrowsNothing(t *testing.T) {
 func TestBorrowedAdviceSaysSo(t *testing.T) {
 	a, text := runs(30, made{name: "other"}).then(1, made{state: job.Cancelled, takes: time.Minute}).advise(plain), &strings.Builder{}
 	s := screen.New(text, screen.Look{})
-	view.Workloads(s, "", "ana", []advice.Advice{a})
-	view.Advice(s, &a)
+	term.Draw(s, view.Advice(advise.Answer{Reader: "ana", Advice: []advice.Advice{a}}).Doc())
+	term.Draw(s, view.Advice(advise.Answer{IsOfSubject: true, Advice: []advice.Advice{a}}).Doc())
 	if err := s.Flush(); err != nil || a.Matters() {
 		t.Errorf("it is a headline: %t, %v", a.Matters(), err)
 	}

@@ -90,3 +90,14 @@ func (r Report) Jobs() []*job.Job {
 func (r Report) Waiting() []*job.Job {
 	return slices.DeleteFunc(slices.Clone(r.Jobs()), func(j *job.Job) bool { return !j.State.IsWaiting() })
 }
+
+// Facts returns what was known of the cluster.
+func (r Report) Facts() *cluster.Facts {
+	switch {
+	case r.Job != nil:
+		return r.Job.Facts
+	case r.Array != nil:
+		return r.Array.Facts
+	}
+	return r.Heterogeneous.Components[0].Facts
+}

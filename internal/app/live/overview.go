@@ -11,7 +11,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -25,19 +27,20 @@ type Overview struct {
 	Scope  app.Scope
 	Queue  *Panel[*Snapshot]
 	Ended  *Panel[[]*review.Line]
-	Quotas *Panel[[]quota.Quota]
+	Quotas *Panel[[]*quota.Quota]
 	// Advice has at most one change.
 	Advice *Panel[[]advice.Advice]
 }
 
 // OverviewOf returns as soon as the queue is in. Each panel gets so much patience, or if that is zero a few seconds.
-func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration, quotasOf QuotaReader) (*Overview, error) {
+func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration) (*Overview, error) {
 	const endedShown, usualPatience = 3, 5 * time.Second
 	monitor, err := monitorOf(s, job.Filter{}, nil)
 	if err = cmp.Or(s.Need(app.FollowJobs), err); err != nil {
 		return nil, err
 	}
 	defer s.Working("Asking Slurm")()
+	s.Progress = nil // a panel that is late must not write over those above it
 	monitor.Filter.Users, patience = []string{monitor.User}, cmp.Or(patience, usualPatience)
 	recent := job.Filter{Users: monitor.Filter.Users, Window: units.Window{Since: s.Now().Add(-EndedWithin)}}
 	s.Accounting.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive any one panel
@@ -47,8 +50,8 @@ func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration, quo
 		Ended: read(ctx, patience, func(ctx context.Context) ([]*review.Line, error) {
 			return lastEnded(ctx, s.Jobs(), recent, endedShown)
 		}),
-		Quotas: read(ctx, patience, func(ctx context.Context) ([]quota.Quota, error) {
-			return hoursLeft(ctx, quotasOf, monitor.User, patience/2)
+		Quotas: read(ctx, patience, func(ctx context.Context) ([]*quota.Quota, error) {
+			return hoursLeft(ctx, s, monitor.User, patience/2)
 		}),
 		Advice: read(ctx, patience, func(ctx context.Context) ([]advice.Advice, error) { return bestAdvice(ctx, s) }),
 	}
@@ -64,27 +67,24 @@ func (o *Overview) Failures() []error {
 	return []error{o.Queue.Err(), o.Ended.Err(), o.Quotas.Err(), o.Advice.Err()}
 }
 
-// QuotaReader returns a user's limits.
-type QuotaReader func(ctx context.Context, user string, quick bool) ([]quota.Quota, error)
-
 // hoursLeft returns the user's quotas of time. Their pace needs past jobs, and is left out if those are slow to come.
-func hoursLeft(ctx context.Context, quotasOf QuotaReader, me string, patience time.Duration) ([]quota.Quota, error) {
-	withPace := func(ctx context.Context) ([]quota.Quota, error) { return quotasOf(ctx, me, false) }
-	quotas, err := read(ctx, patience, withPace).Wait()
+func hoursLeft(ctx context.Context, s *app.Session, me string, patience time.Duration) ([]*quota.Quota, error) {
+	all, err := read(ctx, patience, func(ctx context.Context) (*scheduler.Limits, error) {
+		return scheduler.Quotas(ctx, s, scheduler.QuotaRequest{User: me})
+	}).Wait()
 	if errors.Is(err, slurm.ErrNoAnswer) {
-		quotas, err = quotasOf(ctx, me, true)
+		all, err = scheduler.Quotas(ctx, s, scheduler.QuotaRequest{User: me, Quick: true})
 	}
-	return slices.DeleteFunc(quotas, func(q quota.Quota) bool { return !q.Reaches(0) }), err
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(all.Quotas, func(q *quota.Quota) bool { return !q.Reaches(0) }), nil
 }
 
 // bestAdvice returns the first change that `sfit advise` would list, preferring one that matters.
 func bestAdvice(ctx context.Context, s *app.Session) ([]advice.Advice, error) {
-	scope, err := s.Select(ctx, app.Selection{}, app.Defaults{Since: s.Settings.Advice.Since, Length: 90 * units.Day})
-	if err != nil {
-		return nil, err
-	}
-	jobs, err := history.Collect(ctx, s.Jobs(), history.Query{Filter: scope.Filter})
-	all := advice.Workloads(jobs, advice.Options{Risk: units.Ratio(s.Settings.Advice.Risk), Facts: s.Facts(ctx)})
+	answer, err := advise.For(ctx, s, advise.Request{})
+	all := answer.Advice
 	if err != nil || len(all) == 0 || len(all[0].Options) == 0 {
 		return nil, err
 	}

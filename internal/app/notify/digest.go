@@ -66,7 +66,7 @@ type UserDigest struct {
 
 	// Changes are the best few, from a longer history. Quotas are the user's budgets of time.
 	Changes []advice.Advice
-	Quotas  []quota.Quota
+	Quotas  []*quota.Quota
 }
 
 // UnusedShare is the part of the measured CPU time that went unused.

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 )
@@ -27,7 +26,6 @@ type Writer interface {
 type Office struct {
 	*app.Session
 	WriterFor func(cluster string) Writer
-	QuotasOf  func(ctx context.Context, user string, quick bool) ([]quota.Quota, error)
 }
 
 // newCourier has no spool yet.

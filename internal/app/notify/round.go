@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
+	"golang.org/x/sys/unix"
 )
 
 // DigestRequest asks for one round of the digest. With Users, it leaves out the summary.
@@ -175,14 +175,17 @@ func (r *round) sendOne(ctx context.Context, name, address string, content Conte
 // WriteDigest gathers a user's advice and quota, and writes their mail. That is worth sending without the quota.
 func (o Office) WriteDigest(ctx context.Context, d *Digest, u *UserDigest) (Content, error) {
 	defer o.Working("Reading the history of " + u.User)()
-	options := advice.Options{Facts: o.Facts(ctx), Risk: units.Ratio(o.Settings.Advice.Risk)}
-	if err := d.advise(ctx, o.Jobs(), u, options); err != nil {
+	options, err := advise.Options(ctx, o.Session, 0)
+	if err == nil {
+		err = d.advise(ctx, o.Jobs(), u, options)
+	}
+	if err != nil {
 		return Content{}, err
 	}
-	quotas, err := o.QuotasOf(ctx, u.User, false)
-	if err != nil {
+	if all, err := scheduler.Quotas(ctx, o.Session, scheduler.QuotaRequest{User: u.User}); err != nil {
 		o.Notes.AddMissing(fmt.Sprintf("The mail to %s has no quota: %v", u.User, err))
+	} else {
+		u.Quotas = slices.DeleteFunc(all.Quotas, func(q *quota.Quota) bool { return !q.Kind.IsSpent() })
 	}
-	u.Quotas = slices.DeleteFunc(quotas, func(q quota.Quota) bool { return !q.Kind.IsSpent() })
 	return o.WriterFor(d.Cluster).UserDigest(d, u), ctx.Err()
 }

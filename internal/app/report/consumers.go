@@ -1,30 +1,18 @@
-// Package report computes the accounting reports from any source of jobs: who held what, in jobs of which size,
-// how long they waited, and what went unused. Terminal, web and mail show the same values.
 package report
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
-	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
-
-// Grouping says how a report's rows are told apart.
-type Grouping struct {
-	By     usage.Dimensions
-	Period usage.Period
-	// Sizes are the smallest CPU counts of the classes of size, ascending.
-	Sizes []int
-}
-
-func (g *Grouping) request(period usage.Period) usage.Request {
-	return usage.Request{By: g.By, Period: period, Sizes: g.Sizes}
-}
 
 // Consumers says who held the cluster, and how much of that they used.
 type Consumers struct {
@@ -32,7 +20,7 @@ type Consumers struct {
 	// Rows are ranked by CPU time allocated. In a tree, each account is followed by what lies under it.
 	Rows   []*Consumer
 	IsTree bool
-	// Others sums the OtherCount rows that Keep has cut.
+	// Others sums the OtherCount rows that Top has cut.
 	Others     *Consumer
 	OtherCount int
 	// Total has a Series of every period, also of those with no job.
@@ -53,18 +41,45 @@ type Consumer struct {
 	Series []*Consumer
 }
 
-// ConsumersOf sums what a filter selects. Given each account's parent, it rolls accounts up their tree.
-func ConsumersOf(ctx context.Context, source history.Source, filter job.Filter, g Grouping, parents map[string]string) (*Consumers, error) {
+// ConsumersRequest asks for users, or for accounts. Those are a tree, unless they are Flat.
+type ConsumersRequest struct {
+	Request
+	OfAccounts, Flat bool
+	// Top is how many rows to show. Zero is all.
+	Top int
+}
+
+// ConsumersOf says who held the most.
+func ConsumersOf(ctx context.Context, s *app.Session, request ConsumersRequest) (Answer[*Consumers], error) {
+	if err := checkTop(request.Top); err != nil {
+		return Answer[*Consumers]{}, err
+	}
+	if request.OfAccounts {
+		request.always = usage.Account
+	}
+	// Anyone but an operator would be shown a part of a parent as its whole.
+	asTree := request.OfAccounts && !request.Flat && request.Top == 0 && s.Viewer.IsOperator
+	var tree cluster.AccountTree
+	if asTree {
+		tree = s.AccountTree(ctx)
+	}
+	return run(ctx, s, request.Request, usage.User|usage.Account, fmt.Sprint("consumers", len(tree)),
+		func(ctx context.Context, q question) (*Consumers, error) { return consumersOf(ctx, q, tree) })
+}
+
+// consumersOf rolls accounts up their tree, if it is given one.
+func consumersOf(ctx context.Context, q question, tree cluster.AccountTree) (*Consumers, error) {
+	g := q.Grouping
 	requests := []usage.Request{g.request("")}
 	if g.Period != "" {
 		requests = append(requests, g.request(g.Period))
 	}
-	summaries, err := history.Summarize(ctx, source, history.Query{Filter: filter}, requests...)
+	summaries, err := history.Summarize(ctx, q.source, history.Query{Filter: q.filter}, requests...)
 	if err != nil {
 		return nil, err
 	}
 	rows, last := thatRan(summaries[0]), summaries[len(summaries)-1]
-	c := &Consumers{Grouping: g, Untimed: last.Untimed, IsTree: len(parents) > 0 && g.By|usage.User == usage.Account|usage.User}
+	c := &Consumers{Grouping: g, Untimed: last.Untimed, IsTree: len(tree) > 0 && g.By|usage.User == usage.Account|usage.User}
 	total := usage.Total(rows)
 	c.Total = share(total, total)
 	var periods []*usage.Tally
@@ -73,11 +88,11 @@ func ConsumersOf(ctx context.Context, source history.Source, filter job.Filter, 
 		c.Total.Series = everyPeriod(usage.Regroup(periods, 0), g.Period, c.Total.Tally)
 	}
 	if c.IsTree {
-		rows, periods = rollUp(rows, parents), rollUp(periods, parents)
+		rows, periods = rollUp(rows, tree), rollUp(periods, tree)
 	}
 	c.addRows(rows, periods)
 	if c.IsTree {
-		c.Rows = inTreeOrder(c.Rows, parents)
+		c.Rows = inTreeOrder(c.Rows, tree)
 	}
 	return c, nil
 }
@@ -124,18 +139,6 @@ func (c *Consumers) addRows(rows, periods []*usage.Tally) {
 	slices.SortStableFunc(c.Rows, func(a, b *Consumer) int { return cmp.Compare(b.CPUAllocated().Or(0), a.CPUAllocated().Or(0)) })
 }
 
-// Keep cuts the rows after the first few, and sums the rest as Others. Zero keeps all, and so does a tree.
-func (c *Consumers) Keep(top int) {
-	if top <= 0 || top >= len(c.Rows) || c.IsTree {
-		return
-	}
-	rest := make([]*usage.Tally, len(c.Rows)-top)
-	for i, row := range c.Rows[top:] {
-		rest[i] = row.Tally
-	}
-	c.Rows, c.Others, c.OtherCount = c.Rows[:top], share(usage.Total(rest), c.Total.Tally), len(rest)
-}
-
 // ByPeriod returns every row's periods, oldest first; or the rows themselves if there are no periods.
 func (c *Consumers) ByPeriod() []*Consumer {
 	if c.Period == "" {
@@ -143,11 +146,21 @@ func (c *Consumers) ByPeriod() []*Consumer {
 	}
 	var rows []*Consumer
 	for _, row := range c.Rows {
-		for _, period := range row.Series {
-			period.Depth, period.Parent = row.Depth, row.Parent
-			rows = append(rows, period)
-		}
+		rows = append(rows, row.Series...)
 	}
 	slices.SortStableFunc(rows, func(a, b *Consumer) int { return cmp.Compare(a.Start, b.Start) })
 	return rows
+}
+
+// Top returns the first few rows, with the rest summed as Others. Zero keeps all, and so does a tree.
+func (c Consumers) Top(count int) *Consumers {
+	if count <= 0 || count >= len(c.Rows) || c.IsTree {
+		return &c
+	}
+	rest := make([]*usage.Tally, len(c.Rows)-count)
+	for i, row := range c.Rows[count:] {
+		rest[i] = row.Tally
+	}
+	c.Rows, c.Others, c.OtherCount = c.Rows[:count], share(usage.Total(rest), c.Total.Tally), len(rest)
+	return &c
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
-	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -65,12 +65,17 @@ type SizeCell struct {
 	CPUShare, JobShare units.Maybe[units.Ratio]
 }
 
-// SizesOf sums what a filter selects. It needs no steps.
-func SizesOf(ctx context.Context, source history.Source, filter job.Filter, g Grouping) (*Sizes, error) {
+// SizesOf divides the time and the jobs by their size. It needs no steps.
+func SizesOf(ctx context.Context, s *app.Session, request Request) (Answer[*Sizes], error) {
+	return run(ctx, s, request, usage.Account, "sizes", sizesOf)
+}
+
+func sizesOf(ctx context.Context, q question) (*Sizes, error) {
+	g := q.Grouping
 	g.By &^= usage.Size
 	request := g.request(g.Period)
 	request.By |= usage.Size
-	summaries, err := history.Summarize(ctx, source, history.Query{Filter: filter, AllocationsOnly: true},
+	summaries, err := history.Summarize(ctx, q.source, history.Query{Filter: q.filter, AllocationsOnly: true},
 		request, usage.Request{By: usage.Size, Sizes: g.Sizes})
 	if err != nil {
 		return nil, err

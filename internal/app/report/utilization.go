@@ -1,16 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/access"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
-	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 // Utilization is sreport's division of a cluster's time, and what the jobs made of their part.
@@ -63,9 +63,37 @@ func hourOf(t time.Time) time.Time {
 	return time.Unix(t.Unix()-int64(60*minute+second), 0)
 }
 
-// UtilizationOf asks sreport about a window of whole hours, and adds what everyone's jobs used in it.
-func UtilizationOf(ctx context.Context, client *slurm.Client, source history.Source, window units.Window, g Grouping) (*Utilization, error) {
-	divided, err := client.Utilization(ctx, window)
+// UtilizationOf asks sreport about the whole hours of a window, and adds what everyone's jobs used in them.
+// A selection of jobs cannot divide the cluster's time, so it chooses only the Consumers.
+func UtilizationOf(ctx context.Context, s *app.Session, request Request) (answer Answer[*Utilization], err error) {
+	window, err := s.Window(request.When, Usual)
+	switch {
+	case err != nil:
+		return answer, err
+	case !s.Viewer.IsOperator:
+		return answer, access.ErrDenied
+	case !s.Can(app.AskSlurm):
+		return answer, ErrNoClusterSize
+	case !isWholeHours(WholeHours(window, s.Now())):
+		return answer, app.Invalidf("sreport counts only whole hours that are over: give an earlier --since")
+	}
+	answer, err = run(ctx, s, request, 0, "utilization", func(ctx context.Context, q question) (*Utilization, error) {
+		return utilizationOf(ctx, s, q)
+	})
+	answer.Scope.Window = WholeHours(window, s.Now())
+	return answer, err
+}
+
+// ErrNoClusterSize refuses a source that has only jobs.
+var ErrNoClusterSize = app.Invalidf(
+	"a file of jobs does not tell how large the cluster was, or when it was down: try `sfit report users --from`")
+
+func utilizationOf(ctx context.Context, s *app.Session, q question) (*Utilization, error) {
+	window := WholeHours(q.filter.Window, s.Now())
+	if err := s.Memory.Spend(1); err != nil {
+		return nil, err
+	}
+	divided, err := s.Slurm.Utilization(ctx, window)
 	if err != nil {
 		return nil, err
 	}
@@ -76,20 +104,24 @@ func UtilizationOf(ctx context.Context, client *slurm.Client, source history.Sou
 		}
 	}
 	if len(u.Rows) == 0 {
-		return nil, fmt.Errorf("sreport has no figures %s: it adds each hour only after its end, so on a new cluster try after the next full hour", window)
+		return nil, app.NotFoundf("sreport has no figures %s: it adds each hour only after its end, "+
+			"so on a new cluster try after the next full hour", window)
 	}
-	g.By |= usage.Cluster
-	consumers, err := ConsumersOf(ctx, source, job.Filter{Window: window}, g, nil)
+	everyone := question{q.source, job.Filter{Window: window}, q.Grouping}.by(q.By|usage.Cluster, q.Period)
+	consumers, err := consumersOf(ctx, everyone, nil)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range u.Rows {
 		row.addJobs(consumers.Rows)
 	}
-	if g.By != usage.Cluster || g.Period != "" {
+	q.filter.Window = window
+	if app.Key(q.filter, "") != app.Key(everyone.filter, "") {
+		u.Consumers, err = consumersOf(ctx, q.by(cmp.Or(q.By, usage.Account)|usage.Cluster, q.Period), nil)
+	} else if q.By&^usage.Cluster != 0 || q.Period != "" {
 		u.Consumers = consumers
 	}
-	return u, nil
+	return u, err
 }
 
 func (r *ResourceTime) addJobs(consumers []*Consumer) {
@@ -99,7 +131,8 @@ func (r *ResourceTime) addJobs(consumers []*Consumer) {
 			sums.Add(&consumer.Sums)
 		}
 	}
-	if r.InJobs, r.Measured, r.Used = sums.CPUAllocated(), sums.CPUMeasured(), sums.CPUUsed(); r.Kind == GPU {
+	r.InJobs, r.Measured, r.Used = sums.CPUAllocated(), sums.CPUMeasured(), sums.CPUUsed()
+	if r.Kind == GPU {
 		r.InJobs, r.Measured, r.Used = sums.GPUAllocated(), sums.GPUMeasured(), sums.GPUUsed()
 	}
 	r.efficiency = units.Divide(r.Used, r.Measured)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -30,15 +31,23 @@ type WaitRow struct {
 	LongestWaiting units.Maybe[time.Duration]
 }
 
-// WaitsOf measures the waits of what a filter selects. It needs no steps. Now is zero for a saved file.
-func WaitsOf(ctx context.Context, source history.Source, filter job.Filter, g Grouping, now time.Time) (*Waits, error) {
+// WaitsOf measures how long jobs waited. It needs no steps.
+func WaitsOf(ctx context.Context, s *app.Session, request Request) (Answer[*Waits], error) {
+	return run(ctx, s, request, usage.Partition, "waits", func(ctx context.Context, q question) (*Waits, error) {
+		return waitsOf(ctx, q, s.JobsAsOf())
+	})
+}
+
+func waitsOf(ctx context.Context, q question, now time.Time) (*Waits, error) {
+	g := q.Grouping
 	request := g.request(g.Period)
 	request.Waits = true
 	requests := []usage.Request{request}
 	if g.Period != "" { // the jobs that still wait are in no period
 		requests = append(requests, usage.Request{Waits: true})
 	}
-	summaries, err := history.Summarize(ctx, source, history.Query{Filter: filter, AllocationsOnly: true}, requests...)
+	query := history.Query{Filter: q.filter, AllocationsOnly: true}
+	summaries, err := history.Summarize(ctx, q.source, query, requests...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,15 +85,21 @@ type Waiter struct {
 	SoFar units.Maybe[time.Duration]
 }
 
-// Waiters lists the jobs behind Waits, in order of submission.
-func Waiters(ctx context.Context, source history.Source, filter job.Filter, now time.Time) ([]Waiter, error) {
-	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter, AllocationsOnly: true})
+// WaitersOf lists the jobs behind Waits, in order of submission.
+func WaitersOf(ctx context.Context, s *app.Session, request Request) (Answer[[]Waiter], error) {
+	return run(ctx, s, request, 0, "waiters", func(ctx context.Context, q question) ([]Waiter, error) {
+		return waitersOf(ctx, q, s.JobsAsOf())
+	})
+}
+
+func waitersOf(ctx context.Context, q question, now time.Time) ([]Waiter, error) {
+	jobs, err := history.Collect(ctx, q.source, history.Query{Filter: q.filter, AllocationsOnly: true})
 	var waiters []Waiter
 	for _, j := range jobs {
 		for _, attempt := range j.Attempts() {
-			if usage.StartedWithin(attempt, filter.Window) {
+			if usage.StartedWithin(attempt, q.filter.Window) {
 				waiters = append(waiters, Waiter{Job: attempt})
-			} else if attempt.State.IsWaiting() && attempt.Overlaps(filter.Window) {
+			} else if attempt.State.IsWaiting() && attempt.Overlaps(q.filter.Window) {
 				waiters = append(waiters, Waiter{attempt, waitedSince(attempt.WaitingSince(), now)})
 			}
 		}

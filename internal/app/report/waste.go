@@ -3,15 +3,17 @@ package report
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"golang.org/x/sync/errgroup"
 )
 
 // Resource is something that can go unused.
@@ -65,8 +67,37 @@ type Wasteful struct {
 // AdviceRuns is how many of a workload's latest runs its advice is learnt from.
 const AdviceRuns = 100
 
-// WasteOf ranks what a filter selects, and advises on the workloads that are kept.
-func WasteOf(ctx context.Context, source history.Source, filter job.Filter, options WasteOptions) (*Waste, error) {
+// WasteRequest says which resource to rank by, and how many rows of each ranking to keep. Zero is all.
+type WasteRequest struct {
+	Request
+	Rank Resource
+	Top  int
+}
+
+// WasteOf ranks owners and workloads, and advises on the workloads that are kept.
+func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none Answer[*Waste], _ error) {
+	grouping, err := request.grouping(usage.User)
+	options, optionsErr := advise.Options(ctx, s, 0)
+	err = cmp.Or(err, checkTop(request.Top), optionsErr)
+	switch {
+	case err != nil:
+		return none, err
+	case !slices.Contains([]Resource{CPU, Memory, GPU}, request.Rank):
+		return none, app.BadOptionf("rank", "there is no %q: choose from cpu, memory, gpu", request.Rank)
+	case grouping.Period != "" || grouping.By.Has(usage.Size):
+		return none, app.BadOptionf("by",
+			"waste is not ranked by period or size: try `sfit report users --columns user,unused` with the same --by")
+	case s.Bounds.AreSet() && (request.Top == 0 || request.Top > s.Bounds.Advised):
+		return none, app.BadOptionf("top", "give at most %d, or use `sfit report waste`", s.Bounds.Advised)
+	}
+	name := fmt.Sprint("waste ", request.Rank, request.Top)
+	return run(ctx, s, request.Request, usage.User, name, func(ctx context.Context, q question) (*Waste, error) {
+		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top, options})
+	})
+}
+
+func wasteOf(ctx context.Context, q question, options WasteOptions) (*Waste, error) {
+	source, filter := q.source, q.filter
 	w, query := &Waste{WasteOptions: options}, history.Query{Filter: filter}
 	request := usage.Request{Window: filter.Window, By: options.By | usage.User | usage.Workload}
 	answered, err := history.WithStore(ctx, source, query, func(stored *history.Stored) error {
@@ -136,10 +167,12 @@ type latestRuns struct {
 
 func (l *latestRuns) add(j *job.Job, of workload) {
 	last := *j
-	if last.Earlier = nil; !j.State.HasEnded() || j.State.MayRunAgain() || !j.HasStarted() || !l.filter.Matches(&last) {
+	last.Earlier = nil
+	if !j.State.HasEnded() || j.State.MayRunAgain() || !j.HasStarted() || !l.filter.Matches(&last) {
 		return
 	}
-	if l.runs[of] = append(l.runs[of], &last); len(l.runs[of]) >= AdviceRuns+AdviceRuns/2 {
+	l.runs[of] = append(l.runs[of], &last)
+	if len(l.runs[of]) >= AdviceRuns+AdviceRuns/2 {
 		l.trim(of)
 	}
 }

@@ -2,80 +2,89 @@ package report
 
 import (
 	"context"
-	"time"
+	"errors"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
-	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Whole is every report over one window.
 type Whole struct {
+	// Cluster is empty where its name is unknown. IsSoFar marks a window that has not ended.
+	Cluster                   string
+	IsSoFar                   bool
 	OverTime, Accounts, Users *Consumers
 	Sizes                     *Sizes
 	Waits                     *Waits
 	Waste                     *Waste
-	// Utilization is left to the caller, since only a whole cluster has one.
+	// Utilization is only of a whole cluster.
 	Utilization *Utilization
 }
 
-// WholeOptions has what the single reports need besides their jobs.
-type WholeOptions struct {
-	Parents map[string]string
-	Now     time.Time
-	Advice  advice.Options
-}
-
-// WholeOf makes every report. It reads the jobs only once, and returns a source that has them for further questions.
-func WholeOf(ctx context.Context, source history.Source, filter job.Filter, options WholeOptions) (whole *Whole, again history.Source, err error) {
-	answered, err := history.WithStore(ctx, source, history.Query{Filter: filter}, func(stored *history.Stored) (err error) {
-		whole, err = wholeOf(ctx, stored, filter, options)
-		again = stored
-		return err
+// WholeOf makes every report, of last month unless it is told otherwise. It reads the jobs only once.
+func WholeOf(ctx context.Context, s *app.Session, request Request) (Answer[*Whole], error) {
+	if request.When == (app.When{}) && s.Can(app.SelectByDefault) {
+		request.Period = app.LastMonth
+	}
+	return run(ctx, s, request, 0, "whole", func(ctx context.Context, q question) (whole *Whole, err error) {
+		query := history.Query{Filter: q.filter}
+		answered, err := history.WithStore(ctx, q.source, query, func(stored *history.Stored) (err error) {
+			whole, err = wholeOf(ctx, s, question{stored, q.filter, q.Grouping}, request.NamesOwners())
+			return err
+		})
+		if answered || err != nil {
+			return whole, err
+		}
+		held := history.Held{Source: q.source}
+		for record, err := range q.source.Records(ctx, query) {
+			if err != nil {
+				return nil, err
+			}
+			if q.filter.MatchesOwner(record) {
+				held.Read = append(held.Read, record)
+			}
+		}
+		return wholeOf(ctx, s, question{held, q.filter, q.Grouping}, request.NamesOwners())
 	})
-	if answered || err != nil {
-		return whole, again, err
-	}
-	held := history.Held{Source: source}
-	for record, err := range source.Records(ctx, history.Query{Filter: filter}) {
-		if err != nil {
-			return nil, nil, err
-		}
-		if filter.MatchesOwner(record) {
-			held.Read = append(held.Read, record)
-		}
-	}
-	whole, err = wholeOf(ctx, held, filter, options)
-	return whole, held, err
 }
 
-func wholeOf(ctx context.Context, source history.Source, filter job.Filter, options WholeOptions) (w *Whole, err error) {
+func wholeOf(ctx context.Context, s *app.Session, q question, isPart bool) (*Whole, error) {
 	const mostUsers, mostWasteful, mostDays = 20, 10, 100
-	w = &Whole{}
-	if w.OverTime, err = ConsumersOf(ctx, source, filter, Grouping{Period: usage.Day}, nil); err == nil && len(w.OverTime.Total.Series) > mostDays {
-		w.OverTime, err = ConsumersOf(ctx, source, filter, Grouping{Period: usage.Month}, nil)
-	}
+	options, err := advise.Options(ctx, s, 0)
 	if err != nil {
 		return nil, err
 	}
-	// An ancestor of the chosen accounts would be shown with only a part of its jobs.
-	if len(filter.Accounts)+len(filter.Users) > 0 {
-		options.Parents = nil
+	var tree cluster.AccountTree
+	if len(q.filter.Accounts)+len(q.filter.Users) == 0 { // else an ancestor would be shown with only a part of its jobs
+		tree = s.AccountTree(ctx)
 	}
-	if w.Accounts, err = ConsumersOf(ctx, source, filter, Grouping{By: usage.Account}, options.Parents); err != nil {
+	w, failures := &Whole{IsSoFar: q.filter.Window.Until.After(s.Now())}, make([]error, 6)
+	w.OverTime, failures[0] = consumersOf(ctx, q.by(0, usage.Day), nil)
+	if failures[0] == nil && len(w.OverTime.Total.Series) > mostDays {
+		w.OverTime, failures[0] = consumersOf(ctx, q.by(0, usage.Month), nil)
+	}
+	w.Accounts, failures[1] = consumersOf(ctx, q.by(usage.Account, ""), tree)
+	w.Users, failures[2] = consumersOf(ctx, q.by(usage.User|usage.Account, ""), nil)
+	w.Sizes, failures[3] = sizesOf(ctx, q)
+	w.Waits, failures[4] = waitsOf(ctx, q.by(usage.Partition, ""), s.JobsAsOf())
+	w.Waste, failures[5] = wasteOf(ctx, q, WasteOptions{usage.User, CPU, mostWasteful, options})
+	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}
-	if w.Users, err = ConsumersOf(ctx, source, filter, Grouping{By: usage.User | usage.Account}, nil); err != nil {
-		return nil, err
+	w.Users = w.Users.Top(mostUsers)
+	if s.Can(app.AskSlurm) {
+		w.Cluster = s.Accounting.Name(ctx)
 	}
-	w.Users.Keep(mostUsers)
-	if w.Sizes, err = SizesOf(ctx, source, filter, Grouping{Sizes: DefaultSizes}); err != nil {
-		return nil, err
+	if !isPart && s.Can(app.FollowJobs) && isWholeHours(WholeHours(q.filter.Window, s.Now())) {
+		if w.Utilization, err = utilizationOf(ctx, s, q); err != nil {
+			s.Notes.Add("The cluster's idle and down time is left out: " + err.Error() + ".")
+		}
 	}
-	if w.Waits, err = WaitsOf(ctx, source, filter, Grouping{By: usage.Partition}, options.Now); err != nil {
-		return nil, err
-	}
-	w.Waste, err = WasteOf(ctx, source, filter, WasteOptions{By: usage.User, Rank: CPU, Top: mostWasteful, Advice: options.Advice})
-	return w, err
+	return w, ctx.Err()
 }
+
+func isWholeHours(w units.Window) bool { return w.Since.Before(w.Until) }

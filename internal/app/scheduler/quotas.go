@@ -19,37 +19,34 @@ import (
 // DefaultPaceOver is two whole weeks, so that weekends weigh as they should.
 const DefaultPaceOver = 14 * units.Day
 
-// QuotaQuery says whose limits are wanted.
-type QuotaQuery struct {
-	// User alone selects every limit that binds that user, and with Accounts those that do so in these accounts.
-	// With no user, Accounts selects their own limits and their ancestors'.
-	User     string
-	Accounts []string
-	// QOSs selects the limits of these QOS, in place of the user's.
-	QOSs []string
-	// Quick reads no job history, which is the slow part. There is then no pace, no date, and no budget from the settings.
-	Quick bool
-}
-
-// Quotas returns limits with their use: first those that are spent, the fullest first, and then the others.
-func (r *Reader) Quotas(ctx context.Context, query QuotaQuery) ([]quota.Quota, error) {
+func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota, error) {
 	facts, err := r.facts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := r.rules(ctx, &facts, cmp.Or(query.User, r.Caller))
+	rules, err := r.rules(ctx, &facts, cmp.Or(query.User, r.caller))
 	if err != nil {
 		return nil, err
 	}
 	sight := r.sight(ctx, &facts, "usage")
 	if !sight.Everything {
-		r.Notes.Add("This cluster hides other people's use (PrivateData), and with it the limits of accounts. More limits may bind than are shown.")
+		r.notes.Add("This cluster hides other people's use (PrivateData), and with it the limits of accounts. More limits may bind than are shown.")
+	}
+	if query.All {
+		for _, association := range rules.Associations {
+			if association.User == "" {
+				query.Accounts = append(query.Accounts, association.Account)
+			}
+		}
+		for _, qos := range rules.QOS {
+			query.QOSs = append(query.QOSs, qos.Name)
+		}
 	}
 	quotas, accounts, err := r.choose(rules, query, sight.Everything)
 	if err != nil {
 		return nil, err
 	}
-	now := r.Now()
+	now := r.now()
 	if !query.Quick {
 		quotas = r.measure(ctx, rules, &facts, quotas, accounts, now)
 	}
@@ -75,7 +72,7 @@ func urgency(q *quota.Quota) float64 {
 }
 
 // choose returns the limits that the query names, and the accounts whose budgets belong with them.
-func (r *Reader) choose(rules *quota.Rules, query QuotaQuery, seesAll bool) (quotas []quota.Quota, accounts []string, err error) {
+func (r *reader) choose(rules *quota.Rules, query QuotaRequest, seesAll bool) (quotas []quota.Quota, accounts []string, err error) {
 	for _, account := range query.Accounts {
 		if rules.FindAccount(account) == nil && seesAll {
 			return nil, nil, fmt.Errorf("there is no account %q: `sfit share --tree` lists the accounts", account)
@@ -86,7 +83,7 @@ func (r *Reader) choose(rules *quota.Rules, query QuotaQuery, seesAll bool) (quo
 		if qos == nil {
 			return nil, nil, fmt.Errorf("there is no QOS %q: choose from %s", name, cmp.Or(qosNames(rules), "none"))
 		}
-		quotas = append(quotas, rules.ForQOS(qos, cmp.Or(query.User, r.Caller))...)
+		quotas = append(quotas, rules.ForQOS(qos, cmp.Or(query.User, r.caller))...)
 	}
 	if query.User == "" || len(query.QOSs) > 0 {
 		return append(quotas, rules.ForAccounts(query.Accounts)...), query.Accounts, nil
@@ -117,22 +114,22 @@ func qosNames(rules *quota.Rules) string {
 }
 
 // measure adds the accounts' budgets, and reads history for their use and for the pace of each quota that is spent.
-func (r *Reader) measure(
+func (r *reader) measure(
 	ctx context.Context, rules *quota.Rules, facts *cluster.Facts, quotas []quota.Quota, accounts []string, now time.Time,
 ) []quota.Quota {
-	paceOver := cmp.Or(r.PaceOver, DefaultPaceOver)
-	quotas = slices.Grow(quotas, len(r.Budgets)) // the meters point into it
+	paceOver := cmp.Or(r.paceOver, DefaultPaceOver)
+	quotas = slices.Grow(quotas, len(r.budgets)) // the meters point into it
 	var meters []*quota.Meter
 	for i := range quotas {
 		if quotas[i].Kind.IsSpent() && quotas[i].Limit > 0 {
 			meters = append(meters, rules.Meter(&quotas[i], paceOver, now))
 		}
 	}
-	for i := range r.Budgets {
-		budget := &r.Budgets[i]
+	for i := range r.budgets {
+		budget := &r.budgets[i]
 		for _, account := range budget.Accounts {
 			if rules.FindAccount(account) == nil && rules.FindAccount("root") != nil && !facts.Hides("usage") {
-				r.Notes.Add(fmt.Sprintf("Budget %q names account %q, which this cluster does not have: check the settings.", budget.Name, account))
+				r.notes.Add(fmt.Sprintf("Budget %q names account %q, which this cluster does not have: check the settings.", budget.Name, account))
 			}
 		}
 		if rules.Covers(budget, accounts) {
@@ -145,29 +142,29 @@ func (r *Reader) measure(
 	}
 	sight, all := r.accountingSight(ctx, facts), len(meters)
 	if meters = slices.DeleteFunc(meters, func(m *quota.Meter) bool { return !r.sees(sight, &m.Filter) }); len(meters) < all {
-		r.Notes.Add("This cluster hides other people's jobs (PrivateData), so the pace of a shared quota and the use of a budget are unknown.")
+		r.notes.Add("This cluster hides other people's jobs (PrivateData), so the pace of a shared quota and the use of a budget are unknown.")
 	}
 	if err := r.feed(ctx, meters); err != nil && ctx.Err() == nil {
-		r.Notes.AddMissing("The pace of use and the budgets are unknown: " + err.Error())
+		r.notes.AddMissing("The pace of use and the budgets are unknown: " + err.Error())
 	}
 	return quotas
 }
 
 // sees reports whether accounting shows the caller every job that a filter selects.
-func (r *Reader) sees(sight slurm.Sight, filter *job.Filter) bool {
+func (r *reader) sees(sight slurm.Sight, filter *job.Filter) bool {
 	isHidden := func(account string) bool { return !slices.Contains(sight.Accounts, account) }
-	return sight.Everything || slices.Equal(filter.Users, []string{r.Caller}) || len(filter.Accounts) > 0 && !slices.ContainsFunc(filter.Accounts, isHidden)
+	return sight.Everything || slices.Equal(filter.Users, []string{r.caller}) || len(filter.Accounts) > 0 && !slices.ContainsFunc(filter.Accounts, isHidden)
 }
 
 // feed reads history once for each distinct selection, since the limits of one owner share theirs.
-func (r *Reader) feed(ctx context.Context, meters []*quota.Meter) error {
+func (r *reader) feed(ctx context.Context, meters []*quota.Meter) error {
 	groups := map[string][]*quota.Meter{}
 	for _, m := range meters {
 		key := fmt.Sprint(m.Filter)
 		groups[key] = append(groups[key], m)
 	}
 	for _, group := range groups {
-		for j, err := range history.Jobs(ctx, r.History, history.Query{Filter: group[0].Filter, AllocationsOnly: true}) {
+		for j, err := range history.Jobs(ctx, r.history, history.Query{Filter: group[0].Filter, AllocationsOnly: true}) {
 			if err != nil {
 				return err
 			}

@@ -9,41 +9,53 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
-// Reader reads one cluster. It keeps no state, so it may be shared.
-type Reader struct {
-	Client  *slurm.Client
-	History history.Source
-	Notes   *history.Notes
-	Now     func() time.Time
-	// Caller is the login that Slurm sees, which decides what PrivateData hides.
-	Caller string
-	// Budgets are the allowances from the settings, and PaceOver replaces DefaultPaceOver.
-	Budgets  []limits.Allowance
-	PaceOver time.Duration
+// reader reads one cluster.
+type reader struct {
+	client  *slurm.Client
+	history history.Source
+	notes   *history.Notes
+	now     func() time.Time
+	// caller is the login that Slurm sees, which decides what PrivateData hides.
+	caller   string
+	budgets  []limits.Allowance
+	paceOver time.Duration
+	// isConfined keeps other people's use and jobs out of an explanation, for a viewer who sees less than the caller.
+	isConfined bool
+	// lacks is set where there is no cluster to ask.
+	lacks error
 }
 
-// facts insists on the cluster's settings, which History gives up on after a moment.
-func (r *Reader) facts(ctx context.Context) (cluster.Facts, error) {
-	if facts := r.History.Facts(ctx); facts.IsKnown() {
+func readerOf(s *app.Session) *reader {
+	caller, _ := s.Caller() //nolint:errcheck // one with no name is taken to see the least
+	return &reader{
+		client: s.Slurm, history: s.Everyone(), notes: s.Notes, now: s.Now, caller: caller,
+		paceOver: time.Duration(s.Settings.Quota.Pace), isConfined: !s.SeesAsCaller(), lacks: s.Need(app.AskSlurm),
+	}
+}
+
+// facts insists on the cluster's settings, which the history gives up on after a moment.
+func (r *reader) facts(ctx context.Context) (cluster.Facts, error) {
+	if facts := r.history.Facts(ctx); facts.IsKnown() {
 		return facts, nil
 	}
-	text, err := r.Client.Describe(ctx)
+	text, err := r.client.Describe(ctx)
 	return text.Facts(), err
 }
 
 // sight returns what the caller sees of records of a kind, such as "jobs".
-func (r *Reader) sight(ctx context.Context, facts *cluster.Facts, kind string) slurm.Sight {
-	if !facts.Hides(kind) || r.Caller == "root" {
+func (r *reader) sight(ctx context.Context, facts *cluster.Facts, kind string) slurm.Sight {
+	if !facts.Hides(kind) || r.caller == "root" {
 		return slurm.Sight{Everything: true}
 	}
-	if r.Caller != "" {
-		if sight, err := r.Client.SightOf(ctx, r.Caller); err == nil {
+	if r.caller != "" {
+		if sight, err := r.client.SightOf(ctx, r.caller); err == nil {
 			return sight
 		}
 	}
@@ -51,8 +63,8 @@ func (r *Reader) sight(ctx context.Context, facts *cluster.Facts, kind string) s
 }
 
 // accountingSight is sight for the accounting database, which has a PrivateData of its own.
-func (r *Reader) accountingSight(ctx context.Context, controller *cluster.Facts) slurm.Sight {
-	if facts, err := r.Client.AccountingFacts(ctx); err == nil {
+func (r *reader) accountingSight(ctx context.Context, controller *cluster.Facts) slurm.Sight {
+	if facts, err := r.client.AccountingFacts(ctx); err == nil {
 		return r.sight(ctx, &facts, "jobs")
 	}
 	return r.sight(ctx, controller, "jobs")
@@ -60,9 +72,9 @@ func (r *Reader) accountingSight(ctx context.Context, controller *cluster.Facts)
 
 // rules returns the limits of accounts, QOS and the named users.
 // If only the accounting database fails, the error comes with what the controller told.
-func (r *Reader) rules(ctx context.Context, facts *cluster.Facts, users ...string) (*quota.Rules, error) {
+func (r *reader) rules(ctx context.Context, facts *cluster.Facts, users ...string) (*quota.Rules, error) {
 	users = slices.DeleteFunc(users, func(user string) bool { return user == "" })
-	records, err := r.Client.Limits(ctx, users)
+	records, err := r.client.Limits(ctx, users)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +87,7 @@ func (r *Reader) rules(ctx context.Context, facts *cluster.Facts, users ...strin
 	if len(records.Associations) == 0 && len(records.QOS) == 0 {
 		return rules, nil // without accounting there are no limits, and nobody to ask for more
 	}
-	return rules, r.Client.CompleteLimits(ctx, records, facts.Name(), users)
+	return rules, r.client.CompleteLimits(ctx, records, facts.Name(), users)
 }
 
 // together runs the tasks at once, and waits for them all.

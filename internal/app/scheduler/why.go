@@ -19,31 +19,36 @@ import (
 // historyPatience is short, since an explanation can do without history.
 const historyPatience = 4 * time.Second
 
-// Queue returns the whole queue, as far as the caller may see it, for queue.List and Why.
-func (r *Reader) Queue(ctx context.Context) (*queue.Situation, error) {
-	s := &queue.Situation{Cluster: r.Client.Cluster}
+// situation returns the whole queue, as far as the caller may see it.
+func (r *reader) situation(ctx context.Context) (*queue.Situation, error) {
+	s := &queue.Situation{Cluster: r.client.Cluster}
 	var queueErr, factsErr error
 	together(
-		func() { s.Queue, queueErr = r.Client.Queue(ctx, slurm.QueueQuery{}) },
+		func() { s.Queue, queueErr = r.client.Queue(ctx, slurm.QueueQuery{}) },
 		func() {
 			if s.Facts, factsErr = r.facts(ctx); factsErr == nil {
 				s.IsWhole = r.sight(ctx, &s.Facts, "jobs").Everything
 			}
 		},
 	)
-	if s.Now = r.Now(); queueErr == nil && s.Facts.IsKnown() && !s.IsWhole {
-		r.Notes.Add("This cluster hides other people's jobs (PrivateData), so places in the queue are unknown.")
+	s.Now = r.now()
+	if queueErr == nil && s.Facts.IsKnown() && !s.IsWhole {
+		r.notes.Add("This cluster hides other people's jobs (PrivateData), so places in the queue are unknown.")
 	}
 	return s, cmp.Or(queueErr, factsErr)
 }
 
-// Why explains entries of the situation's queue. It asks only for what their reasons call for, and a source that
+// explain explains entries of the situation's queue. It asks only for what their reasons call for, and a source that
 // fails costs only its own figures.
-func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*sched.Entry) []queue.Explanation {
+func (r *reader) explain(ctx context.Context, s *queue.Situation, entries []*sched.Entry) []queue.Explanation {
 	wants := wantsOf(entries)
+	if r.isConfined {
+		wants.limitsOf, wants.waitsIn, wants.ended = nil, nil, nil
+	}
 	if wants.freshFacts { // a partition's state and limits change, and the cached ones may be an hour old
-		text, err := r.Client.Describe(ctx)
-		if r.note(ctx, "partitions", err); err == nil {
+		text, err := r.client.Describe(ctx)
+		r.note(ctx, "partitions", err)
+		if err == nil {
 			s.Facts = text.Facts()
 		}
 	}
@@ -56,12 +61,12 @@ func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*sched.E
 	policy := limits.PolicyOf(&s.Facts)
 	ask(len(wants.limitsOf) > 0 && policy.IsEnforced, "limits", func() (err error) { s.Limits, err = r.rules(ctx, &s.Facts, wants.limitsOf...); return err })
 	ask(len(wants.prioritiesIn) > 0 && policy.CountsUse, "priorities", func() (err error) {
-		s.Priorities, err = r.Client.Priorities(ctx, wants.prioritiesIn)
+		s.Priorities, err = r.client.Priorities(ctx, wants.prioritiesIn)
 		return err
 	})
-	ask(wants.nodes, "nodes", func() (err error) { s.NodeStates, err = r.Client.NodeStatuses(ctx); return err })
-	ask(wants.reservations, "reservations", func() (err error) { s.Reservations, err = r.Client.Reservations(ctx); return err })
-	ask(wants.licences, "licences", func() (err error) { s.Licences, err = r.Client.Licences(ctx); return err })
+	ask(wants.nodes, "nodes", func() (err error) { s.NodeStates, err = r.client.NodeStatuses(ctx); return err })
+	ask(wants.reservations, "reservations", func() (err error) { s.Reservations, err = r.client.Reservations(ctx); return err })
+	ask(wants.licences, "licences", func() (err error) { s.Licences, err = r.client.Licences(ctx); return err })
 	tasks = append(tasks, func() { r.readHistory(ctx, s, &wants) })
 	together(tasks...)
 
@@ -72,9 +77,9 @@ func (r *Reader) Why(ctx context.Context, s *queue.Situation, entries []*sched.E
 	return explanations
 }
 
-func (r *Reader) note(ctx context.Context, what string, err error) {
+func (r *reader) note(ctx context.Context, what string, err error) {
 	if err != nil && ctx.Err() == nil {
-		r.Notes.AddMissing("The figures of " + what + " are missing: " + err.Error())
+		r.notes.AddMissing("The figures of " + what + " are missing: " + err.Error())
 	}
 }
 
@@ -128,23 +133,23 @@ func (w *wants) add(e *sched.Entry) {
 }
 
 // readHistory adds how failed dependencies ended, and the waits of recent jobs.
-func (r *Reader) readHistory(ctx context.Context, s *queue.Situation, w *wants) {
+func (r *reader) readHistory(ctx context.Context, s *queue.Situation, w *wants) {
 	patient, cancel := context.WithTimeout(ctx, historyPatience)
 	defer cancel()
 	var endedErr, startedErr error
 	if len(w.ended) > 0 {
-		s.Ended, endedErr = r.History.Lookup(patient, w.ended)
+		s.Ended, endedErr = r.history.Lookup(patient, w.ended)
 	}
 	if len(w.waitsIn) > 0 {
 		window := units.Window{Since: s.Now.Add(-queue.SimilarOver)}
-		s.Started, startedErr = history.Collect(patient, r.History, history.Query{Filter: job.Filter{Window: window, Partitions: w.waitsIn}, AllocationsOnly: true})
+		s.Started, startedErr = history.Collect(patient, r.history, history.Query{Filter: job.Filter{Window: window, Partitions: w.waitsIn}, AllocationsOnly: true})
 		s.Started = slices.DeleteFunc(s.Started, func(j *job.Job) bool { return !window.Contains(j.Start) })
 	}
 	switch err := cmp.Or(endedErr, startedErr); {
 	case err == nil, ctx.Err() != nil, errors.Is(err, slurm.ErrAccountingOff):
 	case patient.Err() != nil:
-		r.Notes.Add("Slurm's accounting was slow, so what earlier jobs did is left out. `sfit wait` shows how long jobs wait.")
+		r.notes.Add("Slurm's accounting was slow, so what earlier jobs did is left out. `sfit wait` shows how long jobs wait.")
 	default:
-		r.Notes.Add("What earlier jobs did is left out: " + err.Error())
+		r.notes.Add("What earlier jobs did is left out: " + err.Error())
 	}
 }

@@ -49,6 +49,14 @@ const (
 	Amber Color = "amber"
 )
 
+// Add appends a slot, with a value for each series.
+func (c *Chart) Add(slot Slot, values ...units.Maybe[float64]) {
+	c.Slots = append(c.Slots, slot)
+	for i, value := range values {
+		c.Series[i].Values = append(c.Series[i].Values, value)
+	}
+}
+
 // Highest returns the top of the highest stack or point.
 func (c *Chart) Highest() float64 {
 	highest := 0.0

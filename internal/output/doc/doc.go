@@ -161,6 +161,13 @@ func (f *Facts) Add(label, text string) {
 	}
 }
 
+// AddCode is Add for a path or a command.
+func (f *Facts) AddCode(label, text string) {
+	if text != "" {
+		*f = append(*f, Fact{Label: label, Text: text, IsCode: true})
+	}
+}
+
 // Meters are labelled bars.
 type Meters []Meter
 
@@ -187,6 +194,16 @@ type Code struct {
 	Lines []string
 	// Shorter stands in for lines that would fill a screen.
 	Shorter string
+	// IsOption marks one line that is only a part of a command, and so may follow its lead.
+	IsOption bool
+}
+
+// Within returns the lines for a medium of some width, which is zero where there is no limit.
+func (b Code) Within(width int) []string {
+	if b.Shorter != "" && width > 0 && len(b.Lines[0]) > width*3/2 {
+		return []string{b.Shorter}
+	}
+	return b.Lines
 }
 
 // Paste makes Code.

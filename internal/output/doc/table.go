@@ -45,6 +45,8 @@ type Column struct {
 	ShrinksLast bool
 	// Spare lets a narrow medium drop the column; the highest goes first.
 	Spare int
+	// IsMinor lets a phone drop the column too.
+	IsMinor bool
 }
 
 // Abbreviated returns the heading for a medium with little room.
@@ -93,3 +95,6 @@ func NumberCell(text string) Cell { return Cell{Span: Span{Text: text}, IsNumber
 
 // TextCell is text in a tone.
 func TextCell(text string, tone Tone) Cell { return Cell{Span: Span{text, tone}} }
+
+// Becomes stands between an old and a new value in a cell. A terminal without Unicode draws it in ASCII.
+const Becomes = " → "

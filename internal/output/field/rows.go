@@ -15,14 +15,18 @@ func (t Table[T]) Of(rows []T) *doc.Table {
 }
 
 func (f Field[T]) column() doc.Column {
-	return doc.Column{Name: f.Name, Title: f.Title, Header: f.Header, Help: f.Help, Shrinks: f.Shrinks, Spare: f.Spare}
+	return doc.Column{
+		Name: f.Name, Title: f.Title, Header: f.Header, Help: f.Help, Shrinks: f.Shrinks, IsMinor: f.IsMinor, Spare: f.Spare,
+	}
 }
 
 // Row returns one row of that table.
 func (t Table[T]) Row(row T) doc.Row {
 	cells := make([]doc.Cell, len(t))
 	for i, f := range t {
-		cells[i] = f.Value(row).Cell()
+		if f.Value != nil {
+			cells[i] = f.Value(row).Cell()
+		}
 		if f.Adorn != nil {
 			f.Adorn(row, &cells[i])
 		}
@@ -30,14 +34,17 @@ func (t Table[T]) Row(row T) doc.Row {
 	return doc.Row{Cells: cells}
 }
 
-// Sum returns a row of totals, which is blank where a figure is unknown. A first cell that is blank takes the label.
+// Sum returns a row of totals, which is blank where a figure is unknown. The first blank cell takes the label.
 func (t Table[T]) Sum(label string, total T) doc.Row {
 	cells := make([]doc.Cell, len(t))
 	for i, f := range t {
+		if f.Value == nil {
+			continue
+		}
 		if value := f.Value(total); value.IsKnown() {
 			cells[i] = value.Cell()
-		} else if i == 0 {
-			cells[i].Text = label
+		} else {
+			cells[i].Text, label = label, ""
 		}
 	}
 	return doc.Row{Cells: cells}
@@ -58,8 +65,8 @@ func Lift[T, Part any](fields Table[Part], part func(T) Part) Table[T] {
 	lifted := make(Table[T], len(fields))
 	for i, f := range fields {
 		lifted[i] = Field[T]{
-			Name: f.Name, Short: f.Short, Title: f.Title, Header: f.Header, Help: f.Help, Shrinks: f.Shrinks, Spare: f.Spare,
-			Value: func(row T) Value { return f.Value(part(row)) },
+			Name: f.Name, Short: f.Short, Title: f.Title, Header: f.Header, Help: f.Help,
+			Shrinks: f.Shrinks, IsMinor: f.IsMinor, Spare: f.Spare, Value: func(row T) Value { return f.Value(part(row)) },
 		}
 		if f.Adorn != nil {
 			lifted[i].Adorn = func(row T, cell *doc.Cell) { f.Adorn(part(row), cell) }

@@ -13,12 +13,13 @@ import (
 type Field[T any] struct {
 	// Name is the JSON and CSV name, in snake_case and ending in its unit. Short is an easier one to type.
 	Name, Short string
-	// Title, Header, Help, Shrinks and Spare describe its column; see doc.Column.
+	// Title, Header, Help, Shrinks, IsMinor and Spare describe its column; see doc.Column.
 	Title, Header, Help string
-	Shrinks             bool
+	Shrinks, IsMinor    bool
 	Spare               int
 	Value               func(T) Value
 	// Adorn, if it is set, adds to a cell what only people see: a link, an indent, a drawing.
+	// A drawing needs no Value.
 	Adorn func(T, *doc.Cell)
 }
 

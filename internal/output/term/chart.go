@@ -24,8 +24,7 @@ func drawChart(s *screen.Screen, c *doc.Chart) {
 			area = resample(series.Values, width)
 		}
 	}
-	labels := map[int]string{height - 1: units.FormatNumber(top), 0: "0"}
-	s.Line(screen.Spaces(labelWidth), s.Paint(doc.Faint, c.Unit))
+	s.Line(screen.Spaces(labelWidth-1), s.Paint(doc.Faint, units.FormatNumber(top)+" "+c.Unit))
 	for row := height - 1; row >= 0; row-- {
 		var line screen.Text
 		for i := range width {
@@ -36,7 +35,7 @@ func drawChart(s *screen.Screen, c *doc.Chart) {
 				line += s.Spark([]float64{filled}, 1)
 			}
 		}
-		axis := screen.Plain(labels[row]).Right(labelWidth-2) + " " + s.Glyph("│", "|")
+		axis := map[int]screen.Text{0: "0"}[row].Right(labelWidth-2) + " " + s.Glyph("│", "|")
 		s.Line(s.Tint(doc.Faint, axis), s.Tint(doc.Command, line))
 	}
 	first, last := slotName(c.Slots[0]), slotName(c.Slots[len(c.Slots)-1])

@@ -3,6 +3,7 @@ package term
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
@@ -68,6 +69,9 @@ func (g *grid) add(row doc.Row) {
 		case cell.Spark != nil:
 			line[i] = g.look.Tint(doc.Command, g.look.Spark(cell.Spark, 0))
 		default:
+			if !g.look.Unicode {
+				cell.Text = strings.Replace(cell.Text, doc.Becomes, " > ", 1)
+			}
 			line[i] = screen.Spaces(2*cell.Depth) + g.look.Paint(cell.Tone, cell.Text)
 		}
 	}

@@ -47,7 +47,9 @@ func Draw(s *screen.Screen, d *doc.Document) {
 func continues(before, block doc.Block) bool {
 	_, followsCode := before.(doc.Code)
 	_, followsProse := before.(doc.Paragraph)
-	switch block.(type) {
+	switch b := block.(type) {
+	case doc.Paragraph:
+		return followsProse && b.Tone == doc.Faint
 	case doc.Facts, doc.Meters:
 		return !followsProse
 	case doc.Code, doc.Notes:
@@ -89,11 +91,18 @@ func drawBlock(s *screen.Screen, block doc.Block) {
 
 func drawHeading(s *screen.Screen, h doc.Heading) {
 	title := screen.Plain(doc.Words(" ", h.Title, h.Scope))
-	if h.Kind != "" && s.Width > 0 { // then it is a name, which may be of any length
+	badge, byline := s.Paint(h.Badge.Tone, h.Badge.Text), screen.Plain(doc.Words("  ", h.Byline...))
+	if h.Kind == "" {
+		s.Paragraph(screen.Join("  ", s.Tint(doc.Strong, title), badge))
+		if byline != "" {
+			s.Paragraph(byline)
+		}
+		return
+	}
+	if s.Width > 0 { // the title is a name, which may be of any length
 		title = s.Cut(title, s.Width)
 	}
-	byline := screen.Plain(doc.Words("  ", h.Byline...))
-	s.Paragraph(screen.Join("  ", s.Tint(doc.Strong, title), s.Paint(h.Badge.Tone, h.Badge.Text), byline))
+	s.Paragraph(screen.Join("  ", s.Tint(doc.Strong, title), badge, byline))
 }
 
 func mark(s *screen.Screen, tone doc.Tone) screen.Text {
@@ -151,13 +160,14 @@ func room(s *screen.Screen, beside, narrowest, widest int) int {
 }
 
 func drawCode(s *screen.Screen, code doc.Code) {
+	if code.IsOption {
+		s.Line(screen.Plain(code.Lead), " ", s.Paint(doc.Command, code.Within(s.Width)[0]))
+		return
+	}
 	if code.Lead != "" {
 		s.Paragraph(screen.Plain(code.Lead))
 	}
-	if code.Shorter != "" && s.Width > 0 && len(code.Lines[0]) > s.Width*3/2 {
-		code.Lines = []string{code.Shorter}
-	}
-	for _, line := range code.Lines {
+	for _, line := range code.Within(s.Width) {
 		s.Line("  ", s.Paint(doc.Command, line))
 	}
 }

@@ -17,8 +17,8 @@ type Question struct {
 	Aliases              []string
 	Group                Group
 	Short, Long, Example string
-	// ReadsFiles offers --from, and NoCSV is for an answer that is no table.
-	ReadsFiles, NoCSV bool
+	// ReadsFiles offers --from, and NoCSV is for an answer that is no table. One that is OnlyHTML shows help otherwise.
+	ReadsFiles, NoCSV, OnlyHTML bool
 
 	// Pages and API are routes of the web view. In them {id} is the argument, and any other wildcard the option of its name.
 	Pages []string
@@ -49,7 +49,28 @@ const (
 
 // All returns the questions, in the order of the web view's menu.
 func All() []*Question {
-	return []*Question{checkup, nodeStates, processes}
+	return []*Question{
+		overviewPage, accountsReport, usersReport, jobList, wasteReport, waitsReport, sizesReport, utilizationReport, quotas,
+		Job, workloadPage, searchPage, wholeReport, advice, scalingStudy, queueList, why, fairshare, checkup, nodeStates,
+		processes,
+	}
 }
 
 func seesOthers(s *app.Session) bool { return s.Viewer.SeesOthers() }
+
+// shown passes an answer to its view, unless there is none: shown(view.Why)(scheduler.Why(ctx, s, request)).
+func shown[Answer any](show func(Answer) view.Forms) func(Answer, error) (view.Forms, error) {
+	return laidOut(func(answer Answer, _ struct{}) (view.Forms, error) { return show(answer), nil }, struct{}{})
+}
+
+// laidOut is shown for a view that takes options, and may refuse them.
+func laidOut[Answer, Options any](
+	show func(Answer, Options) (view.Forms, error), options Options,
+) func(Answer, error) (view.Forms, error) {
+	return func(answer Answer, err error) (view.Forms, error) {
+		if err != nil {
+			return view.Forms{}, err
+		}
+		return show(answer, options)
+	}
+}

@@ -98,15 +98,20 @@ func (f *Form) Selection(s *app.Selection) {
 	f.Period(&s.When)
 }
 
-// Columns declares --columns and --sort, over every field that the answer's main table may have.
-func Columns[T any](f *Form, fields field.Table[T]) {
+// Columns declares --columns and --sort over the fields of the answer's main table. Where other options decide some of
+// those, widen adds all that it may have.
+func Columns[T any](f *Form, fields field.Table[T], widen ...func(field.Table[T]) field.Table[T]) {
 	f.StringSliceVarP(&f.Layout.Columns, "columns", "o", nil, "the `columns` to show, in order")
 	f.StringSliceVar(&f.Layout.Sort, "sort", nil, "sort by `columns`; -name puts the highest first")
 	f.Help = func() string {
 		return "Columns, for --columns and --sort (the longer name is the one in JSON and CSV):\n" + fields.Help()
 	}
 	f.checks = append(f.checks, func() error {
-		_, _, err := view.Arrange(f.Layout, fields, nil, nil)
+		all := fields
+		for _, more := range widen {
+			all = more(all)
+		}
+		_, _, err := view.Arrange(f.Layout, all, nil, nil)
 		return err
 	})
 }

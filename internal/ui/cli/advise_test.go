@@ -49,7 +49,7 @@ func TestAdviseFormsAgree(t *testing.T) {
 func TestAdviseOnAScript(t *testing.T) {
 	path := alignScript(t)
 	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=6G -t 05:00:00\n", "made-up jobs", "!Add --write")
-	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "edits no script")
+	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "changes nothing")
 
 	saved := "JobID|JobName|User|State|Submit|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS\n"
 	for i := 1; i <= 20; i++ {

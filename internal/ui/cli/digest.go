@@ -7,13 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
-	"github.com/sfit-hpc/sfit/internal/app/scheduler"
-	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/letters"
 )
 
@@ -66,16 +61,13 @@ func (o *digestOptions) run(ctx context.Context, a *program) error {
 
 func (o *digestOptions) print(ctx context.Context, a *program, d *notify.Digest) error {
 	switch {
-	case o.output.json:
-		scope := view.ScopeJSON(job.Filter{Users: o.Users, Window: d.Window})
-		return a.writeJSON(field.Named("rows", letters.DigestFields.List(d.Users)), scope)
-	case o.output.csv:
-		return letters.DigestFields.WriteCSV(a.out, d.Users)
+	case o.output.json || o.output.csv:
+		return a.show(letters.Digest(d, o.Users), outputFlags{json: o.output.json, csv: o.output.csv})
 	case len(d.Users) == 0:
 	case o.html != "" && len(o.Users) == 0:
 		return o.html.writeMail(a, a.office().WriterFor(d.Cluster).Summary(d))
 	case o.Send || len(o.Users) == 0:
-		letters.PrintDigest(a.out, d)
+		return a.show(letters.Digest(d, o.Users), outputFlags{})
 	default:
 		return o.printMails(ctx, a, d)
 	}
@@ -102,12 +94,4 @@ func (o *digestOptions) printMails(ctx context.Context, a *program, d *notify.Di
 		}
 	}
 	return nil
-}
-
-func (a *program) quotasOf(ctx context.Context, user string, quick bool) ([]quota.Quota, error) {
-	reader, err := a.scheduler(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return reader.Quotas(ctx, scheduler.QuotaQuery{User: user, Quick: quick})
 }

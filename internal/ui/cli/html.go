@@ -5,13 +5,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/spf13/cobra"
-
-	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
-	"github.com/sfit-hpc/sfit/internal/output/page"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
+	"github.com/sfit-hpc/sfit/internal/output/html"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
-	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
+	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/spf13/cobra"
 )
 
 // htmlFile is the value of --html, and empty without it.
@@ -49,13 +48,6 @@ func (h *htmlFile) add(a *program, cmd *cobra.Command, excluded ...string) {
 
 func (h *htmlFile) wanted() bool { return *h != "" }
 
-// write saves a page. The notes go into it as well as to standard error, since its reader never sees those.
-func (h *htmlFile) write(a *program, p *page.Page) error {
-	p.Banner, p.Notes = a.Origin.Label, append(p.Notes, a.beside().Notes...)
-	p.Footer = "Made by sfit at " + a.Now().Local().Format("2006-01-02 15:04 MST") + "."
-	return h.save(a, strings.TrimSuffix(p.Title+". "+p.Subtitle, ". "), p.Write)
-}
-
 func (h *htmlFile) writeMail(a *program, content notify.Content) error {
 	return h.save(a, content.Subject, func(out io.Writer) error {
 		_, err := io.WriteString(out, content.HTML)
@@ -71,19 +63,9 @@ func (h *htmlFile) save(a *program, title string, write func(io.Writer) error) e
 	return err
 }
 
-func (h *htmlFile) writeCards(a *program, title string, cards []page.Card, remarks ...string) error {
-	p := &page.Page{Notes: remarks}
-	p.Title, p.Subtitle, _ = strings.Cut(title, ", ")
-	p.Subtitle = webview.Capital(webview.WithoutMidnight(p.Subtitle))
-	p.Add(cards...)
-	return h.write(a, p)
-}
-
-func (h *htmlFile) writeReports(a *program, reports []review.Report) error {
-	pages := make([]*page.Page, len(reports))
-	for i, report := range reports {
-		pages[i] = webview.Report(report, nil)
-		pages[i].Add(webview.Why(report.Why)...)
-	}
-	return h.write(a, webview.Join("Jobs", pages))
+// savePage puts the notes into the page as well as on standard error, since its reader never sees those.
+func (a *program) savePage(file htmlFile, forms view.Forms) error {
+	page := html.Page{Document: forms.Doc(a.beside().Notes...), Banner: a.Origin.Label}
+	page.Footer = "Made by sfit at " + a.Now().Local().Format("2006-01-02 15:04 MST") + "."
+	return file.save(a, doc.Words(" ", page.Kind, page.Title, page.Scope), page.Write)
 }

@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/field"
+	"github.com/sfit-hpc/sfit/internal/output/mail"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/view/letters"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func init() { register(newMailCommand) }
@@ -103,8 +102,8 @@ func (o *mailOptions) run(cmd *cobra.Command, a *program, args []string) error {
 }
 
 func (a *program) office() notify.Office {
-	return notify.Office{Session: a.Session, QuotasOf: a.quotasOf, WriterFor: func(cluster string) notify.Writer {
-		return letters.Site{Cluster: cluster, Footer: a.Settings.Mail.Footer, Label: a.Origin.Label}
+	return notify.Office{Session: a.Session, WriterFor: func(cluster string) notify.Writer {
+		return letters.Site{Cluster: cluster, Footer: a.Settings.Mail.Footer, Label: a.Origin.Label, Draw: mail.Draw}
 	}}
 }
 
@@ -148,12 +147,7 @@ func (o *mailOptions) showSpool(a *program) error {
 	if err != nil {
 		return err
 	}
-	if o.output.json {
-		return a.writeJSON(field.Named("waiting", letters.EntryFields.List(spool.Waiting)),
-			field.Named("set_aside", letters.EntryFields.List(spool.Aside)))
-	}
-	letters.PrintSpool(a.out, spool.Dir, spool.Waiting, spool.Aside)
-	return nil
+	return a.show(letters.Spool(spool.Dir, spool.Waiting, spool.Aside), outputFlags{json: o.output.json})
 }
 
 func (o *mailOptions) preview(a *program, sender notify.Sender, message notify.Message) error {

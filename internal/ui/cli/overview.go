@@ -29,7 +29,7 @@ func runOverview(cmd *cobra.Command, a *program) error {
 	default:
 		return app.Invalidf("--%s is for a job's report: give the job's id too; `sfit jobs` lists yours", misplaced)
 	}
-	overview, err := live.OverviewOf(cmd.Context(), a.Session, time.Duration(a.choice.Timeout), a.quotasOf)
+	overview, err := live.OverviewOf(cmd.Context(), a.Session, time.Duration(a.choice.Timeout))
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
@@ -31,8 +30,6 @@ type program struct {
 	// notes are printed on standard error after the answer.
 	notes     []string
 	isPartial bool
-
-	queue *queue.Situation
 }
 
 func newProgram(process Process) *program {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -42,18 +41,24 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 	addForm(cmd, form)
 	var output outputFlags
 	output.add(cmd, !q.NoCSV)
+	if q.OnlyHTML {
+		cmd.Flags().Lookup("json").Hidden, cmd.Flags().Lookup("csv").Hidden = true, true
+	}
 	if q.ReadsFiles {
 		a.addFrom(cmd)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		form.Args = args
-		form.Layout.ForPrograms = output.json || output.csv
+		form.Layout.ForPrograms, form.Layout.AsCSV = output.json || output.csv, output.csv
 		form.Layout.OnTerminal = a.out.Width > 0 && output == outputFlags{}
 		if err := form.Check(); err != nil {
 			return err
 		}
 		if q.Arguments == "" && len(args) > 0 {
 			return app.Invalidf("`%s` takes only flags: leave out %q", cmd.CommandPath(), args[0])
+		}
+		if q.OnlyHTML && output.html == "" {
+			return cmd.Help()
 		}
 		if err := a.checkOutput(string(output.html)); err != nil {
 			return err
@@ -90,6 +95,9 @@ func (o *outputFlags) add(cmd *cobra.Command, hasCSV bool) {
 
 // show writes an answer in the form that was chosen, and returns its outcome as an exit code.
 func (a *program) show(forms view.Forms, output outputFlags) (err error) {
+	if forms.Note != "" {
+		a.Notes.Add(forms.Note)
+	}
 	switch {
 	case output.json && forms.JSON == nil, output.csv && forms.CSV == nil:
 		return app.Invalidf("this answer has no such form: leave out --json and --csv, or try the other")
@@ -101,7 +109,7 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 		}
 		err = forms.CSV(a.out)
 	case output.html != "":
-		err = a.savePage(string(output.html), forms)
+		err = a.savePage(output.html, forms)
 	default:
 		term.Draw(a.out, forms.Doc())
 	}
@@ -110,5 +118,3 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 	}
 	return exitCode(map[view.Outcome]int{view.Failed: exitFailed, view.ConditionHolds: exitCondition}[forms.Outcome])
 }
-
-func (a *program) savePage(string, view.Forms) error { return errors.New("no page yet") }

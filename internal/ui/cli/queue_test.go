@@ -123,8 +123,8 @@ func TestBudgetSettings(t *testing.T) {
 		code     int
 		want     []string
 	}{
-		{whole, 0, []string{"Budget bio: CPU time  2026-03-01 to 2027-02-28", "of 1,000 core-hours", "it has run out"}},
-		{whole + "resource = 'gpu'\nend = '2026-03-31'\nname = 'spring'", 0, []string{"Budget spring: GPU time  2026-03-01 to 2026-03-31", "to its end"}},
+		{whole, 0, []string{"Budget bio: CPU time  (2026-03-01 to 2027-02-28)", "of 1,000 core-hours", "it has run out"}},
+		{whole + "resource = 'gpu'\nend = '2026-03-31'\nname = 'spring'", 0, []string{"Budget spring: GPU time  (2026-03-01 to 2026-03-31)", "to its end"}},
 		{"accounts = ['bio']\nhours = 1000\nstart = 2027-01-01", 0, []string{"0 of 1,000 core-hours", "has not begun"}},
 		{"accounts = ['bio']\nhours = 1e6\nstart = 2025-06-01\nend = 2025-06-30", 0, []string{"has ended"}},
 		{"accounts = ['boi']\nhours = 1\nstart = 2026-03-01", 0, []string{`account "boi", which this cluster does not have`}},

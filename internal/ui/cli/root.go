@@ -54,7 +54,7 @@ func commandsFor(args []string) []func(*program) *cobra.Command {
 func Commands() *cobra.Command { return newRoot(newProgram(Process{}), commands) }
 
 func newRoot(a *program, subcommands []func(*program) *cobra.Command) *cobra.Command {
-	root := newJobCommand(a)
+	root := commandOf(a, catalog.Job)
 	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
 	root.Short = "What your Slurm jobs really used, and what to request next time"
 	root.Long = root.Short + ".\n\nAlone, sfit shows how your jobs are doing. With job ids, it reports on each."

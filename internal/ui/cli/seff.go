@@ -3,15 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/spf13/cobra"
-
-	"github.com/sfit-hpc/sfit/internal/analysis/findings"
-	"github.com/sfit-hpc/sfit/internal/analysis/usage"
-	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/jobs"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/spf13/cobra"
 )
 
 func init() { register(newSeffCommand) }
@@ -72,48 +69,15 @@ func runSeff(ctx context.Context, a *program, id string, debug bool) error {
 	if err != nil {
 		return fail(seffNotFound, "Job not found.")
 	}
-	found, err := history.Find(ctx, a.Jobs(), []job.Ref{ref})
+	answer, err := jobs.SeffOf(ctx, a.Session, ref)
 	if err != nil {
 		return err
-	}
-	jobs := found[0].Jobs
-	if len(jobs) == 0 {
+	} else if answer.Job == nil {
 		return fail(seffNotFound, "Job not found.")
 	}
-	a.Sample(ctx, a.Notes, jobs)
-
-	// Of an array, seff shows the one task whose raw id is the array's: the one that was split off last.
-	shown := jobs[0]
-	if at := slices.IndexFunc(jobs, func(j *job.Job) bool { return j.Raw == ref.Number }); at >= 0 {
-		shown = jobs[at]
-	} else if shown.ID.InArray() {
-		shown = jobs[len(jobs)-1]
-	}
-	if shown.ID.Kind == job.Remainder {
-		err = fail(seffRemainder, fmt.Sprintf("Badly formatted array jobid %s with task_id = -2", shown.ID.Number))
-	} else {
-		printSeff(ctx, a, shown, debug)
-	}
-	if ref.Kind != job.Task && shown.ID.InArray() && shown.ID.Number == ref.Number {
-		totals := usage.TotalsOf(jobs)
-		view.SeffArray(a.out, &totals)
-	}
-	if err != nil {
-		return err
+	term.Draw(a.out, view.Seff(answer, debug))
+	if shown := answer.Job.ID; shown.Kind == job.Remainder {
+		return fail(seffRemainder, fmt.Sprintf("Badly formatted array jobid %s with task_id = -2", shown.Number))
 	}
 	return exitCode(exitDone) // 3 means something else in seff, so a partial answer must not give it
-}
-
-func printSeff(ctx context.Context, a *program, j *job.Job, debug bool) {
-	if debug {
-		view.SeffData(a.out, j)
-	}
-	facts := a.Jobs().Facts(ctx)
-	view.Seff(a.out, j, facts.Version())
-	if status := j.Exit.Or(job.Exit{}).Status; findings.MayBeSignal(status, facts.Version()) {
-		a.Notes.Add(fmt.Sprintf("The exit code may be %d: before Slurm 25.11, sacct prints that as %d too.", status+128, status))
-	}
-	if use := j.Usage(); j.State != job.Pending && (!use.CPUEfficiency().IsKnown() || !use.MemoryEfficiency().IsKnown()) {
-		a.Notes.Add(fmt.Sprintf("A zero above stands for a figure that was not measured: see `sfit %s`.", j.ID))
-	}
 }

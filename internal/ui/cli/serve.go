@@ -13,22 +13,20 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/site"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
-	"github.com/sfit-hpc/sfit/internal/source/demo"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/web"
+	"github.com/spf13/cobra"
 )
 
 func init() { register(newServeCommand) }
 
 type serveOptions struct {
-	selection selection
-	listen    string
-	proxy     bool
+	request site.Request
+	listen  string
 }
 
 func newServeCommand(a *program) *cobra.Command {
@@ -52,10 +50,10 @@ each person only what Slurm's roles allow.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.listen, "listen", "", "a loopback `port`, or unix:PATH (default: any free port)")
-	flags.BoolVar(&options.proxy, "proxy", false, "serve everyone's jobs behind the site's proxy")
-	flags.BoolVarP(&options.selection.all, "all", "a", false, "everyone's jobs, as far as you may see them")
-	flags.StringSliceVarP(&options.selection.accounts, "account", "A", nil, "these `accounts`, with all their users")
-	flags.StringVarP(&options.selection.since, "since", "S", "", "sync from this `date` (default: a year ago)")
+	flags.BoolVar(&options.request.IsShared, "proxy", false, "serve everyone's jobs behind the site's proxy")
+	flags.BoolVarP(&options.request.All, "all", "a", false, "everyone's jobs, as far as you may see them")
+	flags.StringSliceVarP(&options.request.Accounts, "account", "A", nil, "these `accounts`, with all their users")
+	flags.StringVarP(&options.request.Since, "since", "S", "", "sync from this `date` (default: a year ago)")
 	a.addFrom(cmd)
 	catalog.Exclusive(cmd.Flags(), "account", "all")
 	catalog.Exclusive(cmd.Flags(), "account", "proxy")
@@ -72,12 +70,12 @@ func (o *serveOptions) run(ctx context.Context, a *program) error {
 		return app.BadOptionf("listen", "%w", err)
 	}
 	var gate web.Gate = web.TokenGate{Token: rand.Text()}
-	if o.proxy {
+	if o.request.IsShared {
 		if gate, err = proxyGate(a, address, place); err != nil {
 			return app.AsInvalid(err)
 		}
 	}
-	site, err := o.site(ctx, a)
+	served, err := site.Open(ctx, a.Session, o.request)
 	if err != nil {
 		return err
 	}
@@ -94,10 +92,7 @@ func (o *serveOptions) run(ctx context.Context, a *program) error {
 		defer printing.Unlock()
 		a.printMessage("sfit: ", doc.Bad, fmt.Sprintf("%s: %v", time.Now().Format(time.DateTime), err))
 	}
-	server := &web.Server{Site: site, Gate: gate, Hosts: a.Settings.Serve.Hosts, Log: report}
-	if a.choice.Demo {
-		server.DemoLabel = demo.Label
-	}
+	server := &web.Server{Site: served, Gate: gate, Hosts: a.Settings.Serve.Hosts, Log: report}
 	a.printNotes(true)
 	if err := announce(ctx, a, listener.Addr(), gate); err != nil {
 		return err
@@ -106,7 +101,7 @@ func (o *serveOptions) run(ctx context.Context, a *program) error {
 	synced := make(chan struct{})
 	go func() {
 		defer close(synced)
-		site.Run(ctx, server.Prepare, report)
+		served.Run(ctx, server.Prepare, report)
 	}()
 	err = web.Serve(ctx, listener, server.Handler())
 	stop()
@@ -164,7 +159,7 @@ func announce(ctx context.Context, a *program, address net.Addr, gate web.Gate) 
 	if err != nil {
 		host = "HOST"
 	}
-	if me, err := a.Me(); err == nil && !a.choice.Demo {
+	if me, err := a.Me(); err == nil && a.Can(app.ReachHosts) {
 		host = me + "@" + host
 	}
 	a.out.Paragraph("Open this address. Whoever has it sees what you see, so keep it to yourself:")

@@ -6,16 +6,17 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/sfit-hpc/sfit/internal/app/live"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/tui"
 	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/now"
+	"github.com/spf13/cobra"
 )
 
 func init() { register(newTopCommand) }
@@ -85,12 +86,12 @@ func (a *program) showFullScreen(ctx context.Context, top *live.Top, probe confi
 		Look: a.out.Look, Scope: now.ScreenTitle(top), User: top.User, Order: top.Order, OpensOnlyJob: len(top.Refs) == 1,
 		Interval: top.Interval, Now: a.Now, Follow: top.Run, Watch: top.Watch, Probe: prober.Look,
 		Why: func(ctx context.Context, ref job.Ref) (tui.Printer, error) {
-			explanations, err := a.explain(ctx, []job.Ref{ref})
-			return func(s *screen.Screen) { printExplanations(s, explanations) }, err
+			explanations, err := scheduler.Why(ctx, a.Session, scheduler.WhyRequest{IDs: []string{ref.String()}})
+			return func(s *screen.Screen) { term.Draw(s, view.Why(explanations).Doc()) }, err
 		},
 		Report: func(ctx context.Context, ref job.Ref) (tui.Printer, bool, error) {
 			report, isFinal, err := top.Report(ctx, ref)
-			return func(s *screen.Screen) { view.Report(s, report, view.ReportOptions{}) }, isFinal, err
+			return func(s *screen.Screen) { term.Draw(s, view.Report(report, view.ReportOptions{})) }, isFinal, err
 		},
 	})
 	if err != nil {

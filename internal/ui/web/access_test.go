@@ -1,7 +1,6 @@
 package web
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -9,17 +8,20 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/source/demo"
 )
 
 // everyPath fills in each route with names and ids of several people's. A new route joins the tests by itself.
 func everyPath(t *testing.T) []string {
 	values := map[string][]string{
 		"{$}": {""}, "{user}": {"ana", "bruno", "chloe"}, "{account}": {"bio", "physics", "life", "root"},
-		"{id}": {"48120", "48050", "48005", "48128", "99999"}, "{name}": slices.Collect(maps.Keys(reports())),
+		"{id}": {"48120", "48050", "48005", "48128", "99999"},
 	}
 	var paths []string
-	for _, pattern := range slices.Concat(slices.Collect(maps.Keys(pageRoutes())), slices.Collect(maps.Keys(apiRoutes()))) {
+	var patterns []string
+	for _, q := range (&Server{}).questions() {
+		patterns = append(append(patterns, q.Pages...), strings.Fields(q.API)...)
+	}
+	for _, pattern := range patterns {
 		start, wildcard, hasWildcard := strings.Cut(pattern, "{")
 		if !hasWildcard {
 			paths = append(paths, pattern)
@@ -88,7 +90,7 @@ func TestTheStoreShowsWhatMemoryDoes(t *testing.T) {
 
 func TestEachRoleSeesItsShare(t *testing.T) {
 	site := newTestSite(t, inMemory(unchanged))
-	site.Site.Admins = []string{"manager"}
+	site.settings.Serve.Admins = []string{"manager"}
 	people := []string{"ana", "bruno", "chloe", "goran", "dev"}
 	for login, want := range map[string][]string{
 		"ana": {"ana"}, "bruno": {"ana", "bruno"}, "goran": {"chloe", "goran"}, "root": people, "manager": people, "Root": nil,
@@ -99,7 +101,7 @@ func TestEachRoleSeesItsShare(t *testing.T) {
 		}
 	}
 	// Slurm has not confirmed the roles for hours.
-	site.Site.Now = func() time.Time { return demo.Start.Add(5 * time.Hour) }
+	*site.late = 5 * time.Hour
 	for login, want := range map[string]int{"bruno": http.StatusNotFound, "root": http.StatusNotFound, "ana": http.StatusOK, "manager": http.StatusOK} {
 		if got := site.as(login, "/jobs/48120").Code; got != want {
 			t.Errorf("with old roles, %s gets %d, want %d", login, got, want)

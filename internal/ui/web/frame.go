@@ -1,129 +1,133 @@
 package web
 
 import (
-	"io"
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/app/browse"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/output/page"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
+	"github.com/sfit-hpc/sfit/internal/output/html"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
+	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/spf13/pflag"
 )
 
-func (r *request) writePage(out io.Writer, show func(*request) (*page.Page, error)) error {
-	p, err := show(r)
-	if err != nil {
-		return err
+// Every link keeps the time that was chosen, and a link about the same jobs keeps their owners too.
+var (
+	timeParameters = []string{"period", "since", "until", "month"}
+	carried        = append([]string{"user", "account", "partition", "qos"}, timeParameters...)
+)
+
+// page puts a document into the site's frame.
+func (r *request) page(d *doc.Document, api string) *html.Page {
+	s, status := r.session, r.server.Site.Status()
+	leaf, _ := strconv.Atoi(r.query.Get("page")) //nolint:errcheck // anything else is the first
+	site := &html.Site{
+		Cluster: status.Cluster, Home: r.url("./", false), Sections: r.menu(), Freshness: view.Freshness(status, s.Now()),
+		URL: r.url, Leaf: leaf, Search: html.Form{
+			Action: rootOf(r.Request) + "search", Kept: hidden(r.only(timeParameters)),
+			Inputs: []html.Input{{Name: "q", Value: r.query.Get("q"), Label: "Search", Hint: "Job id, name or user"}},
+		},
 	}
-	r.frame(p, r.period != nil)
-	r.header.Set("Content-Type", "text/html; charset=utf-8")
-	return p.Write(out)
+	if r.form != nil {
+		r.addControls(site)
+	}
+	if api != "" {
+		api = strings.Replace(api[1:], "{id}", url.PathEscape(r.PathValue("id")), 1)
+		site.Downloads = []html.Link{
+			{Text: "CSV", URL: r.changed(api, url.Values{"before": nil, "format": {"csv"}})},
+			{Text: "JSON", URL: r.changed(api, url.Values{"before": nil})},
+		}
+	}
+	footer := doc.Words(" ", view.WhoLooks(s.Viewer), "Times are in "+s.Now().Local().Format("MST")+".")
+	return &html.Page{Document: d, Site: site, Banner: s.Origin.Label, Footer: footer}
 }
 
-// frame adds what every served page has.
-func (r *request) frame(p *page.Page, hasPeriod bool) {
-	status := r.server.Site.Status()
-	p.Banner, p.Footer = r.server.DemoLabel, "Times are in "+r.site.Now().Local().Format("MST")+"."
-	p.Site = &page.Site{
-		Cluster: r.server.Site.Cluster, Home: r.links.To(""), Sections: r.sections(), Viewer: r.whoLooks(),
-		Search: page.Form{Action: r.links.Root + "search", Kept: hidden(r.links.Period), Inputs: []page.Input{
-			{Name: "q", Value: r.query.Get("q"), Label: "Search", Hint: "Job id, name or user"},
-		}},
-		Freshness: freshness(status, r.site.Now()), IsStale: status.IsStale || status.Problem != nil || status.IsFilling,
+func (r *request) menu() (links []html.Link) {
+	add := func(text, path string) {
+		links = append(links, html.Link{Text: text, URL: r.url(doc.Address("./"+path), false), IsCurrent: path == r.here()})
 	}
-	if !hasPeriod {
-		return
+	for _, q := range catalog.All() {
+		if q.Menu != "" && (q.ShowsTo == nil || q.ShowsTo(r.session)) {
+			add(q.Menu, strings.TrimSuffix(q.Pages[0][1:], "{$}"))
+		}
 	}
-	for _, choice := range presets() {
-		address := r.changed(r.here(), "period", choice.name, "since", "", "until", "", "before", "")
-		p.Site.Periods = append(p.Site.Periods, page.Link{Text: choice.label, URL: address, IsCurrent: choice.name == r.period.preset})
+	if viewer := r.session.Viewer; viewer.Login != "" && viewer.SeesOthers() {
+		add("My jobs", "users/"+url.PathEscape(viewer.Login))
 	}
-	p.Site.Dates = r.form("Show", page.Input{Name: "since", Label: "From", Type: "date", Value: day(r.period.Since)},
-		page.Input{Name: "until", Label: "Before", Type: "date", Value: day(r.period.Until)})
-	p.Site.Dates.Kept = slices.DeleteFunc(p.Site.Dates.Kept, func(kept page.Input) bool { return kept.Name == "period" })
-	p.Notes = append(p.Notes, r.site.Caveats(r.period.Window)...)
+	return links
 }
 
-func freshness(status browse.Status, now time.Time) string {
-	if status.IsFixed {
-		return "From saved records, which do not change."
+// addControls shows the options that the question has declared.
+func (r *request) addControls(site *html.Site) {
+	if sort := r.form.Lookup("sort"); sort != nil {
+		site.Order = strings.Join(sort.Value.(pflag.SliceValue).GetSlice(), ",")
 	}
-	text := "Not synced yet."
-	if age := now.Sub(status.Synced); !status.Synced.IsZero() && age < time.Minute {
-		text = "Synced under a minute ago."
-	} else if !status.Synced.IsZero() {
-		text = "Synced " + units.FormatDuration(age.Truncate(time.Minute)) + " ago."
+	var inputs []html.Input
+	for _, control := range r.form.Controls {
+		value := strings.Join(r.query[control.Option], ",")
+		if control.Choices != nil && value != "" && !slices.Contains(control.Choices[1:], value) {
+			control.Choices = append(slices.Clip(control.Choices), value)
+		}
+		if r.PathValue(control.Option) == "" && (control.Option != "user" || r.session.Viewer.SeesOthers()) {
+			inputs = append(inputs, html.Input{
+				Name: control.Option, Value: value, Label: control.Label, Hint: control.Hint, Choices: control.Choices,
+			})
+		}
 	}
-	switch {
-	case status.Problem != nil:
-		return text + " The last sync failed; the output of sfit serve says why."
-	case status.IsFilling:
-		return text + " Jobs are still being read, so the figures are incomplete."
+	if len(inputs) > 0 {
+		site.Filters = r.formOf("Filter", inputs)
 	}
-	return text
+	if r.form.Lookup("period") != nil {
+		r.addPeriod(site)
+	}
+}
+
+func (r *request) addPeriod(site *html.Site) {
+	get := r.query.Get
+	when := app.When{Since: get("since"), Until: get("until"), Month: get("month"), Period: get("period")}
+	if when == (app.When{}) {
+		when.Period = app.ThirtyDays
+	}
+	for _, period := range app.Periods {
+		only := url.Values{"period": {period.Name}, "since": nil, "until": nil, "month": nil, "before": nil}
+		site.Periods = append(site.Periods, html.Link{
+			Text: view.PeriodTitles[period.Name], URL: r.changed(r.here(), only), IsCurrent: period.Name == when.Period,
+		})
+	}
+	window, _ := r.session.Window(when, report.Usual) //nolint:errcheck // dates that were refused are shown again
+	site.Dates = r.formOf("Show", []html.Input{
+		{Name: "since", Label: "From", Type: "date", Value: day(window.Since)},
+		{Name: "until", Label: "Before", Type: "date", Value: day(window.Until)},
+	}, "period", "month")
 }
 
 func day(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.Local().Format(time.DateOnly)
+	return units.KnownIf(t.Local().Format(time.DateOnly), !t.IsZero()).Or("")
 }
 
-func (r *request) sections() []page.Link {
-	var sections []page.Link
-	add := func(text, path string) {
-		sections = append(sections, page.Link{Text: text, URL: r.links.To(path), IsCurrent: path == r.here()})
-	}
-	add("Overview", "")
-	if r.site.IsOperator || len(r.site.Coordinates) > 0 {
-		add("Accounts", "accounts")
-		add("Users", "users")
-	}
-	add("Jobs", "jobs")
-	add("Waste", "waste")
-	add("Waits", "waits")
-	if r.site.HasQuotas() {
-		add("Quotas", "quotas")
-	}
-	if r.site.Login != "" && (r.site.IsOperator || len(r.site.Coordinates) > 0) {
-		add("My jobs", "users/"+url.PathEscape(r.site.Login))
-	}
-	return sections
-}
-
-func (r *request) whoLooks() string {
-	switch who := "You are " + r.site.Login; {
-	case r.site.Login == "":
-		return ""
-	case r.site.IsOperator:
-		return who + "."
-	case len(r.site.Coordinates) > 0:
-		return who + ", and see your own jobs and those of " + strings.Join(r.site.Coordinates, ", ") + "."
-	default:
-		return who + ", and see your own jobs."
-	}
-}
-
-// form changes some of this page's parameters, keeps the others, and goes back to the first rows.
-func (r *request) form(button string, inputs ...page.Input) *page.Form {
+// formOf changes some of this page's parameters, drops some, keeps the others, and goes back to the first rows.
+func (r *request) formOf(button string, inputs []html.Input, dropped ...string) *html.Form {
 	kept := maps.Clone(r.query)
-	kept.Del("page")
-	kept.Del("before")
+	for _, name := range append(dropped, "page", "before") {
+		kept.Del(name)
+	}
 	for _, input := range inputs {
 		kept.Del(input.Name)
 	}
-	return &page.Form{Action: r.links.Root + r.here(), Button: button, Inputs: inputs, Kept: hidden(kept)}
+	return &html.Form{Action: rootOf(r.Request) + r.here(), Button: button, Inputs: inputs, Kept: hidden(kept)}
 }
 
-func hidden(query url.Values) []page.Input {
-	var inputs []page.Input
+func hidden(query url.Values) (inputs []html.Input) {
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		for _, value := range query[name] {
-			inputs = append(inputs, page.Input{Name: name, Value: value})
+			inputs = append(inputs, html.Input{Name: name, Value: value})
 		}
 	}
 	return inputs

@@ -111,7 +111,7 @@ func TestShutdownLetsAnAnswerFinish(t *testing.T) {
 		ended <- Serve(ctx, watched{listener, closed}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			stop()
 			if <-closed; r.Context().Err() == nil {
-				send(w, http.StatusOK, []byte("whole"))
+				send(w, http.StatusOK, "text/plain", []byte("whole"))
 			}
 		}))
 	}()

@@ -13,18 +13,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/app/browse"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/site"
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/source/demo"
 )
 
 func TestBadParametersAreExplained(t *testing.T) {
 	site := newTestSite(t, inMemory(unchanged))
 	for address, says := range map[string]string{
-		"/?period=forever": "write 7d", "/?since=soon": "since:", "/?since=2026-03-10&until=2026-03-01": "not before its end", "/?since=1990-01-01": "ten years",
+		"/?period=forever": "write 7d", "/?since=soon": "since:", "/?since=2026-03-10&until=2026-03-01": "not before its end", "/?since=1990-01-01": "10 years",
 		"/jobs?sort=colour": "no column", "/jobs?page=0": "whole number", "/jobs?before=x": "whole number", "/jobs?state=sad": "state:", "/jobs?%zz": "damaged",
 		"/jobs/abc": "not a job id", "/workload": "both user and workload", "/waste?rank=disk": "cpu, memory, gpu", "/waste?top=51": "at most 50",
-		"/api/jobs?format=xml": "json or csv", "/api/status?format=csv": "only in JSON", "/api/wait?by=day,week": "up to three",
+		"/api/jobs?format=xml": "json or csv", "/?until=0001-01-01": "before any job", "/api/status?format=csv": "only in JSON", "/api/wait?by=day,week": "two periods", "/api/wait?by=day,user,qos,size": "up to 3",
 		"/api/report/users?by=day&since=2020-01-01": "400 days", "/api/report/users?state=failed": "by name or state", "/quotas?user=ana": "your own",
 	} {
 		answer := site.as("root", address)
@@ -70,11 +70,11 @@ func TestEveryKindOfLinkLeadsSomewhere(t *testing.T) {
 }
 
 func TestCutListsJoinUpToTheWhole(t *testing.T) {
-	for _, records := range []browse.History{inMemory(unchanged), inStore(t)} {
+	for _, records := range []site.History{inMemory(unchanged), inStore(t)} {
 		view := newTestSite(t, records).Site.For("root")
-		ids := func(listing browse.Listing) (ids []string, lists int) {
+		ids := func(listing app.Listing) (ids []string, lists int) {
 			for listing.Window.Since = historyStart; lists == 0 || !listing.Before.IsZero(); lists++ {
-				list, err := view.Jobs(t.Context(), listing)
+				list, err := view.List(t.Context(), listing)
 				check(t, err)
 				for _, j := range list.Jobs {
 					ids = append(ids, j.ID.String())
@@ -84,8 +84,8 @@ func TestCutListsJoinUpToTheWhole(t *testing.T) {
 			return slices.Sorted(slices.Values(ids)), lists
 		}
 		for _, filter := range []job.Filter{{}, {States: []job.State{job.Failed}}, {Name: job.NewGlob("al*")}} {
-			whole, _ := ids(browse.Listing{Filter: filter, Most: 1e6, MostRead: 1e6})
-			if parts, lists := ids(browse.Listing{Filter: filter, Most: 70, MostRead: 100}); lists < 5 || len(whole) == 0 || !slices.Equal(parts, whole) {
+			whole, _ := ids(app.Listing{Filter: filter, Most: 1e6, MostRead: 1e6})
+			if parts, lists := ids(app.Listing{Filter: filter, Most: 70, MostRead: 100}); lists < 5 || len(whole) == 0 || !slices.Equal(parts, whole) {
 				t.Errorf("%d lists have %d jobs, and the whole has %d", lists, len(parts), len(whole))
 			}
 		}
@@ -93,7 +93,7 @@ func TestCutListsJoinUpToTheWhole(t *testing.T) {
 }
 
 // failing is a history whose syncs fail.
-type failing struct{ browse.History }
+type failing struct{ site.History }
 
 func (failing) Update(context.Context, func()) error { return errors.New("slurmdbd is down") }
 
@@ -104,7 +104,7 @@ func TestAFailedSyncShowsAndKeepsTheFigures(t *testing.T) {
 	if site.Site.Update(t.Context()) == nil || health() != http.StatusOK {
 		t.Error("one failed sync must be reported, and is no reason to restart")
 	}
-	site.Site.Now = func() time.Time { return demo.Start.Add(2 * time.Hour) }
+	*site.late = 2 * time.Hour
 	body := site.as("ana", "/jobs/48120").Body.String()
 	if health() != http.StatusServiceUnavailable || !strings.Contains(body, "Synced 2h ago. The last sync failed") || !strings.Contains(body, "2.2 GiB") {
 		t.Errorf("health is %d, and the page:\n%s", health(), body)

@@ -1,6 +1,9 @@
 package web
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -9,26 +12,35 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sfit-hpc/sfit/internal/app/browse"
-	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/ui/web/webview"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
+	"github.com/sfit-hpc/sfit/internal/view"
+	"github.com/spf13/pflag"
 )
 
-// request is one viewer's question. It reaches the history only through site, which is that viewer's view of it.
+// request is one viewer's question. It reaches the history only through that viewer's session.
 type request struct {
 	*http.Request
 	server *Server
 	header http.Header
+	// These are set once the request is admitted, and form once its question is known.
+	session *app.Session
+	query   url.Values
+	form    *catalog.Form
+}
 
-	// These are set once the request is admitted.
-	site  *browse.View
-	query url.Values
-	links *webview.Links
-	// period is set by the routes that have one.
-	period *period
+// bounds keep one request from taking the server. A page cuts a list that the API would refuse.
+func bounds(forPage bool) app.Bounds {
+	b := app.Bounds{Jobs: 10_000, Records: 200_000, Period: 3660 * units.Day, PeriodByDay: 400 * units.Day, Keys: 3, Advised: 50}
+	if forPage {
+		b.Jobs, b.Records, b.MayCut = 2000, 5000, true
+	}
+	return b
 }
 
 func (r *request) admit(w http.ResponseWriter) error {
+	const longestAddress = 4000
 	if err := checkHost(r.Host, r.server.Hosts); err != nil {
 		return err
 	}
@@ -40,88 +52,90 @@ func (r *request) admit(w http.ResponseWriter) error {
 	if err != nil {
 		return err
 	}
-	const longestAddress = 4000
 	if len(r.RequestURI) > longestAddress {
 		return &refusal{http.StatusRequestURITooLong, "The address is too long: select by fewer names."}
 	}
-	if r.query, err = url.ParseQuery(r.URL.RawQuery); err != nil || !utf8.ValidString(r.URL.Path) {
-		return badRequest("The address is damaged: copy it again, whole.")
+	r.query, err = url.ParseQuery(r.URL.RawQuery)
+	if err != nil || !utf8.ValidString(r.URL.Path) {
+		return &refusal{http.StatusBadRequest, "The address is damaged: copy it again, whole."}
 	}
-	maps.DeleteFunc(r.query, func(name string, values []string) bool { return name == "token" || strings.Join(values, "") == "" })
-	r.site, r.links = r.server.Site.For(login), &webview.Links{Root: rootOf(r.Request), Period: r.only(periodParameters...)}
+	maps.DeleteFunc(r.query, func(name string, values []string) bool {
+		return name == "token" || strings.Trim(strings.Join(values, ""), ", ") == ""
+	})
+	if r.query.Has("since") || r.query.Has("until") || r.query.Has("month") {
+		r.query.Del("period")
+	}
+	r.session = r.server.Site.For(login)
+	r.session.Bounds = bounds(!isAPI(r.Request))
 	return nil
 }
 
-// only returns those of the parameters that were given.
-func (r *request) only(names ...string) url.Values {
-	kept := maps.Clone(r.query)
-	maps.DeleteFunc(kept, func(name string, _ []string) bool { return !slices.Contains(names, name) })
-	return kept
-}
-
-// changed returns a path's address with this request's parameters, changed by pairs. An empty value removes one.
-func (r *request) changed(path string, pairs ...string) string {
-	query := maps.Clone(r.query)
-	query.Del("page")
-	for i := 0; i < len(pairs); i += 2 {
-		if query.Set(pairs[i], pairs[i+1]); pairs[i+1] == "" {
-			query.Del(pairs[i])
+// ask fills in a question's form from the address, and has it answered.
+func (r *request) ask(q *catalog.Question) (view.Forms, error) {
+	r.form = catalog.NewForm()
+	ask, assumed := q.Define(r.form), []url.Values{q.Routed}
+	given := maps.Clone(r.query)
+	for _, name := range []string{"user", "account"} {
+		if value := r.PathValue(name); value != "" {
+			given.Set(name, value)
 		}
 	}
-	return r.links.Root + path + withQuery(query)
+	if id := r.PathValue("id"); id != "" {
+		r.form.Args = []string{id}
+	}
+	r.form.Layout.ForPrograms, r.form.Layout.AsCSV = isAPI(r.Request), r.query.Get("format") == "csv"
+	if !isAPI(r.Request) {
+		assumed = append(assumed, q.Paged)
+	}
+	if err := r.fill(given, assumed); err != nil {
+		return view.Forms{}, err
+	}
+	return ask(r.Context(), r.session)
 }
 
-// here is this page's path from the site's top.
-func (r *request) here() string { return strings.TrimLeft(r.URL.EscapedPath(), "/") }
-
-// list returns the names in a parameter, which may repeat or hold commas.
-func (r *request) list(name string) []string {
-	return strings.FieldsFunc(strings.Join(r.query[name], ","), func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-// count returns a parameter that is a whole number from 1.
-func (r *request) count(name string, otherwise int) (int, error) {
-	if !r.query.Has(name) {
-		return otherwise, nil
-	}
-	count, err := strconv.Atoi(r.query.Get(name))
-	if err != nil || count < 1 {
-		return 0, badRequest("%s: %q is not a whole number from 1.", name, r.query.Get(name))
-	}
-	return count, nil
-}
-
-// filter returns what the parameters select, narrowed to what the viewer may see. Sums are not kept by name or state.
-func (r *request) filter() (job.Filter, error) {
-	filter := job.Filter{Users: r.list("user"), Accounts: r.list("account"), Partitions: r.list("partition"), QOSs: r.list("qos")}
-	if user := r.PathValue("user"); user != "" {
-		filter.Users = []string{user}
-	}
-	if account := r.PathValue("account"); account != "" {
-		filter.Accounts = []string{account}
-	}
-	filter.Accounts = r.site.Family(filter.Accounts)
-	var err error
-	if r.period, err = periodOf(r.query, r.site.Now()); err != nil {
-		return filter, err
-	}
-	filter.Window = r.period.Window
-	return r.site.Narrow(filter)
-}
-
-// jobFilter also selects by name and state.
-func (r *request) jobFilter() (job.Filter, error) {
-	filter, err := r.filter()
-	if err != nil {
-		return filter, err
-	}
-	filter.Name = job.NewGlob(r.query.Get("name"))
-	for _, word := range r.list("state") {
-		state, err := job.ParseState(word)
-		if err != nil {
-			return filter, badRequest("state: %v.", err)
+func (r *request) fill(given url.Values, assumed []url.Values) error {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		isOfFrame := name == "format" || !isAPI(r.Request) && (name == "page" || slices.Contains(carried, name))
+		if r.form.Lookup(name) != nil {
+			if err := r.set(name, given[name]); err != nil {
+				return err
+			}
+		} else if !isOfFrame { // a program may send more than is needed, so this is no error
+			r.session.Notes.Add(fmt.Sprintf("There is no parameter %q here, so it was ignored: check the spelling.", name))
 		}
-		filter.States = append(filter.States, state)
 	}
-	return filter, nil
+	for _, values := range assumed {
+		for name := range values {
+			if !r.form.Changed(name) && catalog.Rival(r.form.FlagSet, name) == "" {
+				if err := r.set(name, values[name]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return cmp.Or(catalog.CheckExclusive(r.form.FlagSet, ""), r.form.Check())
+}
+
+// set takes a list as a parameter that repeats, or that holds commas or spaces.
+func (r *request) set(name string, values []string) (err error) {
+	const mostSortKeys = 4
+	flag := r.form.Lookup(name)
+	if list, isList := flag.Value.(pflag.SliceValue); isList {
+		values = strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
+		if name == "sort" && len(values) > mostSortKeys {
+			return app.BadOptionf(name, "give at most %d columns", mostSortKeys)
+		}
+		err = list.Replace(values)
+	} else {
+		err = flag.Value.Set(values[0])
+	}
+	flag.Changed = true
+	if _, isNoNumber := errors.AsType[*strconv.NumError](err); isNoNumber && flag.NoOptDefVal == "" {
+		return app.BadOptionf(name, "%q is not a whole number", values[0])
+	} else if isNoNumber {
+		return app.BadOptionf(name, "write true or false")
+	} else if err != nil {
+		return &app.Invalid{Option: name, Err: err}
+	}
+	return nil
 }

@@ -1,24 +1,21 @@
-// Package web is the read-only site of `sfit serve`: its gates, routes and parameters. Package browse gives it the
-// values that a viewer may see, view fills pages with them, and page draws those.
+// Package web is the read-only site of `sfit serve`. It makes a page and an API route of each question in the catalog,
+// and has the gates before them.
 package web
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"runtime"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/access"
-	"github.com/sfit-hpc/sfit/internal/app/browse"
-	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/page"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/site"
+	"github.com/sfit-hpc/sfit/internal/output/html"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 // answerTimeout bounds a request, with its wait for a turn.
@@ -26,35 +23,34 @@ const answerTimeout = 30 * time.Second
 
 // Server is the site.
 type Server struct {
-	Site *browse.Site
+	Site *site.Site
 	Gate Gate
 	// Hosts are the names that it answers to, besides loopback's.
 	Hosts []string
-	// DemoLabel, if set, marks every page and document as made up.
-	DemoLabel string
 	// Log is told of the failures whose details a viewer is not shown.
 	Log func(error)
-
-	// turns keeps memory and the store's connections bounded, however many ask at once.
-	turns chan struct{}
 }
 
 // Handler returns the site's routes.
 func (s *Server) Handler() http.Handler {
-	const mostAtOnce = 16
-	s.turns = make(chan struct{}, min(2*runtime.GOMAXPROCS(0), mostAtOnce))
-	mux := http.NewServeMux()
-	for pattern, show := range pageRoutes() {
-		mux.Handle(pattern, s.route(func(r *request, out io.Writer) error { return r.writePage(out, show) }))
+	// Pages share their turns. Each API route has its own, so that readers who stall on one hold up no other.
+	const mostAtOnce, perRoute = 16, 4
+	mux, pageTurns := http.NewServeMux(), newTurns(min(2*runtime.GOMAXPROCS(0), mostAtOnce))
+	for _, q := range s.questions() {
+		for _, pattern := range q.Pages {
+			mux.Handle(pattern, s.route(func(r *request, w http.ResponseWriter) error { return r.writePage(w, q, pageTurns) }))
+		}
+		if own := newTurns(perRoute); q.API != "" {
+			mux.Handle(q.API, s.route(func(r *request, w http.ResponseWriter) error { return r.writeData(w, q, own) }))
+		}
 	}
-	for pattern, answer := range apiRoutes() {
-		mux.Handle(pattern, s.route(func(r *request, out io.Writer) error { return r.writeDocument(out, answer) }))
-	}
-	mux.Handle("/", s.route(func(*request, io.Writer) error { return &refusal{http.StatusNotFound, "There is no such page."} }))
+	mux.Handle("/", s.route(func(*request, http.ResponseWriter) error {
+		return &refusal{http.StatusNotFound, "There is no such page."}
+	}))
 	mux.HandleFunc("GET /healthz", s.health)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", page.Policy()+"; frame-ancestors 'none'")
+		header.Set("Content-Security-Policy", html.Policy()+"; frame-ancestors 'none'")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
@@ -63,120 +59,46 @@ func (s *Server) Handler() http.Handler {
 	})
 }
 
+// questions are the catalog's, and the one about the server itself.
+func (s *Server) questions() []*catalog.Question {
+	status := func(_ context.Context, session *app.Session) (view.Forms, error) {
+		return view.Status(s.Site.Status(), session.Viewer), nil
+	}
+	return append(catalog.All(), &catalog.Question{API: "/api/status", Define: func(*catalog.Form) catalog.Ask { return status }})
+}
+
 // health needs no token, and so tells only whether the figures are current.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
 	status, word := http.StatusOK, "ok"
 	if s.Site.Status().IsStale {
 		status, word = http.StatusServiceUnavailable, "stale"
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	send(w, status, []byte(word+"\n"))
+	send(w, status, "text/plain; charset=utf-8", []byte(word+"\n"))
 }
 
-// route makes a whole answer before it sends any, so a failure is never half a page, and a slow reader holds no turn.
-func (s *Server) route(write func(*request, io.Writer) error) http.Handler {
+func (s *Server) route(answer func(*request, http.ResponseWriter) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, asked *http.Request) {
 		ctx, cancel := context.WithTimeout(asked.Context(), answerTimeout)
 		defer cancel()
 		r := &request{Request: asked.WithContext(ctx), server: s, header: w.Header()}
-		var body bytes.Buffer
 		err := r.admit(w)
 		if err == nil {
-			err = s.inTurn(ctx, func() error { return write(r, &body) })
+			err = answer(r, w)
 		}
-		status := http.StatusOK
 		if place, isMoved := errors.AsType[redirect](err); isMoved {
-			status = http.StatusSeeOther
 			w.Header().Set("Location", string(place))
+			w.WriteHeader(http.StatusSeeOther)
 		} else if err != nil {
-			body.Reset()
-			status = r.writeRefusal(&body, s.explain(ctx, err))
+			r.refuse(w, s.explain(ctx, err))
 		}
-		send(w, status, body.Bytes())
 	})
 }
 
-func (s *Server) inTurn(ctx context.Context, work func() error) error {
-	select {
-	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func send(w http.ResponseWriter, status int, body []byte) {
+func send(w http.ResponseWriter, status int, kind string, body []byte) {
+	w.Header().Set("Content-Type", kind)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	w.Write(body) //nolint:errcheck // the reader has gone
 }
 
-// refusal is an error that a viewer may read.
-type refusal struct {
-	status  int
-	message string
-}
-
-func (r *refusal) Error() string { return r.message }
-
-func badRequest(format string, args ...any) error {
-	return &refusal{http.StatusBadRequest, fmt.Sprintf(format, args...)}
-}
-
-// redirect sends the viewer to a relative address.
-type redirect string
-
-func (r redirect) Error() string { return "see " + string(r) }
-
-func (s *Server) explain(ctx context.Context, err error) *refusal {
-	if refused, isRefusal := errors.AsType[*refusal](err); isRefusal {
-		return refused
-	}
-	switch {
-	case errors.Is(err, access.ErrDenied) && s.Site.Owner != nil:
-		return &refusal{http.StatusForbidden, "This server does not keep those jobs: start it again with --all, or with --account."}
-	case errors.Is(err, access.ErrDenied):
-		return &refusal{http.StatusForbidden, "You may see only your own jobs, and those of accounts that you coordinate."}
-	case errors.Is(err, browse.ErrNotFound):
-		return &refusal{http.StatusNotFound, "No such job is among those that you may see. A new job appears after the next sync."}
-	case errors.Is(err, browse.ErrNoUtilization):
-		return &refusal{http.StatusNotFound, "sreport gave no figures for that time: `sfit report utilization` says why."}
-	case ctx.Err() != nil:
-		return &refusal{http.StatusServiceUnavailable, "The answer took too long: try again, or choose a shorter period."}
-	}
-	s.Log(err)
-	return &refusal{http.StatusInternalServerError, "The history could not be read. The reason is in the output of `sfit serve`."}
-}
-
-func (r *request) writeRefusal(out io.Writer, refused *refusal) (status int) {
-	r.header.Del("Content-Disposition")
-	var err error
-	if isAPI(r.Request) {
-		r.header.Set("Content-Type", "application/json")
-		err = field.WriteJSON(out, field.Named("error", field.Text(refused.message)))
-	} else {
-		r.header.Set("Content-Type", "text/html; charset=utf-8")
-		p := &page.Page{Title: http.StatusText(refused.status), Cards: []page.Card{{Blocks: []page.Block{page.Text(refused.message)}}}}
-		if r.links != nil {
-			r.frame(p, false)
-		}
-		err = p.Write(out)
-	}
-	if err != nil {
-		r.server.Log(err)
-	}
-	return refused.status
-}
-
 func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
-
-// rootOf leads from a request's page to the site's top.
-func rootOf(r *http.Request) string {
-	if depth := strings.Count(r.URL.EscapedPath(), "/") - 1; depth > 0 {
-		return strings.Repeat("../", depth)
-	}
-	return "./"
-}
-
-func withQuery(query url.Values) string { return strings.TrimSuffix("?"+query.Encode(), "?") }

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/advice"
-	"github.com/sfit-hpc/sfit/internal/app/browse"
+	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
-	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/app/site"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 	"github.com/sfit-hpc/sfit/internal/source/store"
@@ -56,19 +56,19 @@ func (c changed) Records(ctx context.Context, query history.Query) iter.Seq2[*jo
 	}
 }
 
-func inMemory(edit func(*job.Job) *job.Job) browse.History {
-	return &browse.Memory{From: changed{demoCluster(), edit}, Since: historyStart, Now: demoNow}
+func inMemory(edit func(*job.Job) *job.Job) site.History {
+	return &site.Memory{From: changed{demoCluster(), edit}, Since: historyStart, Now: demoNow}
 }
 
 func unchanged(j *job.Job) *job.Job { return j }
 
-func inStore(t *testing.T) browse.History {
+func inStore(t *testing.T) site.History {
 	opened, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "history.db"), store.Options{Create: true})
 	check(t, err)
 	t.Cleanup(func() { check(t, opened.Close()) })
 	order := history.Order{Scope: store.Scope{Cluster: demo.Name}, Prepare: true}
 	order.Window.Since = historyStart
-	return &browse.Stored{
+	return &site.Stored{
 		Stored: &history.Stored{Store: opened, Clusters: []string{demo.Name}}, Orders: []history.Order{order},
 		Syncer: history.Syncer{Store: opened, Slurm: demoCluster(), Now: demoNow, Caller: "root"},
 	}
@@ -77,20 +77,26 @@ func inStore(t *testing.T) browse.History {
 // testSite is the demo behind a proxy. There, bruno coordinates bio, and root is an administrator.
 type testSite struct {
 	*Server
-	handler http.Handler
+	handler  http.Handler
+	settings *config.Settings
+	// late is how far the clock has run.
+	late *time.Duration
 }
 
-func newTestSite(t *testing.T, records browse.History) testSite {
-	cluster := demoCluster()
-	site := &browse.Site{
-		Cluster: demo.Name, History: records, Facts: cluster.Facts(t.Context()), Now: demoNow, Every: time.Minute, Risk: advice.DefaultRisk,
-		Scheduler: &scheduler.Reader{Client: cluster.Client, Now: demoNow, Caller: "root", Budgets: demo.Budgets()},
-	}
-	check(t, site.Update(t.Context()))
-	check(t, site.Open(t.Context()))
-	check(t, site.ReadRoles(t.Context()))
-	server := &Server{Site: site, Gate: ProxyGate{"X-Remote-User", testSecret}, Log: func(err error) { t.Error(err) }}
-	return testSite{server, server.Handler()}
+func newTestSite(t *testing.T, records site.History) testSite {
+	settings, late := &config.Settings{}, new(time.Duration)
+	settings.Advice.Since = "30d"
+	world := app.World{Now: func() time.Time { return demo.Start.Add(*late) }}
+	session, err := app.Open(t.Context(), world, app.Choice{Demo: true}, settings)
+	check(t, err)
+	// Lookups that pass the history by must find no more than it has.
+	session.Lacks[app.FollowJobs] = "the test has only its records"
+	served := &site.Site{Cluster: demo.Name, History: records, Every: time.Minute}
+	check(t, records.Update(t.Context(), func() {}))
+	check(t, served.Start(t.Context(), session))
+	check(t, served.Update(t.Context()))
+	server := &Server{Site: served, Gate: ProxyGate{"X-Remote-User", testSecret}, Log: func(err error) { t.Error(err) }}
+	return testSite{server, server.Handler(), settings, late}
 }
 
 // send takes headers in pairs.

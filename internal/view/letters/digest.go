@@ -7,10 +7,10 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
@@ -18,34 +18,28 @@ import (
 // UserDigest writes one user's digest.
 func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content {
 	title := "Your jobs left " + u.Totals.CPUUnused().Or(0).Of("core") + " unused"
-	l := &letter{
-		Subject: title + " in the last " + periodInWords(d), Title: title, Tone: doc.Warning,
-		Byline: fmt.Sprintf("%s: %s that ended %s", u.User, units.Plural(u.Totals.Jobs, "job"), d.Window),
-		Footer: []string{"You get this mail at most once every " + periodInWords(d) + ", when " + threshold(d) + ". To stop it, ask your administrator."},
-	}
-	l.add(use(&u.Totals))
+	footer := fmt.Sprintf("You get this mail at most once every %s, when %s. To stop it, ask your administrator.",
+		periodInWords(d), threshold(d))
+	l := newLetter(title+" in the last "+periodInWords(d), title, doc.Warning, footer,
+		fmt.Sprintf("%s: %s that ended %s", u.User, units.Plural(u.Totals.Jobs, "job"), d.Window))
+	l.Say(use(&u.Totals)...)
 	for i := range u.Changes {
 		change := &u.Changes[i]
-		l.addAdvice(section{
-			Heading:    fmt.Sprintf("Change %d: %s", i+1, shortName(change.Name)),
-			Paragraphs: []string{capitalized(view.AdviceSummary(change)) + "."}, Remarks: []string{view.AdviceBasis(change)},
-		}, change)
+		lead := doc.Text(view.Capital(view.AdviceSummary(change))+".", view.AdviceBasis(change))
+		title := fmt.Sprintf("Change %d: %s", i+1, shortName(change.Name))
+		l.Add(doc.Section{Title: title, Blocks: append([]doc.Block{lead}, view.ToPaste(change)...)})
 	}
-	if len(u.Changes) == 0 && u.Costliest != nil {
-		l.add(section{
-			Paragraphs: sentence("There is too little evidence yet to advise a new request. Job %s (%s) left most unused, %s. To see why, run:",
-				u.Costliest.ID, shortName(u.Costliest.Name), u.CostliestUnused.Of("core")),
-			Paste: []string{"sfit " + u.Costliest.ID.String()},
-		})
+	if j := u.Costliest; len(u.Changes) == 0 && j != nil {
+		l.Say(doc.Paste(fmt.Sprintf(
+			"There is too little evidence yet to advise a new request. Job %s (%s) left most unused, %s. To see why, run:",
+			j.ID, shortName(j.Name), u.CostliestUnused.Of("core")), "sfit "+j.ID.String()))
 	}
-	if len(u.Quotas) > 0 {
-		quotas := section{Heading: "Your quota"}
-		for i := range u.Quotas {
-			quotas.Paragraphs = append(quotas.Paragraphs, capitalized(why.LimitSummary(&u.Quotas[i]))+".")
-		}
-		l.add(quotas)
+	var quotas doc.Notes
+	for _, q := range u.Quotas {
+		quotas = append(quotas, doc.Note{Text: view.Capital(why.LimitSummary(q)) + "."})
 	}
-	l.add(section{Paragraphs: sentence("For all your workloads and limits, run:"), Paste: []string{"sfit advise", "sfit quota"}})
+	l.Add(doc.Section{Title: "Your quota", Blocks: []doc.Block{quotas}})
+	l.Say(doc.Paste("For all your workloads and limits, run:", "sfit advise", "sfit quota"))
 	return s.content(l)
 }
 
@@ -58,21 +52,6 @@ func periodInWords(d *notify.Digest) string {
 
 func threshold(d *notify.Digest) string {
 	return fmt.Sprintf("at least %s, and %s of the CPU time, went unused", d.Policy.Unused.Of("core"), d.Policy.UnusedShare)
-}
-
-func use(totals *usage.Totals) section {
-	part := sums("", totals, "")
-	if totals.CPUEfficiency().IsKnown() {
-		part.Meters[0].Detail = "used, of " + totals.CPUMeasured().Or(0).Of("core")
-	}
-	if share := totals.MemoryEfficiency(); share.IsKnown() {
-		part.Meters = append(part.Meters, view.Meter{Label: "Memory", Share: share, Style: view.ShareStyle(share), Detail: "peak use of the memory allocated"})
-	}
-	part.Facts = append(part.Facts, view.Fact{Label: "Jobs", Text: view.StateCounts(totals)})
-	if totals.Unmeasured() > 0 {
-		part.Paragraphs = sentence("Use was not recorded for %s, which the shares leave out.", units.Plural(totals.Unmeasured(), "job"))
-	}
-	return part
 }
 
 type user = *notify.UserDigest
@@ -90,42 +69,50 @@ var DigestFields = field.Table[user]{
 	}},
 }
 
+func use(totals *usage.Totals) []doc.Block {
+	meters := doc.Meters{view.GroupCPU(totals)}
+	if totals.CPUEfficiency().IsKnown() {
+		meters[0].Detail = "used, of " + totals.CPUMeasured().Or(0).Of("core")
+	}
+	if share := totals.MemoryEfficiency(); share.IsKnown() {
+		const detail = "peak use of the memory allocated"
+		meters = append(meters, doc.Meter{Label: "Memory", Share: share, Tone: view.ShareStyle(share), Detail: detail})
+	}
+	var facts doc.Facts
+	facts.Add("Hours", view.Charge(totals, ""))
+	facts.Add("Jobs", view.StateCounts(totals))
+	if count := totals.Unmeasured(); count > 0 {
+		facts.Add("", "Use was not recorded for "+units.Plural(count, "job")+", which the shares leave out.")
+	}
+	return []doc.Block{meters, facts}
+}
+
 // Summary writes the administrators' mail.
 func (s Site) Summary(d *notify.Digest) notify.Content {
-	l := summaryLetter(d)
 	const mostListed = 50
-	t := &table{}
-	t.Columns, _ = DigestFields.Cells(screen.Look{}, d.Users[:min(len(d.Users), 1)])
-	for _, u := range d.Users[:min(len(d.Users), mostListed)] {
-		var row []string
-		for _, f := range DigestFields {
-			row = append(row, f.Value(u).String())
-		}
-		t.Rows = append(t.Rows, row)
-	}
-	l.add(section{Table: t})
-	if more := len(d.Users) - mostListed; more > 0 {
-		l.add(section{Paragraphs: sentence("%s left less unused; `sfit digest` lists them all.", units.Plural(more, "more user"))})
-	}
-	return s.content(l)
+	return s.content(summary(d, mostListed))
 }
 
-func summaryLetter(d *notify.Digest) *letter {
+// Digest is the summary for the command line, with every user.
+func Digest(d *notify.Digest, users []string) view.Forms {
+	return view.Forms{
+		CSV: view.CSVOf(DigestFields, d.Users), Document: func() *doc.Document { return summary(d, len(d.Users)).Document },
+		JSON: func() []field.Member {
+			scope := view.ScopeJSON(job.Filter{Users: users, Window: d.Window})
+			return []field.Member{field.Named("rows", DigestFields.List(d.Users)), scope}
+		},
+	}
+}
+
+func summary(d *notify.Digest, mostListed int) letter {
 	over := len(slices.DeleteFunc(slices.Clone(d.Users), func(u user) bool { return u.Status == notify.BelowThreshold }))
 	title := fmt.Sprintf("Digest: %d of %s over the threshold", over, units.Plural(len(d.Users), "user"))
-	return &letter{
-		Subject: title, Title: title, Tone: doc.Command, Sections: []section{use(&d.Totals)},
-		Byline: fmt.Sprintf("%s that ended %s", units.Plural(d.Totals.Jobs, "job"), d.Window),
-		Footer: []string{"A user gets mail when " + threshold(d) + "."},
+	l := newLetter(title, title, doc.Command, "A user gets mail when "+threshold(d)+".")
+	l.Say(doc.Text(fmt.Sprintf("%s ended %s.", units.Plural(d.Totals.Jobs, "job"), d.Window)))
+	l.Say(use(&d.Totals)...)
+	l.Say(DigestFields.Of(d.Users[:min(len(d.Users), mostListed)]))
+	if more := len(d.Users) - mostListed; more > 0 {
+		l.Say(doc.Text(units.Plural(more, "more user") + " left less unused; `sfit digest` lists them all."))
 	}
-}
-
-// PrintDigest shows the summary in a terminal or a pipe, with every user.
-func PrintDigest(s *screen.Screen, d *notify.Digest) {
-	l := summaryLetter(d)
-	s.Line(s.Paint(doc.Strong, l.Title))
-	s.Paragraph(screen.Plain(l.Byline + ". " + l.Footer[0]))
-	l.Sections[0].printTo(s)
-	s.Line()
-	DigestFields.Print(s, d.Users)
+	return l
 }

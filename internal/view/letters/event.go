@@ -11,49 +11,47 @@ import (
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
-const whyJobMail = "You get this mail because the job was submitted with --mail-type."
-
 // Event writes the mail for an event from Slurm's own words alone. For a job's end, why says what kept its figures out.
 func (s Site) Event(event notify.Event, why error) notify.Content {
 	if event.Kind == notify.Unknown {
-		return s.content(&letter{Subject: event.Subject, Title: event.Subject, Footer: []string{"sfit passes this on from Slurm as it is."}})
+		return s.content(newLetter(event.Subject, event.Subject, doc.Normal, "sfit passes this on from Slurm as it is."))
 	}
 	outcome, tone := outcomeOf(event)
-	l := newJobLetter(event, outcome, tone)
-	l.add(section{Facts: factsOf(event)})
-	id := event.Ref.String()
+	l, id := newJobLetter(event, outcome, tone), event.Ref.String()
+	if event.IsEnd() && why != nil {
+		l.notice("Slurm's accounting could not be asked, so this mail has no figures.")
+	} else if event.IsEnd() {
+		l.notice("Slurm's accounting did not have the final figures in time, so this mail has none.")
+	}
+	l.Say(factsOf(event))
 	switch event.Kind {
 	case notify.Ended, notify.Failed:
-		l.Notice = "Slurm's accounting did not have the final figures in time, so this mail has none."
-		if why != nil {
-			l.Notice = "Slurm's accounting could not be asked, so this mail has no figures."
-		}
-		l.add(section{Paragraphs: sentence("To see what it used, run:"), Paste: []string{"sfit " + id}})
+		l.Say(doc.Paste("To see what it used, run:", "sfit "+id))
 	case notify.Began:
-		l.add(section{Paragraphs: sentence("To see what it is using, run:"), Paste: []string{"sfit " + id}})
+		l.Say(doc.Paste("To see what it is using, run:", "sfit "+id))
 	case notify.NearTimeLimit:
-		l.add(section{Paragraphs: sentence("Slurm stops a job at its time limit, and work that is not saved is lost. " +
-			"Only an administrator can give a running job more time. To see how it is doing, run:"), Paste: []string{"sfit " + id}})
+		l.Say(doc.Paste("Slurm stops a job at its time limit, and work that is not saved is lost. "+
+			"Only an administrator can give a running job more time. To see how it is doing, run:", "sfit "+id))
 	case notify.TimeLimit:
-		l.add(section{Paragraphs: sentence("Slurm is stopping it, unless the site allows some time over. " +
-			"Once it has ended, this shows what to request next time:"), Paste: []string{"sfit " + id}})
+		l.Say(doc.Paste("Slurm is stopping it, unless the site allows some time over. "+
+			"Once it has ended, this shows what to request next time:", "sfit "+id))
 	case notify.Requeued:
-		l.add(section{Paragraphs: sentence("It will start again from the top of its script. To see when, run:"), Paste: []string{"sfit why " + id}})
+		l.Say(doc.Paste("It will start again from the top of its script. To see when, run:", "sfit why "+id))
 	case notify.InvalidDependency:
-		l.add(section{Paragraphs: sentence("A job that it depends on did not end in the way that it needs. To see which, run:"), Paste: []string{"sfit why " + id}})
-		l.add(section{Paragraphs: sentence("If it is still in the queue, cancel it and submit it again:"), Paste: []string{"scancel " + id}})
+		l.Say(doc.Paste("A job that it depends on did not end in the way that it needs. To see which, run:", "sfit why "+id),
+			doc.Paste("If it is still in the queue, cancel it and submit it again:", "scancel "+id))
 	}
 	return s.content(l)
 }
 
 // newJobLetter puts the outcome before the job's name, which may be long, or made to look like an outcome.
-func newJobLetter(event notify.Event, outcome string, tone doc.Tone) *letter {
-	noun := "Job"
+func newJobLetter(event notify.Event, outcome string, tone doc.Tone) letter {
+	const footer = "You get this mail because the job was submitted with --mail-type."
+	title, name := fmt.Sprintf("Job %s %s", event.Ref, outcome), shortName(event.Name)
 	if event.IsArray {
-		noun = "Array"
+		title = fmt.Sprintf("Array %s %s", event.Ref, outcome)
 	}
-	title := fmt.Sprintf("%s %s %s", noun, event.Ref, outcome)
-	return &letter{Subject: title + ": " + shortName(event.Name), Title: title, Byline: shortName(event.Name), Tone: tone, Footer: []string{whyJobMail}}
+	return newLetter(title+": "+name, title, tone, footer, name)
 }
 
 func outcomeOf(event notify.Event) (string, doc.Tone) {
@@ -82,22 +80,16 @@ func outcomeOf(event notify.Event) (string, doc.Tone) {
 	return "ended", doc.Normal
 }
 
-func factsOf(event notify.Event) []view.Fact {
-	var facts []view.Fact
-	add := func(label, text string) {
-		if text != "" {
-			facts = append(facts, view.Fact{Label: label, Text: text})
-		}
-	}
+func factsOf(event notify.Event) (facts doc.Facts) {
 	lasting := func(label string, length units.Maybe[time.Duration]) {
 		if length.IsKnown() {
-			add(label, units.FormatDuration(length.Or(0)))
+			facts.Add(label, units.FormatDuration(length.Or(0)))
 		}
 	}
-	add("Owner", view.Owner(&job.Job{User: event.User, Account: event.Account}))
+	facts.Add("Owner", view.Owner(&job.Job{User: event.User, Account: event.Account}))
 	lasting("Waited", event.Queued)
 	lasting("Ran", event.RunTime)
-	add("Partition", event.Partition)
-	add("Nodes", event.Nodes)
+	facts.Add("Partition", event.Partition)
+	facts.Add("Nodes", event.Nodes)
 	return facts
 }

@@ -1,13 +1,14 @@
 package letters
 
 import (
-	"path/filepath"
+	"fmt"
+	"path"
 
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/view"
 )
 
 // EntryFields describes a spooled message.
@@ -20,17 +21,27 @@ var EntryFields = field.Table[notify.Entry]{
 	{Name: "reason", Value: func(e notify.Entry) field.Value { return field.Text(e.Reason) }},
 }
 
-// PrintSpool lists the messages that wait, and those that were set aside, each with its reason.
-func PrintSpool(s *screen.Screen, dir string, waiting, aside []notify.Entry) {
-	list := func(what string, folder notify.Folder, entries []notify.Entry) {
-		s.Line(s.Tint(doc.Strong, screen.Textf("%s: %s, in %s", what, units.Plural(len(entries), "message"), filepath.Join(dir, string(folder)))))
+// Spool lists the messages that wait, and those that were set aside, each with its reason.
+func Spool(dir string, waiting, aside []notify.Entry) view.Forms {
+	list := func(what string, folder notify.Folder, entries []notify.Entry) doc.Block {
+		count := units.Plural(len(entries), "message")
+		listing := doc.Listing{{Text: fmt.Sprintf("%s: %s, in %s", what, count, path.Join(dir, string(folder))), Tone: doc.Strong}}
 		for _, entry := range entries {
-			s.Item("  ", screen.Textf("%s  to %s  %s", entry.ID, entry.To, entry.Subject))
+			listing = append(listing, doc.Span{Text: fmt.Sprintf("  %s  to %s  %s", entry.ID, entry.To, entry.Subject)})
 			if entry.Reason != "" {
-				s.Item("    ", s.Paint(doc.Warning, entry.Reason))
+				listing = append(listing, doc.Span{Text: "    " + entry.Reason, Tone: doc.Warning})
 			}
 		}
+		return listing
 	}
-	list("Waiting", notify.Queue, waiting)
-	list("Set aside", notify.Aside, aside)
+	return view.Forms{
+		JSON: func() []field.Member {
+			return []field.Member{field.Named("waiting", EntryFields.List(waiting)), field.Named("set_aside", EntryFields.List(aside))}
+		},
+		Document: func() *doc.Document {
+			d := &doc.Document{}
+			d.Say(list("Waiting", notify.Queue, waiting), list("Set aside", notify.Aside, aside))
+			return d
+		},
+	}
 }

@@ -25,7 +25,7 @@ func Overview(o *live.Overview, height int) iter.Seq2[*doc.Document, bool] {
 	const otherLines, fewestRows, mostQuotas = 17, 4, 3
 	room := max(height-otherLines, fewestRows)
 	queue := func(snapshot *live.Snapshot) (*doc.Document, bool) { return queuePanel(o.Scope, snapshot, room), true }
-	quotas := func(all []quota.Quota) (*doc.Document, bool) {
+	quotas := func(all []*quota.Quota) (*doc.Document, bool) {
 		return quotaPanel(all[:min(len(all), room/fewestRows, mostQuotas)]), false
 	}
 	best := func(changes []advice.Advice) (*doc.Document, bool) { return AdvicePanel(changes), false }
@@ -59,7 +59,7 @@ func OverviewJSON(o *live.Overview) view.Forms {
 	add("ended", err, func() field.Value { return view.JobFields.List(ended) })
 	quotas, err := o.Quotas.Wait()
 	add("quotas", err, func() field.Value {
-		return field.List(quotas, func(q quota.Quota) field.Value { return view.QuotaFields.Object(&q) })
+		return field.List(quotas, func(q *quota.Quota) field.Value { return view.QuotaFields.Object(q) })
 	})
 	best, err := o.Advice.Wait()
 	add("advice", err, func() field.Value { return view.AdviceFields.List(best) })
@@ -133,14 +133,14 @@ func endedPanel(rows []*review.Line) (*doc.Document, bool) {
 	return doc.Of(headed("ENDED", columns).Of(rows)), true
 }
 
-func quotaPanel(quotas []quota.Quota) *doc.Document {
+func quotaPanel(quotas []*quota.Quota) *doc.Document {
 	const low = 0.9
 	var facts doc.Facts
 	if len(quotas) == 0 {
 		facts.Add("Quota", "no limit on your hours was found")
 	}
 	for i := range quotas {
-		facts.Add("Quota", why.LimitSummary(&quotas[i]))
+		facts.Add("Quota", why.LimitSummary(quotas[i]))
 		if quotas[i].Reaches(low) {
 			facts[i].Tone = doc.Warning
 		}

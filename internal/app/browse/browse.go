@@ -1,0 +1,143 @@
+// Package browse answers the pages that join several other answers: an overview, a workload, and a search.
+package browse
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/app/jobs"
+	"github.com/sfit-hpc/sfit/internal/app/report"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+)
+
+// Overview is of a cluster, an account or a user.
+type Overview struct {
+	Asked app.Selection
+	report.Answer[report.Trend]
+	Rankings *report.Rankings
+	// Advised is only for one user's jobs, and Limits is nil where there are none to ask for.
+	Advised advise.Answer
+	Limits  *scheduler.Limits
+}
+
+// OverviewOf reads its parts side by side.
+func OverviewOf(ctx context.Context, s *app.Session, request report.Request) (*Overview, error) {
+	scope, err := s.Select(ctx, request.Selection, report.Usual)
+	if err != nil {
+		return nil, err
+	}
+	o := &Overview{Asked: request.Selection}
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		o.Answer, err = report.TrendOf(ctx, s, request)
+		return err
+	})
+	reading.Go(func() error {
+		ranked, err := report.RankingsOf(ctx, s, request)
+		o.Rankings = ranked.Figures
+		return err
+	})
+	if len(scope.Users) == 1 {
+		reading.Go(func() (err error) {
+			o.Advised, err = adviceUpTo(ctx, s, scope)
+			return err
+		})
+	}
+	if len(request.Users) == 0 && s.Can(app.AskSlurm) && (s.Viewer.SeesOthers() || s.Viewer.IsCaller) {
+		reading.Go(func() (err error) {
+			const patience = 2 * time.Second
+			ctx, cancel := context.WithTimeout(ctx, patience)
+			defer cancel()
+			wanted := scheduler.QuotaRequest{All: true, Accounts: request.Accounts, SubAccounts: true}
+			o.Limits, err = scheduler.Quotas(ctx, s, wanted)
+			return err
+		})
+	}
+	return o, reading.Wait()
+}
+
+// adviceUpTo advises one user from their usual history, as it was at the end of a window.
+func adviceUpTo(ctx context.Context, s *app.Session, scope app.Scope) (advise.Answer, error) {
+	request := advise.Request{Selection: app.Selection{Users: scope.Users}}
+	if until := scope.Window.Until; !until.IsZero() && until.Before(s.Now()) {
+		request.Until = until.Local().Format("2006-01-02T15:04:05")
+	}
+	return advise.For(ctx, s, request)
+}
+
+// Workload is one user's runs of the same work.
+type Workload struct {
+	Name string
+	*jobs.List
+	// Advice has several entries for a name that tells nothing, such as "wrap". Study is nil unless it is sound.
+	Advice []advice.Advice
+	Study  *scaling.Study
+}
+
+// WorkloadOf lists the runs, and advises on them.
+func WorkloadOf(ctx context.Context, s *app.Session, request jobs.ListRequest) (*Workload, error) {
+	list, err := jobs.ListOf(ctx, s, request)
+	if err != nil {
+		return nil, err
+	}
+	if len(list.Scope.Users) != 1 || request.Workload == "" {
+		return nil, app.Invalidf("a workload is one user's: give both user and workload, or search for its name")
+	}
+	advised, err := adviceUpTo(ctx, s, list.Scope)
+	w := &Workload{Name: request.Workload, List: list}
+	w.Advice = slices.DeleteFunc(slices.Clone(advised.Advice), func(a advice.Advice) bool { return a.Workload.Name != w.Name })
+	study, studyErr := scaling.Of(list.Jobs, scaling.DefaultEfficiency)
+	if studyErr == nil && study.Low.IsKnown() && len(study.Problems) == 0 {
+		w.Study = &study
+	}
+	return w, err
+}
+
+// Search is what a text names: a job, or else the users, accounts and workloads that have it in their names.
+type Search struct {
+	Text  string
+	Job   *job.ID
+	Scope app.Scope
+	report.Rankings
+}
+
+// SearchFor seeks names in the window's sums, which are far fewer than its jobs.
+func SearchFor(ctx context.Context, s *app.Session, request report.Request, text string) (*Search, error) {
+	search := &Search{Text: strings.TrimSpace(text)}
+	if ref, err := job.ParseRef(search.Text); err == nil {
+		_, err := s.Find(ctx, []job.Ref{ref})
+		if _, isMissing := errors.AsType[app.NotFound](err); !isMissing {
+			search.Job = &ref.ID
+			return search, err
+		}
+	}
+	all, err := report.RankingsOf(ctx, s, request)
+	if err != nil {
+		return nil, err
+	}
+	asWorkload := usage.WorkloadOf(&job.Job{Name: search.Text})
+	among := func(ranked report.Consumers, name func(*report.Consumer) string) *report.Consumers {
+		ranked.Rows = slices.DeleteFunc(slices.Clone(ranked.Rows), func(c *report.Consumer) bool {
+			matches := strings.Contains(strings.ToLower(name(c)), strings.ToLower(search.Text)) || c.Workload == asWorkload
+			return search.Text == "" || !matches
+		})
+		return &ranked
+	}
+	search.Scope, search.Rankings = all.Scope, report.Rankings{
+		Users:     among(*all.Figures.Users, func(c *report.Consumer) string { return c.User }),
+		Accounts:  among(*all.Figures.Accounts, func(c *report.Consumer) string { return c.Account }),
+		Workloads: among(*all.Figures.Workloads, func(c *report.Consumer) string { return c.Workload }),
+	}
+	return search, nil
+}

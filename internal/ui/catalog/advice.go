@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"context"
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/model/workload"
+	"github.com/sfit-hpc/sfit/internal/source/config"
+	"github.com/sfit-hpc/sfit/internal/view"
+)
+
+var advice = &Question{
+	Command: "advise", Arguments: "[ID|NAME|SCRIPT]", Aliases: []string{"advice"}, Group: Jobs, ReadsFiles: true,
+	API:   "/api/advise",
+	Short: "What to request next time",
+	Long: `What to request next time, from your own jobs of the last 90 days.
+
+Alone, it ranks your workloads by what resizing would save. With a job id or a
+name, it explains one. With a batch script, it shows a diff of its requests.`,
+	Example: `  sfit advise --demo
+  sfit advise align --demo
+  sfit advise job.sh --write
+  sfit advise --format nextflow > sfit.config
+  sfit advise --backtest --risk 5%`,
+	Define: func(f *Form) Ask {
+		var request advise.Request
+		f.Owners(&request.Selection)
+		f.Dates(&request.When)
+		f.Var((*config.Ratio)(&request.Risk), "risk", "the share of runs that may outgrow each limit (default 1%)")
+		f.BoolVar(&request.KeepCPUs, "keep-cpus", false, "advise on memory and time only")
+		f.Local.BoolVar(&request.Write, "write", false, "edit the script, and keep a backup")
+		manager := f.Local.String("format", "", "print resources for a workflow `manager`: snakemake or nextflow")
+		backtests := f.Local.Bool("backtest", false, "replay the history, and score the advice")
+		Exclusive(f.Local, "format", "json", "csv")
+		Exclusive(f.Local, "format", "write", "backtest")
+		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
+			request.Subject = strings.Join(f.Args, "")
+			switch {
+			case len(f.Args) > 1:
+				return view.Forms{}, app.Invalidf("`sfit advise` takes one id, name or script: quote a pattern, as in 'align*'")
+			case f.Changed("risk") && request.Risk == 0:
+				return view.Forms{}, advise.RiskOutOfRange(0)
+			case *backtests:
+				return shown(view.Backtest)(advise.BacktestOf(ctx, s, request))
+			case *manager != "":
+				return shown(view.Profile)(advise.ProfileFor(ctx, s, request, workload.Manager(*manager)))
+			}
+			return shown(view.Advice)(advise.For(ctx, s, request))
+		}
+	},
+}
+
+var scalingStudy = &Question{
+	Command: "scaling", Arguments: "NAME|ID...", Group: Jobs, ReadsFiles: true,
+	Short: "Whether more cores help",
+	Long: `Whether more cores help: fits Amdahl's law to runs of the same work at different
+CPU counts. From one count, it gives an estimate from CPU use.`,
+	Example: `  sfit scaling solver --demo
+  sfit scaling 4812 4813 4814 --efficiency 80%
+  sfit scaling --plan job.sh
+  sfit scaling --plan job.sh --max-cpus 32 --submit`,
+	Define: func(f *Form) Ask {
+		request, plan := advise.ScalingRequest{Efficiency: scaling.DefaultEfficiency}, advise.PlanRequest{}
+		f.Owners(&request.Selection)
+		f.Dates(&request.When)
+		f.Var((*config.Ratio)(&request.Efficiency), "efficiency", "the parallel efficiency to keep")
+		f.Local.StringVar(&plan.Script, "plan", "", "print the sbatch commands that run this `script` on 1, 2, 4... CPUs")
+		f.Local.IntVar(&plan.MaxCPUs, "max-cpus", 0, "the plan's largest `count` (default: the script's own, or 8)")
+		f.Local.BoolVar(&plan.Submit, "submit", false, "submit the plan")
+		Exclusive(f.Local, "plan", "from", "html")
+		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
+			request.Runs = f.Args
+			switch {
+			case plan == advise.PlanRequest{}:
+				return shown(view.Scaling)(advise.ScalingOf(ctx, s, request))
+			case plan.Script == "":
+				return view.Forms{}, app.Invalidf("--submit and --max-cpus belong to a plan: add --plan job.sh")
+			case len(f.Args) > 0:
+				return view.Forms{}, app.Invalidf("--plan takes only the script: leave out %q", f.Args[0])
+			}
+			return shown(view.Plan)(advise.PlanOf(ctx, s, plan))
+		}
+	},
+}
