@@ -3,6 +3,7 @@ package term
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
@@ -42,7 +43,8 @@ func TableLines(look screen.Look, table *doc.Table) []screen.Text {
 func gridOf(look screen.Look, table *doc.Table) *grid {
 	g := &grid{look: look, below: map[int]doc.Span{}, bars: map[[2]int]doc.Cell{}}
 	for _, c := range table.Columns {
-		g.columns = append(g.columns, screen.Column{Header: c.Abbreviated(), Shrinks: c.Shrinks, Spare: c.Spare})
+		column := screen.Column{Header: c.Abbreviated(), Shrinks: c.Shrinks, ShrinksLast: c.ShrinksLast, Spare: c.Spare}
+		g.columns = append(g.columns, column)
 	}
 	for i := range table.Count {
 		g.add(table.Row(i))
@@ -67,6 +69,9 @@ func (g *grid) add(row doc.Row) {
 		case cell.Spark != nil:
 			line[i] = g.look.Tint(doc.Command, g.look.Spark(cell.Spark, 0))
 		default:
+			if !g.look.Unicode {
+				cell.Text = strings.Replace(cell.Text, doc.Becomes, " > ", 1)
+			}
 			line[i] = screen.Spaces(2*cell.Depth) + g.look.Paint(cell.Tone, cell.Text)
 		}
 	}
