@@ -20,6 +20,8 @@ type Listing struct {
 	Before time.Time
 	// A server stops after Most jobs were found, or MostRead records were looked at.
 	Most, MostRead int
+	// IsAside is as in history.Query.
+	IsAside bool
 }
 
 // List is jobs in order of submission. If it is not all of them, the rest ended before Older.
@@ -33,7 +35,7 @@ func (s *Source) List(ctx context.Context, l Listing) (List, error) {
 	if s.Newest != nil {
 		return s.listNewest(ctx, l)
 	}
-	jobs, err := history.Collect(ctx, s.Jobs(), history.Query{Filter: l.Filter})
+	jobs, err := history.Collect(ctx, s.Jobs(), history.Query{Filter: l.Filter, IsAside: l.IsAside})
 	return List{Jobs: slices.DeleteFunc(jobs, func(j *job.Job) bool { return !l.isOfWorkload(j) })}, err
 }
 

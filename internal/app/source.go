@@ -109,6 +109,13 @@ func (s *Source) Need(abilities ...Ability) error {
 	return nil
 }
 
+// WillReadTwice prepares a source that could otherwise give its jobs only once.
+func (s *Source) WillReadTwice() {
+	if s.Dump != nil && s.Memory == nil {
+		s.Dump.WillReadAgain = true
+	}
+}
+
 // CloseLater has something closed with the source.
 func (s *Source) CloseLater(closer io.Closer) { s.closers = append(s.closers, closer) }
 

@@ -33,10 +33,6 @@ func showKnown[T comparable](value units.Maybe[T], format func(T) string) string
 	return "-"
 }
 
-func riskSentence(risk units.Ratio) string {
-	return "Up to " + ExactShare(risk) + " of all runs may outgrow each limit (--risk)."
-}
-
 // Advice explains a few workloads' advice, each with the lines to paste or a script's diff, and lists that of many.
 func Advice(answer advise.Answer) Forms {
 	const mostExplained = 3
@@ -45,6 +41,7 @@ func Advice(answer advise.Answer) Forms {
 		JSON: func() []field.Member {
 			members := []field.Member{
 				field.Named("advice", AdviceFields.List(answer.Advice)), riskJSON(answer.Risk), ScopeJSON(answer.Scope.Filter),
+				field.Named("margin", field.Ratio(answer.Margin)),
 			}
 			if edit := answer.Edit; edit != nil {
 				members = append(members, field.Named("script", field.Object(
@@ -103,6 +100,9 @@ func adviceHeading(a *advice.Advice) doc.Heading {
 		advice.TooLittleEvidence: "too little evidence",
 	}
 	badge := doc.Span{Text: verdicts[a.Verdict()], Tone: verdictStyle(a.Verdict())}
+	if reason := whyKept(a); reason != "" {
+		badge = doc.Span{Text: reason, Tone: doc.Warning}
+	}
 	return doc.Heading{Kind: "Advice for", Title: a.Name, Badge: badge, Byline: []string{a.User}}
 }
 
@@ -121,7 +121,16 @@ func adviceFigures(a *advice.Advice) []doc.Block {
 		rows = append(rows, sizingRow("GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy)))
 	}
 	columns := []doc.Column{{}, {Title: "Requested"}, {Title: "Used, at most"}, {Title: "Advice", Shrinks: true}}
-	return blocks(doc.TableOf(columns, rows), doc.Text(AdviceBasis(a)), doc.Aside(AdvicePrice(a)))
+	return blocks(doc.TableOf(columns, rows), whyNotes(a), doc.Text(AdviceBasis(a)), doc.Aside(AdvicePrice(a)))
+}
+
+func whyNotes(a *advice.Advice) (notes doc.Notes) {
+	for _, why := range []string{memoryWhy(a), timeWhy(a)} {
+		if why != "" {
+			notes = append(notes, doc.NoteOf(why))
+		}
+	}
+	return notes
 }
 
 func sizingRow[T units.Number](name string, size advice.Sizing[T], format func(T) string, used string) doc.Row {
@@ -135,26 +144,22 @@ func sizingRow[T units.Number](name string, size advice.Sizing[T], format func(T
 // AdviceBasis names the runs that advice rests on, and its risk.
 func AdviceBasis(a *advice.Advice) string {
 	const mostNamed = 3
-	basis := "No run of it has ended."
-	if a.Runs > 0 {
-		basis = "From "
-		if a.IsAllBorrowed() {
-			basis += "the same user's other jobs, not from its own "
-		}
-		basis += units.Plural(a.Runs, "run") + " (" + joinIDs(a.Latest[:min(len(a.Latest), mostNamed)], ", ")
-		if a.Runs > mostNamed {
-			basis += " and earlier"
-		}
-		basis += ")."
+	if a.Runs == 0 {
+		return "No run of it has ended. Ask again when one has completed, and lasted long enough to be measured."
 	}
+	ids := joinIDs(a.Latest[:min(len(a.Latest), mostNamed)], ", ")
+	basis := fmt.Sprintf("From %s (%s).", units.Plural(a.Runs, "run"), ids)
+	if a.Runs > mostNamed {
+		basis = fmt.Sprintf("From %s (%s and earlier).", units.Plural(a.Runs, "run"), ids)
+	}
+	_, isHeld := a.NoteOf(string(advice.BudgetSpent), string(advice.Unconfirmed))
 	switch {
-	case a.MemoryPerNode.Verdict == advice.Lower || a.Time.Verdict == advice.Lower:
-		return basis + " " + riskSentence(a.Risk)
-	case a.Verdict() == advice.TooLittleEvidence:
+	case a.MemoryPerNode.Verdict == advice.Lower || a.Time.Verdict == advice.Lower || a.Margin.IsKnown():
+		return doc.Words(" ", basis, riskSentence(a.Risk, a.Margin), marginRecord(*a))
+	case a.Verdict() == advice.TooLittleEvidence && !isHeld:
 		return basis + " Ask again when more runs have completed, and lasted long enough to be measured."
-	default:
-		return basis
 	}
+	return basis
 }
 
 // AdvicePrice says what advice saves, and whether that is quota or waiting. It is empty where nothing is saved.
@@ -162,8 +167,11 @@ func AdvicePrice(a *advice.Advice) string {
 	run, month := a.Saving.PerRun, a.Saving.PerMonth()
 	var sentences []string
 	say := func(verb string, run, month advice.Amount, what string) {
-		if AdviceAmount(run) != "" && AdviceAmount(month) != "" {
-			sentences = append(sentences, fmt.Sprintf("%s %s a run, %s a month%s.", verb, AdviceAmount(run), AdviceAmount(month), what))
+		perRun, perMonth := AdviceAmount(run), AdviceAmount(month)
+		if perRun != "" && perMonth != "" {
+			sentences = append(sentences, fmt.Sprintf("%s %s a run, %s a month%s.", verb, perRun, perMonth, what))
+		} else if perRun != "" {
+			sentences = append(sentences, fmt.Sprintf("%s %s a run%s.", verb, perRun, what))
 		}
 	}
 	say("Saves quota:", advice.Amount{CPU: run.CPU, GPU: run.GPU}, advice.Amount{CPU: month.CPU, GPU: month.GPU}, "")

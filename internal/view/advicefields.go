@@ -18,6 +18,12 @@ func savedField(name, help string, amount func(advice.Saving) units.Seconds) fie
 	return adviceField(name, help, func(a *advice.Advice) field.Value { return field.Hours(units.Known(amount(a.Saving))) })
 }
 
+func monthlyField(name, help string, amount func(advice.Saving) units.Seconds) field.Field[advice.Advice] {
+	return adviceField(name, help, func(a *advice.Advice) field.Value {
+		return field.Hours(units.KnownIf(amount(a.Saving), a.Saving.RunsPerMonth.IsKnown()))
+	})
+}
+
 // AdviceFields are the JSON and CSV of `sfit advise`.
 var AdviceFields = field.Table[advice.Advice]{
 	adviceField("workload", "its name, with * for what varies", func(a *advice.Advice) field.Value { return field.Text(a.Name) }),
@@ -46,22 +52,26 @@ var AdviceFields = field.Table[advice.Advice]{
 	}),
 	adviceField("requested_time_limit_seconds", "time requested now", func(a *advice.Advice) field.Value { return field.Duration(a.Time.Asked) }),
 	adviceField("busy_cpus", "most CPUs at work, as a run's mean", func(a *advice.Advice) field.Value { return field.Number(a.Used.BusyCPUs) }),
-	adviceField("memory_peak_per_node_bytes", "recent peak", func(a *advice.Advice) field.Value { return field.Size(a.Used.MemoryPerNode) }),
-	adviceField("longest_run_seconds", "longest recent run", func(a *advice.Advice) field.Value { return field.Duration(a.Used.Time) }),
+	adviceField("memory_peak_per_node_bytes", "the most that a run used", func(a *advice.Advice) field.Value { return field.Size(a.Used.MemoryPerNode) }),
+	adviceField("longest_run_seconds", "the longest run", func(a *advice.Advice) field.Value { return field.Duration(a.Used.Time) }),
 
 	savedField("cpu_saved_per_run_seconds", "core time", func(s advice.Saving) units.Seconds { return s.PerRun.CPU }),
-	savedField("cpu_saved_per_month_seconds", "core time", func(s advice.Saving) units.Seconds { return s.PerMonth().CPU }),
+	monthlyField("cpu_saved_per_month_seconds", "core time", func(s advice.Saving) units.Seconds { return s.PerMonth().CPU }),
 	savedField("gpu_saved_per_run_seconds", "GPU time", func(s advice.Saving) units.Seconds { return s.PerRun.GPU }),
-	savedField("gpu_saved_per_month_seconds", "GPU time", func(s advice.Saving) units.Seconds { return s.PerMonth().GPU }),
+	monthlyField("gpu_saved_per_month_seconds", "GPU time", func(s advice.Saving) units.Seconds { return s.PerMonth().GPU }),
 	savedField("memory_saved_per_run_byte_seconds", "memory held", func(s advice.Saving) units.Seconds { return byteSeconds(s.PerRun.Memory) }),
-	savedField("memory_saved_per_month_byte_seconds", "memory held", func(s advice.Saving) units.Seconds { return byteSeconds(s.PerMonth().Memory) }),
-	adviceField("runs_per_month", "its pace", func(a *advice.Advice) field.Value { return field.Number(units.Known(a.Saving.RunsPerMonth)) }),
+	monthlyField("memory_saved_per_month_byte_seconds", "memory held", func(s advice.Saving) units.Seconds { return byteSeconds(s.PerMonth().Memory) }),
+	adviceField("runs_per_month", "its pace", func(a *advice.Advice) field.Value { return field.Number(a.Saving.RunsPerMonth) }),
 
 	adviceField("job_ids", "its latest runs", func(a *advice.Advice) field.Value {
 		return field.List(a.Latest, func(id job.ID) field.Value { return field.Text(id.String()) }).ShownAs(joinIDs(a.Latest, " "))
 	}),
 	adviceField("split", "a smaller request for most tasks", splitValue),
 	adviceField("notes", "caveats and hints", adviceNotesValue),
+	adviceField("memory_why", "the reason for its margin", func(a *advice.Advice) field.Value { return field.Text(memoryWhy(a)) }),
+	adviceField("time_why", "the reason for its margin", func(a *advice.Advice) field.Value { return field.Text(timeWhy(a)) }),
+	adviceField("replayed_memory_killed_count", "kills in a replay of all the user's jobs", func(a *advice.Advice) field.Value { return field.Int(a.Record.Memory.Killed) }),
+	adviceField("replayed_time_killed_count", "kills in a replay of all the user's jobs", func(a *advice.Advice) field.Value { return field.Int(a.Record.Time.Killed) }),
 }
 
 func joinIDs(ids []job.ID, separator string) string {

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
 // AdviceSummary is the advice in one line, without the workload's name.
@@ -20,6 +20,8 @@ func AdviceSummary(a *advice.Advice) string {
 	), ", ")
 	month, verdict := AdviceAmount(a.Saving.PerMonth()), a.Verdict()
 	switch {
+	case whyKept(a) != "":
+		return whyKept(a)
 	case verdict == advice.AboutRight:
 		return "already about right"
 	case verdict == advice.TooLittleEvidence:
@@ -28,14 +30,30 @@ func AdviceSummary(a *advice.Advice) string {
 		return changes + "; it ran out of memory"
 	case a.Time.Verdict == advice.Raise && a.Time.Killed > 0:
 		return changes + "; it ran out of time"
-	case a.IsAllBorrowed():
-		return changes + "; going by other jobs, not by its own runs"
 	case month != "":
 		return changes + "; frees " + month + " a month"
+	case AdviceAmount(a.Saving.PerRun) != "":
+		return changes + "; frees " + AdviceAmount(a.Saving.PerRun) + " a run"
 	case verdict == advice.Lower:
 		return changes + "; it may start sooner"
 	}
 	return changes + "; it came close to its limit"
+}
+
+// whyKept tells in a few words why a request stays as it is, where that is not because it fits.
+func whyKept(a *advice.Advice) string {
+	_, isCapped := a.NoteOf(advice.CeilingNotes...)
+	note, _ := a.NoteOf(string(advice.OnPurpose), string(advice.Unconfirmed), string(advice.BudgetSpent))
+	switch {
+	case a.Verdict().IsChange():
+		return ""
+	case isCapped:
+		return "needs more than is allowed"
+	}
+	return map[advice.Restraint]string{
+		advice.OnPurpose: "runs to its limit", advice.Unconfirmed: "wait for its runs to end",
+		advice.BudgetSpent: "a cut is too risky",
+	}[advice.Restraint(note.Code)]
 }
 
 func sizingChange[T units.Number](name string, s advice.Sizing[T], format func(T) string) []string {
@@ -64,11 +82,21 @@ func AdviceAmount(a advice.Amount) string {
 
 // adviceNotes has each note's sentence by its code. What is in braces is filled in from the note.
 var adviceNotes = map[string]string{
-	"borrowed": "No run of it shows its full need of {resource}. " +
-		"That advice rests on how much of their requests the same user's other jobs use.",
 	"request_changed": "It asks for more than its last run did. " +
 		"sfit takes that to mean a larger input, and leaves more room.",
-	"partition_limit":   "It needs more {resource} than its partition allows: use another partition, or divide the work.",
+	"partition_limit":   "It needs more {resource} than the {limit} that the partition {holder} allows.",
+	"qos_limit":         "It needs more {resource} than the {limit} that the QOS {holder} allows.",
+	"association_limit": "It needs more {resource} than the {limit} that you may ask for in the account {holder}.",
+	"runs_to_limit": "It seems to run to its time limit on purpose and go on in another job, so more time is not " +
+		"advised. If it should finish in one run, ask for more.",
+	"unconfirmed": "Its {resource} could be cut, but {runs} would rest on that and none has ended yet. " +
+		"Ask again when one has completed.",
+	"budget_spent": "Its {resource} is not cut: replayed on this history, cuts would have killed {runs}, which is " +
+		"more than the risk allows. If you know your input, use --margin.",
+	"try_first": "A new input can kill many runs at once. Submit at most {runs} with this at first, " +
+		"and the rest when one has completed.",
+	"no_history": "The history did not come in time or could not be read, so this is from these runs alone. " +
+		"`sfit advise` waits for it, and may differ.",
 	"killed_for_memory": "{runs} ran out of memory, so the real need is unknown and may be higher still.",
 	"killed_for_time":   "{runs} ran out of time, so the real need is unknown and may be higher still.",
 	"killed_earlier": "{earlier runs} ran out of {resource}, but later ones completed, so the limit is kept. " +
@@ -98,6 +126,12 @@ var adviceNotes = map[string]string{
 		"The advice follows how busy the CPUs were.",
 }
 
+// remedies are for a need that is above a limit.
+var remedies = map[string]string{
+	"memory": "Divide the work, or spread it over more nodes.",
+	"time":   "Divide the work, or save checkpoints and go on in another job.",
+}
+
 // AdviceNote is a note's text.
 func AdviceNote(n advice.Note) string {
 	sentence := adviceNotes[n.Code]
@@ -108,7 +142,18 @@ func AdviceNote(n advice.Note) string {
 		sentence = "Its runs on several counts keep {efficiency} efficiency up to {cpus} (`sfit scaling`). " +
 			"More are kept, since a cut would be small, change its tasks or nodes, or pass a limit."
 	}
-	return strings.NewReplacer("{resource}", cmp.Or(n.Resource, "memory and time"), "{request}", n.Request,
+	limit := units.FormatDuration(n.Time)
+	if n.Resource == "memory" {
+		limit = n.Memory.String()
+	}
+	if slices.Contains(advice.CeilingNotes, n.Code) {
+		sentence = doc.Words(" ", sentence, remedies[n.Resource])
+	}
+	if n.Partition != "" {
+		sentence += " The partition {partition} allows it, if you may use that."
+	}
+	return strings.NewReplacer("{resource}", n.Resource, "{request}", n.Request,
+		"{holder}", n.Holder.Name, "{partition}", n.Partition, "{limit}", limit,
 		"{count}", strconv.Itoa(n.Count), "{cpus}", units.Plural(n.Count, "CPU"),
 		"{runs}", units.Plural(n.Count, "run"), "{earlier runs}", units.Plural(n.Count, "earlier run"),
 		"{figure}", fmt.Sprintf("%.1f", n.Figure), "{efficiency}", scaling.DefaultEfficiency.String(),

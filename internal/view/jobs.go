@@ -26,7 +26,7 @@ func Jobs(list *jobs.List, layout Layout) (Forms, error) {
 		CSV: CSVOf(columns, lines),
 		JSON: func() []field.Member {
 			array := func(line *review.Line) field.Value {
-				return field.Object(arrayMembers(review.OfListedArray(line.Tasks, line.Facts))...)
+				return field.Object(arrayMembers(review.OfArray(line.Tasks, line.Facts))...)
 			}
 			return []field.Member{
 				field.Named("jobs", columns.List(lines)), field.Named("arrays", field.List(arrays, array)),

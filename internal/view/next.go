@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
@@ -16,12 +17,18 @@ import (
 // nextSection ends a report with what to paste. It stays short: a split takes one line, and the note on --mem is left
 // to `sfit advise`.
 func nextSection(id job.ID, next review.Next) doc.Section {
-	if next == nil || len(next.Options) == 0 {
+	if next == nil {
 		return doc.Section{}
 	}
-	lead := "Next time (from this one run; `sfit advise %s` uses your history):"
-	if next.Runs > 1 {
-		lead = "Next time (from these tasks; `sfit advise %s` uses your history):"
+	if len(next.Options) == 0 {
+		if note, isKept := next.NoteOf(append([]string{string(advice.OnPurpose)}, advice.CeilingNotes...)...); isKept {
+			return doc.Section{Topic: "What to request", Blocks: blocks(notesOf([]advice.Note{note}))}
+		}
+		return doc.Section{}
+	}
+	lead := fmt.Sprintf("Next time (from %s; `sfit advise %s` says why):", units.Plural(next.Runs, "run"), id)
+	if next.Runs == 1 {
+		lead = fmt.Sprintf("Next time (from this one run; `sfit advise %s` says why):", id)
 	}
 	notes := notesOf(slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool {
 		return note.Code == advice.MemoryFormNote
@@ -30,7 +37,7 @@ func nextSection(id job.ID, next review.Next) doc.Section {
 		smaller := cmp.Or(sbatch.Join(split.Options), "the old request")
 		notes = append(notes, doc.NoteOf(fmt.Sprintf("All tasks but %s would fit %s.", split.Large, smaller)))
 	}
-	paste := doc.Paste(fmt.Sprintf(lead, id), "#SBATCH "+next.Sbatch())
+	paste := doc.Paste(lead, "#SBATCH "+next.Sbatch())
 	return doc.Section{Topic: "What to request", Blocks: blocks(paste, notes)}
 }
 
@@ -39,6 +46,7 @@ func nextJSON(next review.Next) field.Value {
 	if next == nil {
 		return field.Value{}
 	}
-	return AdviceFields.Only("verdict", "runs", "cpus", "gpus", "memory_bytes", "memory_per_node_bytes", "time_limit_seconds", "sbatch",
-		"split", "notes").Object(*next)
+	return AdviceFields.Only("verdict", "runs", "cpus", "gpus", "memory_bytes", "memory_per_node_bytes",
+		"time_limit_seconds", "sbatch",
+		"split", "notes", "workload", "memory_why", "time_why").Object(*next)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -171,18 +172,20 @@ var plannedRunFields = field.Table[advise.PlannedRun]{
 	{Name: "command", Value: func(r advise.PlannedRun) field.Value { return field.Text(r.Command.Line()) }},
 	{Name: "max_cpu_seconds", Value: func(r advise.PlannedRun) field.Value { return field.Hours(r.MostCost) }},
 	{Name: "job_id", Value: func(r advise.PlannedRun) field.Value { return field.Text(r.ID) }},
+	{Name: "max_gpu_seconds", Value: func(r advise.PlannedRun) field.Value { return field.Hours(r.MostGPUCost) }},
 }
 
 // Plan is the commands of a study, for a shell. What to do with them is told beside it.
 func Plan(plan *advise.Plan) Forms {
 	var commands, ids []string
-	var cost units.Maybe[units.Seconds]
+	var cost, gpuCost units.Maybe[units.Seconds]
 	for _, run := range plan.Runs {
 		line := run.Command.Line()
 		if run.ID != "" {
 			line, ids = line+"  # submitted as job "+run.ID, append(ids, run.ID)
 		}
-		commands, cost = append(commands, line), units.Sum(cost, run.MostCost)
+		commands = append(commands, line)
+		cost, gpuCost = units.Sum(cost, run.MostCost), units.Sum(gpuCost, run.MostGPUCost)
 	}
 	forms := Forms{Document: Verbatim(commands...), CSV: CSVOf(plannedRunFields, plan.Runs), JSON: func() []field.Member {
 		return []field.Member{field.Named("plan", plannedRunFields.List(plan.Runs))}
@@ -193,7 +196,7 @@ func Plan(plan *advise.Plan) Forms {
 	}
 	pace := "The runs go one at a time."
 	if most, known := cost.Get(); known {
-		pace = "The runs go one at a time, and use at most " + most.Of("core") + "."
+		pace = "The runs go one at a time, and use at most " + AdviceAmount(advice.Amount{CPU: most, GPU: gpuCost.Or(0)}) + "."
 	}
 	forms.Note = "Nothing was submitted: add --submit, or run these commands. " + pace + " The program must take its count " +
 		"from $SLURM_CPUS_PER_TASK or $SLURM_NTASKS. When they have ended:\n  sfit scaling " + slurm.ShellWord(plan.Name)

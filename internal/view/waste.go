@@ -49,8 +49,8 @@ func wasteRemarks(w *report.Waste) []string {
 		remarks = append(remarks, "The use of "+w.Total.GPUAllocated().Or(0).Of("GPU")+" was not recorded.")
 	}
 	if len(w.Workloads) > 0 {
-		remarks = append(remarks, fmt.Sprintf("This advice is from each workload's last runs in the window, at most %d. "+
-			"`sfit advise -u USER NAME` learns from a longer history, so it may differ.", report.AdviceRuns))
+		remarks = append(remarks,
+			"The advice is that of `sfit advise -u USER`, from that user's history and not only from this window.")
 	}
 	return remarks
 }

@@ -32,13 +32,18 @@ func workloads(answer advise.Answer) *doc.Document {
 		}
 	}
 	d.Say(changes...)
-	d.Say(doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script.", riskSentence(answer.Risk)))
+	d.Say(doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script.",
+		riskSentence(answer.Risk, answer.Margin), marginRecord(all...)))
 	return d
 }
 
 // workloadTable leaves out the user and the GPUs where they would say nothing.
 func workloadTable(all []advice.Advice, namesUsers bool) []doc.Block {
 	type row = advice.Advice
+	saves := "Saves a month"
+	if !slices.ContainsFunc(all, func(a row) bool { return a.Saving.RunsPerMonth.IsKnown() }) {
+		saves = "Saves a run"
+	}
 	columns := field.Table[row]{
 		{Title: "User", Value: func(a row) field.Value { return field.Text(a.User) }},
 		{
@@ -50,16 +55,12 @@ func workloadTable(all []advice.Advice, namesUsers bool) []doc.Block {
 		{Title: "GPUs", Spare: 2, Value: func(a row) field.Value { return change(a.GPUs, strconv.Itoa) }},
 		{Title: "Memory", Value: func(a row) field.Value { return change(a.MemoryPerNode, units.Bytes.Slurm) }},
 		{Title: "Time", Value: func(a row) field.Value { return change(a.Time, units.FormatDuration) }},
-		{Title: "Saves a month", Shrinks: true, IsMinor: true, Value: saving},
+		{Title: saves, Shrinks: true, IsMinor: true, Value: saving},
 	}
 	hasGPUs := slices.ContainsFunc(all, func(a row) bool { return a.GPUs.Asked.IsKnown() })
 	table := slices.DeleteFunc(columns, func(f field.Field[row]) bool {
 		return f.Title == "User" && !namesUsers || f.Title == "GPUs" && !hasGPUs
 	}).Of(all)
-	if slices.ContainsFunc(all, func(a row) bool { return a.Borrowed }) {
-		return blocks(table,
-			doc.Text("* From the same user's other jobs, not from this workload's own runs: none shows its full need."))
-	}
 	return blocks(table)
 }
 
@@ -70,16 +71,18 @@ func change[T units.Number](size advice.Sizing[T], format func(T) string) field.
 		return field.Text(text)
 	}
 	text += doc.Becomes + showKnown(size.Advised, format)
-	if size.Borrowed {
-		text += "*"
-	}
 	return field.Text(text).Styled(verdictStyle(size.Verdict))
 }
 
 // saving names the one that counts most.
 func saving(a advice.Advice) field.Value {
 	month, verdict := a.Saving.PerMonth(), a.Verdict()
+	if !a.Saving.RunsPerMonth.IsKnown() {
+		month = a.Saving.PerRun
+	}
 	switch {
+	case whyKept(&a) != "":
+		return field.Text(whyKept(&a)).Styled(doc.Warning)
 	case verdict == advice.AboutRight:
 		return field.Text("about right")
 	case verdict == advice.TooLittleEvidence:

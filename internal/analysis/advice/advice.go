@@ -96,8 +96,8 @@ type Use struct {
 
 // Advice is what to request for one workload.
 type Advice struct {
-	User     string
-	Workload workload.ID
+	Cluster, User string
+	Workload      workload.ID
 	// Name is the workload's name for people.
 	Name      string
 	Partition string
@@ -107,8 +107,9 @@ type Advice struct {
 	Record *Record
 
 	// Runs counts the workload's runs that ended, and Latest names the newest of them, newest first.
-	Runs   int
-	Latest []job.ID
+	Runs    int
+	Latest  []job.ID
+	LastEnd time.Time
 	// Pilots counts those that succeeded, in advice from pilots.
 	Pilots int
 	Used   Use
@@ -131,6 +132,8 @@ type Advice struct {
 	Saving  Saving
 	// Split offers a smaller request for most tasks of an array, and is nil where that would not help.
 	Split *Split
+
+	place place
 }
 
 // Verdict sums up the four resources.
@@ -148,6 +151,29 @@ func (a *Advice) Verdict() Verdict {
 		return TooLittleEvidence
 	}
 	return AboutRight
+}
+
+// RaisesALimit reports whether more memory or time is advised, which may not be allowed.
+func (a *Advice) RaisesALimit() bool {
+	return a.MemoryPerNode.Verdict == Raise || a.Time.Verdict == Raise
+}
+
+// IsFor reports whether the advice was learnt from a job, and is what History.ForJob would say of it.
+func (a *Advice) IsFor(j *job.Job) bool {
+	r := requestOf(j)
+	asked := shape{a.Nodes, a.CPUs.Asked.Or(0), a.GPUs.Asked.Or(0), a.MemoryPerNode.Asked.Or(0), a.Time.Asked.Or(0)}
+	isLatest := len(a.Latest) > 0 && a.Latest[0].Number == j.ID.Number
+	return r.workload == a.Workload && j.Cluster == a.Cluster && r.shape == asked && r.place == a.place &&
+		r.declared.MemoryOption == a.MemoryOption && !j.End.After(a.LastEnd) &&
+		(isLatest || a.Split == nil && !j.ID.InArray())
+}
+
+// NoteOf returns the first note with one of the codes.
+func (a *Advice) NoteOf(codes ...string) (note Note, found bool) {
+	if at := slices.IndexFunc(a.Notes, func(n Note) bool { return slices.Contains(codes, n.Code) }); at >= 0 {
+		return a.Notes[at], true
+	}
+	return note, false
 }
 
 // Memory returns the advised memory over all nodes.

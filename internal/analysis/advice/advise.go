@@ -20,14 +20,6 @@ func Workloads(jobs []*job.Job, options Options) (all []Advice) {
 	return all
 }
 
-// FromRuns advises from one job, or from the tasks of one array, alone. It is nil where none has ended.
-func FromRuns(jobs []*job.Job, options Options) *Advice {
-	if all := Learn(jobs, options).Workloads(); len(all) > 0 {
-		return &all[0]
-	}
-	return nil
-}
-
 // WorkloadOf returns the workload that a job belongs to.
 func WorkloadOf(j *job.Job) workload.ID { return requestOf(j).workload }
 

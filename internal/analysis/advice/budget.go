@@ -24,6 +24,12 @@ var worthARun = [resources]float64{float64(2*units.GiB) * 3600, 2 * 3600}
 // Record is how advice would have fared on a user's own history.
 type Record struct{ Memory, Time Score }
 
+// Add sums the records of several users.
+func (r *Record) Add(other *Record) {
+	r.Memory.add(other.Memory)
+	r.Time.add(other.Time)
+}
+
 func (r *Record) of(which resource) *Score {
 	if which == memory {
 		return &r.Memory

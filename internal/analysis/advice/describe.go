@@ -20,8 +20,8 @@ const mostNamed = 20
 func (h *History) describe(p *plan) Advice {
 	r, t := p.request, p.track
 	a := Advice{
-		User: h.user, Workload: r.workload, Name: r.name, Partition: r.partition, Nodes: r.nodes,
-		Risk: h.options.Risk, Margin: h.options.Margin, Record: &h.record, Runs: len(t.runs), Used: t.used(),
+		Cluster: h.cluster, User: h.user, Workload: r.workload, Name: r.name, Partition: r.partition, Nodes: r.nodes,
+		Risk: h.options.Risk, Margin: h.options.Margin, Record: h.record, Runs: len(t.runs), Used: t.used(),
 		MemoryPerNode: sizingOf(p, memory, r.memoryPerNode, float64(units.Byte)),
 		Time:          sizingOf(p, wallTime, r.timeLimit, float64(time.Second)),
 		CPUs:          countSizing(r.cpus, p.cpus.total, p.busyCPUs()),
@@ -29,10 +29,11 @@ func (h *History) describe(p *plan) Advice {
 		Lead:          units.Seconds(r.lead(wallTime)).Duration(),
 		Saving:        h.price(p), MemoryOption: r.declared.MemoryOption,
 	}
+	a.place = r.place
 	tasks, _ := p.tasks()
 	a.Tasks, a.CPUs.Runs = cmp.Or(p.cpus.tasks, tasks), p.load.runs
 	if t.latest != nil {
-		a.Name = t.name()
+		a.Name, a.LastEnd = t.name(), t.runs[len(t.runs)-1].end
 		a.IsFromPlugin = workload.IsPluginComment(cmp.Or(t.latest.job.Comment, t.latest.declared.Comment))
 	}
 	for _, n := range slices.Backward(last(t.runs, mostNamed)) {

@@ -11,10 +11,10 @@ import (
 
 // History is what one user's jobs teach. It is not safe for concurrent use.
 type History struct {
-	options Options
-	user    string
-	tracks  map[key]*track
-	record  Record
+	options       Options
+	user, cluster string
+	tracks        map[key]*track
+	record        *Record
 	// now is the moment of the submission that is being replayed, and afterwards one that is later than every job.
 	now time.Time
 	// first and last span the ended runs. They are zero where a saved file has no dates.
@@ -29,10 +29,13 @@ var afterAll = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 func Learn(jobs []*job.Job, options Options) *History { return replay(jobs, options, nil) }
 
 func newHistory(options Options) *History {
-	h := &History{options: options.withDefaults(), tracks: map[key]*track{}, limits: map[place]*limits{}}
+	h := &History{options: options.withDefaults(), record: &Record{}, tracks: map[key]*track{}, limits: map[place]*limits{}}
 	h.countsCache = h.options.Facts.CountsPageCache().Or(true)
 	return h
 }
+
+// Owner returns whose jobs were learnt from, and where they ran.
+func (h *History) Owner() (user, cluster string) { return h.user, h.cluster }
 
 // KeepWithin makes later advice keep to the limits of QOS and associations. Only a raise can meet one, so a caller
 // need not fetch them sooner.
@@ -47,7 +50,7 @@ func replay(jobs []*job.Job, options Options, watch *scorer) *History {
 	h := newHistory(options)
 	bySubmit := make([]*run, len(jobs))
 	for i, j := range jobs {
-		h.user, bySubmit[i] = j.User, newRun(j, h.options.Facts)
+		h.user, h.cluster, bySubmit[i] = j.User, j.Cluster, newRun(j, h.options.Facts)
 	}
 	slices.SortFunc(bySubmit, func(a, b *run) int {
 		return cmp.Or(a.submit.Compare(b.submit), a.job.ID.Compare(b.job.ID))

@@ -32,8 +32,11 @@ func noteOn(code string, r resource, amount float64) Note {
 	return Note{Code: code, Resource: resourceNames[r], Time: units.Seconds(amount).Duration()}
 }
 
-// MemoryFormNote is the code of the note that --mem was assumed.
-const MemoryFormNote = "memory_form"
+// The codes of the notes that --mem was assumed, and that the owner's other jobs could not be read.
+const MemoryFormNote, NoHistoryNote = "memory_form", "no_history"
+
+// CeilingNotes are the codes of the notes that a need is above a limit.
+var CeilingNotes = []string{"partition_limit", "qos_limit", "association_limit"}
 
 const (
 	idle   = 0.5  // the load below which CPUs or GPUs that are kept need a word of explanation

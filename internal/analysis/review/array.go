@@ -35,13 +35,6 @@ type Array struct {
 
 // OfArray reviews the tasks of one array.
 func OfArray(tasks []*job.Job, facts *cluster.Facts) *Array {
-	a := OfListedArray(tasks, facts)
-	a.Next = nextRequest(tasks, facts)
-	return a
-}
-
-// OfListedArray is OfArray without the next request, which a list of jobs does not give.
-func OfListedArray(tasks []*job.Job, facts *cluster.Facts) *Array {
 	a := &Array{Number: tasks[0].ID.Number, Tasks: tasks, Totals: usage.TotalsOf(tasks), Facts: facts}
 	a.Findings = findings.OfArray(tasks, facts)
 	var ended, sampled []*job.Job

@@ -1,10 +1,11 @@
-// Package review puts together all that is said of a job, an array or a history: figures, findings and the next
-// request. The terminal, mail and web pages show these values, and compute none.
+// Package review puts together all that is said of a job, an array or a history: figures and
+// findings. The terminal, mail and web pages show these values, and compute none.
 package review
 
 import (
 	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -32,6 +33,9 @@ type Job struct {
 	AllAttempts usage.Totals
 	Next        Next
 }
+
+// Next is what to request next time. It needs the owner's history, so it is added later, once a run has ended.
+type Next = *advice.Advice
 
 // Heterogeneous is a job of several components, and their sum.
 type Heterogeneous struct {
@@ -67,7 +71,7 @@ func Of(jobs []*job.Job, facts *cluster.Facts) Report {
 func OfJob(j *job.Job, facts *cluster.Facts) *Job {
 	return &Job{
 		Job: j, Facts: facts, Use: j.Usage(), Findings: findings.Of(j, facts),
-		AllAttempts: usage.TotalsOf([]*job.Job{j}), Next: nextRequest([]*job.Job{j}, facts),
+		AllAttempts: usage.TotalsOf([]*job.Job{j}),
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -25,7 +24,9 @@ type Request struct {
 	Subject string
 	Write   bool
 	// Risk is zero for the usual one.
-	Risk     units.Ratio
+	Risk units.Ratio
+	// Margin, where it is known, replaces the risk.
+	Margin   units.Maybe[units.Ratio]
 	KeepCPUs bool
 }
 
@@ -33,18 +34,13 @@ type Request struct {
 type Answer struct {
 	Scope  app.Scope
 	Risk   units.Ratio
+	Margin units.Maybe[units.Ratio]
 	Advice []advice.Advice
 	// Reader is who asks, and empty where that is unknown.
 	Reader string
 	// IsOfSubject marks advice that was asked for by name. Edit is set for a script.
 	IsOfSubject bool
 	Edit        *Edit
-}
-
-// Options returns how to advise. Every place that gives advice takes them from here.
-func Options(ctx context.Context, s *app.Session, risk units.Ratio) (advice.Options, error) {
-	risk, err := Risk(s, risk)
-	return advice.Options{Risk: risk, Facts: s.Facts(ctx)}, err
 }
 
 // Risk returns the risk that was asked for, or else the usual one.
@@ -62,37 +58,26 @@ func RiskOutOfRange(risk units.Ratio) error {
 	return app.Invalidf("a risk of %.6g%% is out of range: give one from 0.01%% to 50%%", float64(100*risk))
 }
 
-// past is the history that advice is given from.
-type past struct {
-	scope   app.Scope
-	jobs    []*job.Job
-	options advice.Options
-}
-
 func (r *Request) prepare(ctx context.Context, s *app.Session) (p past, err error) {
-	usual := app.Defaults{Since: s.Settings.Advice.Since, Length: 90 * units.Day, WholeDays: true}
-	if p.scope, err = s.Select(ctx, r.Selection, usual); err != nil {
+	const mostMargin = 100
+	p = past{session: s, options: advice.Options{KeepCPUs: r.KeepCPUs, Margin: r.Margin}}
+	if margin := r.Margin.Or(0); !(margin >= 0 && margin <= mostMargin) {
+		return p, app.BadOptionf("margin", "give a share from 0%% to 10000%%, such as 20%%")
+	}
+	if p.scope, err = s.Select(ctx, r.Selection, usualWindow(s)); err != nil {
 		return p, err
 	}
-	p.options, err = Options(ctx, s, r.Risk)
-	p.options.KeepCPUs = r.KeepCPUs
+	p.options.Risk, err = Risk(s, r.Risk)
 	return p, err
-}
-
-// load takes only the newest jobs on a server, and shortens the scope to those.
-func (p *past) load(ctx context.Context, s *app.Session) error {
-	const mostOnAServer = 20_000
-	defer s.Working("Reading past jobs")()
-	list, err := s.List(ctx, app.Listing{Filter: p.scope.Filter, Most: mostOnAServer, MostRead: mostOnAServer})
-	p.jobs, p.scope.Window.Since = list.Jobs, cmp.Or(list.Older, p.scope.Window.Since)
-	return err
 }
 
 func (r *Request) read(ctx context.Context, s *app.Session) (past, error) {
 	p, err := r.prepare(ctx, s)
-	if err == nil {
-		err = p.load(ctx, s)
+	if err != nil {
+		return p, err
 	}
+	defer s.Working("Reading past jobs")()
+	err = p.load(ctx)
 	return p, err
 }
 
@@ -109,7 +94,7 @@ func For(ctx context.Context, s *app.Session, request Request) (answer Answer, e
 }
 
 func (p *past) answer(all ...advice.Advice) Answer {
-	return Answer{Scope: p.scope, Risk: p.options.Risk, Advice: all}
+	return Answer{Scope: p.scope, Risk: p.options.Risk, Margin: p.options.Margin, Advice: all}
 }
 
 func forAll(ctx context.Context, s *app.Session, request Request) (Answer, error) {
@@ -120,11 +105,8 @@ func forAll(ctx context.Context, s *app.Session, request Request) (Answer, error
 	if err != nil {
 		return Answer{}, err
 	}
-	key := app.Key(p.scope.Filter, fmt.Sprint("advice", p.options.Risk, p.options.KeepCPUs))
-	return app.RememberSlow(ctx, s.Memory, key, func(ctx context.Context) (Answer, error) {
-		err := p.load(ctx, s)
-		return p.answer(advice.Workloads(p.jobs, p.options)...), err
-	})
+	defer s.Working("Reading past jobs")()
+	return p.workloads(ctx)
 }
 
 func forSubject(ctx context.Context, s *app.Session, request Request) (Answer, error) {
@@ -144,14 +126,14 @@ func forSubject(ctx context.Context, s *app.Session, request Request) (Answer, e
 		return forJob(ctx, s, request, ref)
 	}
 	p, err := request.read(ctx, s)
-	var all []advice.Advice
-	for _, own := range advice.ByUser(p.jobs) {
-		all = append(all, advice.Learn(own, p.options).Named(request.Subject)...)
+	if err != nil {
+		return Answer{}, err
 	}
+	all := p.ask(ctx, func(learnt *advice.History) []advice.Advice { return learnt.Named(request.Subject) })
 	advice.Rank(all)
 	switch {
-	case err != nil || len(all) > 0:
-		return p.answer(all...), err
+	case len(all) > 0:
+		return p.answer(all...), nil
 	case isNotScript || strings.Contains(request.Subject, "/"):
 		return Answer{}, fmt.Errorf("cannot use the script: %w", scriptErr)
 	}
@@ -173,22 +155,14 @@ func forJob(ctx context.Context, s *app.Session, request Request, ref job.Ref) (
 	if err != nil {
 		return Answer{}, err
 	}
-	isNamed := map[job.Key]bool{}
-	for _, j := range named {
-		isNamed[j.Key()] = true
+	subjects := []subject{{jobs: named}}
+	if first.ID.Kind == job.Component {
+		subjects = nil
+		for i := range named {
+			subjects = append(subjects, subject{jobs: named[i : i+1]})
+		}
 	}
-	others := slices.DeleteFunc(p.jobs, func(j *job.Job) bool {
-		return isNamed[j.Key()] || j.Cluster != first.Cluster || j.User != first.User
-	})
-	learnt := advice.Learn(append(others, named...), p.options)
-	if first.ID.Kind != job.Component {
-		named = named[:1]
-	}
-	var all []advice.Advice
-	for _, j := range named {
-		all = append(all, learnt.ForJob(j))
-	}
-	return p.answer(all...), nil
+	return p.answer(p.onJobs(ctx, subjects)...), nil
 }
 
 // Backtest is how the advice would have fared.
@@ -197,8 +171,8 @@ type Backtest struct {
 	advice.Replay
 }
 
-// BacktestOf replays a history.
-func BacktestOf(ctx context.Context, s *app.Session, request Request) (*Backtest, error) {
+// BacktestOf replays a history. With pilots, so many jobs of each burst go first.
+func BacktestOf(ctx context.Context, s *app.Session, request Request, pilots int) (*Backtest, error) {
 	if request.Subject != "" {
 		return nil, app.Invalidf("--backtest replays the whole history: leave out %q, or select jobs with --name",
 			request.Subject)
@@ -208,5 +182,6 @@ func BacktestOf(ctx context.Context, s *app.Session, request Request) (*Backtest
 		return nil, err
 	}
 	defer s.Working("Replaying")()
-	return &Backtest{p.scope, advice.Backtest(p.jobs, p.options)}, nil
+	p.options.Facts = s.Facts(ctx)
+	return &Backtest{p.scope, advice.Backtest(p.jobs, p.options, pilots)}, nil
 }

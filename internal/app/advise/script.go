@@ -2,6 +2,7 @@ package advise
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/app"
@@ -22,7 +23,7 @@ func forScript(ctx context.Context, s *app.Session, request Request, text *scrip
 	if err != nil {
 		return Answer{}, err
 	}
-	given, err := p.adviceOn(text)
+	given, err := p.adviceOn(ctx, text)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -38,20 +39,17 @@ func forScript(ctx context.Context, s *app.Session, request Request, text *scrip
 }
 
 // adviceOn finds whose history has the script's runs, where the selection holds several users.
-func (p *past) adviceOn(text *script.Script) (advice.Advice, error) {
-	users := advice.ByUser(p.jobs)
-	if len(users) == 1 {
-		return advice.Learn(users[0], p.options).ForScript(text.Request), nil
+func (p *past) adviceOn(ctx context.Context, text *script.Script) (advice.Advice, error) {
+	all := p.ask(ctx, func(learnt *advice.History) []advice.Advice { return []advice.Advice{learnt.ForScript(text.Request)} })
+	if len(all) > 1 {
+		all = slices.DeleteFunc(all, func(a advice.Advice) bool { return a.Runs == 0 })
 	}
-	given := advice.Learn(nil, p.options).ForScript(text.Request)
-	for _, own := range users {
-		theirs := advice.Learn(own, p.options).ForScript(text.Request)
-		if theirs.Runs > 0 && given.Runs > 0 {
-			return given, app.Invalidf("both %s and %s have run %s: choose one with --user or --cluster",
-				given.User, theirs.User, theirs.Name)
-		} else if theirs.Runs > 0 {
-			given = theirs
-		}
+	switch len(all) {
+	case 0:
+		return advice.Learn(nil, p.options).ForScript(text.Request), nil
+	case 1:
+		return all[0], nil
 	}
-	return given, nil
+	return all[0], app.Invalidf("both %s and %s have run %s: choose one with --user or --cluster",
+		all[0].User, all[1].User, all[1].Name)
 }

@@ -50,7 +50,7 @@ func OverviewOf(ctx context.Context, s *app.Session, request report.Request) (*O
 	})
 	if len(scope.Users) == 1 {
 		reading.Go(func() (err error) {
-			o.Advised, err = adviceUpTo(ctx, s, scope)
+			o.Advised, err = advise.UsualOn(ctx, s, scope.Users[0], "", scope.Window.Until)
 			return err
 		})
 	}
@@ -65,15 +65,6 @@ func OverviewOf(ctx context.Context, s *app.Session, request report.Request) (*O
 		})
 	}
 	return o, reading.Wait()
-}
-
-// adviceUpTo advises one user from their usual history, as it was at the end of a window.
-func adviceUpTo(ctx context.Context, s *app.Session, scope app.Scope) (advise.Answer, error) {
-	request := advise.Request{Selection: app.Selection{Users: scope.Users}}
-	if until := scope.Window.Until; !until.IsZero() && until.Before(s.Now()) {
-		request.Until = until.Local().Format("2006-01-02T15:04:05")
-	}
-	return advise.For(ctx, s, request)
 }
 
 // Workload is one user's runs of the same work.
@@ -94,9 +85,8 @@ func WorkloadOf(ctx context.Context, s *app.Session, request jobs.ListRequest) (
 	if len(list.Scope.Users) != 1 || request.Workload == "" {
 		return nil, app.Invalidf("a workload is one user's: give both user and workload, or search for its name")
 	}
-	advised, err := adviceUpTo(ctx, s, list.Scope)
-	w := &Workload{Name: request.Workload, List: list}
-	w.Advice = slices.DeleteFunc(slices.Clone(advised.Advice), func(a advice.Advice) bool { return a.Workload.Name != w.Name })
+	advised, err := advise.UsualOn(ctx, s, list.Scope.Users[0], request.Workload, list.Scope.Window.Until)
+	w := &Workload{Name: request.Workload, List: list, Advice: advised.Advice}
 	study, studyErr := scaling.Of(list.Jobs, scaling.DefaultEfficiency)
 	if studyErr == nil && study.Low.IsKnown() && len(study.Problems) == 0 {
 		w.Study = &study

@@ -22,6 +22,8 @@ type File struct {
 	Path  string
 	Stdin io.Reader
 	Notes *Notes
+	// WillReadAgain keeps what comes through a pipe.
+	WillReadAgain bool
 
 	// piped keeps what came through a pipe, for a command that reads its source twice.
 	piped *replay
@@ -58,7 +60,7 @@ func (f *File) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
 
 // Records implements Source.
 func (f *File) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
-	return f.read(ctx, query, false)
+	return f.read(ctx, query, f.WillReadAgain)
 }
 
 func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.Seq2[*job.Job, error] {

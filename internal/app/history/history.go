@@ -17,6 +17,8 @@ type Query struct {
 	job.Filter
 	// AllocationsOnly lets a source leave out the steps, which cost sacct twenty times more.
 	AllocationsOnly bool
+	// IsAside says that the jobs only add to an answer, which is whole even if a store lacks some of them.
+	IsAside bool
 }
 
 func (q *Query) detail() sacct.Detail {

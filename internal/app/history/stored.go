@@ -166,7 +166,7 @@ func (s *Stored) LastSync(ctx context.Context, filter job.Filter) (time.Time, er
 // checkedScopes returns a query's scopes, and notes what the store lacks of them.
 func (s *Stored) checkedScopes(ctx context.Context, query *Query) ([]store.Scope, error) {
 	scopes, err := s.scopes(ctx, &query.Filter)
-	if err != nil || s.Notes == nil {
+	if err != nil || s.Notes == nil || query.IsAside {
 		return scopes, err
 	}
 	for _, scope := range scopes {

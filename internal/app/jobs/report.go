@@ -7,6 +7,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -18,7 +19,7 @@ import (
 // ReportRequest asks what some jobs or arrays used.
 type ReportRequest struct {
 	IDs []string
-	// Wait answers only once they have ended. FiguresOnly does not ask the queue why any of them wait.
+	// Wait answers only once they have ended. FiguresOnly gives no advice, and no reason to wait.
 	Wait, FiguresOnly bool
 }
 
@@ -33,6 +34,11 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	if err != nil {
 		return nil, err
+	}
+	next := advise.NextFor(s, advise.ReportPatience)
+	defer next.Close()
+	if !request.FiguresOnly {
+		next.ReadAhead(ctx)
 	}
 	found, err := s.Find(ctx, refs)
 	if err != nil {
@@ -56,6 +62,7 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
+		next.AddTo(ctx, reports...)
 	}
 	return reports, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
@@ -119,7 +120,9 @@ func (t *Top) Report(ctx context.Context, ref job.Ref) (report review.Report, is
 		return report, false, errors.New("its end has not reached accounting yet; the report follows when it has")
 	}
 	isFinal = !slices.ContainsFunc(jobs, func(j *job.Job) bool { return !j.IsSettled() })
-	return review.Of(jobs, new(t.Accounting.Facts(ctx))), isFinal, nil
+	report = review.Of(jobs, new(t.Accounting.Facts(ctx)))
+	advise.NextFor(t.session, advise.ReportPatience).AddTo(ctx, report)
+	return report, isFinal, nil
 }
 
 // noteNotQueued names the ids that the queue lacks. If it lacks all, that is the error.

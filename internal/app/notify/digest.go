@@ -12,7 +12,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/model/workload"
 )
 
 // The digest's defaults.
@@ -121,25 +120,11 @@ func (p *Policy) statusOf(u *UserDigest) Status {
 	return Due
 }
 
-// advise finds a user's three best changes that matter, among the workloads that ran in the period.
-// It learns from a longer history.
-func (d *Digest) advise(ctx context.Context, source history.Source, u *UserDigest, options advice.Options) error {
-	const mostChanges, learnOver = 3, 90 * units.Day
-	filter := job.Filter{Users: []string{u.User}}
-	filter.Window.Since = d.Window.Until.Add(-max(learnOver, d.Policy.Period))
-	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter})
-	if err != nil {
-		return err
-	}
-	current := map[workload.ID]bool{}
-	for _, j := range jobs {
-		if !j.End.Before(d.Window.Since) {
-			current[advice.WorkloadOf(j)] = true
-		}
-	}
-	changes := slices.DeleteFunc(advice.Workloads(jobs, options), func(a advice.Advice) bool {
-		return !current[a.Workload] || !a.Matters()
+// changesAmong picks the three best changes that matter, among the workloads that ran in the period.
+func (d *Digest) changesAmong(all []advice.Advice) []advice.Advice {
+	const mostChanges = 3
+	changes := slices.DeleteFunc(slices.Clone(all), func(a advice.Advice) bool {
+		return a.LastEnd.Before(d.Window.Since) || !a.Matters()
 	})
-	u.Changes = changes[:min(len(changes), mostChanges)]
-	return nil
+	return changes[:min(len(changes), mostChanges)]
 }

@@ -38,8 +38,7 @@ func TestADigestLeavesOutTinySavings(t *testing.T) {
 	}
 	d, err := NewDigest(t.Context(), source, job.Filter{}, Policy{Period: DefaultPeriod}, start)
 	must(t, err)
-	must(t, d.advise(t.Context(), source, d.Users[0], advice.Options{}))
-	if changes := d.Users[0].Changes; len(changes) != 1 || changes[0].Name != "large" {
+	if changes := d.changesAmong(advice.Workloads(jobs, advice.Options{})); len(changes) != 1 || changes[0].Name != "large" {
 		t.Errorf("got %+v", changes)
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 )
 
@@ -17,7 +19,8 @@ import (
 type Writer interface {
 	// Event has only Slurm's own words. For a job's end, why says what kept its figures out.
 	Event(event Event, why error) Content
-	End(Event, Records, *cluster.Facts) Content
+	// End has a report only if the records have their ends.
+	End(Event, Records, review.Report) Content
 	UserDigest(*Digest, *UserDigest) Content
 	Summary(*Digest) Content
 }
@@ -84,7 +87,17 @@ func (o Office) writeEvent(ctx context.Context, event Event) Content {
 	if records.Err != nil {
 		o.Notes.Add("The mail has no figures: " + records.Err.Error())
 	}
-	return o.WriterFor(event.Cluster).End(event, records, new(o.Accounting.Facts(ctx)))
+	return o.writeReport(ctx, event, records, new(o.Accounting.Facts(ctx)))
+}
+
+func (o Office) writeReport(ctx context.Context, event Event, records Records, facts *cluster.Facts) Content {
+	const patience = 5 * time.Second
+	var report review.Report
+	if records.HaveEnds {
+		report = review.Of(records.Jobs, facts)
+		advise.NextFor(o.Session, patience).AddTo(ctx, report)
+	}
+	return o.WriterFor(event.Cluster).End(event, records, report)
 }
 
 // Draft writes the mail for Slurm's subject or else for a job's end, to preview it or to try the set-up.
@@ -127,7 +140,7 @@ func (o Office) writeEnd(ctx context.Context, id string) (event Event, content C
 	if !records.HaveEnds {
 		return event, content, fmt.Errorf("job %s has not ended: choose one that has, from `sfit jobs`", refs[0])
 	}
-	return event, o.WriterFor(event.Cluster).End(event, records, o.Facts(ctx)), nil
+	return event, o.writeReport(ctx, event, records, o.Facts(ctx)), nil
 }
 
 // Flush tries every message that waits. Some may have been sent even if there is an error.

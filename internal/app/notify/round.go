@@ -175,13 +175,11 @@ func (r *round) sendOne(ctx context.Context, name, address string, content Conte
 // WriteDigest gathers a user's advice and quota, and writes their mail. That is worth sending without the quota.
 func (o Office) WriteDigest(ctx context.Context, d *Digest, u *UserDigest) (Content, error) {
 	defer o.Working("Reading the history of " + u.User)()
-	options, err := advise.Options(ctx, o.Session, 0)
-	if err == nil {
-		err = d.advise(ctx, o.Jobs(), u, options)
-	}
+	advised, err := advise.Usual(ctx, o.Session, u.User)
 	if err != nil {
 		return Content{}, err
 	}
+	u.Changes = d.changesAmong(advised.Advice)
 	if all, err := scheduler.Quotas(ctx, o.Session, scheduler.QuotaRequest{User: u.User}); err != nil {
 		o.Notes.AddMissing(fmt.Sprintf("The mail to %s has no quota: %v", u.User, err))
 	} else {

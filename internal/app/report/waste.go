@@ -11,9 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
-	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"golang.org/x/sync/errgroup"
 )
 
 // Resource is something that can go unused.
@@ -43,8 +41,7 @@ type WasteOptions struct {
 	By   usage.Dimensions
 	Rank Resource
 	// Top is how many owners and workloads to keep. Zero keeps all.
-	Top    int
-	Advice advice.Options
+	Top int
 }
 
 // Waste ranks owners and workloads by what they held and did not use.
@@ -58,14 +55,11 @@ type Waste struct {
 	Untimed                   int
 }
 
-// Wasteful is one workload. Its Advice is nil where none of its runs has ended.
+// Wasteful is one workload. Its Advice is that of `sfit advise`, and nil where none of its runs has ended.
 type Wasteful struct {
 	*usage.Tally
 	Advice *advice.Advice
 }
-
-// AdviceRuns is how many of a workload's latest runs its advice is learnt from.
-const AdviceRuns = 100
 
 // WasteRequest says which resource to rank by, and how many rows of each ranking to keep. Zero is all.
 type WasteRequest struct {
@@ -77,8 +71,8 @@ type WasteRequest struct {
 // WasteOf ranks owners and workloads, and advises on the workloads that are kept.
 func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none Answer[*Waste], _ error) {
 	grouping, err := request.grouping(usage.User)
-	options, optionsErr := advise.Options(ctx, s, 0)
-	err = cmp.Or(err, checkTop(request.Top), optionsErr)
+	_, riskErr := advise.Risk(s, 0)
+	err = cmp.Or(err, checkTop(request.Top), riskErr)
 	switch {
 	case err != nil:
 		return none, err
@@ -91,53 +85,43 @@ func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none An
 		return none, app.BadOptionf("top", "give at most %d, or use `sfit report waste`", s.Bounds.Advised)
 	}
 	name := fmt.Sprint("waste ", request.Rank, request.Top)
-	return run(ctx, s, request.Request, usage.User, name, func(ctx context.Context, q question) (*Waste, error) {
-		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top, options})
+	s.WillReadTwice()
+	answer, err := run(ctx, s, request.Request, usage.User, name, func(ctx context.Context, q question) (*Waste, error) {
+		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top})
 	})
+	if err == nil {
+		answer.Figures, err = answer.Figures.advised(ctx, s, answer.Scope)
+	}
+	return answer, err
 }
 
 func wasteOf(ctx context.Context, q question, options WasteOptions) (*Waste, error) {
-	source, filter := q.source, q.filter
-	w, query := &Waste{WasteOptions: options}, history.Query{Filter: filter}
-	request := usage.Request{Window: filter.Window, By: options.By | usage.User | usage.Workload}
-	answered, err := history.WithStore(ctx, source, query, func(stored *history.Stored) error {
-		summary := usage.New(request)
-		if err := stored.Summarize(ctx, query, summary); err != nil {
-			return err
-		}
-		w.rank(summary)
-		return w.adviseFrom(ctx, stored, &filter)
-	})
-	if !answered && err == nil {
-		summary, latest := usage.New(request), latestRuns{&filter, map[workload][]*job.Job{}}
-		err = history.Fold(ctx, source, query, func(j *job.Job) { latest.add(j, workloadOf(j)) }, summary)
-		w.rank(summary)
-		latest.advise(w.Workloads, options.Advice)
-	}
+	request := usage.Request{Window: q.filter.Window, By: options.By | usage.User | usage.Workload}
+	summaries, err := history.Summarize(ctx, q.source, history.Query{Filter: q.filter}, request)
 	if err != nil {
 		return nil, err
 	}
+	w := &Waste{WasteOptions: options}
+	w.rank(summaries[0])
 	return w, nil
 }
 
-// adviseFrom reads a few users' jobs at once.
-func (w *Waste) adviseFrom(ctx context.Context, stored *history.Stored, filter *job.Filter) error {
-	const mostAtOnce = 4
-	byUser := map[string][]*Wasteful{}
-	for _, row := range w.Workloads {
-		byUser[row.User] = append(byUser[row.User], row)
+// advised returns a copy with advice. Viewers share the ranking, but may not all see the whole history behind that.
+func (w Waste) advised(ctx context.Context, s *app.Session, scope app.Scope) (*Waste, error) {
+	defer s.Working("Reading past jobs")()
+	wanted := make([]advise.Owned, len(w.Workloads))
+	for i, row := range w.Workloads {
+		wanted[i] = advise.Owned{Cluster: row.Cluster, User: row.User, Workload: row.Workload}
 	}
-	var users errgroup.Group
-	users.SetLimit(mostAtOnce)
-	for _, rows := range byUser {
-		users.Go(func() error {
-			latest := latestRuns{filter, map[workload][]*job.Job{}}
-			err := latest.read(ctx, stored, rows)
-			latest.advise(rows, w.Advice)
-			return err
-		})
+	found, err := advise.OfWorkloads(ctx, s, wanted, scope.Window.Until)
+	if err != nil && ctx.Err() == nil {
+		s.Notes.AddMissing("The advice is left out: " + err.Error() + ".")
 	}
-	return users.Wait()
+	w.Workloads = slices.Clone(w.Workloads)
+	for i, row := range w.Workloads {
+		w.Workloads[i] = &Wasteful{row.Tally, found[wanted[i]]}
+	}
+	return &w, ctx.Err()
 }
 
 func (w *Waste) rank(summary *usage.Summary) {
@@ -152,68 +136,5 @@ func (w *Waste) rank(summary *usage.Summary) {
 	rows, w.WorkloadCount = ranked(rows)
 	for _, row := range rows {
 		w.Workloads = append(w.Workloads, &Wasteful{Tally: row})
-	}
-}
-
-type workload struct{ user, name string }
-
-func workloadOf(j *job.Job) workload { return workload{j.User, usage.WorkloadOf(j)} }
-
-// latestRuns keeps the last attempts of each workload that ended last.
-type latestRuns struct {
-	filter *job.Filter
-	runs   map[workload][]*job.Job
-}
-
-func (l *latestRuns) add(j *job.Job, of workload) {
-	last := *j
-	last.Earlier = nil
-	if !j.State.HasEnded() || j.State.MayRunAgain() || !j.HasStarted() || !l.filter.Matches(&last) {
-		return
-	}
-	l.runs[of] = append(l.runs[of], &last)
-	if len(l.runs[of]) >= AdviceRuns+AdviceRuns/2 {
-		l.trim(of)
-	}
-}
-
-func (l *latestRuns) trim(of workload) []*job.Job {
-	runs := l.runs[of]
-	slices.SortFunc(runs, func(a, b *job.Job) int { return cmp.Or(b.End.Compare(a.End), b.ID.Compare(a.ID)) })
-	l.runs[of] = slices.Delete(runs, min(len(runs), AdviceRuns), len(runs))
-	return l.runs[of]
-}
-
-// read goes back through one user's jobs until it has enough runs of each of their workloads.
-func (l *latestRuns) read(ctx context.Context, stored *history.Stored, rows []*Wasteful) error {
-	wanted := map[string]bool{}
-	for _, row := range rows {
-		wanted[row.Workload] = true
-	}
-	query := history.Query{Filter: *l.filter}
-	query.Users = []string{rows[0].User}
-	for j, err := range stored.Newest(ctx, query) {
-		if err != nil {
-			return err
-		}
-		of := workloadOf(j)
-		if runs := l.runs[of]; len(runs) >= AdviceRuns && j.End.Before(runs[len(runs)-1].End) && !j.End.IsZero() {
-			delete(wanted, of.name)
-		}
-		if wanted[of.name] {
-			l.add(j, of)
-		} else if len(wanted) == 0 {
-			break
-		}
-	}
-	return nil
-}
-
-func (l *latestRuns) advise(rows []*Wasteful, options advice.Options) {
-	for _, row := range rows {
-		if runs := l.trim(workload{row.User, row.Workload}); len(runs) > 0 {
-			here := slices.DeleteFunc(slices.Clone(runs), func(j *job.Job) bool { return j.Cluster != runs[0].Cluster })
-			row.Advice = new(advice.Learn(here, options).ForJob(runs[0]))
-		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
-	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -30,7 +29,8 @@ func WholeOf(ctx context.Context, s *app.Session, request Request) (Answer[*Whol
 	if request.When == (app.When{}) && s.Can(app.SelectByDefault) {
 		request.Period = app.LastMonth
 	}
-	return run(ctx, s, request, 0, "whole", func(ctx context.Context, q question) (whole *Whole, err error) {
+	s.WillReadTwice()
+	answer, err := run(ctx, s, request, 0, "whole", func(ctx context.Context, q question) (whole *Whole, err error) {
 		query := history.Query{Filter: q.filter}
 		answered, err := history.WithStore(ctx, q.source, query, func(stored *history.Stored) (err error) {
 			whole, err = wholeOf(ctx, s, question{stored, q.filter, q.Grouping}, request.NamesOwners())
@@ -50,14 +50,17 @@ func WholeOf(ctx context.Context, s *app.Session, request Request) (Answer[*Whol
 		}
 		return wholeOf(ctx, s, question{held, q.filter, q.Grouping}, request.NamesOwners())
 	})
+	if err != nil {
+		return answer, err
+	}
+	whole := *answer.Figures
+	whole.Waste, err = whole.Waste.advised(ctx, s, answer.Scope)
+	answer.Figures = &whole
+	return answer, err
 }
 
-func wholeOf(ctx context.Context, s *app.Session, q question, isPart bool) (*Whole, error) {
+func wholeOf(ctx context.Context, s *app.Session, q question, isPart bool) (_ *Whole, err error) {
 	const mostUsers, mostWasteful, mostDays = 20, 10, 100
-	options, err := advise.Options(ctx, s, 0)
-	if err != nil {
-		return nil, err
-	}
 	var tree cluster.AccountTree
 	if len(q.filter.Accounts)+len(q.filter.Users) == 0 { // else an ancestor would be shown with only a part of its jobs
 		tree = s.AccountTree(ctx)
@@ -71,7 +74,7 @@ func wholeOf(ctx context.Context, s *app.Session, q question, isPart bool) (*Who
 	w.Users, failures[2] = consumersOf(ctx, q.by(usage.User|usage.Account, ""), nil)
 	w.Sizes, failures[3] = sizesOf(ctx, q)
 	w.Waits, failures[4] = waitsOf(ctx, q.by(usage.Partition, ""), s.JobsAsOf())
-	w.Waste, failures[5] = wasteOf(ctx, q, WasteOptions{usage.User, CPU, mostWasteful, options})
+	w.Waste, failures[5] = wasteOf(ctx, q, WasteOptions{usage.User, CPU, mostWasteful})
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}

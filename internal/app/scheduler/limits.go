@@ -159,3 +159,17 @@ func (l *Limits) checkUse(notes *history.Notes) {
 		}
 	}
 }
+
+// RulesFor returns the limits on some users' jobs, and nil where there is no cluster or it enforces none.
+// If only the accounting database fails, the error comes with what the controller told.
+func RulesFor(ctx context.Context, s *app.Session, users []string) (*quota.Rules, error) {
+	const requests, patience = 3, 2 * time.Second
+	facts := s.Facts(ctx)
+	if !s.Can(app.FollowJobs) || !limits.PolicyOf(facts).IsEnforced {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return app.AskSparingly(ctx, s.Memory, fmt.Sprint("rules", users), requests,
+		func(ctx context.Context) (*quota.Rules, error) { return readerOf(s).rules(ctx, facts, users...) })
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/model/workload"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/view"
@@ -22,6 +23,7 @@ Alone, it ranks your workloads by what resizing would save. With a job id or a
 name, it explains one. With a batch script, it shows a diff of its requests.`,
 	Example: `  sfit advise --demo
   sfit advise align --demo
+  sfit advise align --margin 20% --demo
   sfit advise job.sh --write
   sfit advise --format nextflow > sfit.config
   sfit advise --backtest --risk 5%`,
@@ -30,23 +32,34 @@ name, it explains one. With a batch script, it shows a diff of its requests.`,
 		f.Owners(&request.Selection)
 		f.Dates(&request.When)
 		f.Var((*config.Ratio)(&request.Risk), "risk", "the share of runs that may outgrow each limit (default 1%)")
+		var margin config.Ratio
+		f.Var(&margin, "margin", "in place of the risk: ask for the most used, and this `share` more")
 		f.BoolVar(&request.KeepCPUs, "keep-cpus", false, "advise on memory and time only")
 		f.Local.BoolVar(&request.Write, "write", false, "edit the script, and keep a backup")
 		manager := f.Local.String("format", "", "print resources for a workflow `manager`: snakemake or nextflow")
+		profile := f.Local.String("profile", "", "add the advice to the Snakemake profile in this `folder`")
+		pilots := f.Local.Int("pilot", 0, "in a backtest, let `N` jobs of each burst go first, and size the rest from them")
 		backtests := f.Local.Bool("backtest", false, "replay the history, and score the advice")
 		Exclusive(f.Local, "format", "json", "csv")
 		Exclusive(f.Local, "format", "write", "backtest")
+		Exclusive(f.Local, "profile", "backtest")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			request.Subject = strings.Join(f.Args, "")
+			request.Margin = units.KnownIf(units.Ratio(margin), f.Changed("margin"))
 			switch {
 			case len(f.Args) > 1:
 				return view.Forms{}, app.Invalidf("`sfit advise` takes one id, name or script: quote a pattern, as in 'align*'")
 			case f.Changed("risk") && request.Risk == 0:
 				return view.Forms{}, advise.RiskOutOfRange(0)
+			case f.Changed("risk") && f.Changed("margin"):
+				return view.Forms{}, app.Invalidf("--risk and --margin are two ways to choose a limit: give one")
+			case f.Changed("pilot") && (!*backtests || *pilots < 1):
+				return view.Forms{}, app.Invalidf("--pilot takes a number of jobs in a backtest: write --backtest --pilot 3")
 			case *backtests:
-				return shown(view.Backtest)(advise.BacktestOf(ctx, s, request))
-			case *manager != "":
-				return shown(view.Profile)(advise.ProfileFor(ctx, s, request, workload.Manager(*manager)))
+				return shown(view.Backtest)(advise.BacktestOf(ctx, s, request, *pilots))
+			case *manager != "" || *profile != "":
+				wanted := advise.ProfileRequest{Request: request, Manager: workload.Manager(*manager), Own: *profile}
+				return shown(view.Profile)(advise.ProfileFor(ctx, s, wanted))
 			}
 			return shown(view.Advice)(advise.For(ctx, s, request))
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
-	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
@@ -14,11 +13,10 @@ import (
 )
 
 // End writes the mail for a job's or an array's end, with as much of its report as accounting had.
-func (s Site) End(event notify.Event, records notify.Records, facts *cluster.Facts) notify.Content {
+func (s Site) End(event notify.Event, records notify.Records, report review.Report) notify.Content {
 	if !records.HaveEnds {
 		return s.Event(event, records.Err)
 	}
-	report := review.Of(records.Jobs, facts)
 	// The first component speaks for a heterogeneous job, unless another failed.
 	jobs := report.Jobs()
 	telling := jobs[max(slices.IndexFunc(jobs, func(j *job.Job) bool { return toneOf(j) == doc.Bad }), 0)]

@@ -1,0 +1,203 @@
+package advise
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// past is the history that advice is given from.
+type past struct {
+	session *app.Session
+	scope   app.Scope
+	jobs    []*job.Job
+	options advice.Options
+	// isAside marks a history that was not what was asked for, so that its gaps are no fault of the answer.
+	isAside bool
+}
+
+func usualWindow(s *app.Session) app.Defaults {
+	return app.Defaults{Since: s.Settings.Advice.Since, Length: 90 * units.Day, WholeDays: true}
+}
+
+// usualPast selects what `sfit advise -u USERS` does, as far as the viewer may see it, and asks Slurm nothing yet.
+func usualPast(s *app.Session, users []string, when app.When) (p past, err error) {
+	p = past{session: s, isAside: true, scope: app.Scope{Filter: job.Filter{Users: users}, Origin: s.Origin}}
+	if slices.Contains(users, "") {
+		p.scope.Users = nil // a saved file names no users
+	}
+	if s.Can(app.SelectByDefault) {
+		if p.scope.Window, err = s.Window(when, usualWindow(s)); err != nil {
+			return p, err
+		}
+	}
+	if p.options.Risk, err = Risk(s, 0); err != nil {
+		return p, err
+	}
+	p.scope.Filter, err = s.Viewer.Narrow(p.scope.Filter)
+	return p, err
+}
+
+var errNoStates = errors.New(
+	"advice needs to know how each job ended, and there is no State column: save the file with it")
+
+// load takes only the newest jobs on a server, and shortens the scope to those.
+func (p *past) load(ctx context.Context) error {
+	const mostOnAServer = 20_000
+	listing := app.Listing{Filter: p.scope.Filter, Most: mostOnAServer, MostRead: mostOnAServer, IsAside: p.isAside}
+	list, err := p.session.List(ctx, listing)
+	p.jobs, p.scope.Window.Since = list.Jobs, cmp.Or(list.Older, p.scope.Window.Since)
+	if err == nil && len(p.jobs) > 0 && !slices.ContainsFunc(p.jobs, func(j *job.Job) bool { return j.State != "" }) {
+		return errNoStates
+	}
+	return err
+}
+
+// ask learns from each owner's jobs, and puts a question to that. All advice, wherever it is shown, comes from here.
+func (p *past) ask(ctx context.Context, question func(*advice.History) []advice.Advice) (all []advice.Advice) {
+	p.options.Facts = p.session.Facts(ctx)
+	owners := advice.ByUser(p.jobs)
+	rules := sync.OnceValue(func() *quota.Rules { return p.rulesOf(ctx, owners) })
+	for _, own := range owners {
+		learnt := advice.Learn(own, p.options)
+		given := question(learnt)
+		if slices.ContainsFunc(given, func(a advice.Advice) bool { return a.RaisesALimit() }) && rules() != nil {
+			learnt.KeepWithin(rules())
+			given = question(learnt)
+		}
+		if all == nil {
+			all = given
+		} else {
+			all = append(all, given...)
+		}
+	}
+	return all
+}
+
+// rulesOf returns the limits of QOS and associations, or nil where none are enforced or can be had.
+func (p *past) rulesOf(ctx context.Context, owners [][]*job.Job) *quota.Rules {
+	users := make([]string, len(owners))
+	for i, own := range owners {
+		users[i] = own[0].User
+	}
+	rules, err := scheduler.RulesFor(ctx, p.session, users)
+	if err != nil && ctx.Err() == nil {
+		p.session.Notes.Add(fmt.Sprintf("A raised request may pass a limit of its QOS or association: %v.", err))
+	}
+	return rules
+}
+
+// workloads ranks the advice on every workload. A server works that out once for all who ask.
+func (p *past) workloads(ctx context.Context) (Answer, error) {
+	key := app.Key(p.scope.Filter, fmt.Sprint("advice", p.options.Risk, p.options.Margin, p.options.KeepCPUs))
+	return app.RememberSlow(ctx, p.session.Memory, key, func(ctx context.Context) (Answer, error) {
+		if err := p.load(ctx); err != nil {
+			return Answer{}, err
+		}
+		all := p.ask(ctx, (*advice.History).Workloads)
+		advice.Rank(all)
+		return p.answer(all...), nil
+	})
+}
+
+// Usual returns what `sfit advise` tells a user.
+func Usual(ctx context.Context, s *app.Session, user string) (Answer, error) {
+	return usual(ctx, s, []string{user}, time.Time{})
+}
+
+// UsualOn is Usual for one workload, or for all if its name is empty. Where that has not run lately, it returns what
+// was said at an earlier time.
+func UsualOn(ctx context.Context, s *app.Session, user, workload string, then time.Time) (Answer, error) {
+	ask := func(until time.Time) (Answer, error) {
+		answer, err := usual(ctx, s, []string{user}, until)
+		answer.Advice = slices.DeleteFunc(slices.Clone(answer.Advice), func(a advice.Advice) bool {
+			return workload != "" && a.Workload.Name != workload
+		})
+		return answer, err
+	}
+	answer, err := ask(time.Time{})
+	if err != nil || len(answer.Advice) > 0 || !isEarlier(s, then) {
+		return answer, err
+	}
+	return ask(then)
+}
+
+func isEarlier(s *app.Session, then time.Time) bool {
+	return !then.IsZero() && then.Before(s.Now()) && s.Can(app.SelectByDefault)
+}
+
+func usual(ctx context.Context, s *app.Session, users []string, until time.Time) (Answer, error) {
+	var when app.When
+	if !until.IsZero() {
+		when.Until = until.Local().Format("2006-01-02T15:04:05")
+	}
+	p, err := usualPast(s, users, when)
+	if err != nil {
+		return Answer{}, err
+	}
+	return p.workloads(ctx)
+}
+
+// Owned names one user's workload. Its cluster may be left open.
+type Owned struct{ Cluster, User, Workload string }
+
+// OfWorkloads returns what `sfit advise` says now of some workloads, and of those that have not run lately what it said
+// at an earlier time. A name that stands for several requests gets the advice that ranks first.
+func OfWorkloads(ctx context.Context, s *app.Session, wanted []Owned, then time.Time) (map[Owned]*advice.Advice, error) {
+	found := map[Owned]*advice.Advice{}
+	for _, owned := range wanted {
+		found[owned] = nil
+	}
+	err := findAdvice(ctx, s, found, time.Time{})
+	if err == nil && isEarlier(s, then) {
+		err = findAdvice(ctx, s, found, then)
+	}
+	return found, err
+}
+
+// findAdvice fills in what is nil. A server remembers each user apart; otherwise one query serves many.
+func findAdvice(ctx context.Context, s *app.Session, found map[Owned]*advice.Advice, until time.Time) error {
+	var users []string
+	for owned, given := range found {
+		if given == nil {
+			users = append(users, owned.User)
+		}
+	}
+	slices.Sort(users)
+	perQuery, atOnce := 50, 1
+	if s.Memory != nil {
+		perQuery, atOnce = 1, 4
+	}
+	var reading errgroup.Group
+	var mutex sync.Mutex
+	reading.SetLimit(atOnce)
+	for some := range slices.Chunk(slices.Compact(users), perQuery) {
+		reading.Go(func() error {
+			answer, err := usual(ctx, s, some, until)
+			mutex.Lock()
+			defer mutex.Unlock()
+			for _, a := range answer.Advice {
+				for _, owned := range []Owned{{a.Cluster, a.User, a.Workload.Name}, {"", a.User, a.Workload.Name}} {
+					if given, isWanted := found[owned]; isWanted && given == nil {
+						found[owned] = &a
+					}
+				}
+			}
+			return err
+		})
+	}
+	return reading.Wait()
+}
