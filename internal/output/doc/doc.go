@@ -45,6 +45,13 @@ func (d *Document) Add(sections ...Section) {
 // Say appends one section with no name.
 func (d *Document) Say(blocks ...Block) { d.Add(Section{Blocks: blocks}) }
 
+// Of makes a document that is only some blocks.
+func Of(blocks ...Block) *Document {
+	d := &Document{}
+	d.Say(blocks...)
+	return d
+}
+
 // Include appends another document, under its own heading.
 func (d *Document) Include(part *Document) {
 	d.Say(part.Heading)
@@ -154,6 +161,13 @@ func (f *Facts) Add(label, text string) {
 	}
 }
 
+// AddCode is Add for a path or a command.
+func (f *Facts) AddCode(label, text string) {
+	if text != "" {
+		*f = append(*f, Fact{Label: label, Text: text, IsCode: true})
+	}
+}
+
 // Meters are labelled bars.
 type Meters []Meter
 
@@ -180,6 +194,16 @@ type Code struct {
 	Lines []string
 	// Shorter stands in for lines that would fill a screen.
 	Shorter string
+	// IsOption marks one line that is only a part of a command, and so may follow its lead.
+	IsOption bool
+}
+
+// Within returns the lines for a medium of some width, which is zero where there is no limit.
+func (b Code) Within(width int) []string {
+	if b.Shorter != "" && width > 0 && len(b.Lines[0]) > width*3/2 {
+		return []string{b.Shorter}
+	}
+	return b.Lines
 }
 
 // Paste makes Code.
