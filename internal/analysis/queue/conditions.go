@@ -40,10 +40,18 @@ func (q *inquiry) throttled() {
 	}
 }
 
+// lookForHold allows for a hold behind a reason that does not tell of one, such as a site's own words.
+func (q *inquiry) lookForHold() {
+	if q.IsHeld() && !q.Reason.IsStuck() {
+		q.Outlook = Never
+		q.suggest(ReleaseHold, "scontrol", "release", q.target())
+	}
+}
+
 func (q *inquiry) needsPerson() {
 	q.Outlook = Never
 	switch q.Reason.Key() {
-	case "JobHeldUser", sched.RequeuedHeld, sched.LaunchFailed:
+	case "JobHeldUser", sched.RequeuedHeld, sched.LaunchFailed, sched.EnvironmentFailed, "BurstBufferOperation":
 		q.suggestRelease()
 	case "JobHeldAdmin":
 		q.Outlook = NeedsRelease
@@ -53,7 +61,7 @@ func (q *inquiry) needsPerson() {
 		q.suggestRelease()
 	case "DependencyNeverSatisfied":
 		q.dependent()
-	case "ReservationDeleted":
+	case "ReservationDeleted", "ReservationInvalid":
 		q.suggestUpdate(LeaveReservation, "ReservationName", "")
 		q.suggestRelease()
 	case sched.GroupNotAllowed:

@@ -47,7 +47,7 @@ type inquiry struct {
 func (s *Situation) Explain(e *sched.Entry) Explanation {
 	s.index()
 	x := s.inquire(e, map[job.Number]Outlook{})
-	if e.State.IsWaiting() && !x.Outlook.IsStuck() {
+	if e.State.IsWaiting() && x.Outlook.WillStart().Or(false) {
 		if e.Start.After(s.Now) {
 			x.Estimate = e.Start
 		}
@@ -82,6 +82,7 @@ func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]Outlook) *Exp
 	if e.State.IsWaiting() {
 		q.byFamily()
 		q.lookAhead()
+		q.lookForHold()
 	} else {
 		q.notWaiting()
 	}

@@ -41,7 +41,7 @@ type Explanation struct {
 	Outlook Outlook
 	// Blocker is the job that somebody must see to.
 	Blocker job.ID
-	// Estimate is Slurm's, and is left out for a job that will not start.
+	// Estimate is Slurm's, and is left out unless the job is sure to start. So is Similar.
 	Estimate time.Time
 	Similar  *SimilarWaits
 	Remedies []Remedy
@@ -74,6 +74,7 @@ const (
 	IfComponentsFit
 	IfSmallEnough
 	IfQuotaHasRoom
+	IfShareRecovers
 	IfUseDecays
 	IfJobsEndEarly
 	LikelyNever

@@ -84,6 +84,8 @@ func (q *inquiry) findLimit() (limit *quota.Quota, stillBlocks bool) {
 	for _, partition := range q.Partitions() {
 		for _, candidate := range q.limitsIn(partition, q.QOS) {
 			switch {
+			case q.Reason.Key() == sched.SomeLimit && q.blocks(&candidate):
+				return &candidate, true
 			case !names(named, &candidate):
 			case q.blocks(&candidate):
 				return &candidate, true

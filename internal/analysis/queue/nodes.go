@@ -23,6 +23,9 @@ func (q *inquiry) queueing() {
 		q.Room, q.Standing = q.room(), q.compare()
 		q.lookAtNodes(false)
 		q.suggest(SeeAdvice, "sfit", "advise", q.ID.Number.String())
+	case q.Reason.Key() == sched.Topology:
+		q.Outlook = IfNodesSuit
+		q.lookAtNodes(false)
 	case q.Reason == "Licenses":
 		q.licensed()
 	case q.Reason.Key() == "None" && q.ID.Kind == job.Component:
@@ -119,6 +122,8 @@ func (q *inquiry) nodesAway() {
 	case out > 0 && err == nil && len(all)-out < q.Nodes.Or(1):
 		q.Outlook = NeedsNodes
 		q.suggestPartition()
+	case q.Reason == "Constraints", q.Reason.Key() == sched.SystemPartDown:
+		q.Outlook = IfNodesSuit
 	case len(q.NodeStates) == 0 || out > 0 && (q.Features != "" || q.GPUType != ""):
 		q.Outlook = IfNodesSuit
 	default:

@@ -13,6 +13,9 @@ import (
 func (q *inquiry) overLimit() {
 	limit, stillBlocks := q.findLimit()
 	switch {
+	case q.Reason == "QOSUsageThreshold":
+		q.Outlook = IfShareRecovers
+		q.suggest(SeeShare, "sfit", "share", q.User)
 	case limit == nil:
 		q.unseenLimit()
 	case stillBlocks:

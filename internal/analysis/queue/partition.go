@@ -8,12 +8,33 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// allows applies a partition's Allow and Deny lists of "Accounts", "Qos" or "Groups".
-func allows(p cluster.Partition, kind, name string) bool {
-	if allowed := p.Settings["Allow"+kind]; allowed != "" && allowed != "ALL" {
-		return slices.Contains(strings.Split(allowed, ","), name)
+// allows applies a partition's Allow and Deny lists of "Accounts", "Qos" or "Groups" to what goes by any of the names.
+func allows(p cluster.Partition, kind string, names ...string) bool {
+	isIn := func(list string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			return name != "" && slices.Contains(strings.Split(list, ","), name)
+		})
 	}
-	return !slices.Contains(strings.Split(p.Settings["Deny"+kind], ","), name) || name == ""
+	if allowed := p.Settings["Allow"+kind]; allowed != "" && allowed != "ALL" {
+		return isIn(allowed)
+	}
+	return !isIn(p.Settings["Deny"+kind])
+}
+
+// admitsAccount is false where that cannot be told.
+func (q *inquiry) admitsAccount(p cluster.Partition, account string) bool {
+	const coversSubAccounts = 2302
+	if q.Facts.Version() < coversSubAccounts {
+		return allows(p, "Accounts", account)
+	}
+	lineage := []string{account}
+	if q.Limits != nil {
+		for _, a := range q.Limits.Lineage(account) {
+			lineage = append(lineage, a.Account)
+		}
+	}
+	mayBeDenied := p.Settings["DenyAccounts"] != "" && !slices.Contains(lineage, "root")
+	return allows(p, "Accounts", lineage...) && !mayBeDenied
 }
 
 // couldMoveTo is cautious: it never offers GPU nodes to a job without GPUs, nor a move that it cannot judge.
@@ -22,7 +43,7 @@ func (q *inquiry) couldMoveTo(p cluster.Partition) bool {
 	hasGPUs := strings.Contains(strings.ToLower(p.Settings["TRES"]+p.Settings["TRESBillingWeights"]), "gpu")
 	isOpen := p.Settings["State"] == "UP" && p.Settings["Hidden"] != "YES" && p.Settings["RootOnly"] != "YES" &&
 		p.Settings["ReqResv"] != "YES"
-	admits := allows(p, "Accounts", q.Account) && allows(p, "Qos", q.QOS) && allows(p, "Groups", "")
+	admits := q.admitsAccount(p, q.Account) && allows(p, "Qos", q.QOS) && allows(p, "Groups")
 	fits := q.FitsMaxTime(p) && nodes >= p.Number("MinNodes").Or(0) && nodes <= p.MostNodes().Or(0) &&
 		q.CPUs.Or(1) <= nodes*p.NodeCPUs.Or(0) &&
 		q.Memory.Or(0) <= units.Bytes(nodes)*p.MaxMemPerNode.Else(p.NodeMemory).Or(0)

@@ -130,7 +130,7 @@ func Count(rows []*PlacedEntry) Counts {
 			continue
 		}
 		counts.Waiting += r.ID.Count()
-		if r.Reason.IsStuck() {
+		if r.IsStuck() {
 			counts.Stuck += r.ID.Count()
 		} else if r.Reason.Family() == sched.BudgetSpent {
 			counts.OverQuota += r.ID.Count()

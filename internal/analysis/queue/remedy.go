@@ -36,6 +36,7 @@ const (
 	AskForQuota
 	Cancel
 	Release
+	ReleaseHold
 	BeginNow
 	DoubleThrottle
 	DropFailed
@@ -133,7 +134,7 @@ func (q *inquiry) suggestAccount() {
 	}
 	for _, a := range q.Limits.OfUser(q.User) {
 		isHere := a.Partition == "" || a.Partition == q.In.Name
-		if a.Account != q.Account && isHere && allows(q.In, "Accounts", a.Account) {
+		if a.Account != q.Account && isHere && q.admitsAccount(q.In, a.Account) {
 			q.suggestUpdate(ChangeAccount, "Account", a.Account).Name = a.Account
 			return
 		}

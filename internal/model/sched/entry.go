@@ -58,6 +58,23 @@ func (e *Entry) Label() string {
 // Partitions returns each partition that the job may run in.
 func (e *Entry) Partitions() []string { return strings.Split(e.Partition, ",") }
 
+// IsHeld reports whether the job is on hold, which Slurm marks with a priority of zero, whatever reason it gives.
+func (e *Entry) IsHeld() bool { return e.State.IsWaiting() && e.Priority == units.Known(0) }
+
+// IsStuck reports whether the job waits, and will until somebody acts.
+func (e *Entry) IsStuck() bool { return e.State.IsWaiting() && (e.IsHeld() || e.Reason.IsStuck()) }
+
+// Estimate returns when Slurm expects a waiting job to start. Slurm keeps its last estimate for a job that can no
+// longer start, so there is none unless the reason is one that passes.
+func (e *Entry) Estimate() time.Time {
+	family, key := e.Reason.Family(), e.Reason.Key()
+	mayLast := family == BudgetSpent || family == Unknown || key == "Constraints" || key == SystemPartDown
+	if !e.State.IsWaiting() || e.IsStuck() || mayLast {
+		return time.Time{}
+	}
+	return e.Start
+}
+
 // TimeLeft returns how long a running job may still run.
 func (e *Entry) TimeLeft() units.Maybe[time.Duration] {
 	known := e.State.IsActive() && e.TimeLimit.IsKnown() && e.Elapsed.IsKnown()

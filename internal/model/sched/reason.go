@@ -27,29 +27,42 @@ const (
 	Unknown      Family = "unknown"
 )
 
-// The keys of the reasons that Slurm gives only as sentences.
+// The keys of the reasons that Slurm gives only as sentences, or under several names.
 const (
-	LaunchFailed    Reason = "LaunchFailed"
-	RequeuedHeld    Reason = "RequeuedHeld"
-	GroupNotAllowed Reason = "GroupNotAllowed"
-	NodesDown       Reason = "NodesDown"
-	Maintenance     Reason = "Maintenance"
+	LaunchFailed      Reason = "LaunchFailed"
+	EnvironmentFailed Reason = "EnvironmentFailed"
+	RequeuedHeld      Reason = "RequeuedHeld"
+	LicenceInvalid    Reason = "LicenceInvalid"
+	GroupNotAllowed   Reason = "GroupNotAllowed"
+	NodesDown         Reason = "NodesDown"
+	Maintenance       Reason = "Maintenance"
+	Topology          Reason = "Topology"
+	Power             Reason = "Power"
+	SystemPartDown    Reason = "SystemPartDown"
+	// SomeLimit names no limit in particular. LastRun is how a run ended, which a requeued job shows for a moment.
+	SomeLimit Reason = "SomeLimit"
+	LastRun   Reason = "LastRun"
 )
 
-// members lists the keys of each family. The reasons that name a limit are read by Limit.
+// members lists the keys of each family, from Slurm 20.11 to 26.05. The reasons that name a limit are read by Limit.
 var members = map[Family][]Reason{
-	Queueing:     {"None", "Priority", "Resources", "Licenses", "Prolog", "Cleaning"},
+	Queueing: {
+		"None", "Priority", "Resources", "Licenses", "Prolog", "Cleaning", Topology, Power, LastRun, "FedJobLock",
+		"BurstBufferResources", "BurstBufferStageIn", "MpiPortsBusy", "NvidiaImexChannels",
+	},
 	OwnCondition: {"Dependency", "BeginTime", "JobArrayTaskLimit", "Reservation"},
 	NeedsPerson: {
-		"JobHeldUser", "JobHeldAdmin", "JobHoldMaxRequeue", LaunchFailed, RequeuedHeld, "DependencyNeverSatisfied",
-		"BadConstraints", "ReservationDeleted", "InvalidAccount", "InvalidQOS", "AccountNotAllowed", "QOSNotAllowed",
-		GroupNotAllowed,
+		"JobHeldUser", "JobHeldAdmin", "JobHoldMaxRequeue", LaunchFailed, EnvironmentFailed, RequeuedHeld,
+		"DependencyNeverSatisfied", "BadConstraints", "ReservationDeleted", "ReservationInvalid", LicenceInvalid,
+		"BurstBufferOperation", "InvalidAccount", "InvalidQOS", "AccountNotAllowed", "QOSNotAllowed", GroupNotAllowed,
 	},
 	PartitionBar: {
 		"PartitionTimeLimit", "PartitionNodeLimit", "PartitionConfig", "MaxMemPerLimit", "PartitionDown",
 		"PartitionInactive",
 	},
-	NodesAway: {"ReqNodeNotAvail", Maintenance, NodesDown, "NodeDown"},
+	NodesAway:   {"ReqNodeNotAvail", Maintenance, NodesDown, "NodeDown", "Constraints", SystemPartDown},
+	LimitInUse:  {SomeLimit},
+	BudgetSpent: {"QOSUsageThreshold"},
 }
 
 var families = func() map[Reason]Family {
@@ -62,29 +75,62 @@ var families = func() map[Reason]Family {
 	return families
 }()
 
-// sentences has the start of each sentence that Slurm prints in the place of a reason's name. The first to fit counts.
-var sentences = [...]struct{ start, key Reason }{
-	{"ReqNodeNotAvail, Reserved for maintenance", Maintenance},
-	{"ReqNodeNotAvail", "ReqNodeNotAvail"},
-	{"Nodes required for job are DOWN", NodesDown},
-	{"launch failed requeued held", LaunchFailed},
-	{"job requeued in", RequeuedHeld},
-	{"User's group not permitted", GroupNotAllowed},
-	{"Job's QOS not", "QOSNotAllowed"},
-	{"Job's account not", "AccountNotAllowed"},
-	{"Reservation ", "ReservationDeleted"},
-	{"SchedDefer", "None"},
+// synonyms has the names that mean the same to whoever waits.
+var synonyms = map[Reason]Reason{
+	"": "None", "SchedDefer": "None", "BlockFreeAction": "Prolog",
+	"FrontEndDown": SystemPartDown, "BlockMaxError": SystemPartDown,
+	"MaxPoweredUpNodes": Power, "PowerNotAvail": Power, "PowerReserved": Power,
+	"AccountingPolicy": SomeLimit, "AssociationJobLimit": SomeLimit, "AssociationResourceLimit": SomeLimit,
+	"AssociationTimeLimit": SomeLimit, "QOSJobLimit": SomeLimit, "QOSResourceLimit": SomeLimit,
+	"QOSTimeLimit":  SomeLimit,
+	"SystemFailure": LastRun, "JobLaunchFailure": LastRun, "NonZeroExitCode": LastRun, "RaisedSignal": LastRun,
+	"TimeLimit": LastRun, "InactiveLimit": LastRun, "DeadLine": LastRun, "OutOfMemory": LastRun,
+}
+
+// sentences knows, by its first words and some later ones, each sentence that Slurm prints in the place of a
+// reason's name. The first to fit counts.
+var sentences = [...]struct {
+	start, part string
+	key         Reason
+}{
+	{"ReqNodeNotAvail", "for maintenance", Maintenance},
+	{"ReqNodeNotAvail", "", "ReqNodeNotAvail"},
+	{"Nodes required for job are DOWN", "", NodesDown},
+	{"launch failed", "", LaunchFailed},
+	{"launch failure limit", "", "JobHoldMaxRequeue"},
+	{"user env retrieval failed", "", EnvironmentFailed},
+	{"job requeued in", "", RequeuedHeld},
+	{"User's group not permitted", "", GroupNotAllowed},
+	{"uid ", "not in group permitted", GroupNotAllowed},
+	{"Job's QOS not", "", "QOSNotAllowed"},
+	{"Job's account not", "", "AccountNotAllowed"},
+	{"License request", "no longer valid", LicenceInvalid},
+	{"Reservation ", "was deleted", "ReservationDeleted"},
+	{"Reservation ", "is invalid", "ReservationInvalid"},
+	{"Reservation ", "has ended", LastRun},
+	{"RaisedSignal:", "", LastRun},
+	{"Job is at or exceeds", "", LastRun},
+	{"Unable to load job", "", LastRun},
+	{"Memory resize to", "", LastRun},
+	{"burst buffer/", "Stage-out in progress", "Cleaning"},
+	{"Burst buffer", "", "BurstBufferOperation"},
+	{"", "burst buffer", "BurstBufferOperation"},
+	{"Required nodes lack", "", Topology},
+	{"", " topology", Topology},
 }
 
 // Key is the reason's name, without the details that Slurm adds to some.
 func (r Reason) Key() Reason {
+	if !strings.ContainsAny(string(r), " _:") {
+		return cmp.Or(synonyms[r], r)
+	}
 	text := strings.ReplaceAll(string(r), "_", " ") // scontrol joins the words
 	for _, sentence := range sentences {
-		if strings.HasPrefix(text, string(sentence.start)) {
+		if strings.HasPrefix(text, sentence.start) && strings.Contains(text, sentence.part) {
 			return sentence.key
 		}
 	}
-	return cmp.Or(r, "None")
+	return r
 }
 
 // Family returns the reason's family.

@@ -12,8 +12,10 @@ import (
 
 // Utilization returns how each resource's time was spent, over a closed window of whole hours.
 func (c *Client) Utilization(ctx context.Context, w units.Window) ([]cluster.Utilization, error) {
-	// The default columns are asked for, since in 22.05 "format=Planned" gives PlannedDown.
-	args := []string{"--parsable2", "-t", "seconds", "--tres=ALL", "cluster", "utilization"}
+	// These names mean the same in every release. "Planned" is planned-down time before 24.05, and the default columns
+	// lack that time from 24.05.0 to 25.05.1. Without --local, fed_display merges a federation into one row.
+	const format = "format=Cluster,TresName,Allocated,Down,PlannedDown,Idle,Reserved,Reported"
+	args := []string{"--parsable2", "--local", "-t", "seconds", "--tres=ALL", "cluster", "utilization", format}
 	command := Command{Name: "sreport", Args: append(args, windowWords(w)...)}
 	if c.Cluster != "" {
 		command.Args = append(command.Args, "clusters="+c.Cluster)
@@ -41,14 +43,16 @@ func parseUtilization(text string) ([]cluster.Utilization, error) {
 		u := cluster.Utilization{Cluster: cells[0], Resource: cells[1]}
 		places := map[string]*units.Seconds{
 			"Allocated": &u.Allocated, "Down": &u.Down, "PLND Down": &u.PlannedDown, "Idle": &u.Idle,
-			"Planned": &u.Planned, "Reserved": &u.Planned, "Reported": &u.Reported, // 20.11 calls planned time reserved
+			"Planned": &u.Planned, "Reported": &u.Reported,
 		}
 		for i := 2; i < width; i++ {
+			header := strings.Replace(rows[0][i], "Reserved", "Planned", 1) // 20.11's word
 			seconds, err := strconv.ParseUint(cells[i], 10, 64)
-			if err != nil || places[rows[0][i]] == nil {
+			if err != nil || places[header] == nil {
 				return nil, fmt.Errorf("sreport printed %q under %q, which sfit cannot read", cells[i], rows[0][i])
 			}
-			*places[rows[0][i]] = units.Seconds(seconds)
+			*places[header] = units.Seconds(seconds)
+			delete(places, header) // a column that comes twice has taken another's place
 		}
 		all = append(all, u)
 	}

@@ -9,10 +9,13 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 )
 
+// ownLimit tells of the limit that the reason names.
+func (t *telling) ownLimit() { t.limit(cmp.Or(t.FirstLimit, t.Limit)) }
+
 func (t *telling) limit(l *queue.Limit) {
 	switch {
 	case l == nil:
-		t.say("A limit holds it: %s. sfit cannot see that limit's figures.", Words(t.Reason))
+		t.say("A limit holds it: %s. sfit cannot see that limit's figures.", t.words(t.Reason))
 	case !l.Blocks:
 		t.say("Slurm last held it at a limit of %s (%s), which has room for %s.",
 			LimitOwner(l.Quota), LimitSetting(l.Quota), l.Format(l.Left().Or(l.Limit)))

@@ -20,6 +20,7 @@ var outlooks = map[queue.Outlook]string{
 	queue.IfComponentsFit:      "This component fits alone, but Slurm counts all the components together.",
 	queue.IfSmallEnough:        "It should start as other jobs end, unless it is too large for the limit on its own.",
 	queue.IfQuotaHasRoom:       "It can start only when the quota has room again.",
+	queue.IfShareRecovers:      "It can start once that fairshare has risen, as past use decays and others run.",
 	queue.LikelyNever:          "By these figures it will not start, even when its turn comes.",
 	queue.IfSlurmCountsAlike: "By these figures it fits. Slurm looks again within a minute or so, " +
 		"and may count more for it, such as whole cores or nodes.",
@@ -55,7 +56,7 @@ var outlooks = map[queue.Outlook]string{
 
 // Outlook says whether a job will start. It is empty for one that does not wait.
 func Outlook(x queue.Explanation) string {
-	if x.Sibling != nil && !x.IsLimitHidden {
+	if x.Sibling != nil && x.Sibling.Outlook == x.Outlook {
 		return Outlook(*x.Sibling)
 	}
 	t := &telling{Explanation: &x}
@@ -76,6 +77,7 @@ var actions = map[queue.Action]string{
 	queue.SeeBlocker:         "See what that job needs",
 	queue.SeeSibling:         "See what that component needs",
 	queue.AskForQuota:        "Ask your administrator for more, with these figures",
+	queue.ReleaseHold:        "Release it; this may need an administrator",
 	queue.BeginNow:           "Let it join the queue now",
 	queue.DoubleThrottle:     "Let twice as many run",
 	queue.DropFailed:         "Or run it without what has failed",

@@ -33,6 +33,20 @@ var meanings = map[sched.Reason]meaning{
 	"Prolog": {words: "nodes are being prepared", cause: "Its nodes are being prepared."},
 	"Cleaning": {words: "its last run is being cleaned up",
 		cause: "It was requeued, and its last run is still being cleaned up."},
+	sched.LastRun: {words: "just requeued",
+		cause: "It was requeued, and Slurm still shows how its last run ended ($reason)."},
+	sched.Topology: {words: "no room in one network block",
+		cause: "Its nodes must lie close together in the network, and no such group has room for it. It needs $asked."},
+	sched.Power: {words: "waits for power",
+		cause: "The cluster limits its power, or how many nodes are switched on, and has reached that limit."},
+	"FedJobLock": {words: "another cluster is trying it",
+		cause: "Another cluster of the federation is trying to start it, or cannot be reached."},
+	"MpiPortsBusy": {words: "MPI ports are in use", cause: "The network ports that it needs for MPI are in use."},
+	"NvidiaImexChannels": {words: "IMEX channels are in use",
+		cause: "It needs an NVIDIA IMEX channel to link GPUs across nodes, and all are in use."},
+	"BurstBufferResources": {words: "no room in the burst buffer", cause: "The burst buffer has no room for it yet."},
+	"BurstBufferStageIn": {words: "its files are being copied in",
+		cause: "Its files are being copied into the burst buffer."},
 
 	"Dependency": {words: "waits for another job", details: (*telling).dependencies, fix: "Cancel it"},
 	"DependencyNeverSatisfied": {words: "dependency can never be met", details: (*telling).dependencies,
@@ -55,6 +69,16 @@ var meanings = map[sched.Reason]meaning{
 		cause: "A node failed to launch it, so Slurm put it back in the queue on hold. The fault is usually the node's."},
 	"ReservationDeleted": {words: "its reservation is gone", fix: "Then release it",
 		cause: "The reservation that it was to run in has ended or been deleted, so Slurm put it on hold."},
+	"ReservationInvalid": {words: "its reservation is not valid", fix: "Then release it",
+		cause: "It may not use its reservation any more, or that reservation is gone, so Slurm put it on hold."},
+	sched.EnvironmentFailed: {words: "held: login environment failed",
+		fix: "Make your shell's start-up files quick and free of errors, and then release it",
+		cause: "A node could not load the login environment of $user in time, so Slurm put the job on hold. " +
+			"Slurm loads it for --get-user-env, and for --export with anything but ALL."},
+	sched.LicenceInvalid: {words: "its licence is not valid", fix: "Cancel it, and submit it again with other licences",
+		cause: "It asks for a licence that the cluster no longer has, or has too few of, so Slurm put it on hold."},
+	"BurstBufferOperation": {words: "held: burst buffer failed", fix: "Tell your administrator, and then release it",
+		cause: "Its burst buffer could not be prepared, so Slurm put it on hold."},
 	"BadConstraints": {words: "no node fits its request", details: (*telling).largestNode,
 		cause: "No set of nodes in $where can ever give what it asks for: $asked."},
 
@@ -84,6 +108,15 @@ var meanings = map[sched.Reason]meaning{
 	"NodeDown":        {words: "a node is down", cause: nodesAway},
 	sched.NodesDown:   {words: "nodes are down or reserved", cause: nodesAway},
 	sched.Maintenance: {words: "would run into maintenance", details: (*telling).maintenance},
+	"Constraints": {words: "no node has its features now",
+		cause: "No node has the features or extra constraints that it asks for now. It needs $asked."},
+	sched.SystemPartDown: {words: "part of the system is down",
+		cause: "The front-end node or the block that would run it is out of service."},
+
+	sched.SomeLimit: {words: "at a limit of its account or QOS", details: (*telling).ownLimit},
+	"QOSUsageThreshold": {words: "fairshare too low for its QOS",
+		cause: "QOS $qos starts jobs only while their owner's fairshare is above its UsageThreshold, and that of " +
+			"$user in account $account is below it."},
 }
 
 // Waits gives a job's reason in a few words, or nothing for a job that does not wait.

@@ -61,7 +61,7 @@ func TestWords(t *testing.T) {
 		"MaxNodePerAccount":                         "account is at its node limit",
 		"QOSMaxMemoryPerNode":                       "over QOS's memory maximum",
 		"ReqNodeNotAvail, Reserved for maintenance": "would run into maintenance",
-		"BurstBufferStageIn, 3 of 4":                "BurstBufferStageIn, 3 of 4",
+		"SiteRule, 3 of 4":                          "SiteRule, 3 of 4",
 	} {
 		if got := why.Words(reason); got != want {
 			t.Errorf("%s: got %q, want %q", reason, got, want)

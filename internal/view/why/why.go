@@ -51,12 +51,15 @@ func Causes(x queue.Explanation) string {
 	case x.Reason.Family() == sched.Unknown:
 		t.say("Slurm gives the reason %q, which sfit does not know.", x.Reason)
 	default:
-		t.limit(cmp.Or(x.FirstLimit, x.Limit))
+		t.ownLimit()
 	}
 	t.nodes()
 	if x.IsLimitHidden {
 		t.say("Slurm shows one reason at a time, and there is another.")
 		t.limit(x.Limit)
+	}
+	if x.IsHeld() && !x.Reason.IsStuck() {
+		t.say("It is also on hold.")
 	}
 	return t.prose.String()
 }
@@ -81,7 +84,7 @@ func (t *telling) fill(sentence string) string {
 		}
 		return map[string]string{
 			"user": t.User, "account": t.Account, "qos": cmp.Or(t.QOS, "unnamed"), "partition": t.In.Name,
-			"where": t.where(), "asked": t.asked(), "blocker": t.Blocker.String(),
+			"where": t.where(), "asked": t.asked(), "blocker": t.Blocker.String(), "reason": string(t.Reason),
 		}[name]
 	})
 }
@@ -127,10 +130,13 @@ func (t *telling) where() string {
 	return "partition " + t.Partition
 }
 
-// admitted is where, with the partition's list of those that it lets in.
+// admitted is where, with the partition's list of those that it lets in or keeps out.
 func (t *telling) admitted(kind string) string {
 	if allowed := t.In.Settings["Allow"+kind]; allowed != "" && allowed != "ALL" {
 		return t.where() + ", which takes only " + list(strings.Split(allowed, ","))
+	}
+	if denied := t.In.Settings["Deny"+kind]; denied != "" {
+		return t.where() + ", which refuses " + list(strings.Split(denied, ","))
 	}
 	return t.where()
 }

@@ -231,7 +231,7 @@ func TestAComponentWaitsWithTheOthers(t *testing.T) {
 }
 
 func TestUnknownReasonIsShownAsGiven(t *testing.T) {
-	expect(t, (&queue.Situation{Now: now}).Explain(waiting(7, "FedJobLock, 2")), "unsure: ", `"FedJobLock, 2"`)
+	expect(t, (&queue.Situation{Now: now}).Explain(waiting(7, "SiteRule, 2")), "unsure: ", `"SiteRule, 2"`)
 }
 
 func TestAnEstimateIsLeftOutForAJobThatWillNotStart(t *testing.T) {
