@@ -33,6 +33,10 @@ func ParseRefs(args []string) ([]job.Ref, error) {
 // Find looks jobs up. Ids that name nothing are noted as missing; if all do, that is the error.
 func (s *Session) Find(ctx context.Context, refs []job.Ref) ([]history.Found, error) {
 	defer s.Working("Reading the job's records")()
+	refs, err := s.Resolve(ctx, refs)
+	if err != nil {
+		return nil, err
+	}
 	found, err := history.Find(ctx, visibleJobs{s.Jobs(), s}, refs)
 	if err != nil {
 		return nil, err

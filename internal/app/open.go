@@ -70,7 +70,7 @@ func (s *Session) useCluster(ctx context.Context) {
 		return s.Slurm.AccountParents(ctx, s.Accounting.Name(ctx))
 	})
 	s.Parents = func(context.Context) (map[string]string, error) { return parents() }
-	s.Bookkeeping, s.Sample = s.askBookkeeping, s.askNodes
+	s.Bookkeeping, s.Sample, s.JobOf = s.askBookkeeping, s.askNodes, s.Accounting.JobOf
 }
 
 func (s *Session) useDemo(hasStore bool) {
@@ -88,6 +88,7 @@ func (s *Session) useFile(file *history.File) {
 	s.Origin.File, s.Dump, s.Jobs = file.Path, file, func() history.Source { return file }
 	s.Lacks = map[Ability]string{AskSlurm: reason, FollowJobs: reason, CheckNames: reason, SelectByDefault: reason}
 	s.Parents = func(context.Context) (map[string]string, error) { return nil, nil }
+	s.JobOf = file.JobOf
 	s.usePast()
 }
 

@@ -23,6 +23,8 @@ type Source struct {
 
 	// Jobs opens the history when it is first needed.
 	Jobs func() history.Source
+	// JobOf returns the job that has a SLUID, or the zero id.
+	JobOf func(context.Context, job.SLUID) (job.ID, error)
 	// Slurm and Accounting ask the cluster itself, and never the store.
 	Slurm      *slurm.Client
 	Accounting *history.Cluster

@@ -119,3 +119,13 @@ func Eventually(t T, what string, holds func() bool) {
 		}
 	}
 }
+
+// AddHourOfUse gives a cluster made-up sums for sreport, in the hour of a moment. Of 3,600 s on 32 CPUs, 50,000 are
+// allocated, 10,000 down, 20,000 planned down, 30,000 idle and 5,200 planned.
+func (l *Lab) AddHourOfUse(t T, cluster string, at time.Time) {
+	t.Helper()
+	// The order of the columns is the same in every release, but not their names.
+	row := fmt.Sprintf("replace into %s_usage_hour_table values (0, 0, 0, 1, %d, 32, 50000, 10000, 20000, 30000, 5200, 0)",
+		cluster, at.Truncate(time.Hour).Unix())
+	l.Output(t, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "-e", row, "slurm_acct_db")
+}

@@ -60,7 +60,7 @@ func FuzzParseRef(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if ref, err := job.ParseRef(text); err == nil {
+		if ref, err := job.ParseRef(text); err == nil && ref.SLUID == 0 {
 			if again, err := job.ParseID(ref.String()); again != ref.ID || err != nil || ref.Count() < 1 ||
 				ref.Count() > job.MaxTasks {
 				t.Errorf("%q gave %v, then %v, %v", text, ref, again, err)

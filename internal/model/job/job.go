@@ -23,6 +23,8 @@ type Job struct {
 	ID ID
 	// Raw is sacct's JobIDRaw, or 0 where the input lacks it.
 	Raw Number
+	// SLUID is known only from a file that has the column.
+	SLUID SLUID
 
 	Cluster, User, Group, Account, Partition, QOS, Reservation string
 	// Name, Comment, WorkDir, StdOut and SubmitLine are the user's own text, and may hold anything.

@@ -12,13 +12,24 @@ import (
 
 // Ref is a person's way of naming jobs. A Plain id names a job, or a whole array or heterogeneous job;
 // a Remainder names a range of tasks, in whatever state.
-type Ref struct{ ID }
+type Ref struct {
+	ID
+	// SLUID is set where the person gave one. ID is then zero until the job has been looked up.
+	SLUID SLUID
+}
+
+func (r Ref) String() string {
+	if r.SLUID != 0 {
+		return r.SLUID.String()
+	}
+	return r.ID.String()
+}
 
 var outputFile = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:.*?[-_.])??(\d+(?:[_+]\d+)?)\.(?:out|err|log)$|^.+\.[oe](\d+)$`)
 })
 
-// ParseRef reads an id, a range of tasks (123_[1-5] or 123_1-5), a step (which names its job) or the name
+// ParseRef reads an id, a SLUID, a range of tasks (123_[1-5] or 123_1-5), a step (which names its job) or the name
 // of an output file such as slurm-123_4.out.
 func ParseRef(text string) (Ref, error) {
 	name := strings.TrimSpace(text)
@@ -32,6 +43,9 @@ func ParseRef(text string) (Ref, error) {
 		name = owner
 	}
 	name, _, _ = strings.Cut(name, ";") // sbatch --parsable appends ";cluster"
+	if sluid := ParseSLUID(name); sluid != 0 {
+		return Ref{SLUID: sluid}, nil
+	}
 	name = strings.TrimSuffix(name, "_*")
 	if array, tasks, _ := strings.Cut(name, "_"); strings.ContainsAny(tasks, "-,") && tasks[0] != '[' {
 		name = array + "_[" + tasks + "]"
@@ -43,7 +57,7 @@ func ParseRef(text string) (Ref, error) {
 	case err != nil:
 		return Ref{}, fmt.Errorf("%q is not a job id: write 123, 123_4, 123_[1-5], 123+0 or slurm-123.out", text)
 	}
-	return Ref{id}, nil
+	return Ref{ID: id}, nil
 }
 
 // MayName reports whether a record could belong to the jobs that the reference names.
@@ -52,13 +66,17 @@ func (r Ref) MayName(j *Job) bool {
 }
 
 // Pick returns the jobs that the reference names, in order of id, from records in any order. Attempts are
-// merged. Where Slurm has reused the number, the job submitted last is meant.
+// merged. Where Slurm has reused the number, the job submitted last is meant, or the last before the SLUID.
 func (r Ref) Pick(records []*Job) []*Job {
 	candidates := slices.DeleteFunc(slices.Clone(records), func(j *Job) bool { return !r.MayName(j) })
-	if len(candidates) == 0 {
+	jobs := MergeAttempts(candidates)
+	if made := r.SLUID.Made(); !made.IsZero() {
+		jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return j.FirstSubmit().After(made) })
+	}
+	if len(jobs) == 0 {
 		return nil
 	}
-	jobs := latestSubmission(MergeAttempts(candidates))
+	jobs = latestSubmission(jobs)
 	slices.SortStableFunc(jobs, func(a, b *Job) int { return a.ID.Compare(b.ID) })
 	if r.Kind == Plain {
 		return jobs

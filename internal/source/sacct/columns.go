@@ -85,6 +85,7 @@ func (c column) from(version cluster.Version) column {
 var columns = []column{
 	{name: "JobID", askedAt: Allocations},
 	value("JobIDRaw", Allocations, jobsOnly, parseRawID, func(r *row) *job.Number { return &r.Raw }),
+	value("SLUID", notAsked, jobsOnly, parseSLUID, func(r *row) *job.SLUID { return &r.SLUID }),
 	text("Cluster", jobsOnly, func(r *row) *string { return &r.Cluster }),
 	text("JobName", inEveryRow, func(r *row) *string { return &r.Name }),
 	{name: "State", askedAt: Allocations, traits: readsCut, read: readState},
@@ -170,3 +171,5 @@ func isFreeText(name string) bool {
 		"container", "extra", "licenses", "stdin", "stdout", "stderr", "wckey",
 	}, plainName(name))
 }
+
+func parseSLUID(cell string) (job.SLUID, error) { return job.ParseSLUID(cell), nil }

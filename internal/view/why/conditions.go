@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
@@ -115,5 +116,11 @@ func (t *telling) standingOf(other *sched.Entry, left int) {
 		t.say("%s is running, and ends by %s.", subject, t.moment(other.End))
 	default:
 		t.say("%s is running.", subject)
+	}
+}
+
+func (t *telling) deniedAbove() {
+	if denied := t.In.Settings["DenyAccounts"]; denied != "" && !slices.Contains(strings.Split(denied, ","), t.Account) {
+		t.say("That holds for sub-accounts too.")
 	}
 }

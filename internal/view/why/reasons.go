@@ -86,7 +86,7 @@ var meanings = map[sched.Reason]meaning{
 		cause: "$user may not use account $account any more, or the account has been removed."},
 	"InvalidQOS": {words: "its QOS is not valid", fix: askAccess,
 		cause: "$user may not use its QOS ($qos) any more, or the QOS has been removed."},
-	"AccountNotAllowed": {words: "partition refuses its account", fix: askAccess,
+	"AccountNotAllowed": {words: "partition refuses its account", details: (*telling).deniedAbove, fix: askAccess,
 		cause: "Account $account is not allowed in $accounts."},
 	"QOSNotAllowed": {words: "partition refuses its QOS", fix: askAccess,
 		cause: "QOS $qos is not allowed in $qoss."},
