@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/test/lab"
 )
 
 var (
@@ -37,8 +40,9 @@ func TestCapture(t *testing.T) {
 	t.Setenv("SLURM_CONF", filepath.Join(l.Dir, "slurm.conf"))
 	r := &recording{IDs: map[string]string{}, Calls: map[string]answer{}, real: slurm.System{}}
 	settle(t, l, r)
+	sampled := strings.Join(strings.Fields(run(t, "sstat", "--helpformat")), ",")
 	r.Tables = map[string]table{
-		"sstat":  dump(t, "sstat", "--allsteps", "--parsable", "--noconvert", "--format=ALL", "--jobs="+r.IDs["live"]),
+		"sstat":  dump(t, "sstat", "--allsteps", "--parsable", "--noconvert", "--format="+sampled, "--jobs="+r.IDs["live"]),
 		"squeue": dumpQueue(t, l),
 	}
 	numbers := make([]string, 100)

@@ -1,6 +1,7 @@
 package releases_test
 
 import (
+	"bytes"
 	"cmp"
 	"compress/gzip"
 	"context"
@@ -14,6 +15,10 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 // recording is what one release of Slurm printed after the workload. It answers in that Slurm's place.
@@ -28,8 +33,28 @@ type recording struct {
 
 	// real is set during a capture, and answers the calls that are not recorded yet.
 	real slurm.Runner
-	lock sync.Mutex
 }
+
+// withRenamed returns the recording with one name in the place of another in its tables.
+func (r *recording) withRenamed(name, other string) *recording {
+	renamed := *r
+	renamed.Tables = map[string]table{}
+	for program, rows := range r.Tables {
+		for _, cells := range rows {
+			cells = slices.Clone(cells)
+			for i := range cells {
+				if cells[i] == name {
+					cells[i] = other
+				}
+			}
+			renamed.Tables[program] = append(renamed.Tables[program], cells)
+		}
+	}
+	return &renamed
+}
+
+// calling guards the Calls of every recording.
+var calling sync.Mutex
 
 type answer struct {
 	Stdout, Stderr string
@@ -54,8 +79,8 @@ func (r *recording) Run(ctx context.Context, command slurm.Command, stdout io.Wr
 }
 
 func (r *recording) call(ctx context.Context, command slurm.Command) answer {
-	r.lock.Lock()
-	defer r.lock.Unlock()
+	calling.Lock()
+	defer calling.Unlock()
 	name := callName(command)
 	if a, found := r.Calls[name]; found {
 		return a

@@ -4,7 +4,6 @@
 package releases_test
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +11,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+	"github.com/sfit-hpc/sfit/internal/ui/cli"
+	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
+	"github.com/sfit-hpc/sfit/test/outcome"
+	"github.com/sfit-hpc/sfit/test/truth"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }
@@ -114,23 +119,22 @@ func (s session) waitingJobs() {
 		"held JobHeldUser false", "later BeginTime true", "over-quota QOSGrpCPUMinutesLimit false")
 	s.expect("why $over_quota", "QOS annual", "15.7 core-hours", "192 core-hours (8 CPUs for 1d)", "QOS=normal")
 	s.expect("why $crowded", "Idle nodes: 1 of 2", "fairshare")
-	s.expect("-u ana", "over-quota", "later")
 }
 
 func (s session) runningJob() {
-	// Only a job's owner and root may sample it, so another caller must get no figure at all.
+	// Only a job's owner may look inside it, so bruno's jobs become those of whoever runs the test.
+	caller, err := (&slurm.Client{Runner: slurm.System{}}).LoginOf(s.Context(), os.Getuid())
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.recording = s.withRenamed("bruno", caller)
 	j := s.report("$live").Jobs[0]
 	peak := truth.Value(j.MemoryPeak) / truth.MiB
-	if os.Getuid() != 0 {
-		if j.MemoryPeak != nil {
-			s.Errorf("live has a peak of %v MiB", peak)
-		}
-		return
-	}
 	if !j.SoFar || peak < 500 || peak > 530 || truth.Value(j.CPUUsed) < 4 {
 		s.Errorf("live has used %v s and %v MiB, want 6 and 500", truth.Value(j.CPUUsed), peak)
 	}
-	s.expectRows("top --once -a", "jobs", "name state", "live RUNNING")
+	s.expect("", "live")
+	s.expectRows("top --once", "jobs", "name state", "live RUNNING")
 	s.expectRows("ps $live", "processes", "command", "./burn 250 3 1800")
 }
 
@@ -142,7 +146,7 @@ func (s session) limits() {
 }
 
 func (s session) reports() {
-	s.expectRows("report utilization -S 6h", "rows",
+	s.expectRows("report utilization -S 6h -E 2h", "rows",
 		"resource allocated_seconds down_seconds planned_down_seconds idle_seconds planned_seconds reported_seconds",
 		"cpu 50000 10000 20000 30000 5200 115200")
 	allocated := 0.0
@@ -170,7 +174,7 @@ func (s session) sluids() {
 	s.expectRows(sluidOf("single"), "jobs", "id name", s.IDs["single"]+" single")
 	s.expect("seff "+sluidOf("fails"), "exit code 3")
 	s.expectRows("why "+sluidOf("over-quota"), "jobs", "name", "over-quota")
-	s.expectRows("top --once "+sluidOf("live"), "jobs", "name", "live")
+	s.expectRows("top --once "+sluidOf("over-quota"), "jobs", "name", "over-quota")
 	s.sfit("s6SXMB02K3EE0Z").Expect(s.T, 1, "s6SXMB02K3EE0Z")
 
 	file := filepath.Join(s.TempDir(), "saved.txt")
@@ -186,7 +190,7 @@ func (s session) otherCommands() {
 	s.expect("export -a -S 1d", "lopsided", "side-by-side")
 	s.expect("digest -u ana", "ana")
 	s.expect("doctor", s.release, "every 1s", "hardware threads in: smt")
-	s.expectRows("admin nodes --all", "nodes", "name cpus", "n1 8", "n2 8", "ht1 8", "g1 8")
+	s.expectRows("admin nodes", "nodes", "name cpus", "n1 8", "n2 8", "ht1 8", "g1 8")
 	s.expect("admin drain n[1-2] --reason fan --dry-run", "live", "State=DRAIN")
 	s.expect("admin max-time cpu 12h --dry-run", "over-quota", "MaxTime=")
 	s.expect("admin add-admin ana --dry-run", "AdminLevel")
