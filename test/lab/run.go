@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/test/outcome"
 )
 
@@ -129,4 +130,10 @@ func (l *Lab) AddHourOfUse(t T, cluster string, at time.Time) {
 	row := fmt.Sprintf("replace into %s_usage_hour_table values (0, 0, 0, 1, %d, 32, 50000, 10000, 20000, 30000, 5200, 0)",
 		cluster, at.Truncate(time.Hour).Unix())
 	l.Output(t, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "-e", row, "slurm_acct_db")
+}
+
+// Release returns the lab's release of Slurm.
+func (l *Lab) Release(t T) cluster.Version {
+	t.Helper()
+	return cluster.ParseVersion(l.Output(t, "root", "scontrol", "--version"))
 }

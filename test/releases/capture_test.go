@@ -1,8 +1,10 @@
 package releases_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -38,7 +40,7 @@ func TestCapture(t *testing.T) {
 		lab.Capture(t, exec.Command(lab.Tool("slurm-lab-workload"), l.Dir)).Expect(t, 0)
 	}
 	t.Setenv("SLURM_CONF", filepath.Join(l.Dir, "slurm.conf"))
-	r := &recording{IDs: map[string]string{}, Calls: map[string]answer{}, real: slurm.System{}}
+	r := &recording{IDs: map[string]string{}, Calls: map[string]answer{}, real: realSlurm{}}
 	settle(t, l, r)
 	sampled := strings.Join(strings.Fields(run(t, "sstat", "--helpformat")), ",")
 	r.Tables = map[string]table{
@@ -79,7 +81,7 @@ func settle(t *testing.T, l *lab.Lab, r *recording) {
 		least := l.Run(t, "root", "sstat", "-anP", "-oMinCPU", "-j", r.IDs["live"]).Stdout
 		return regexp.MustCompile(`:0[2-9]`).MatchString(least)
 	})
-	l.AddHourOfUse(t, "lab", time.Now().Add(-3*time.Hour))
+	l.AddHourOfUse(t, "lab", time.Now().Add(-4*time.Hour))
 }
 
 func run(t *testing.T, program string, args ...string) string {
@@ -109,4 +111,15 @@ func dumpQueue(t *testing.T, l *lab.Lab) table {
 	})
 	format := "--Format=" + strings.Join(fields, ":0\x1f,") + ":0\x1f"
 	return append(table{fields}, dump(t, "squeue", "--all", "--noheader", "--noconvert", "--states=all", format)...)
+}
+
+// realSlurm enters the running job as its owner, which Slurm does not allow root.
+type realSlurm struct{ slurm.System }
+
+func (s realSlurm) Run(ctx context.Context, command slurm.Command, stdout io.Writer) (string, error) {
+	if command.Name == "srun" {
+		asOwner := []string{"--reuid=bruno", "--regid=bruno", "--clear-groups", "srun"}
+		command.Name, command.Args = "setpriv", append(asOwner, command.Args...)
+	}
+	return s.System.Run(ctx, command, stdout)
 }

@@ -87,7 +87,7 @@ func (r *recording) call(ctx context.Context, command slurm.Command) answer {
 	}
 	if r.real != nil {
 		var stdout strings.Builder
-		stderr, err := r.real.Run(ctx, command, &stdout)
+		stderr, err := r.real.Run(context.WithoutCancel(ctx), command, &stdout)
 		r.Calls[name] = answer{stdout.String(), stderr, err != nil}
 		return r.Calls[name]
 	}

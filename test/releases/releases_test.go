@@ -135,7 +135,7 @@ func (s session) runningJob() {
 	}
 	s.expect("", "live")
 	s.expectRows("top --once", "jobs", "name state", "live RUNNING")
-	s.expectRows("ps $live", "processes", "command", "./burn 250 3 1800")
+	s.expect("ps $live", "work/./burn 250 3 1800", "n1")
 }
 
 func (s session) limits() {
@@ -174,7 +174,7 @@ func (s session) sluids() {
 	s.expectRows(sluidOf("single"), "jobs", "id name", s.IDs["single"]+" single")
 	s.expect("seff "+sluidOf("fails"), "exit code 3")
 	s.expectRows("why "+sluidOf("over-quota"), "jobs", "name", "over-quota")
-	s.expectRows("top --once "+sluidOf("over-quota"), "jobs", "name", "over-quota")
+	s.expect("top --once "+sluidOf("over-quota"), "over-quota", "!later")
 	s.sfit("s6SXMB02K3EE0Z").Expect(s.T, 1, "s6SXMB02K3EE0Z")
 
 	file := filepath.Join(s.TempDir(), "saved.txt")
@@ -193,6 +193,6 @@ func (s session) otherCommands() {
 	s.expectRows("admin nodes", "nodes", "name cpus", "n1 8", "n2 8", "ht1 8", "g1 8")
 	s.expect("admin drain n[1-2] --reason fan --dry-run", "live", "State=DRAIN")
 	s.expect("admin max-time cpu 12h --dry-run", "over-quota", "MaxTime=")
-	s.expect("admin add-admin ana --dry-run", "AdminLevel")
-	s.sfit("scaling sweep -u ana").Expect(s.T, 1)
+	s.expect("admin add-admin ana --account bio --dry-run", "AdminLevel")
+	s.expect("scaling sweep -u ana", "Every run had one CPU")
 }
