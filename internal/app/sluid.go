@@ -27,3 +27,12 @@ func (s *Session) Resolve(ctx context.Context, refs []job.Ref) ([]job.Ref, error
 	}
 	return resolved, s.ReportMissing(ctx, missing, len(resolved) > 0)
 }
+
+// Refs is ParseRefs and Resolve, for a question that goes by numbers and not through Find.
+func (s *Session) Refs(ctx context.Context, args []string) ([]job.Ref, error) {
+	refs, err := ParseRefs(args)
+	if err != nil {
+		return nil, err
+	}
+	return s.Resolve(ctx, refs)
+}

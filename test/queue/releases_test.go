@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sfit-hpc/sfit/test/lab"
 )
 
 // testAccessLists has Slurm itself judge each partition that sfit offers or holds back.
@@ -17,7 +19,18 @@ func (c cluster) testAccessLists(t *testing.T) {
 	id := c.Submit(t, "ana", "true", "-p", "smt")
 	for _, denied := range []string{"life", "bio", "physics"} {
 		c.control(t, "update", "PartitionName=cpu", "DenyAccounts="+denied)
-		isTaken := c.Run(t, "ana", "sbatch", "--test-only", "-t1", "-pcpu", "--wrap=true").Code == 0
+		isTaken := denied == "physics" || denied == "life" && c.Release(t) < 2302
+		other := c.Submit(t, "ana", "true", "-p", "cpu")
+		if isTaken {
+			c.await(t, other, "COMPLETED")
+		} else {
+			// From 23.02, Slurm gives such a job the reason PartitionConfig.
+			lab.Eventually(t, "Slurm has looked at the job", func() bool {
+				return c.Output(t, "root", "squeue", "-h", "-o", "%r", "-j", other) != "None"
+			})
+			c.why(t, "ana", other, "", false, "Account bio is not allowed in partition cpu, which refuses "+denied)
+			c.Output(t, "ana", "scancel", other)
+		}
 		x := c.why(t, "ana", id, "PartitionDown", false)
 		if isOffered := strings.Contains(fmt.Sprint(x.Remedies), "Partition=cpu"); isOffered != isTaken {
 			t.Errorf("cpu denies %s, and takes the job: %v; but the remedies are %v", denied, isTaken, x.Remedies)
@@ -25,9 +38,10 @@ func (c cluster) testAccessLists(t *testing.T) {
 	}
 
 	c.control(t, "update", "PartitionName=smt", "AllowGroups=chloe", "State=UP")
-	if c.Release(t) >= 2302 {
-		c.why(t, "ana", id, "uid ", false, "The group of ana is not allowed", "takes only chloe")
-	}
+	lab.Eventually(t, "Slurm has looked at the job again", func() bool {
+		return c.Output(t, "root", "squeue", "-h", "-o", "%r", "-j", id) != "PartitionDown"
+	})
+	c.why(t, "ana", id, "", false, "group", "takes only", "chloe")
 }
 
 func (c cluster) testSLUIDs(t *testing.T) {

@@ -56,7 +56,9 @@ func TestCapture(t *testing.T) {
 	r.At = time.Now().Truncate(time.Second).Add(time.Second)
 	release := regexp.MustCompile(`\d+\.\d+`).FindString(l.Output(t, "root", "scontrol", "--version"))
 	replay(t, release, r)
-	if err := r.save("testdata/" + release + ".json.gz"); err != nil {
+	prefix := strings.TrimSuffix(l.Output(t, "root", "which", "scontrol"), "/bin/scontrol")
+	paths := strings.NewReplacer(l.Dir, "/tmp/lab", prefix+"/", "/usr/")
+	if err := r.save("testdata/"+release+".json.gz", paths); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -206,10 +206,12 @@ func load(path string) (*recording, error) {
 	return r, json.NewDecoder(text).Decode(r)
 }
 
-func (r *recording) save(path string) error {
+func (r *recording) save(path string, paths *strings.Replacer) error {
+	text, err := json.Marshal(r)
 	var packed bytes.Buffer
-	text := gzip.NewWriter(&packed)
-	if err := errors.Join(json.NewEncoder(text).Encode(r), text.Close()); err != nil {
+	packer := gzip.NewWriter(&packed)
+	_, writeErr := paths.WriteString(packer, string(text))
+	if err := errors.Join(err, writeErr, packer.Close()); err != nil {
 		return err
 	}
 	return os.WriteFile(path, packed.Bytes(), 0o644)

@@ -133,7 +133,9 @@ func (s session) runningJob() {
 	if !j.SoFar || peak < 500 || peak > 530 || truth.Value(j.CPUUsed) < 4 {
 		s.Errorf("live has used %v s and %v MiB, want 6 and 500", truth.Value(j.CPUUsed), peak)
 	}
-	s.expect("", "live")
+	if overview := s.sfit(""); !strings.Contains(overview.Stdout, "1 running") { // the caller may have no quota there
+		s.Errorf("the overview: %+v", overview)
+	}
 	s.expectRows("top --once", "jobs", "name state", "live RUNNING")
 	s.expect("ps $live", "work/./burn 250 3 1800", "n1")
 }

@@ -50,7 +50,7 @@ func (q *inquiry) lookForHold() {
 
 func (q *inquiry) needsPerson() {
 	q.Outlook = Never
-	switch q.Reason.Key() {
+	switch q.Cause {
 	case "JobHeldUser", sched.RequeuedHeld, sched.LaunchFailed, sched.EnvironmentFailed, "BurstBufferOperation":
 		q.suggestRelease()
 	case "JobHeldAdmin":

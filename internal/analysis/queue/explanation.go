@@ -16,6 +16,8 @@ import (
 type Explanation struct {
 	PlacedEntry
 	Now time.Time
+	// Cause is the key of the reason, or of a more exact one that was found behind it.
+	Cause sched.Reason
 	// In is the partition in which the job stands best, or else its first.
 	In              cluster.Partition
 	WantsWholeNodes bool

@@ -134,7 +134,7 @@ func (q *inquiry) suggestAccount() {
 	}
 	for _, a := range q.Limits.OfUser(q.User) {
 		isHere := a.Partition == "" || a.Partition == q.In.Name
-		if a.Account != q.Account && isHere && q.admitsAccount(q.In, a.Account) {
+		if a.Account != q.Account && isHere && q.admitsAccount(q.In, a.Account).Or(false) {
 			q.suggestUpdate(ChangeAccount, "Account", a.Account).Name = a.Account
 			return
 		}

@@ -42,7 +42,7 @@ type Top struct {
 
 // OpenTop checks a request. From then on, all that the session asks of Slurm counts against a budget.
 func OpenTop(ctx context.Context, s *app.Session, request TopRequest) (*Top, error) {
-	refs, err := app.ParseRefs(request.IDs)
+	refs, err := s.Refs(ctx, request.IDs)
 	if err = cmp.Or(err, s.Need(app.FollowJobs)); err != nil {
 		return nil, err
 	}

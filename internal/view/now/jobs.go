@@ -169,7 +169,7 @@ func counted(count int, word string) string {
 func NoteStyle(r *live.Row) doc.Tone {
 	flags := r.Flags()
 	switch {
-	case slices.Contains(flags, live.NearMemoryLimit), r.State.IsWaiting() && r.Reason.IsStuck(), r.State.IsFailure():
+	case slices.Contains(flags, live.NearMemoryLimit), r.IsStuck(), r.State.IsFailure():
 		return doc.Bad
 	case len(flags) > 0, r.Use.Failure != "":
 		return doc.Warning

@@ -108,7 +108,7 @@ func Remedy(x queue.Explanation, r queue.Remedy) string {
 	case r.Action == queue.Cancel && x.Reason == "PartitionNodeLimit":
 		return fmt.Sprintf("Cancel it, and submit it again with --nodes=%d", x.NearestNodeCount())
 	}
-	return cmp.Or(actions[r.Action], meanings[x.Reason.Key()].fix, "Cancel it, and submit it again with another request")
+	return cmp.Or(actions[r.Action], meanings[x.Cause].fix, "Cancel it, and submit it again with another request")
 }
 
 func resubmitWithin(limit *quota.Quota) string {

@@ -119,3 +119,18 @@ func TestAPartitionsListsCoverSubAccountsFrom2302(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedAccountIsFoundBehindPartitionConfig(t *testing.T) {
+	tree := []*limits.Association{{Account: "root"}, {Account: "life", Parent: "root"}, {Account: "bio", Parent: "life"}}
+	s := &queue.Situation{Now: now, Limits: &quota.Rules{Records: &limits.Records{Associations: tree}}}
+	s.Facts.Config = map[string]string{"slurm_version": "24.11.7"}
+	for setting, want := range map[string][]string{
+		"DenyAccounts=life":     {"false: ", "which refuses life. That holds for sub-accounts too.", "!asks for"},
+		"AllowAccounts=physics": {"false: ", "which takes only physics."},
+		"AllowAccounts=life":    {"false: ", "cannot give what it asks for"},
+	} {
+		list, accounts, _ := strings.Cut(setting, "=")
+		s.Facts.Partitions = []cluster.Partition{{Name: "cpu", Settings: map[string]string{list: accounts}}}
+		expect(t, s.Explain(waiting(7, "PartitionConfig")), want...)
+	}
+}

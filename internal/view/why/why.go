@@ -35,7 +35,7 @@ func Text(x queue.Explanation) string { return strings.TrimSpace(Causes(x) + " "
 // Causes says why a job waits, the main cause first, or else that it does not wait.
 func Causes(x queue.Explanation) string {
 	t := &telling{Explanation: &x, words: Words}
-	m, isKnown := meanings[x.Reason.Key()]
+	m, isKnown := meanings[x.Cause]
 	switch {
 	case x.State.IsActive():
 		t.say("It is not waiting: it started at %s.", units.FormatTime(x.Start))
