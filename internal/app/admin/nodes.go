@@ -140,20 +140,11 @@ func (nodes Nodes) Alike() Nodes {
 	return append(out, in...)
 }
 
-// States says how the nodes stand: "n1 draining, n[2-3] drained".
-func (nodes Nodes) States() string {
+// ByState says how the nodes stand, naming each group in some way: "n1 draining, n[2-3] drained".
+func (nodes Nodes) ByState(name func(Nodes) string) string {
 	var parts []string
 	for _, group := range nodes.groupBy((*cluster.NodeStatus).State) {
-		parts = append(parts, group.List()+" "+group[0].State())
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Counts says how many nodes are in each state: "1 draining, 2 drained".
-func (nodes Nodes) Counts() string {
-	var parts []string
-	for _, group := range nodes.groupBy((*cluster.NodeStatus).State) {
-		parts = append(parts, units.FormatCount(len(group))+" "+group[0].State())
+		parts = append(parts, name(group)+" "+group[0].State())
 	}
 	return strings.Join(parts, ", ")
 }
@@ -172,6 +163,6 @@ func (a *site) drainAgain(nodes Nodes) []slurm.Command {
 func (a *site) readNodesBack(names []string, isDone func(*cluster.NodeStatus) bool) check {
 	return func(ctx context.Context) (string, bool, error) {
 		nodes, err := readNodes(ctx, a.Session, names)
-		return nodes.States(), len(nodes.Where(isDone)) == len(nodes), err
+		return nodes.ByState(Nodes.List), len(nodes.Where(isDone)) == len(nodes), err
 	}
 }

@@ -105,7 +105,7 @@ func (o Office) peekAtLedger() (*Ledger, error) {
 	ledger, err := ReadLedger(dir)
 	if err != nil && unix.Access(dir, unix.R_OK) != nil {
 		o.Notes.Add("You may not read " + dir + ", so some of those who are due may have had their mail.")
-		return &Ledger{}, nil
+		return &Ledger{}, nil //nolint:nilerr // a preview can do without it
 	}
 	return ledger, err
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"time"
 )
@@ -125,7 +124,6 @@ func (s *Spool) names(folder Folder) ([]string, error) {
 			names = append(names, file.Name())
 		}
 	}
-	slices.Sort(names)
 	return names, err
 }
 

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,6 +34,30 @@ type Settings struct {
 	Mail   Mail   `toml:"mail"`
 	Digest Digest `toml:"digest"`
 	Serve  Serve  `toml:"serve"`
+}
+
+// Advice is the [advice] section.
+type Advice struct {
+	// Risk and Since are the defaults for --risk and --since.
+	Risk  Ratio  `toml:"risk"`
+	Since string `toml:"since"`
+}
+
+// Serve is the [serve] section.
+type Serve struct {
+	// Listen is a loopback address with its port, or unix:PATH.
+	Listen string `toml:"listen"`
+	// Refresh is the time between syncs.
+	Refresh Duration `toml:"refresh"`
+
+	// The rest is for --proxy. UserHeader is where the proxy puts the login,
+	// and SecretFile holds what it sends in X-Sfit-Secret.
+	UserHeader string `toml:"user_header"`
+	SecretFile string `toml:"secret_file"`
+	// Admins see everything, as Slurm's operators and administrators do.
+	Admins []string `toml:"admins"`
+	// Hosts are the names by which browsers reach the server, besides localhost.
+	Hosts []string `toml:"hosts"`
 }
 
 // SitePath is the file that a site's administrators keep.
@@ -73,17 +98,14 @@ func (s *Settings) readFile(path string, mustExist bool) error {
 	if !mustExist && !isVisible(path) {
 		return nil
 	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	text, err := readText(path)
 	if err != nil {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
 	// Decoding over a list would mix the fields of one file's budgets into another's.
 	earlier := s.Quota.Budgets
 	s.Quota.Budgets = nil
-	meta, err := toml.Decode(string(data), s)
+	meta, err := toml.Decode(text, s)
 	s.Quota.Budgets = append(earlier, s.Quota.Budgets...)
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, explain(err))
@@ -92,6 +114,13 @@ func (s *Settings) readFile(path string, mustExist bool) error {
 		return fmt.Errorf("%s: %s", path, explainUnknown(unknown[0]))
 	}
 	return s.checkDates(path)
+}
+
+// readText also takes the byte order marks that some editors write.
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	text, _, decodeErr := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return text, cmp.Or(err, decodeErr)
 }
 
 // isVisible is false too where, after su, HOME still names a directory that is closed to this user.

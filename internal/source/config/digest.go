@@ -1,12 +1,6 @@
 package config
 
-import (
-	"os"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
+import "strings"
 
 // Digest is the [digest] section.
 type Digest struct {
@@ -23,12 +17,9 @@ type Digest struct {
 
 // ReadNames reads a file of logins, set apart by lines, spaces or commas. A # starts a comment.
 func ReadNames(path string) ([]string, error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	text, err := readText(path)
 	var names []string
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		names = append(names, strings.Fields(strings.ReplaceAll(line, ",", " "))...)
 	}

@@ -36,7 +36,8 @@ func set(setting reflect.Value, text string) error {
 		*target = strings.Split(text, ",")
 	case *bool:
 		value, err := strconv.ParseBool(text)
-		if *target = value; err != nil {
+		*target = value
+		if err != nil {
 			return fmt.Errorf("%q is neither true nor false", text)
 		}
 	case *int, *float64:

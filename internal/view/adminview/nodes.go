@@ -34,7 +34,8 @@ func words(list []string) field.Value {
 
 // Nodes shows the nodes, and how many are in each state.
 func Nodes(nodes admin.Nodes, layout view.Layout) view.Forms {
-	total := doc.Text(fmt.Sprintf("%s: %s.", units.Plural(len(nodes), "node"), nodes.Counts()))
+	count := func(group admin.Nodes) string { return units.FormatCount(len(group)) }
+	total := doc.Text(fmt.Sprintf("%s: %s.", units.Plural(len(nodes), "node"), nodes.ByState(count)))
 	return view.Forms{
 		Document: func() *doc.Document { return doc.Of(nodeTable(nodes, layout), total) },
 		JSON:     view.JSONOf("nodes", nodeFields, nodes), CSV: view.CSVOf(nodeFields, nodes),
