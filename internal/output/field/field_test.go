@@ -9,8 +9,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/term"
 )
 
 func TestUnknownsSortLastAndExportAsNothing(t *testing.T) {
@@ -39,7 +41,7 @@ func FuzzTextStaysText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name string) {
 		var asCSV, asJSON, asTable strings.Builder
 		s := screen.New(&asTable, screen.Look{Width: 20, Unicode: true})
-		table.Print(s, []string{name})
+		term.Draw(s, doc.Of(table.Of([]string{name})))
 		if table.WriteCSV(&asCSV, []string{name}) != nil || field.WriteJSON(&asJSON, table.Members(name)...) != nil || s.Flush() != nil {
 			t.Fatal("writing failed")
 		}

@@ -143,34 +143,3 @@ func (t Table[T]) Object(row T) Value { return Object(t.Members(row)...) }
 
 // List returns the rows for JSON.
 func (t Table[T]) List(rows []T) Value { return List(rows, t.Object) }
-
-// Print shows the rows, and under them any rows of totals.
-func (t Table[T]) Print(s *screen.Screen, rows []T, totals ...T) {
-	s.Table(t.Cells(s.Look, rows, totals...))
-}
-
-// Cells returns the rows as a screen's table takes them.
-func (t Table[T]) Cells(look screen.Look, rows []T, totals ...T) ([]screen.Column, [][]screen.Text) {
-	columns := make([]screen.Column, len(t))
-	for i, f := range t {
-		columns[i] = screen.Column{Header: f.column().Abbreviated(), Shrinks: f.Shrinks, Spare: f.Spare}
-	}
-	cells := make([][]screen.Text, 0, len(rows)+len(totals))
-	for at, row := range slices.Concat(rows, totals) {
-		line := make([]screen.Text, len(t))
-		for i, f := range t {
-			value := f.Value(row)
-			columns[i].Right = columns[i].Right || value.IsNumber()
-			switch {
-			case at < len(rows) && !value.IsKnown():
-				line[i] = look.Paint(doc.Faint, value.String())
-			case at < len(rows):
-				line[i] = look.Paint(value.style, value.String())
-			case value.IsKnown():
-				line[i] = look.Paint(doc.Strong, value.String())
-			}
-		}
-		cells = append(cells, line)
-	}
-	return columns, cells
-}

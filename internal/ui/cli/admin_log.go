@@ -39,7 +39,7 @@ func newLogCommand(a *program) *cobra.Command {
 	f.BoolVarP(&r.Follow, "follow", "f", false, "go on printing new lines, also after rotation")
 	f.BoolVar(&r.Summary, "summary", false, "count repeated warnings and errors")
 	addForm(cmd, f)
-	output.addData(cmd)
+	output.addData(cmd, true)
 	catalog.Exclusive(cmd.Flags(), "summary", "lines")
 	for _, ending := range []string{"summary", "json", "csv", "until", "month"} {
 		catalog.Exclusive(cmd.Flags(), "follow", ending)
@@ -50,13 +50,6 @@ func newLogCommand(a *program) *cobra.Command {
 		return a.showLog(cmd.Context(), r, output)
 	}
 	return cmd
-}
-
-// addData offers --json and --csv, for an answer that makes no page.
-func (o *outputFlags) addData(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&o.csv, "csv", false, "print CSV, with the same names as the JSON")
-	catalog.Exclusive(cmd.Flags(), "json", "csv")
 }
 
 func (a *program) showLog(ctx context.Context, request admin.LogRequest, output outputFlags) error {

@@ -39,7 +39,7 @@ period.`,
 	flags.BoolVar(&o.Send, "send", false, "send the mail")
 	flags.StringSliceVarP(&o.Users, "user", "u", nil, "only these `users`, and no summary; shows their mail")
 	flags.Var(&o.Period, "period", "how far back to look, and how rarely to send (default 7d)")
-	o.output.addData(cmd)
+	o.output.addData(cmd, true)
 	o.html.add(a, cmd, "send")
 	flags.Lookup("html").Usage = "write the summary, or one user's mail, to this `file`"
 	return cmd

@@ -85,7 +85,3 @@ func (a *program) printMessage(label string, tone doc.Tone, message string) {
 	term.Note(s, s.Paint(tone, label), doc.NoteOf(message))
 	_ = s.Flush() //nolint:errcheck // there is nowhere left to report it
 }
-
-type closeFunc func() error
-
-func (f closeFunc) Close() error { return f() }

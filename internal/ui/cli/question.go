@@ -84,12 +84,17 @@ type outputFlags struct {
 }
 
 func (o *outputFlags) add(cmd *cobra.Command, hasCSV bool) {
+	cmd.Flags().Var(&o.html, "html", "write one self-contained page to this `file`")
+	o.addData(cmd, hasCSV)
+}
+
+// addData offers only the forms for programs.
+func (o *outputFlags) addData(cmd *cobra.Command, hasCSV bool) {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	if hasCSV {
 		flags.BoolVar(&o.csv, "csv", false, "print CSV, with the same names as the JSON")
 	}
-	flags.Var(&o.html, "html", "write one self-contained page to this `file`")
 	catalog.Exclusive(flags, "json", "csv", "html")
 }
 

@@ -9,8 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/output/screen"
-	"github.com/sfit-hpc/sfit/internal/output/term"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/tui"
@@ -42,7 +41,7 @@ mean CPU since each job started; add --interval to also get the CPU now.`,
 	f.Var(&request.Interval, "interval", "time between refreshes (default 10s, at least 5s)")
 	f.Probe(&probe)
 	addForm(cmd, f)
-	output.addData(cmd)
+	output.addData(cmd, true)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.IDs = args
 		top, err := live.OpenTop(cmd.Context(), a.Session, request)
@@ -85,13 +84,16 @@ func (a *program) showFullScreen(ctx context.Context, top *live.Top, probe confi
 	err = tui.Run(ctx, a.process.Stdin, a.process.Stdout, tui.Options{
 		Look: a.out.Look, Scope: now.ScreenTitle(top), User: top.User, Order: top.Order, OpensOnlyJob: len(top.Refs) == 1,
 		Interval: top.Interval, Now: a.Now, Follow: top.Run, Watch: top.Watch, Probe: prober.Look,
-		Why: func(ctx context.Context, ref job.Ref) (tui.Printer, error) {
+		Why: func(ctx context.Context, ref job.Ref) (*doc.Document, error) {
 			explanations, err := scheduler.Why(ctx, a.Session, scheduler.WhyRequest{IDs: []string{ref.String()}})
-			return func(s *screen.Screen) { term.Draw(s, view.Why(explanations).Doc()) }, err
+			return view.Why(explanations).Doc(), err
 		},
-		Report: func(ctx context.Context, ref job.Ref) (tui.Printer, bool, error) {
+		Report: func(ctx context.Context, ref job.Ref) (*doc.Document, bool, error) {
 			report, isFinal, err := top.Report(ctx, ref)
-			return func(s *screen.Screen) { term.Draw(s, view.Report(report, view.ReportOptions{})) }, isFinal, err
+			if err != nil {
+				return nil, false, err
+			}
+			return view.Report(report, view.ReportOptions{}), isFinal, nil
 		},
 	})
 	if err != nil {

@@ -41,7 +41,7 @@ type page struct {
 
 	// cancel is set while the answer is being fetched.
 	cancel     context.CancelFunc
-	answer     Printer
+	answer     *doc.Document
 	answeredAt time.Time
 	failure    error
 	// retries counts down the refreshes at which an answer that is not final is fetched again.
@@ -51,7 +51,7 @@ type page struct {
 // answered is the message with a page's answer.
 type answered struct {
 	into    *page
-	answer  Printer
+	answer  *doc.Document
 	isFinal bool
 	err     error
 }
@@ -138,7 +138,7 @@ func (m *Model) probe() {
 	}
 	p.cancel = m.background(func(ctx context.Context) tea.Msg {
 		inside, err := m.Probe(ctx, row.Entry)
-		return answered{into: p, err: err, answer: func(s *screen.Screen) { term.Draw(s, now.Inside(&inside)) }}
+		return answered{into: p, err: err, answer: now.Inside(&inside)}
 	})
 }
 
@@ -158,7 +158,7 @@ func (m *Model) pageLines() []screen.Text {
 			s.Paragraph(s.Paint(doc.Warning, p.failure.Error()))
 		}
 		if p.answer != nil {
-			p.answer(s)
+			term.Draw(s, p.answer)
 		}
 	})
 }

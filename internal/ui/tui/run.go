@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
@@ -30,13 +31,10 @@ type Options struct {
 	Follow func(context.Context, func(*live.Snapshot))
 	Watch  func([]*live.Row)
 	// Why explains a waiting job. Report tells of an ended one, and is not final while accounting lags.
-	Why    func(context.Context, job.Ref) (Printer, error)
-	Report func(context.Context, job.Ref) (report Printer, isFinal bool, err error)
+	Why    func(context.Context, job.Ref) (*doc.Document, error)
+	Report func(context.Context, job.Ref) (report *doc.Document, isFinal bool, err error)
 	Probe  func(context.Context, *sched.Entry) (live.Inside, error)
 }
-
-// Printer prints an answer, again whenever the terminal's width changes.
-type Printer func(*screen.Screen)
 
 // Run shows the screen until the user leaves or the context ends. Before it returns, the terminal is restored, and
 // Follow and all other work have stopped.

@@ -71,7 +71,7 @@ func padded(lines []screen.Text, height int) []screen.Text {
 }
 
 // capture returns what a printer prints, fitted to the screen.
-func (m *Model) capture(printer Printer) []screen.Text {
+func (m *Model) capture(printer func(*screen.Screen)) []screen.Text {
 	var text strings.Builder
 	s := screen.New(&text, m.Look)
 	printer(s)
