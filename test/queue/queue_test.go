@@ -30,8 +30,11 @@ func TestOnLab(t *testing.T) {
 		{"limits, licences and partitions", cluster.testLimits},
 		{"a QOS's factors", cluster.testFactors},
 		{"nodes and reservations", cluster.testNodes},
+		{"a partition's lists of accounts and groups", cluster.testAccessLists},
+		{"SLUIDs", cluster.testSLUIDs},
 		{"share matches sshare", cluster.testShare},
 		{"private data", cluster.testPrivateData},
+		{"utilization in a federation", cluster.testFederation},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			t.Cleanup(func() { c.emptyQueue(t) })

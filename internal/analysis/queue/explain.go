@@ -47,7 +47,7 @@ type inquiry struct {
 func (s *Situation) Explain(e *sched.Entry) Explanation {
 	s.index()
 	x := s.inquire(e, map[job.Number]Outlook{})
-	if e.State.IsWaiting() && !x.Outlook.IsStuck() {
+	if e.State.IsWaiting() && x.Outlook.WillStart().Or(false) {
 		if e.Start.After(s.Now) {
 			x.Estimate = e.Start
 		}
@@ -74,7 +74,7 @@ func (s *Situation) index() {
 }
 
 func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]Outlook) *Explanation {
-	x := &Explanation{PlacedEntry: *placed(e, s.places, s.Now), Now: s.Now}
+	x := &Explanation{PlacedEntry: *placed(e, s.places, s.Now), Now: s.Now, Cause: e.Reason.Key()}
 	x.In = s.Facts.Partition(x.Place.Or(Place{Partition: e.Partitions()[0]}).Partition)
 	x.WantsWholeNodes = e.IsExclusive && s.Facts.Version() < 2605 // from then on, squeue says "NO" of every job
 	q := &inquiry{s, x, s.Now, visited}
@@ -82,6 +82,7 @@ func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]Outlook) *Exp
 	if e.State.IsWaiting() {
 		q.byFamily()
 		q.lookAhead()
+		q.lookForHold()
 	} else {
 		q.notWaiting()
 	}

@@ -16,6 +16,8 @@ import (
 type Explanation struct {
 	PlacedEntry
 	Now time.Time
+	// Cause is the key of the reason, or of a more exact one that was found behind it.
+	Cause sched.Reason
 	// In is the partition in which the job stands best, or else its first.
 	In              cluster.Partition
 	WantsWholeNodes bool
@@ -41,7 +43,7 @@ type Explanation struct {
 	Outlook Outlook
 	// Blocker is the job that somebody must see to.
 	Blocker job.ID
-	// Estimate is Slurm's, and is left out for a job that will not start.
+	// Estimate is Slurm's, and is left out unless the job is sure to start. So is Similar.
 	Estimate time.Time
 	Similar  *SimilarWaits
 	Remedies []Remedy
@@ -74,6 +76,7 @@ const (
 	IfComponentsFit
 	IfSmallEnough
 	IfQuotaHasRoom
+	IfShareRecovers
 	IfUseDecays
 	IfJobsEndEarly
 	LikelyNever

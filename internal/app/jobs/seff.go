@@ -23,6 +23,13 @@ type Seff struct {
 
 // SeffOf chooses as seff does: of an array, the one task whose raw id is the array's, which was split off last.
 func SeffOf(ctx context.Context, s *app.Session, ref job.Ref) (Seff, error) {
+	if ref.SLUID != 0 {
+		id, err := s.JobOf(ctx, ref.SLUID)
+		if err != nil || id.Number == 0 {
+			return Seff{}, err
+		}
+		ref.ID = id
+	}
 	found, err := history.Find(ctx, s.Jobs(), []job.Ref{ref})
 	if err != nil || len(found[0].Jobs) == 0 {
 		return Seff{}, err

@@ -5,12 +5,13 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/html"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
-	"github.com/spf13/cobra"
 )
 
 // htmlFile is the value of --html, and empty without it.

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sfit-hpc/sfit/internal/app/jobs"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/view"
-	"github.com/spf13/cobra"
 )
 
 func init() { register(newSeffCommand) }

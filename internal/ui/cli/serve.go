@@ -13,13 +13,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/site"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/web"
-	"github.com/spf13/cobra"
 )
 
 func init() { register(newServeCommand) }

@@ -158,6 +158,9 @@ func (t *telling) largestNode() {
 
 func (t *telling) partitionSizes() {
 	t.largestNode()
+	if groups := t.In.Settings["AllowGroups"]; groups != "" && groups != "ALL" {
+		t.say("It also takes only users of the groups %s.", list(strings.Split(groups, ",")))
+	}
 	if most, known := t.In.MaxMemPerCPU.Get(); known {
 		t.say("A job may have at most %s for each CPU.", most)
 	} else if most, known := t.In.MaxMemPerNode.Get(); known {
