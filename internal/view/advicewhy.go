@@ -44,13 +44,19 @@ func marginRecord(all ...advice.Advice) string {
 }
 
 func memoryWhy(a *advice.Advice) string {
-	return whyCut(a, a.MemoryPerNode, units.Bytes.Slurm, "the most used")
+	most := "the most used"
+	if a.MemoryPerNode.Most.Or(0) < a.Used.MemoryPerNode.Or(0) {
+		most = "the most used with such a request"
+	}
+	return whyCut(a, a.MemoryPerNode, units.Bytes.Slurm, most)
 }
 
 func timeWhy(a *advice.Advice) string {
 	most := "the longest run"
-	if a.Time.Most.Or(0) > a.Used.Time.Or(0)+time.Second {
-		most = "the longest run on these CPUs"
+	if _, isSlower := a.NoteOf("slower"); isSlower {
+		most = "the longest that a run could take on these CPUs"
+	} else if a.Time.Most.Or(0) < a.Used.Time.Or(0)-time.Second {
+		most = "the longest run with such a request"
 	}
 	why := whyCut(a, a.Time, units.FormatDuration, most)
 	if why != "" && a.Lead > 0 {

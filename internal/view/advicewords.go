@@ -100,7 +100,7 @@ var adviceNotes = map[string]string{
 	"killed_for_memory": "{runs} ran out of memory, so the real need is unknown and may be higher still.",
 	"killed_for_time":   "{runs} ran out of time, so the real need is unknown and may be higher still.",
 	"killed_earlier": "{earlier runs} ran out of {resource}, but later ones completed, so the limit is kept. " +
-		"Raise it to repeat those.",
+		"To repeat those, ask for {limit}.",
 	"idle_timeout": "Its last run sat idle until the time limit, so more time is not advised.",
 	"first_node_only": "Slurm saw work on its first node only. " +
 		"Start an MPI program with srun; for any other, ask for --nodes=1.",
@@ -144,7 +144,7 @@ func AdviceNote(n advice.Note) string {
 	}
 	limit := units.FormatDuration(n.Time)
 	if n.Resource == "memory" {
-		limit = n.Memory.String()
+		limit = n.Memory.Slurm()
 	}
 	if slices.Contains(advice.CeilingNotes, n.Code) {
 		sentence = doc.Words(" ", sentence, remedies[n.Resource])

@@ -38,7 +38,7 @@ func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
 	if options.Steps {
 		d.Add(stepsSection(a.Tasks))
 	}
-	d.Add(rerunSection(a), nextSection(job.ID{Number: a.Number}, a.Next))
+	d.Add(rerunSection(a), nextSection(job.ID{Number: a.Number}, a.Next, a.Tasks...))
 	if !options.Tasks {
 		d.Add(tasksSection(a, options))
 	}

@@ -90,7 +90,7 @@ func jobReport(r *review.Job, options ReportOptions) *doc.Document {
 	if options.Steps {
 		d.Add(stepsSection([]*job.Job{r.Job}))
 	}
-	d.Add(nextSection(r.ID, r.Next))
+	d.Add(nextSection(r.ID, r.Next, r.Job))
 	if !options.Steps {
 		d.Add(doc.Section{Topic: "Steps", IsExtra: true, Blocks: blocks(stepsTable(StepRows(r.Job)))})
 	}

@@ -14,31 +14,47 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-// nextSection ends a report with what to paste. It stays short: a split takes one line, and the note on --mem is left
-// to `sfit advise`.
-func nextSection(id job.ID, next review.Next) doc.Section {
+// nextSection ends a report with what to paste, or with why a run that was killed gets no more. It stays short: a split
+// takes one line, and the note on --mem is left to `sfit advise`.
+func nextSection(id job.ID, next review.Next, jobs ...*job.Job) doc.Section {
 	if next == nil {
 		return doc.Section{}
 	}
-	if len(next.Options) == 0 {
-		if note, isKept := next.NoteOf(append([]string{string(advice.OnPurpose)}, advice.CeilingNotes...)...); isKept {
-			return doc.Section{Topic: "What to request", Blocks: blocks(notesOf([]advice.Note{note}))}
-		}
-		return doc.Section{}
-	}
-	lead := fmt.Sprintf("Next time (from %s; `sfit advise %s` says why):", units.Plural(next.Runs, "run"), id)
-	if next.Runs == 1 {
-		lead = fmt.Sprintf("Next time (from this one run; `sfit advise %s` says why):", id)
-	}
+	wasKilled := slices.ContainsFunc(jobs, func(j *job.Job) bool {
+		return j.State == job.Timeout || j.RanOutOfMemory() || j.EndedByWarningSignal()
+	})
 	notes := notesOf(slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool {
-		return note.Code == advice.MemoryFormNote
+		switch {
+		case note.Code == string(advice.OnPurpose) || slices.Contains(advice.CeilingNotes, note.Code):
+			return false
+		case note.Code == advice.KilledEarlierNote:
+			return !wasKilled
+		}
+		return len(next.Options) == 0 || note.Code == advice.MemoryFormNote || note.Code == advice.TryFirstNote
 	}))
 	if split := next.Split; split != nil {
 		smaller := cmp.Or(sbatch.Join(split.Options), "the old request")
 		notes = append(notes, doc.NoteOf(fmt.Sprintf("All tasks but %s would fit %s.", split.Large, smaller)))
 	}
-	paste := doc.Paste(lead, "#SBATCH "+next.Sbatch())
-	return doc.Section{Topic: "What to request", Blocks: blocks(paste, notes)}
+	switch {
+	case len(next.Options) > 0:
+		paste := doc.Paste(nextLead(id, next), "#SBATCH "+next.Sbatch())
+		return doc.Section{Topic: "What to request", Blocks: blocks(paste, notes)}
+	case len(notes) > 0:
+		return doc.Section{Topic: "What to request", Blocks: blocks(notes)}
+	}
+	return doc.Section{}
+}
+
+func nextLead(id job.ID, next review.Next) string {
+	runs := units.Plural(next.Runs, "run")
+	if note, isRisky := next.NoteOf(advice.TryFirstNote); isRisky {
+		return fmt.Sprintf("Next time (from %s; try it on %d first; `sfit advise %s` says why):", runs, note.Count, id)
+	}
+	if next.Runs == 1 {
+		runs = "this one run"
+	}
+	return fmt.Sprintf("Next time (from %s; `sfit advise %s` says why):", runs, id)
 }
 
 // nextJSON is the "next" member of a job or an array in the JSON of `sfit job`.

@@ -43,15 +43,16 @@ func (s *Score) isSpent(risk units.Ratio) bool {
 	return float64(s.Killed) > math.Round(float64(risk)/2*float64(s.Jobs)) || s.burnt > float64(BurntAllowed(risk))*s.used
 }
 
-// room returns how many runs may rest on a cut to a limit before one of them has completed.
-func (q *question) room(e *evidence, limit float64, record *Score) int {
+// room returns how many runs may rest on a cut to a limit before one of them has completed. Finished is the
+// core-seconds of the user's completed runs.
+func (q *question) room(e *evidence, limit, finished float64) int {
 	cpus, meanSeconds := float64(max(q.request.granted, 1)), e.seconds/float64(e.runs)
 	held, atStake := max(e.scale, limit)*cpus, limit*cpus
 	if q.resource == memory {
 		held, atStake = e.scale*float64(q.request.nodes)*meanSeconds, meanSeconds*cpus
 	}
 	byRuns := min(max(held/worthARun[q.resource], leastRoom), mostRoom)
-	return int(min(byRuns, max(hoursRoom*record.used/atStake, 1)))
+	return int(min(byRuns, max(hoursRoom*finished/atStake, 1)))
 }
 
 // crowding multiplies the price of a kill where many runs follow a few pilots, which may be unlike them. Run times

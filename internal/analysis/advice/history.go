@@ -15,6 +15,8 @@ type History struct {
 	user, cluster string
 	tracks        map[key]*track
 	record        *Record
+	// finished is the core-seconds of the completed runs.
+	finished float64
 	// now is the moment of the submission that is being replayed, and afterwards one that is later than every job.
 	now time.Time
 	// first and last span the ended runs. They are zero where a saved file has no dates.
@@ -105,6 +107,9 @@ func (h *History) follow(n *run, answers *[resources]answer) {
 
 func (h *History) end(n *run) {
 	n.track.end(n)
+	if n.job.State == job.Completed {
+		h.finished += n.need[wallTime] * float64(max(n.granted, 1))
+	}
 	for r := range resources {
 		h.record.of(r).judge(n, r, n.advised[r])
 	}

@@ -75,7 +75,7 @@ func (h *History) answer(q *question) answer {
 	if limit == 0 || q.ceiling.amount > 0 && limit > q.ceiling.amount {
 		return a
 	}
-	a.room = q.room(&a.evidence, limit, record)
+	a.room = q.room(&a.evidence, limit, h.finished)
 	switch {
 	case record.isSpent(h.options.Risk):
 		a.verdict, a.kept = TooLittleEvidence, BudgetSpent

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -32,8 +33,13 @@ func noteOn(code string, r resource, amount float64) Note {
 	return Note{Code: code, Resource: resourceNames[r], Time: units.Seconds(amount).Duration()}
 }
 
-// The codes of the notes that --mem was assumed, and that the owner's other jobs could not be read.
-const MemoryFormNote, NoHistoryNote = "memory_form", "no_history"
+// The codes of the notes that some places treat apart.
+const (
+	MemoryFormNote    = "memory_form"
+	KilledEarlierNote = "killed_earlier"
+	TryFirstNote      = "try_first"
+	NoHistoryNote     = "no_history"
+)
 
 // CeilingNotes are the codes of the notes that a need is above a limit.
 var CeilingNotes = []string{"partition_limit", "qos_limit", "association_limit"}
@@ -63,14 +69,14 @@ func (h *History) notes(a *Advice, p *plan) (n notes) {
 		}
 	}
 	comesInBursts := t.latest != nil && t.latest.batch.size > room
-	n.addIf(room > 0 && comesInBursts, Note{Code: "try_first", Count: room})
+	n.addIf(room > 0 && comesInBursts, Note{Code: TryFirstNote, Count: room})
 	for _, latest := range last(t.runs, 1) {
 		n.addIf(latest.hung, Note{Code: "idle_timeout"})
 		stayedHome := latest.succeeded && latest.nodes > 1 && latest.tasks == 0
 		n.addIf(stayedHome && r.nodes > 1, Note{Code: "first_node_only"})
 	}
 	for which, other := range t.largest {
-		own := p.answers[which].used
+		own := cmp.Or(t.strandOf(r.shape), &strand{}).gauges[which].most
 		if other != nil && other.shape != r.shape && own > 0 && other.need[which] > own*headroom {
 			note := noteOn("other_request_"+resourceNames[which], resource(which), own)
 			note.Request = other.label()
@@ -102,7 +108,10 @@ func (h *History) onLimit(p *plan, r resource) []Note {
 	case size.killed > 0 && size.verdict == Raise:
 		note.Code = "killed_for_" + note.Resource
 	case size.killed > 0:
-		note.Code = "killed_earlier"
+		unit := [resources]float64{memory: p.memoryUnit, wallTime: 1}[r]
+		again := tighter(natural()[r].above(p.request.limit(r)*afterKill/unit)*unit, size.ceiling.amount)
+		note = noteOn(KilledEarlierNote, r, again)
+		note.Count = size.killed
 	default:
 		return nil
 	}

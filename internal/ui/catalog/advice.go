@@ -53,7 +53,7 @@ name, it explains one. With a batch script, it shows a diff of its requests.`,
 				return view.Forms{}, advise.RiskOutOfRange(0)
 			case f.Changed("risk") && f.Changed("margin"):
 				return view.Forms{}, app.Invalidf("--risk and --margin are two ways to choose a limit: give one")
-			case f.Changed("pilot") && (!*backtests || *pilots < 1):
+			case f.Local.Changed("pilot") && (!*backtests || *pilots < 1):
 				return view.Forms{}, app.Invalidf("--pilot takes a number of jobs in a backtest: write --backtest --pilot 3")
 			case *backtests:
 				return shown(view.Backtest)(advise.BacktestOf(ctx, s, request, *pilots))

@@ -22,14 +22,14 @@ func alignScript(t *testing.T) string {
 }
 
 func TestAdviseFormsAgree(t *testing.T) {
-	const paste = "--cpus-per-task=1 --mem=6G --time=05:00:00"
+	const paste = "--cpus-per-task=1 --mem=5G --time=05:00:00"
 	for _, args := range [][]string{{}, {"align"}, {"al*"}, {"48120"}, {"slurm-48120.out"}} {
 		clitest.Run(append([]string{"advise", "--demo"}, args...)...).Expect(t, 0, "align", paste, "1%")
 	}
 	clitest.Run("advise", "--demo", "align").Expect(t, 0, "core-hours a month", "saves waiting, not quota", "48120")
-	clitest.Run("48120", "--demo").Expect(t, 0, "Next time (from this one run; `sfit advise 48120`", "--cpus-per-task=1")
-	clitest.Run("48050", "--demo").Expect(t, 0, "All tasks but 17,42 would fit --mem=")
-	clitest.Run("advise", "48050", "--demo", "-S", "27h", "-E", "3h").Expect(t, 0, "#SBATCH --array=17,42")
+	clitest.Run("48120", "--demo").Expect(t, 0, "Next time (from 111 runs; `sfit advise 48120`", "--cpus-per-task=1")
+	clitest.Run("48050", "--demo").Expect(t, 0, "All tasks but 17,42 would fit --mem=", "To repeat those, ask for 3h.")
+	clitest.Run("advise", "48050", "--demo").Expect(t, 0, "#SBATCH --array=17,42")
 	var got struct {
 		Advice []struct {
 			Workload, Sbatch string
@@ -40,7 +40,7 @@ func TestAdviseFormsAgree(t *testing.T) {
 		}
 	}
 	clitest.Run("advise", "--demo", "--json").Decode(t, &got)
-	if a := got.Advice[0]; a.Workload != "align" || a.Runs < 100 || a.CPUs != 1 || a.Memory != 6<<30 || a.PerNode != a.Memory ||
+	if a := got.Advice[0]; a.Workload != "align" || a.Runs < 100 || a.CPUs != 1 || a.Memory != 5<<30 || a.PerNode != a.Memory ||
 		a.Limit != 5*3600 || !strings.HasSuffix(a.Sbatch, paste) {
 		t.Errorf("got %+v", a)
 	}
@@ -48,7 +48,7 @@ func TestAdviseFormsAgree(t *testing.T) {
 
 func TestAdviseOnAScript(t *testing.T) {
 	path := alignScript(t)
-	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=6G -t 05:00:00\n", "made-up jobs", "!Add --write")
+	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=5G -t 05:00:00\n", "made-up jobs", "!Add --write")
 	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "changes nothing")
 
 	saved := "JobID|JobName|User|State|Submit|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS\n"
@@ -57,12 +57,12 @@ func TestAdviseOnAScript(t *testing.T) {
 		saved += fmt.Sprintf("%d|align|ana|COMPLETED|%s|1-00:00:00|4|32G|01:00:00|\n%[1]d.batch|batch||COMPLETED|%[2]s||4||01:00:00|4G\n", i, times)
 	}
 	call := clitest.Call{Stdin: saved}
-	const diff = "-#SBATCH --mem-per-cpu=8G -t 1-0\n+#SBATCH --mem-per-cpu=8G -t 03:00:00\n"
+	const diff = "-#SBATCH --mem-per-cpu=8G -t 1-0\n+#SBATCH --mem-per-cpu=6G -t 03:00:00\n"
 	call.Run("advise", "--from", "-", path).Expect(t, 0, diff, "Add --write")
 	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, diff, "my job.sh.bak.")
 	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, "Nothing to change", "!.bak")
 	call.Run("advise", "--from", "-", "align", "--write").Expect(t, 1, "cannot use the script")
-	if text, err := os.ReadFile(path); err != nil || string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=8G -t 03:00:00\n./align\n" {
+	if text, err := os.ReadFile(path); err != nil || string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=6G -t 03:00:00\n./align\n" {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
@@ -78,9 +78,10 @@ func TestAdviseForWorkflowManagers(t *testing.T) {
 	}
 	call := clitest.Call{Stdin: saved}
 	call.Run("advise", "--from", "-", "--format", "snakemake").
-		Expect(t, 0, "set-threads:\n  sort: 1\nset-resources:\n  sort: # 20 runs", "    mem_mb: 10240\n    runtime: 180\n", "!QC_TRIM")
+		Expect(t, 0, "set-threads:\n  - sort=1\nset-resources:\n  # sort, 20 runs",
+			"  - sort:mem_mb=8192\n  - sort:runtime=180\n", "!QC_TRIM", "no Snakefile here", "--profile DIR")
 	call.Run("advise", "--from", "-", "--format", "nextflow").
-		Expect(t, 0, "withName: 'QC_TRIM|QC[:_]TRIM' {\n        cpus = 1\n        memory = { 10.GB * task.attempt }", "!sort")
+		Expect(t, 0, "withName: 'QC_TRIM|QC[:_]TRIM' {\n        cpus = 1\n        memory = { 8.GB * task.attempt }", "!sort")
 	call.Run("advise", "--from", "-", "--backtest", "--csv").Expect(t, 0, "job_id,memory_bytes,time_limit_seconds\n1,,\n2,,\n3,")
 	call.Run("advise", "--from", "-", "--backtest").Expect(t, 0, "Backtest of 40 jobs", "last run x1.3", "0.00%")
 }
@@ -94,6 +95,12 @@ func TestAdviseAndScalingRefuseClearly(t *testing.T) {
 		{"advise --risk 0", 2, "out of range"},
 		{"advise --risk 5", 2, "like 80%"},
 		{"advise --format make", 2, "snakemake or nextflow"},
+		{"advise --margin 20% --risk 2%", 2, "give one"},
+		{"advise --margin -5%", 2, "margin"},
+		{"advise --pilot 3", 2, "--backtest --pilot 3"},
+		{"advise --backtest --pilot 0", 2, "--backtest --pilot 3"},
+		{"advise --profile own", 2, "--format snakemake"},
+		{"advise --format snakemake --profile nowhere", 1, "cannot read the profile"},
 		{"advise --write", 2, "job.sh --write"},
 		{"advise align --write", 2, "made up"},
 		{"advise align --backtest", 2, "--name"},
@@ -128,7 +135,7 @@ func TestAdviseAgreesWithScaling(t *testing.T) {
 
 func TestAdviseNamesOtherUsers(t *testing.T) {
 	clitest.Run("advise", "--demo", "-u", "bruno").Expect(t, 0, "USER", "blast (bruno):", "!your")
-	clitest.Run("advise", "--demo").Expect(t, 0, "may start sooner", "!USER")
+	clitest.Run("advise", "--demo").Expect(t, 0, "needs more", "!USER")
 }
 
 func TestAPlanIsSubmittedOnlyWhenAsked(t *testing.T) {

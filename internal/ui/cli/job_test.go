@@ -54,13 +54,13 @@ func TestWrongUsageAndUnknownIDs(t *testing.T) {
 	clitest.Run("48120,1", "--demo").Expect(t, 3, "48120 align", "job 1 was not found")
 }
 
-func TestJobsAndArraysTakeOneCallOfSacct(t *testing.T) {
+func TestJobsAndArraysAreLookedUpTogether(t *testing.T) {
 	made := demo.New(time.Now)
 	var calls []string
 	var mutex sync.Mutex
 	counting := clitest.RunnerFunc(func(command slurm.Command, stdout io.Writer) (string, error) {
 		mutex.Lock()
-		calls = append(calls, command.Name)
+		calls = append(calls, command.Line())
 		mutex.Unlock()
 		return made.Run(t.Context(), command, stdout)
 	})
@@ -69,8 +69,10 @@ func TestJobsAndArraysTakeOneCallOfSacct(t *testing.T) {
 		calls = nil
 		clitest.Call{Runner: counting}.Run("48120", "48050", "48050_3").Expect(t, 0, "48120 align", "array of 60", "48050_3 sweep")
 	}
-	// The second run finds the cluster's facts in the cache.
-	if !slices.Equal(calls, []string{"sacct"}) {
+	// The second run finds the cluster's facts in the cache. It brings the store up to date, with its running jobs.
+	others := slices.DeleteFunc(slices.Clone(calls), func(call string) bool { return strings.Contains(call, "48120") })
+	isNotSacct := func(call string) bool { return !strings.HasPrefix(call, "sacct ") }
+	if len(calls) != len(others)+1 || len(others) > 2 || slices.ContainsFunc(calls, isNotSacct) {
 		t.Errorf("called %v", calls)
 	}
 }
