@@ -22,6 +22,8 @@ type Request struct {
 	Complete bool
 
 	Nodes, Tasks, TasksPerNode, CPUsPerTask units.Maybe[int]
+	// HasNodeRange says that Nodes is only the least of several counts.
+	HasNodeRange bool
 	// TRESPerTask is that option's value. Any CPUs in it are also in CPUsPerTask.
 	TRESPerTask string
 	// ThreadsPerCore is how many of each core's hardware threads the job may use.
@@ -84,6 +86,7 @@ func (r *Request) Set(option Option) error {
 		err = r.setTRESPerTask(option)
 	case Nodes:
 		r.Nodes, err = parseLeast(value)
+		r.HasNodeRange = strings.ContainsAny(value, "-,")
 	case Tasks:
 		r.Tasks, err = parseCount(value)
 	case TasksPerNode:

@@ -67,6 +67,8 @@ type call struct {
 	options map[string]string
 	// words are the other arguments.
 	words []string
+	// args are all of them, as they were given.
+	args []string
 }
 
 func (c call) has(option string) bool {
@@ -90,7 +92,7 @@ var programs = map[string]program{}
 
 // Run implements slurm.Runner.
 func (c *Cluster) Run(_ context.Context, command slurm.Command, stdout io.Writer) (string, error) {
-	parsed := call{options: map[string]string{}}
+	parsed := call{options: map[string]string{}, args: command.Args}
 	for _, arg := range command.Args {
 		if strings.HasPrefix(arg, "-") {
 			name, value, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")

@@ -19,6 +19,8 @@ type Question struct {
 	Short, Long, Example string
 	// ReadsFiles offers --from, and NoCSV is for an answer that is no table. One that is OnlyHTML shows help otherwise.
 	ReadsFiles, NoCSV, OnlyHTML bool
+	// TakesSbatchOptions lets sbatch's options stand among the command's own flags.
+	TakesSbatchOptions bool
 
 	// Pages and API are routes of the web view. In them {id} is the argument, and any other wildcard the option of its name.
 	Pages []string
@@ -52,7 +54,7 @@ func All() []*Question {
 	return []*Question{
 		overviewPage, accountsReport, usersReport, jobList, wasteReport, waitsReport, sizesReport, utilizationReport, quotas,
 		Job, workloadPage, searchPage, wholeReport, advice, scalingStudy, queueList, why, fairshare, checkup, nodeStates,
-		processes,
+		processes, scriptCheck,
 	}
 }
 

@@ -21,8 +21,9 @@ type Form struct {
 	// Help is added to the question's own.
 	Help func() string
 
-	// Args and Layout are filled in with the options.
+	// Args, Sbatch and Layout are filled in with the options.
 	Args   []string
+	Sbatch SbatchLine
 	Layout view.Layout
 
 	checks []func() error

@@ -59,7 +59,7 @@ func Run(ctx context.Context, process Process) int {
 	a := newProgram(process)
 	args := commandLine(process.Args[0], process.Args[1:])
 	root := newRoot(a, commandsFor(args))
-	root.SetArgs(args)
+	root.SetArgs(wrapSbatchOptions(root, args))
 	command, err := root.ExecuteContextC(ctx)
 	if _, isInvalid := errors.AsType[*app.Invalid](err); !a.hasStarted && !isInvalid {
 		err = app.AsInvalid(err)

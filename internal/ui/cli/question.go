@@ -47,8 +47,16 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 	if q.ReadsFiles {
 		a.addFrom(cmd)
 	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	if q.TakesSbatchOptions {
+		takeSbatchOptions(cmd)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		form.Args = args
+		if q.TakesSbatchOptions {
+			if form.Sbatch, err = sbatchLineOf(cmd, args); err != nil {
+				return err
+			}
+		}
 		form.Layout.ForPrograms, form.Layout.AsCSV = output.json || output.csv, output.csv
 		form.Layout.OnTerminal = a.out.Width > 0 && output == outputFlags{}
 		if err := form.Check(); err != nil {
