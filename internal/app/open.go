@@ -74,7 +74,7 @@ func (s *Session) useCluster(ctx context.Context) {
 		return s.Slurm.AccountParents(ctx, s.Accounting.Name(ctx))
 	})
 	s.Parents = func(context.Context) (map[string]string, error) { return parents() }
-	s.Bookkeeping, s.Sample = s.askBookkeeping, s.askNodes
+	s.Bookkeeping, s.Sample, s.JobOf = s.askBookkeeping, s.askNodes, s.Accounting.JobOf
 }
 
 func (s *Session) useDemo(hasStore bool) {
@@ -95,6 +95,7 @@ func (s *Session) useFile(file *history.File) {
 	s.IsSmall = true
 	s.Lacks = map[Ability]string{AskSlurm: reason, FollowJobs: reason, CheckNames: reason, SelectByDefault: reason}
 	s.Parents = func(context.Context) (map[string]string, error) { return nil, nil }
+	s.JobOf = file.JobOf
 	s.usePast()
 }
 

@@ -40,7 +40,7 @@ var QueueFields = field.Table[*queue.PlacedEntry]{
 	}},
 	{Name: "start", Title: "Start", Help: "when it started", Value: func(r *queue.PlacedEntry) field.Value { return timeIf(r.Start, !r.State.IsWaiting()) }},
 	{Name: "estimated_start", Short: "estimate", Title: "Estimate", Help: "Slurm's estimate of its start", Value: func(r *queue.PlacedEntry) field.Value {
-		return timeIf(r.Start, r.State.IsWaiting() && !r.Reason.IsStuck() && r.Reason.Family() != sched.BudgetSpent)
+		return field.Time(r.Estimate())
 	}},
 	{Name: "cpus", Title: "CPUs", Help: "CPUs allocated or requested", Spare: 3, Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.CPUs) }},
 	{Name: "gpus", Title: "GPUs", Help: "GPUs, likewise", Value: func(r *queue.PlacedEntry) field.Value { return field.Count(r.GPUs) }},
@@ -73,7 +73,7 @@ func queueID(r *queue.PlacedEntry) field.Value {
 }
 
 func reasonValue(r *queue.PlacedEntry) field.Value {
-	if r.Reason.IsStuck() || r.Reason.Family() == sched.BudgetSpent {
+	if r.IsStuck() || r.Reason.Family() == sched.BudgetSpent {
 		return field.Text(why.Waits(r.Entry)).Styled(doc.Bad)
 	}
 	return field.Text(why.Waits(r.Entry))

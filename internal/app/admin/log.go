@@ -46,7 +46,7 @@ type Log struct {
 // OpenLog finds the files, and makes sure of them before anything is printed.
 func OpenLog(ctx context.Context, s *app.Session, request LogRequest) (_ *Log, err error) {
 	l := &Log{site: &site{Session: s}, request: request, copies: map[string]bool{}}
-	if l.query, err = request.query(s); err != nil {
+	if l.query, err = request.query(ctx, s); err != nil {
 		return nil, err
 	}
 	files, rotated := request.Files, request.Rotated.Or(false)
@@ -77,11 +77,11 @@ func OpenLog(ctx context.Context, s *app.Session, request LogRequest) (_ *Log, e
 	return l, nil
 }
 
-func (r *LogRequest) query(s *app.Session) (query ctldlog.Query, err error) {
+func (r *LogRequest) query(ctx context.Context, s *app.Session) (query ctldlog.Query, err error) {
 	if r.Last.Or(0) < 0 {
 		return query, app.BadOptionf("lines", "it cannot be negative: give a count, or 0 for all")
 	}
-	if query.Jobs, err = app.ParseRefs(r.Jobs); err != nil {
+	if query.Jobs, err = s.Refs(ctx, r.Jobs); err != nil {
 		return query, err
 	}
 	if query.Nodes, err = parseNodeNames(r.Nodes); err != nil {

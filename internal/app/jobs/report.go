@@ -24,7 +24,7 @@ type ReportRequest struct {
 
 // Report looks the jobs up, samples those that run, and reviews what each id names.
 func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]review.Report, error) {
-	refs, err := app.ParseRefs(request.IDs)
+	refs, err := s.Refs(ctx, request.IDs)
 	if err == nil && len(refs) == 0 {
 		err = app.Invalidf("no job id was given: write `sfit job 123`; `sfit jobs` lists yours")
 	}
@@ -80,7 +80,7 @@ func warnIfStuck(ctx context.Context, s *app.Session, refs []job.Ref) {
 		query.Numbers = append(query.Numbers, ref.Number)
 	}
 	entries, err := s.Slurm.Queue(ctx, query)
-	at := slices.IndexFunc(entries, func(e *sched.Entry) bool { return e.State.IsWaiting() && e.Reason.IsStuck() })
+	at := slices.IndexFunc(entries, func(e *sched.Entry) bool { return e.IsStuck() })
 	if err == nil && at >= 0 {
 		stuck := entries[at]
 		s.Tell(fmt.Sprintf("Job %s will not start until somebody acts (%s): see `sfit why %s`.",

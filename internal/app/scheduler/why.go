@@ -59,7 +59,11 @@ func (r *reader) explain(ctx context.Context, s *queue.Situation, entries []*sch
 		}
 	}
 	policy := limits.PolicyOf(&s.Facts)
-	ask(len(wants.limitsOf) > 0 && policy.IsEnforced, "limits", func() (err error) { s.Limits, err = r.rules(ctx, &s.Facts, wants.limitsOf...); return err })
+	// A partition's lists of accounts go by the tree of accounts, whether or not limits are enforced.
+	ask(len(wants.limitsOf) > 0 && (policy.IsEnforced || wants.freshFacts), "limits", func() (err error) {
+		s.Limits, err = r.rules(ctx, &s.Facts, wants.limitsOf...)
+		return err
+	})
 	ask(len(wants.prioritiesIn) > 0 && policy.CountsUse, "priorities", func() (err error) {
 		s.Priorities, err = r.client.Priorities(ctx, wants.prioritiesIn)
 		return err
