@@ -28,6 +28,8 @@ require (
 
 require go.yaml.in/yaml/v3 v3.0.6
 
+require github.com/agext/levenshtein v1.2.3
+
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/bits-and-blooms/bitset v1.24.6 // indirect
