@@ -15,5 +15,5 @@ func ForDeclared(ctx context.Context, s *app.Session, declared sbatch.Request) (
 	if err != nil {
 		return advice.Advice{}, err
 	}
-	return p.adviceOn(&script.Script{Request: declared})
+	return p.adviceOn(ctx, &script.Script{Request: declared})
 }
