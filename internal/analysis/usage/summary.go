@@ -73,10 +73,9 @@ func (s *Summary) keyOf(j *job.Job) Key {
 
 // Add counts a job, with all its attempts.
 func (s *Summary) Add(j *job.Job) {
-	for _, earlier := range j.Earlier {
-		s.AddWithin(earlier, s.Window)
+	for _, record := range j.Records() {
+		s.AddWithin(record, s.Window)
 	}
-	s.AddWithin(j, s.Window)
 }
 
 // AddWithin counts the part of one attempt that lies in a span of the window.

@@ -29,13 +29,16 @@ func TotalsOf(jobs []*job.Job) Totals {
 // Add counts one more job.
 func (t *Totals) Add(j *job.Job) {
 	t.count(j.State, j.ID.Count())
-	t.AddEarlier(j)
-	t.addAttempt(j, true)
+	records := j.Records()
+	for i, record := range records {
+		t.addAttempt(record, i == len(records)-1)
+	}
 }
 
-// AddEarlier counts the earlier attempts of a job whose last one has been counted.
+// AddEarlier counts the earlier records of a job whose last one has been counted.
 func (t *Totals) AddEarlier(j *job.Job) {
-	for _, earlier := range j.Earlier {
+	records := j.Records()
+	for _, earlier := range records[:len(records)-1] {
 		t.addAttempt(earlier, false)
 	}
 }
@@ -98,9 +101,11 @@ func (a *Amounts) addAttempt(j *job.Job, isLast bool) {
 	}
 	if u.TimeEfficiency().IsKnown() && !j.State.IsActive() {
 		a.add(limited, int64(u.Elapsed.Or(0).Seconds()))
-		a.add(limits, int64(u.TimeLimit.Or(0).Seconds()))
+		if j.State != job.Resizing { // the parts of a run share one limit
+			a.add(limits, int64(u.TimeLimit.Or(0).Seconds()))
+		}
 	}
-	if wait, known := j.Wait().Get(); known {
+	if wait, known := j.Wait().Get(); known && !j.ResumesAfterResize() {
 		a.add(waited, int64(wait.Seconds()))
 		a.add(waitCount, 1)
 	}

@@ -44,6 +44,9 @@ func (b blindSpots) forget(j *job.Job) {
 // lostEarlySteps recognises a job that crossed the start of a saved window, which drops the steps before it:
 // its step numbers start late, and so does the first of those steps. A failed srun also takes a number, but no time.
 func lostEarlySteps(j *job.Job) bool {
+	if j.ResumesAfterResize() {
+		return false
+	}
 	var first *job.Step
 	for i := range j.Steps {
 		step := &j.Steps[i]

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,12 @@ type File struct {
 	Stdin io.Reader
 	Notes *Notes
 
-	// piped keeps what came through a pipe, for a command that reads its source twice.
-	piped *replay
+	// Cluster chooses between jobs of one id, where the file has several clusters'.
+	Cluster string
+
+	// piped keeps what came through a pipe, and surveyed what the first pass found in it.
+	piped    *spool
+	surveyed *sacct.Survey
 }
 
 // Name names the file in messages.
@@ -45,81 +50,102 @@ func (f *File) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
 		wanted[ref.Number] = true
 	}
 	var records []*job.Job
-	for record, err := range f.read(ctx, Query{}, true) {
+	for record, err := range f.Records(ctx, Query{}) {
 		if err != nil {
 			return nil, err
 		}
-		if wanted[record.ID.Number] || wanted[record.Raw] {
+		isElsewhere := f.Cluster != "" && record.Cluster != "" && !strings.EqualFold(record.Cluster, f.Cluster)
+		if (wanted[record.ID.Number] || wanted[record.Raw]) && !isElsewhere {
 			records = append(records, record)
 		}
 	}
+	f.noteSharedIDs(records)
 	return records, nil
+}
+
+func (f *File) noteSharedIDs(records []*job.Job) {
+	clusterOf := map[job.Number]string{}
+	for _, j := range records {
+		first := cmp.Or(clusterOf[j.ID.Number], j.Cluster)
+		clusterOf[j.ID.Number] = first
+		if j.Cluster != first && j.Cluster != "" && j.State != job.Revoked {
+			f.Notes.Add(fmt.Sprintf("%s has a job %s on cluster %s and on %s. This is the later one: choose with --cluster.",
+				f.Name(), j.ID.Number, first, j.Cluster))
+		}
+	}
 }
 
 // Records implements Source.
 func (f *File) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
-	return f.read(ctx, query, false)
-}
-
-func (f *File) read(ctx context.Context, query Query, willReadAgain bool) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
-		input, err := f.open(ctx, willReadAgain)
-		if err != nil {
-			yield(nil, f.explain(err))
-			return
+		if err := f.read(ctx, query, yield); err != nil {
+			yield(nil, err)
 		}
-		defer input.Close() //nolint:errcheck // it was only read
-		var report sacct.Report
-		seen, repeats := recordSet{}, 0
-		for record, err := range sacct.Read(input, &report) {
-			if err == nil && len(seen) == 0 {
-				err = checkSelectable(&query.Filter, &report)
-			}
-			switch {
-			case err != nil:
-				yield(nil, f.explain(err))
-				return
-			case len(seen)%1024 == 0 && ctx.Err() != nil:
-				yield(nil, ctx.Err())
-				return
-			case !seen.add(record):
-				repeats++
-				continue
-			case lostEarlySteps(record):
-				record.StepsLost = true
-				f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: " +
-					"save it with an earlier -S, or with -j.")
-			}
-			if !yield(record, nil) {
-				return
-			}
-		}
-		f.addNotes(&report, repeats, query.AllocationsOnly)
 	}
 }
 
-func (f *File) open(ctx context.Context, willReadAgain bool) (io.ReadCloser, error) {
+func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error) bool) error {
+	input, survey, err := f.open(ctx)
+	if err != nil {
+		return cmp.Or(ctx.Err(), f.explain(err))
+	}
+	defer input.Close() //nolint:errcheck // it was only read
+	if err := checkSelectable(&query.Filter, survey.Headers); err != nil {
+		return f.explain(err)
+	}
+	var report sacct.Report
+	repeats := 0
+	for record, err := range withoutRepeats(sacct.Read(input, &report), survey.Entangled, &repeats) {
+		switch {
+		case err != nil:
+			return f.explain(err)
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case lostEarlySteps(record):
+			record.StepsLost = true
+			f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: " +
+				"save it with an earlier -S, or with -j.")
+		}
+		if !yield(record, nil) {
+			return nil
+		}
+	}
+	f.addNotes(&report, repeats, query.AllocationsOnly)
+	return nil
+}
+
+// open surveys the input, and returns it from its start again.
+func (f *File) open(ctx context.Context) (io.ReadCloser, *sacct.Survey, error) {
 	if f.piped != nil {
-		text, err := f.piped.again()
-		return io.NopCloser(text), err
+		return io.NopCloser(f.piped.reader()), f.surveyed, nil
 	}
-	input := io.NopCloser(f.Stdin)
-	if f.Path != "-" {
-		file, err := os.Open(f.Path)
-		if err != nil {
-			return nil, err
-		}
-		if info, err := file.Stat(); err != nil || info.Mode().IsRegular() {
-			return file, nil //nolint:nilerr // reading it will tell what is wrong
-		}
-		input = file
+	if f.Path == "-" {
+		return f.openPipe(ctx, io.NopCloser(f.Stdin))
 	}
-	input = interruptible(ctx, input)
-	if !willReadAgain {
-		return input, nil
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return nil, nil, err
 	}
-	f.piped = &replay{ReadCloser: input}
-	return f.piped, nil
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return f.openPipe(ctx, file) // reading it will tell what is wrong
+	}
+	survey, err := sacct.TakeSurvey(io.NewSectionReader(file, 0, info.Size()))
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, survey, nil
+}
+
+func (f *File) openPipe(ctx context.Context, pipe io.ReadCloser) (io.ReadCloser, *sacct.Survey, error) {
+	input, piped := interruptible(ctx, pipe), &spool{}
+	defer input.Close() //nolint:errcheck // it was only read
+	survey, err := sacct.TakeSurvey(io.TeeReader(input, piped))
+	if err != nil {
+		return nil, nil, err
+	}
+	f.piped, f.surveyed = piped, survey
+	return f.open(ctx)
 }
 
 func (f *File) explain(err error) error {
@@ -129,11 +155,14 @@ func (f *File) explain(err error) error {
 	if errors.Is(err, sacct.ErrEmpty) {
 		return fmt.Errorf("%s is empty: save jobs with `%s`", f.Name(), saveCommand)
 	}
+	if errors.Is(err, sacct.ErrNotSacct) {
+		return fmt.Errorf("%s: %w: save jobs with `%s`", f.Name(), err, saveCommand)
+	}
 	return fmt.Errorf("%s: %w", f.Name(), err)
 }
 
 // checkSelectable refuses to select by a column that the file lacks, which would silently select nothing, or all.
-func checkSelectable(filter *job.Filter, report *sacct.Report) error {
+func checkSelectable(filter *job.Filter, headers sacct.Headers) error {
 	for _, by := range []struct {
 		wanted  bool
 		columns []string
@@ -148,7 +177,7 @@ func checkSelectable(filter *job.Filter, report *sacct.Report) error {
 		{!filter.Window.Since.IsZero(), []string{"End"}},
 		{!filter.Window.Until.IsZero(), []string{"Submit", "Eligible", "Start"}},
 	} {
-		if by.wanted && !report.Has(by.columns...) {
+		if by.wanted && !headers.Has(by.columns...) {
 			names := strings.Join(by.columns, " or ")
 			return fmt.Errorf("there is no %s column to select by: save it with `%s`", names, saveCommand)
 		}
@@ -165,7 +194,13 @@ func (f *File) addNotes(report *sacct.Report, repeats int, allocationsOnly bool)
 		moved := units.Plural(report.Moved, "step")
 		f.Notes.Add(fmt.Sprintf("%s is not in sacct's order; %s matched to their jobs by id.", f.Name(), moved))
 	}
-	if note := describeGaps(report, allocationsOnly); note != "" {
+	if report.OpenEnd != "" {
+		f.Notes.Add(fmt.Sprintf("%s has no line end after its last %s. If the file was cut short, save or copy it again.",
+			f.Name(), report.OpenEnd))
+	}
+	if report.Jobs == 0 {
+		f.Notes.Add(f.Name() + " has no jobs at all: sacct lists only your own jobs since midnight, without -a and -S.")
+	} else if note := describeGaps(report, allocationsOnly); note != "" {
 		f.Notes.Add(f.Name() + " " + note)
 	}
 }

@@ -40,7 +40,11 @@ func describeGaps(report *sacct.Report, allocationsOnly bool) string {
 		columns, figures = append(columns, need.columns[0]), slices.Compact(append(figures, need.figure))
 	}
 	if len(columns) > 0 {
-		gaps = append(gaps, "lacks "+strings.Join(columns, ", ")+", so these are unknown: "+strings.Join(figures, ", "))
+		lacks := "lacks "
+		if len(report.Headers) > 1 {
+			lacks = "has a part that lacks "
+		}
+		gaps = append(gaps, lacks+strings.Join(columns, ", ")+", so these are unknown: "+strings.Join(figures, ", "))
 	}
 	if report.Steps == 0 && report.Started > 0 && !allocationsOnly {
 		gaps = append(gaps, "has no rows of steps, where Slurm records use (sacct -X leaves them out)")

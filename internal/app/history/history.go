@@ -46,11 +46,14 @@ func Jobs(ctx context.Context, source Source, query Query) iter.Seq2[*job.Job, e
 			cluster string
 			id      job.ID
 		}
-		open := map[identity]*job.Job{}
+		open, tasks := map[identity]*job.Job{}, job.TaskLedger{}
 		for record, err := range source.Records(ctx, query) {
 			if err != nil {
 				yield(nil, err)
 				return
+			}
+			if record.ID.Kind == job.Task {
+				tasks.Add(record)
 			}
 			key := identity{record.Cluster, record.ID}
 			if earlier := open[key]; earlier != nil {
@@ -66,7 +69,7 @@ func Jobs(ctx context.Context, source Source, query Query) iter.Seq2[*job.Job, e
 			}
 		}
 		for _, j := range slices.SortedFunc(maps.Values(open), inOrder) {
-			if !emit(j) {
+			if j := tasks.Unlisted(j); j != nil && !emit(j) {
 				return
 			}
 		}

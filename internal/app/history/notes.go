@@ -44,23 +44,25 @@ func (n *Notes) Take() (notes []string, partial bool) {
 
 // AddProblems names the rows and values of an input that could not be read.
 func (n *Notes) AddProblems(input string, report *sacct.Report) {
-	list := func(problems sacct.Problems, noun, outcome string) {
+	list := func(problems sacct.Problems, heading, noun string, isMissing bool) {
 		if problems.Count == 0 {
 			return
 		}
-		note := fmt.Sprintf("%s: %s could not be read, and %s:", input, units.Plural(problems.Count, noun), outcome)
+		note := input + ": " + fmt.Sprintf(heading, units.Plural(problems.Count, noun))
 		for _, problem := range problems.First {
 			note += "\n  " + problem.String()
 		}
 		if more := problems.Count - len(problems.First); more > 0 {
 			note += "\n  and " + units.FormatCount(more) + " more"
 		}
-		n.AddMissing(note)
+		n.add(note, isMissing)
 	}
 	if report.Runaways > 0 {
 		n.Add("Some jobs are RUNNING far past their time limit. Accounting has probably missed their end, " +
 			"so their hours are too high: an administrator can mend that with `sacctmgr show runawayjobs`.")
 	}
-	list(report.Unreadable, "row", "the figures leave that out")
-	list(report.Unclear, "value", "sfit takes that as unknown")
+	list(report.Unreadable, "%s could not be read, and the figures leave that out:", "row", true)
+	list(report.Unclear, "%s could not be read, and sfit takes that as unknown:", "value", true)
+	list(report.Impossible, "values that cannot be true were set aside in %s:", "job", report.LostHours)
+	list(report.Overruns, "%s ended far past the time limit, so the hours may be too high:", "job", false)
 }

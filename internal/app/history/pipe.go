@@ -4,37 +4,50 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 )
 
-const maxReplay = 64 << 20
-
-var errReadTwice = errors.New(
-	"this command reads its input twice, and a pipe of over 64 MiB cannot be: save it to a file first")
-
-// replay remembers what passes through it, up to a limit.
-type replay struct {
-	io.ReadCloser
-	text       []byte
-	overflowed bool
+// spool keeps what came through a pipe, since every input is read twice. What memory should not hold goes to
+// a file that has no name, and so vanishes with the process.
+type spool struct {
+	head     []byte
+	rest     *os.File
+	restSize int64
 }
 
-func (r *replay) Read(p []byte) (int, error) {
-	n, err := r.ReadCloser.Read(p)
-	r.overflowed = r.overflowed || len(r.text)+n > maxReplay
-	if r.overflowed {
-		r.text = nil
-	} else {
-		r.text = append(r.text, p[:n]...)
+func (s *spool) Write(text []byte) (int, error) {
+	const mostInMemory = 16 << 20
+	if s.rest == nil && len(s.head)+len(text) <= mostInMemory {
+		s.head = append(s.head, text...)
+		return len(text), nil
 	}
-	return n, err
+	written, err := s.writeRest(text)
+	s.restSize += int64(written)
+	if err != nil {
+		return written, fmt.Errorf("a long pipe needs room in the temporary folder (%s): set TMPDIR, or give a file",
+			err.Error())
+	}
+	return written, nil
 }
 
-func (r *replay) again() (io.Reader, error) {
-	if r.overflowed {
-		return nil, errReadTwice
+func (s *spool) writeRest(text []byte) (int, error) {
+	if s.rest == nil {
+		file, err := os.CreateTemp("", "sfit-")
+		if err != nil {
+			return 0, err
+		}
+		s.rest = file
+		if err := os.Remove(file.Name()); err != nil {
+			return 0, err
+		}
 	}
-	return bytes.NewReader(r.text), nil
+	return s.rest.Write(text)
+}
+
+func (s *spool) reader() io.Reader {
+	return io.MultiReader(bytes.NewReader(s.head), io.NewSectionReader(s.rest, 0, s.restSize))
 }
 
 // interruptible lets Ctrl-C end a read of the keyboard, or of a pipe that has stalled.

@@ -1,31 +1,43 @@
 package history
 
 import (
-	"hash/maphash"
-	"time"
+	"iter"
+	"maps"
+	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
-// recordSet finds the records that overlapping dumps repeat. It keeps only their hashes.
-type recordSet map[uint64]bool
-
-var recordSeed = maphash.MakeSeed()
-
-func (s recordSet) add(j *job.Job) (isNew bool) {
-	type identity struct {
-		job.Key
-		state   job.State
-		elapsed time.Duration
+// withoutRepeats passes records on, but holds those of an entangled number until its last row has come, and then
+// yields the best copy of each. It adds the copies that it leaves out to repeats.
+func withoutRepeats(
+	records iter.Seq2[*job.Job, error], entangled map[job.Number]int, repeats *int,
+) iter.Seq2[*job.Job, error] {
+	return func(yield func(*job.Job, error) bool) {
+		held := map[job.Number][]*job.Job{}
+		release := func(number job.Number) bool {
+			distinct, copies := job.Distinct(held[number])
+			delete(held, number)
+			*repeats += copies
+			return !slices.ContainsFunc(distinct, func(j *job.Job) bool { return !yield(j, nil) })
+		}
+		for record, err := range records {
+			if err != nil || entangled[record.ID.Number] == 0 {
+				if !yield(record, err) || err != nil {
+					return
+				}
+				continue
+			}
+			number := record.ID.Number
+			held[number] = append(held[number], record)
+			if len(held[number]) == entangled[number] && !release(number) {
+				return
+			}
+		}
+		for _, number := range slices.Sorted(maps.Keys(held)) {
+			if !release(number) {
+				return
+			}
+		}
 	}
-	record := identity{Key: job.Key{Cluster: j.Cluster, ID: j.ID, Submit: j.Submit.Unix()}}
-	if !j.State.HasEnded() && s[maphash.Comparable(recordSeed, record)] {
-		return false // an older dump's view of a job that has ended since
-	}
-	if j.Submit.IsZero() || j.ID.Kind == job.Remainder || !j.State.HasEnded() || j.State.MayRunAgain() {
-		record = identity{j.Key(), j.State, j.Elapsed.Or(0)} // another record of this job may rightly follow
-	}
-	hash := maphash.Comparable(recordSeed, record)
-	isNew, s[hash] = !s[hash], true
-	return isNew
 }

@@ -14,8 +14,13 @@ type Key struct {
 	Submit, Start int64
 }
 
-// Key returns the identity of this attempt's record.
-func (j *Job) Key() Key { return Key{j.Cluster, j.ID, j.Submit.Unix(), j.Start.Unix()} }
+// Key returns the identity of this attempt's last record.
+func (j *Job) Key() Key {
+	if len(j.Parts) > 0 {
+		return j.Parts[len(j.Parts)-1].Key()
+	}
+	return Key{j.Cluster, j.ID, j.Submit.Unix(), j.Start.Unix()}
+}
 
 // longestRequeueGap separates a requeue, which sets Submit to about when the last attempt ended, from an id
 // that Slurm gave out again much later.
@@ -32,8 +37,12 @@ func (j *Job) Continues(earlier *Job) bool {
 	return j.Submit.Sub(earlier.End) < longestRequeueGap
 }
 
-// Follow makes j the last attempt of the earlier job.
+// Follow makes j the last attempt of the earlier job, or the whole of its run after a resize.
 func (j *Job) Follow(earlier *Job) {
+	if earlier.State == Resizing {
+		j.absorb(earlier)
+		return
+	}
 	last := *earlier
 	last.Earlier = nil
 	j.Earlier = slices.Concat(earlier.Earlier, []*Job{&last}, j.Earlier)
@@ -42,7 +51,7 @@ func (j *Job) Follow(earlier *Job) {
 // MergeAttempts folds the records of each requeued or resized job into one job, and returns the jobs in order
 // of submission. It leaves the given records unchanged.
 func MergeAttempts(records []*Job) []*Job {
-	ordered := slices.Clone(records)
+	ordered := CountTasksOnce(slices.Clone(records))
 	slices.SortStableFunc(ordered, func(a, b *Job) int { return a.Submit.Compare(b.Submit) })
 	type identity struct {
 		cluster, user string

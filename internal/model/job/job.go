@@ -52,8 +52,11 @@ type Job struct {
 	// SampledAt is when sstat's figures were put into the running steps.
 	SampledAt time.Time
 
-	// Earlier has the attempts before a requeue or resize, oldest first.
+	// Earlier has the attempts before a requeue, oldest first.
 	Earlier []*Job
+	// Parts has the records of an attempt that was resized, oldest first. The job itself is then the whole run,
+	// with its first allocation.
+	Parts []*Job
 }
 
 // CPUs returns the CPUs allocated, else those requested.

@@ -53,8 +53,22 @@ func (j *Job) memoryBasis(total units.Bytes) (basis Basis, measured bool) {
 	if untimed && sum > total+total/10 {
 		basis = basis.worse(LowerBound)
 	}
+	if j.lacksSteps() {
+		basis = basis.worse(LowerBound)
+	}
 	// The extern step alone says nothing of work that ran in a step that was never sampled.
 	return basis, total > 0 && (workSampled || !workMissed)
+}
+
+// lacksSteps reports whether the job's row has clearly more CPU time than its steps, whose sum it is: some were cut
+// from the file, or filtered out.
+func (j *Job) lacksSteps() bool {
+	var ofSteps units.Maybe[units.Seconds]
+	for i := range j.Steps {
+		ofSteps = units.Sum(ofSteps, j.Steps[i].CPUUsed())
+	}
+	lostToRounding := units.Seconds(len(j.Steps) + 1)
+	return ofSteps.IsKnown() && ofSteps.Or(0)+lostToRounding < 0.9*j.TotalCPU.Or(0)
 }
 
 // fullestNodeOf bounds a step's use of any one node. Slurm records neither that, nor where the tasks ran.

@@ -26,11 +26,30 @@ type Usage struct {
 
 // Usage computes the figures of the job's last attempt.
 func (j *Job) Usage() Usage {
-	u := Usage{MemoryAllocated: j.Memory(), Elapsed: j.Elapsed, TimeLimit: j.TimeLimit}
-	held := func(count units.Maybe[int]) units.Maybe[units.Seconds] {
-		return units.KnownIf(units.Times(count.Or(0), j.Elapsed.Or(0)), count.IsKnown() && j.Elapsed.IsKnown())
+	if len(j.Parts) > 0 || j.State != Resizing && !j.ResumesAfterResize() {
+		return j.usage()
 	}
-	u.CPUAllocated, u.GPUAllocated, u.Billing = held(j.CPUs()), held(j.GPUs()), held(j.Allocated.Billing)
+	u := j.ownShare().usage()
+	// A peak above what the job had left must have come before the resize.
+	if limit, known := u.MemoryAllocated.Get(); known && j.ResumesAfterResize() && u.MemoryPeak.Or(0) > limit {
+		u.MemoryPeak, u.FullestNode = u.MemoryAllocated, j.MemoryPerNode()
+	}
+	return u
+}
+
+// held multiplies a resource by the time for which the job had it.
+func (j *Job) held(count func(*Job) units.Maybe[int]) (total units.Maybe[units.Seconds]) {
+	for _, part := range j.Parts {
+		total = units.Sum(total, part.held(count))
+	}
+	amount, known := count(j).Get()
+	return total.Else(units.KnownIf(units.Times(amount, j.Elapsed.Or(0)), known && j.Elapsed.IsKnown()))
+}
+
+func (j *Job) usage() Usage {
+	u := Usage{MemoryAllocated: j.Memory(), Elapsed: j.Elapsed, TimeLimit: j.TimeLimit}
+	u.CPUAllocated, u.GPUAllocated = j.held((*Job).CPUs), j.held((*Job).GPUs)
+	u.Billing = j.held(func(j *Job) units.Maybe[int] { return j.Allocated.Billing })
 
 	// Accounting knows nothing of a step until it ends, so without sstat a running job would look idle.
 	if !j.HasStarted() || j.StepsLost || j.SampledAt.IsZero() && (j.State.IsActive() || j.awaitsSteps()) {

@@ -76,7 +76,16 @@ func (d *delimited) readLine(p *parser, line string) error {
 // readRecord is readLine for a record that may have delimiters in its text.
 func (d *delimited) readRecord(p *parser, record string) error {
 	err := d.readLine(p, record)
-	if err == nil || len(p.cells) <= len(p.table.columns) {
+	if err == nil {
+		return nil
+	}
+	// Some CSV writers quote only the cells that need it, so that the header gave no sign.
+	if !d.quoted && !p.table.isSecret() && strings.Contains(record, d.separator+`"`) {
+		if cells := d.splitQuoted(record, nil); len(cells) == len(p.table.columns) && p.fill(cells) == nil {
+			return nil
+		}
+	}
+	if len(p.cells) <= len(p.table.columns) {
 		return err
 	}
 	return p.fillShifted(slices.Clone(p.cells), d.separator, err)

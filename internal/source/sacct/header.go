@@ -38,7 +38,7 @@ type layout interface {
 
 func readHeader(text *lines) (*table, error) {
 	const mostLinesAbove = 200
-	missing := ErrEmpty
+	var above []string
 	for range mostLinesAbove {
 		line, exists := text.at(0)
 		if !exists {
@@ -48,19 +48,28 @@ func readHeader(text *lines) (*table, error) {
 			return t, err
 		}
 		if strings.TrimSpace(line) != "" {
-			missing = errNoHeader
+			above = append(above, line[:min(len(line), peekSize)])
 		}
 		text.skip(1)
 	}
-	return nil, cmp.Or(text.err(), missing)
+	if text.err() != nil || len(above) == 0 {
+		return nil, cmp.Or(text.err(), ErrEmpty)
+	}
+	return nil, explainMissingHeader(above)
 }
 
 // tableAt returns nil if the current line is no header. Fixed width has a rule of dashes below it.
 func tableAt(text *lines) (*table, error) {
 	line, _ := text.at(0)
+	line = strings.TrimPrefix(line, "\ufeff")
 	lower := strings.ToLower(line)
 	if !strings.Contains(lower, "jobid") || strings.Contains(lower, "sacct ") {
 		return nil, nil
+	}
+	if strings.Contains(line, "JOBID") && !strings.Contains(line, "JOBNAME") { // sacct itself writes JobID
+		if err := recognize(line); err != nil {
+			return nil, err
+		}
 	}
 	words := strings.Fields(line)
 	if !slices.ContainsFunc(words, isIDName) || strings.ContainsAny(line, "|\t;,") {
@@ -127,6 +136,14 @@ func newTable(l layout, names []string, header string) *table {
 		return nil
 	}
 	return t
+}
+
+// isSecret reports whether the delimiter is one that users cannot guess, as when sfit calls sacct itself.
+// Their text is then never taken for anything but text.
+func (t *table) isSecret() bool {
+	const longestUsualDelimiter = 3
+	d, isDelimited := t.layout.(*delimited)
+	return isDelimited && len(d.separator) > longestUsualDelimiter
 }
 
 func (t *table) names() []string {

@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
@@ -40,6 +41,8 @@ type jsonJob struct {
 	Time  jsonTimes
 	TRES  struct{ Allocated, Requested jsonTRES }
 	Steps []jsonStep
+	// JobState is only in the controller's records, which have no use in them.
+	JobState json.RawMessage `json:"job_state"`
 }
 
 type jsonStep struct {

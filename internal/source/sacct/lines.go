@@ -50,6 +50,9 @@ func (l *lines) at(below int) (line string, exists bool) {
 // joined returns lines that have been looked at as one text.
 func (l *lines) joined(count int) string { return trimLineEnd(strings.Join(l.ahead[:count], "")) }
 
+// isOpenEnded reports whether the current line lacks a line end, as only the last one can.
+func (l *lines) isOpenEnded() bool { return !strings.HasSuffix(l.ahead[0], "\n") }
+
 func (l *lines) skip(count int) {
 	l.number += count
 	if count == len(l.ahead) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 const (
@@ -19,31 +20,44 @@ const (
 // parser folds rows into jobs.
 type parser struct {
 	table  *table
-	report *Report
+	report Reading
 	cells  []string
 	row    row
 
-	batch []*job.Job
+	batch   []*job.Job
+	hasJobs bool
 	// current is the job that step rows now belong to, and steps has those so far.
 	current *job.Job
 	steps   []job.Step
 	strays  []strayStep
 	// interrupted says that an unreadable row has come since, which may have been another job's.
 	interrupted bool
+	// isRepeated says that the row above was a job row with the same id, as sorting leaves them.
+	isRepeated bool
 	// currentNamesOwner says that its row had a user or partition, which step rows never have.
 	currentNamesOwner bool
 }
 
-type strayStep struct {
-	owner job.ID
-	step  job.Step
-	line  int
+// newParser reads the text up to its header.
+func newParser(text *lines) (*parser, error) {
+	t, err := readHeader(text)
+	if err != nil {
+		return nil, err
+	}
+	return &parser{table: t, report: Reading{Headers: Headers{t.names()}}}, nil
 }
 
 // parse reads the rows below a header, and passes their jobs on in batches.
 func (p *parser) parse(text *lines, yield func([]*job.Job) bool) error {
 	for line, exists := text.at(0); exists; line, exists = text.at(0) {
-		text.skip(p.readRow(text, line))
+		taken, err := p.readRow(text, line)
+		if err == nil {
+			err = p.addRow(text.number)
+		}
+		if err != nil && !errors.Is(err, errNoRow) {
+			p.reject(line, text.number, err)
+		}
+		text.skip(taken)
 		if len(p.steps)+len(p.strays) > maxSteps {
 			return fmt.Errorf("by line %d, the steps of one job pass sfit's limit of %d", text.number, maxSteps)
 		}
@@ -58,22 +72,69 @@ func (p *parser) parse(text *lines, yield func([]*job.Job) bool) error {
 	return text.err()
 }
 
-// readRow returns how many lines the row took.
-func (p *parser) readRow(text *lines, line string) int {
-	taken, err := 1, p.table.layout.readLine(p, line)
-	if err != nil && (p.table.isFiller(line) || shellPrompt().MatchString(line)) {
-		return 1
-	}
-	if err != nil {
-		taken, err = p.table.layout.recover(p, text, err)
-	}
+var errNoRow = errors.New("the line is no row")
+
+// readRow reads a row into p.row, and returns how many lines it took.
+func (p *parser) readRow(text *lines, line string) (int, error) {
+	err := p.table.layout.readLine(p, line)
 	if err == nil {
-		err = p.addRow(text.number)
+		if text.isOpenEnded() {
+			p.doubtLastCell()
+		}
+		return 1, nil
 	}
-	if err != nil {
-		p.reject(line, text.number, err)
+	if p.table.isFiller(line) || shellPrompt().MatchString(line) || p.takeHeader(text) {
+		return 1, errNoRow
 	}
-	return taken
+	// Joined to a dump that has no final line end, a header shares the line of that one's last row.
+	if row, isJoined := strings.CutSuffix(line, p.table.header); isJoined && p.table.layout.readLine(p, row) == nil {
+		p.doubtLastCell()
+		return 1, nil
+	}
+	return p.table.layout.recover(p, text, err)
+}
+
+// takeHeader lets another header govern the rows below it.
+func (p *parser) takeHeader(text *lines) bool {
+	if p.table.isSecret() {
+		return false
+	}
+	t, err := tableAt(text)
+	if t == nil || err != nil || len(t.names()) < 2 || strings.ContainsAny(t.header[:1], "0123456789") {
+		return false
+	}
+	p.finishJob()
+	p.table, p.interrupted = t, false
+	if !slices.ContainsFunc(p.report.Headers, func(names []string) bool { return slices.Equal(names, t.names()) }) {
+		p.report.Headers = append(p.report.Headers, t.names())
+	}
+	return true
+}
+
+// doubtLastCell deals with a row that has no line end. Most are whole, as an editor or the clipboard left them, so
+// the value is dropped only where it shows a cut.
+func (p *parser) doubtLastCell() {
+	at := len(p.cells) - 1
+	cell, c := p.cells[at], p.table.columns[at]
+	if _, isDelimited := p.table.layout.(*delimited); !isDelimited || c == nil || cell == "" {
+		return
+	}
+	endsInDigit := strings.ContainsAny(cell[len(cell)-1:], "0123456789.")
+	switch {
+	case c.name == "State":
+		if _, err := job.ParseState(string(p.row.State)); err == nil {
+			return
+		}
+		p.row.State = job.StateStartingWith(cell)
+	case c.name == "MaxRSS" && endsInDigit: // in bytes, it is a whole number of KiB
+		p.row.lostEnd = p.row.step.MaxRSS.Or(0)%units.KiB != 0
+	case strings.HasPrefix(c.name, "TRESUsage") && endsInDigit:
+		last := cell[strings.LastIndexByte(cell, ',')+1:]
+		p.row.lostEnd = strings.HasPrefix(last, "mem=") && p.row.step.TotalRSS.Or(0)%units.KiB != 0
+	case !p.table.isText[at] && (!endsInDigit && !c.is(jobsOnly) || strings.Count(cell, ":") == 2):
+		return // it ends in its unit, or is a whole time
+	}
+	p.report.OpenEnd = c.name
 }
 
 func (p *parser) takeBatch() []*job.Job {
@@ -91,17 +152,21 @@ func (p *parser) addRow(line int) error {
 	if r.unclear != "" {
 		p.report.Unclear.add(line, r.unclear)
 	}
+	if r.lostEnd && r.isStep && p.current != nil {
+		p.current.StepsLost = true
+	}
 	for _, name := range r.cut {
 		p.report.noteCut(name)
 	}
 	switch {
 	case !r.isStep:
+		p.isRepeated = p.current != nil && p.current.ID == r.ID && len(p.steps) == 0
 		p.finishJob()
 		p.current, p.currentNamesOwner, p.interrupted = r.toJob(), r.namesOwner(), false
-	case p.current != nil && p.current.ID == r.ID:
+	case p.current != nil && p.current.ID == r.ID && !p.interrupted && !p.isRepeated:
 		p.steps = append(p.steps, r.toStep())
 	default:
-		p.strays = append(p.strays, strayStep{r.ID, r.toStep(), line})
+		p.strays = append(p.strays, strayStep{r.ID, r.toStep(), line, p.current, p.interrupted})
 	}
 	return nil
 }
@@ -169,32 +234,6 @@ func (p *parser) finishJob() {
 		p.current.Steps = slices.Clone(p.steps)
 	}
 	p.batch = append(p.batch, p.current)
-	p.report.count(p.current)
+	p.hasJobs = true
 	p.current, p.steps = nil, p.steps[:0]
-}
-
-var errStrayStep = errors.New("a step has no readable job row above it: keep the rows in sacct's own order")
-
-// placeStrays gives steps back to their jobs in a small file whose rows were sorted.
-func (p *parser) placeStrays() {
-	if len(p.strays) == 0 {
-		return
-	}
-	byID := map[job.ID][]*job.Job{}
-	for _, j := range p.batch {
-		byID[j.ID] = append(byID[j.ID], j)
-	}
-	for _, stray := range p.strays {
-		owners := byID[stray.owner]
-		if len(owners) == 1 {
-			owners[0].Steps = append(owners[0].Steps, stray.step)
-			p.report.Steps++
-			p.report.Moved++
-			continue
-		}
-		for _, j := range owners {
-			j.StepsLost = true
-		}
-		p.report.Unreadable.add(stray.line, errStrayStep.Error())
-	}
 }

@@ -23,20 +23,28 @@ import (
 func Read(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		text, err := plainText(input)
-		emit := func(j *job.Job) bool { return yield(j, nil) }
+		resized := resizes{}
+		emit := func(j *job.Job) bool {
+			report.screen(j)
+			report.count(j)
+			resized.correct(j)
+			return yield(j, nil)
+		}
 		if err == nil && isJSON(text) {
-			err = readJSON(text, report, emit)
+			err = readJSON(text, &report.Reading, emit)
 		} else if err == nil {
-			err = readTable(newLines(text), report, emit)
+			err = readTable(newLines(text), &report.Reading, emit)
 		}
 		if errors.Is(err, io.ErrUnexpectedEOF) {
-			err = errors.New("the input is cut short: save or copy it again")
+			err = errCutShort
 		}
 		if err != nil {
 			yield(nil, err)
 		}
 	}
 }
+
+var errCutShort = errors.New("the input is cut short: save or copy it again")
 
 const peekSize = 4096
 
@@ -61,10 +69,21 @@ func plainText(input io.Reader) (*bufio.Reader, error) {
 		return nil, err
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return nil, errors.New("this is a workbook or zip file: save the sheet as CSV, or unpack it")
+	case packerOf(start) != "":
+		return nil, fmt.Errorf("it is packed by %s: unpack it, or pack it with gzip", packerOf(start))
 	case bytes.ContainsRune(start, '\r') && !bytes.ContainsRune(start, '\n'):
 		return bufio.NewReaderSize(returnsAsNewlines{text}, peekSize), nil
 	}
 	return text, nil
+}
+
+func packerOf(start []byte) string {
+	for magic, packer := range map[string]string{"\xfd7zXZ": "xz", "\x28\xb5\x2f\xfd": "zstd", "BZh": "bzip2"} {
+		if bytes.HasPrefix(start, []byte(magic)) {
+			return packer
+		}
+	}
+	return ""
 }
 
 func peek(text *bufio.Reader) ([]byte, error) {
@@ -88,15 +107,13 @@ func (r returnsAsNewlines) Read(p []byte) (int, error) {
 }
 
 // readTable parses delimited or fixed-width text.
-func readTable(text *lines, report *Report, yield func(*job.Job) bool) error {
-	table, err := readHeader(text)
+func readTable(text *lines, report *Reading, yield func(*job.Job) bool) error {
+	p, err := newParser(text)
 	if err != nil {
 		return err
 	}
-	report.columns = table.names()
 
 	// The next batch is parsed while the caller works on this one.
-	p := &parser{table: table, report: new(*report)}
 	batches, stop := make(chan []*job.Job, 1), make(chan struct{})
 	defer close(stop)
 	go func() {
@@ -117,9 +134,12 @@ func readTable(text *lines, report *Report, yield func(*job.Job) bool) error {
 			}
 		}
 	}
-	*report = *p.report
-	if err == nil && report.Jobs == 0 && report.Unreadable.Count > 0 {
-		return fmt.Errorf("no job could be read: %s", report.Unreadable.First[0])
+	*report = p.report
+	switch {
+	case err != nil || p.hasJobs || report.Unreadable.Count == 0:
+		return err
+	case report.Unreadable.First[0].Reason == noOwner:
+		return errors.New("it has only rows of steps, as sstat prints or grep leaves: sfit needs each job's own row too")
 	}
-	return err
+	return fmt.Errorf("no job could be read: %s", report.Unreadable.First[0])
 }

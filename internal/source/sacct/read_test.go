@@ -73,12 +73,13 @@ func TestAnyNameSurvivesTheLiveFormat(t *testing.T) {
 	})
 }
 
-func TestChunksKeepJobsWholeAndLinesCounted(t *testing.T) {
+func TestBatchesKeepJobsWholeAndLinesCounted(t *testing.T) {
 	const count = 40_000
 	var text strings.Builder
 	text.WriteString("JobID|JobName|User|State|MaxRSS\n")
 	for id := 1; id <= count; id++ {
-		fmt.Fprintf(&text, "%d|first|half\nsecond|ana|COMPLETED|\n%[1]d.batch|batch||COMPLETED|%[1]d\n%[1]d.0|app||COMPLETED|1\n", id)
+		fmt.Fprintf(&text, "%d|first|half\nsecond|ana|COMPLETED|\n"+
+			"%[1]d.batch|batch||COMPLETED|%[1]d\n%[1]d.0|app||COMPLETED|1\n", id)
 		fmt.Fprintf(&text, "%d|plain|ana|COMPLETED|\n", count+id)
 	}
 	jobs, report, err := read(text.String() + "broken\n")
@@ -138,14 +139,16 @@ func TestSlurmsOwnNoValueIsUnknown(t *testing.T) {
 }
 
 func TestJSONGivesPendingTasksAsABitmap(t *testing.T) {
-	jobs, _, err := read(`{"jobs": [{"job_id": 25, "array": {"job_id": 25, "task": "0x7FF002AA", "task_id": null}, "state": {"current": "PENDING"}}]}`)
+	jobs, _, err := read(`{"jobs": [{"job_id": 25, "array": {"job_id": 25, "task": "0x7FF002AA", "task_id": null},
+		"state": {"current": "PENDING"}}]}`)
 	if err != nil || jobs[0].ID.String() != "25_[1-9:2,20-30]" {
 		t.Errorf("got %v, %v", jobs, err)
 	}
 }
 
 func TestAnUnsampledStepsHugeTimeIsUnknown(t *testing.T) {
-	samples, err := sacct.ReadSamples(strings.NewReader("JobID|NTasks|AveCPU\n28.extern|1|213503982334-14:25:51\n28.0|2|00:00:02\n"))
+	samples, err := sacct.ReadSamples(strings.NewReader(
+		"JobID|NTasks|AveCPU\n28.extern|1|213503982334-14:25:51\n28.0|2|00:00:02\n"))
 	if steps := samples[28]; err != nil || steps[0].IsSampled() || steps[1].SampledCPU.Or(0) != 4 {
 		t.Errorf("got %+v, %v", samples, err)
 	}
@@ -164,7 +167,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(string(data[:min(len(data), 1500)]))
 	}
 	f.Add("\"JobID\",\"JobName\",AllocTRES\n1,\"a\nb\",cpu=1,mem=1G\n")
-	f.Add(`{"jobs":[{"job_id":1,"time":{"elapsed":5},"steps":[{"step":{"id":"1.0"},"tres":{"requested":{"max":[{"type":"mem","count":5}]}}}]}]}`)
+	f.Add(`{"jobs":[{"job_id":1,"time":{"elapsed":5},
+		"steps":[{"step":{"id":"1.0"},"tres":{"requested":{"max":[{"type":"mem","count":5}]}}}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		jobs, report, err := read(text)
 		if err == nil && report.Jobs != len(jobs) {

@@ -37,22 +37,37 @@ func (p *Problems) add(line int, reason string) {
 
 // Report tells what an input held, and what in it could not be used.
 type Report struct {
+	Reading
 	// Started counts those of the Jobs that ran, and Runaways those that seem to run for ever.
 	Jobs, Started, Runaways, Steps int
+	// Impossible names the jobs with values that cannot be true, which were set aside. LostHours says that
+	// the time or the CPUs of some are unknown for it.
+	Impossible Problems
+	LostHours  bool
+	// Overruns names the jobs that ended far past their time limit. They count as recorded.
+	Overruns Problems
+}
+
+// Reading tells how the text itself could be read.
+type Reading struct {
+	Headers
 	// Unreadable rows were left out. Unclear values were left unknown in rows that were read.
 	Unreadable, Unclear Problems
 	// Moved counts steps that were not under their job's row.
 	Moved int
 	// Cut names the columns in which sacct cut a value short with "+".
 	Cut []string
-
-	columns []string
+	// OpenEnd is the column of the input's last value, if no line end shows that value to be whole.
+	OpenEnd string
 }
 
-// Has reports whether the input had any of the columns. JSON has them all.
-func (r *Report) Has(columns ...string) bool {
+// Headers has the names of the columns that sfit reads, for each different header of an input.
+type Headers [][]string
+
+// Has reports whether every part of the input has one of the columns. JSON has them all.
+func (h Headers) Has(columns ...string) bool {
 	wanted := func(name string) bool { return slices.Contains(columns, name) }
-	return r.columns == nil || slices.ContainsFunc(r.columns, wanted)
+	return !slices.ContainsFunc(h, func(header []string) bool { return !slices.ContainsFunc(header, wanted) })
 }
 
 func (r *Report) count(j *job.Job) {
@@ -66,7 +81,7 @@ func (r *Report) count(j *job.Job) {
 	}
 }
 
-func (r *Report) noteCut(column string) {
+func (r *Reading) noteCut(column string) {
 	if !slices.Contains(r.Cut, column) {
 		r.Cut = append(r.Cut, column)
 	}

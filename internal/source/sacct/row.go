@@ -32,6 +32,8 @@ type row struct {
 	// unclear tells of a value that was left unknown, and cut of the columns that were cut short.
 	unclear string
 	cut     []string
+	// lostEnd says that the row's measurement was cut with the file.
+	lostEnd bool
 }
 
 // unclear is a value that sfit will not guess at, in a row that is still of use without it.
@@ -88,6 +90,8 @@ func (p *parser) clean(at int, cell string) string {
 	c := p.table.columns[at]
 	cell, isCut := strings.CutSuffix(cell, cutMark)
 	switch {
+	case cell == `""` && !p.table.isSecret(): // an empty cell, as some CSV writers quote it
+		return ""
 	case isCut && c.name != "State":
 		p.row.cut = append(p.row.cut, c.name)
 		if !c.is(readsCut) {

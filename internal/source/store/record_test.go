@@ -41,7 +41,7 @@ func fill(t *rapid.T, v reflect.Value) {
 		}
 	case v.Kind() == reflect.Struct:
 		for f, value := range v.Fields() {
-			if f.Name != "Earlier" && f.Name != "SampledAt" { // not part of an accounting record
+			if f.Name != "Earlier" && f.Name != "Parts" && f.Name != "SampledAt" { // not part of an accounting record
 				fill(t, value)
 			}
 		}
