@@ -8,9 +8,11 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
+	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/output/screen"
+	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/now"
 )
@@ -33,8 +35,8 @@ func TestAWorkloadWithOnlyCrashesBorrowsNothing(t *testing.T) {
 func TestBorrowedAdviceSaysSo(t *testing.T) {
 	a, text := runs(30, made{name: "other"}).then(1, made{state: job.Cancelled, takes: time.Minute}).advise(plain), &strings.Builder{}
 	s := screen.New(text, screen.Look{})
-	view.Workloads(s, "", "ana", []advice.Advice{a})
-	view.Advice(s, &a)
+	term.Draw(s, view.Advice(advise.Answer{Reader: "ana", Advice: []advice.Advice{a}}).Doc())
+	term.Draw(s, view.Advice(advise.Answer{IsOfSubject: true, Advice: []advice.Advice{a}}).Doc())
 	if err := s.Flush(); err != nil || a.Matters() {
 		t.Errorf("it is a headline: %t, %v", a.Matters(), err)
 	}
@@ -87,7 +89,7 @@ func TestOnlyAdviceThatMattersIsAHeadline(t *testing.T) {
 	} {
 		a, text := p.advise(plain), &strings.Builder{}
 		s := screen.New(text, screen.Look{})
-		now.PrintAdvice(s, &a)
+		term.Draw(s, now.AdvicePanel([]advice.Advice{a}))
 		if err := s.Flush(); err != nil || a.Sbatch() == "" || !strings.Contains(text.String(), want) || want == "" && text.Len() > 0 {
 			t.Errorf("want %q for %q, got %q, %v", want, a.Sbatch(), text, err)
 		}
