@@ -59,6 +59,10 @@ func ShortEnding(j *job.Job) string {
 	switch {
 	case j.RanOutOfMemory() && state == job.Completed:
 		return "completed, but a step ran out of memory"
+	case j.EndedByWarningSignal():
+		state = job.Timeout
+	case j.CompletedWithFailedStep():
+		return "completed, but a step failed"
 	case j.RanOutOfMemory():
 		state = job.OutOfMemory
 	case state == job.Failed:

@@ -16,10 +16,13 @@ func Evidence(f findings.Finding) string {
 			units.Plural(f.Tasks, "task"), f.Peak, f.UsualPeak)
 	}
 	evidence, _ := findingWords(f)
-	switch f.Tasks {
-	case 0:
+	switch {
+	case f.Detail == findings.OtherExits:
+		return fmt.Sprintf("Various other exit codes ended %s, such as %s: %s",
+			units.Plural(f.Tasks, "more task"), f.Job.ID, evidence)
+	case f.Tasks == 0:
 		return evidence
-	case 1:
+	case f.Tasks == 1:
 		return fmt.Sprintf("Task %s: %s", f.Job.ID, evidence)
 	}
 	return fmt.Sprintf("In %s, such as %s: %s", units.Plural(f.Tasks, "task"), f.Job.ID, evidence)
@@ -38,8 +41,14 @@ func findingWords(f findings.Finding) (evidence, action string) {
 	j := f.Job
 	switch f.Code {
 	case findings.Failed:
-		output := cmp.Or(j.OutputFile(), "slurm-"+j.ID.String()+".out, unless you named another")
-		return "The job " + Ending(j, f.Version) + ".", "The cause should be at the end of its output: " + output + "."
+		return "The job " + Ending(j, f.Version) + ".", "The cause should be at the end of its output: " + outputOf(j) + "."
+	case findings.FailedStep:
+		return failedStepWords(f), "Check its results and its output: " + outputOf(j) + ". " +
+			"With `set -e`, a script stops at the first failure."
+	case findings.SignalBeforeLimit:
+		return fmt.Sprintf("The job ran out of time: a warning signal (--signal) ended it after %s, just before its "+
+				"limit of %s.", units.FormatDuration(j.Elapsed.Or(0)), units.FormatDuration(j.TimeLimit.Or(0))),
+			"Ask for more with --time, or save checkpoints to continue from."
 	case findings.Timeout:
 		return timeoutWords(f)
 	case findings.OutOfMemory:
@@ -56,6 +65,23 @@ func findingWords(f findings.Finding) (evidence, action string) {
 	default:
 		return processorWords(f)
 	}
+}
+
+func outputOf(j *job.Job) string {
+	return cmp.Or(j.OutputFile(), "slurm-"+j.ID.String()+".out, unless you named another")
+}
+
+func failedStepWords(f findings.Finding) string {
+	exit := f.Step.Exit.Or(job.Exit{})
+	ending := exitWords(exit) + exitAside(exit, f.Version)
+	if f.Step.State == job.Timeout {
+		ending = "reached its own time limit"
+	}
+	if count := len(f.Job.FailedSteps()); count > 1 {
+		return fmt.Sprintf("The job says COMPLETED, but %d of its steps failed. The first, step %s, %s.",
+			count, f.Step.ID, ending)
+	}
+	return fmt.Sprintf("The job says COMPLETED, but its step %s %s.", f.Step.ID, ending)
 }
 
 func soFarIfRunning(j *job.Job) string {

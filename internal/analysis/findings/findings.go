@@ -17,22 +17,24 @@ type Code string
 
 // The codes; docs/figures.md gives each one's threshold.
 const (
-	OutOfMemory     Code = "out_of_memory"
-	Failed          Code = "failed"
-	Timeout         Code = "timeout"
-	IdleJob         Code = "idle_job"
-	FirstNodeOnly   Code = "first_node_only"
-	OneBusyCore     Code = "one_busy_core"
-	LowCPU          Code = "low_cpu"
-	TooManyThreads  Code = "too_many_threads"
-	UnevenTasks     Code = "uneven_tasks"
-	IdleGPU         Code = "idle_gpu"
-	MemoryTooLarge  Code = "memory_too_large"
-	MemoryNearLimit Code = "memory_near_limit"
-	MaybePageCache  Code = "maybe_page_cache"
-	HardwareThreads Code = "hardware_threads"
-	TooShort        Code = "too_short"
-	StaleRecord     Code = "stale_record"
+	OutOfMemory       Code = "out_of_memory"
+	Failed            Code = "failed"
+	Timeout           Code = "timeout"
+	SignalBeforeLimit Code = "signal_before_limit"
+	FailedStep        Code = "failed_step"
+	IdleJob           Code = "idle_job"
+	FirstNodeOnly     Code = "first_node_only"
+	OneBusyCore       Code = "one_busy_core"
+	LowCPU            Code = "low_cpu"
+	TooManyThreads    Code = "too_many_threads"
+	UnevenTasks       Code = "uneven_tasks"
+	IdleGPU           Code = "idle_gpu"
+	MemoryTooLarge    Code = "memory_too_large"
+	MemoryNearLimit   Code = "memory_near_limit"
+	MaybePageCache    Code = "maybe_page_cache"
+	HardwareThreads   Code = "hardware_threads"
+	TooShort          Code = "too_short"
+	StaleRecord       Code = "stale_record"
 )
 
 // Severity says how a finding should be taken.
@@ -53,6 +55,7 @@ type Detail int
 const (
 	_                Detail = iota
 	MissedSpike             // OutOfMemory: the sampled peak is well under the limit
+	OtherExits              // Failed, FailedStep: in an array, the tasks with the rarer exit codes
 	Hung                    // Timeout: the job sat idle
 	AtPartitionLimit        // Timeout: no more time can be asked for
 	UnderOneCore            // OneBusyCore: even that one was mostly idle
@@ -96,7 +99,7 @@ type subject struct {
 // A rule returns a finding, or one with no code.
 type rule func(*subject) Finding
 
-var rules = []rule{outOfMemory, failed, timeout, staleRecord, cpuUse, unevenTasks, idleGPU, memoryUse, tooShort}
+var rules = []rule{outOfMemory, failed, failedStep, timeout, signalBeforeLimit, staleRecord, cpuUse, unevenTasks, idleGPU, memoryUse, tooShort}
 
 // Of returns a job's findings, the costliest first.
 func Of(j *job.Job, facts *cluster.Facts) []Finding {
@@ -113,7 +116,8 @@ func Of(j *job.Job, facts *cluster.Facts) []Finding {
 			found = append(found, finding)
 		}
 	}
-	if j.State == job.Failed && j.Elapsed.Or(0) < shortestJudged { // a crash at the start says nothing of the work
+	crashed := j.State == job.Failed || j.CompletedWithFailedStep()
+	if crashed && j.Elapsed.Or(0) < shortestJudged { // a crash at the start says nothing of the work
 		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Severity != Failure })
 	}
 	rank(found)
@@ -134,4 +138,8 @@ func rank(found []Finding) {
 // ranLongEnough says that start-up and the gaps between samples no longer dominate the figures.
 func (s *subject) ranLongEnough() bool {
 	return s.elapsed >= 2*s.interval && (!s.State.IsActive() || s.elapsed >= shortestJudged)
+}
+
+func (s *subject) didItsWork() bool {
+	return s.State == job.Completed && !s.CompletedWithFailedStep() && !s.EndedByWarningSignal()
 }

@@ -1,6 +1,7 @@
 package findings_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +69,16 @@ func countingCache(_ *job.Job, facts *cluster.Facts) {
 	facts.Config = map[string]string{"jobacctgathertype": "jobacct_gather/cgroup", "slurm_version": "24.11.1"}
 }
 
+func stepFailed(j *job.Job, _ *cluster.Facts) {
+	j.Steps = append(j.Steps, job.Step{ID: "0", State: job.Failed, Exit: units.Known(job.Exit{Status: 1})})
+}
+
+func exited(status int, limit time.Duration) change {
+	return func(j *job.Job, _ *cluster.Facts) {
+		j.State, j.Exit, j.TimeLimit = job.Failed, units.Known(job.Exit{Status: status}), units.Known(limit)
+	}
+}
+
 func short(j *job.Job, _ *cluster.Facts) { j.Elapsed = units.Known(20 * time.Second) }
 
 func made(changes ...change) (*job.Job, *cluster.Facts) {
@@ -110,6 +121,10 @@ func TestEachFindingAndWhenItStaysSilent(t *testing.T) {
 		{"memory_too_large", []change{peak(units.GiB)}},
 		{"failed", []change{peak(units.GiB), state(job.Failed)}},
 		{"failed", []change{busy(0), short, state(job.Failed)}},
+		{"failed_step", []change{peak(units.GiB), stepFailed}},
+		{"failed", []change{stepFailed, state(job.Failed)}},
+		{"signal_before_limit", []change{exited(140, 61*time.Minute)}},
+		{"failed", []change{exited(140, 2*time.Hour)}},
 		{"too_short", []change{peak(units.GiB), short}},
 		{"memory_near_limit", []change{peak(15 * units.GiB)}},
 		{"maybe_page_cache", []change{peak(16 * units.GiB), countingCache}},
@@ -149,5 +164,20 @@ func TestAnArrayIsJudgedByMostTasksButSizedForTheLargest(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("case %d: got %q, want %q", i, c[0], c[1])
 		}
+	}
+}
+
+func TestAnArraysExitCodesAreToldApartUpToAFew(t *testing.T) {
+	var tasks []*job.Job
+	for _, status := range []int{127, 127, 127, 42, 42, 1, 3, 4, 5, 7} {
+		task, _ := made(exited(status, 2*time.Hour))
+		tasks = append(tasks, task)
+	}
+	var told []string
+	for _, f := range findings.OfArray(tasks, &cluster.Facts{}) {
+		told = append(told, fmt.Sprint(f.Tasks, "×", f.Job.Exit.Or(job.Exit{}).Status, f.Detail == findings.OtherExits))
+	}
+	if got := strings.Join(told, ", "); got != "3×127 false, 3×4 true, 2×42 false, 1×1 false, 1×3 false" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -46,7 +46,7 @@ func memoryUse(s *subject) Finding {
 		return nearLimit(s, peak, limit)
 	}
 	// A run that was cut short, or a figure that is only a lower bound, does not show what the work needs.
-	showsNeed := s.State == job.Completed && s.use.MemoryBasis != job.LowerBound && s.ranLongEnough()
+	showsNeed := s.didItsWork() && s.use.MemoryBasis != job.LowerBound && s.ranLongEnough()
 	if share >= tooLargeBelow || limit-peak < leastUnused || !showsNeed {
 		return Finding{}
 	}

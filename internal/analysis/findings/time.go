@@ -17,6 +17,13 @@ func timeout(s *subject) Finding {
 	return finding
 }
 
+func signalBeforeLimit(s *subject) Finding {
+	if !s.EndedByWarningSignal() {
+		return Finding{}
+	}
+	return Finding{Code: SignalBeforeLimit, Severity: Failure, Cost: s.use.CPUAllocated.Or(0)}
+}
+
 func staleRecord(s *subject) Finding {
 	if !s.IsRunaway() {
 		return Finding{}

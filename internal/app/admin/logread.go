@@ -121,7 +121,8 @@ func (l *Log) noteNoMatch() {
 }
 
 func (l *Log) noteUnread(scanner *ctldlog.Scanner) {
-	const undated = "The window leaves out %s with no date. With LogTimeFormat=clock, none has one."
+	const undated = "The window leaves out %s with no date. With LogTimeFormat=clock, none has one. " +
+		"If the journal has its months in another language, save it with `journalctl -o short-iso`."
 	if scanner.Undated > 0 {
 		l.site.Notes.AddMissing(fmt.Sprintf(undated, units.Plural(scanner.Undated, "line")))
 	}

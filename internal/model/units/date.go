@@ -48,7 +48,8 @@ func ParseDate(text string, now time.Time) (time.Time, error) {
 	if choices := ambiguity(spelling, now); choices != "" {
 		return time.Time{}, fmt.Errorf("%q has two meanings: write %s", text, choices)
 	}
-	for _, parse := range []func(string, time.Time) (time.Time, bool){namedDate, relativeDate, calendarDate, timeOfDay} {
+	type parser func(string, time.Time) (time.Time, bool)
+	for _, parse := range []parser{namedDate, relativeDate, calendarDate, dayFirstDate, timeOfDay} {
 		if t, ok := parse(spelling, now); ok {
 			return t, nil
 		}
@@ -58,7 +59,7 @@ func ParseDate(text string, now time.Time) (time.Time, error) {
 
 var (
 	dayAndMonth = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d\d?)([/.])(\d\d?)([/.]\d+)?(.*)$`)
+		return regexp.MustCompile(`^(\d\d?)([/.-])(\d\d?)([/.]\d+|-\d{4})?(.*)$`)
 	})
 	// slurmsOwnDay is MM/DD[/YY] or MM.DD[.YY].
 	slurmsOwnDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d[/.]\d\d([/.]\d\d)?(\D|$)`) })
@@ -74,11 +75,22 @@ func ambiguity(text string, now time.Time) string {
 		return ""
 	}
 	monthFirst, isMonthFirst := calendarDate(text, now)
-	dayFirst, isDayFirst := calendarDate(match[3]+match[2]+match[1]+match[4]+match[5], now)
+	dayFirst, isDayFirst := calendarDate(swapped(match), now)
 	if !isMonthFirst || !isDayFirst || monthFirst.Equal(dayFirst) {
 		return ""
 	}
 	return monthFirst.Format("2006-01-02 for 2 January") + ", or " + dayFirst.Format("2006-01-02 for 2 January")
+}
+
+func swapped(match []string) string { return match[3] + match[2] + match[1] + match[4] + match[5] }
+
+// dayFirstDate reads 26/12/2025, which has no other meaning. With a year of two digits, the year could be first.
+func dayFirstDate(text string, now time.Time) (time.Time, bool) {
+	match := dayAndMonth().FindStringSubmatch(text)
+	if match == nil || match[4] != "" && len(match[4]) != len("/2006") {
+		return time.Time{}, false
+	}
+	return calendarDate(swapped(match), now)
 }
 
 func namedDate(text string, now time.Time) (time.Time, bool) {
@@ -130,7 +142,10 @@ func calendarDate(text string, now time.Time) (time.Time, bool) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return t, true
 	}
-	for _, day := range []string{"2006-1-2", "2006-01", "1/2/06", "1/2/2006", "1/2", "1.2.06", "1.2", "010206", "0102"} {
+	for _, day := range []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", "2006-01", "1/2/06", "1/2/2006", "1/2", "1.2.06", "1.2.2006", "1.2",
+		"1-2-2006", "010206", "0102",
+	} {
 		for _, clock := range []string{"", "T15:04:05", "T15:04", " 15:04:05", " 15:04", "-15:04:05", "-15:04"} {
 			t, err := time.ParseInLocation(day+clock, text, now.Location())
 			if err != nil {

@@ -1,6 +1,7 @@
 package units_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -141,6 +142,20 @@ func TestADateWithTwoMeaningsIsRefused(t *testing.T) {
 		if got, err := units.ParseDate(text, time.Date(2026, 3, 18, 14, 30, 0, 0, time.UTC)); err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestADayFirstDateIsReadWhereItHasNoOtherMeaning(t *testing.T) {
+	now := time.Date(2026, 3, 18, 14, 30, 0, 0, time.UTC)
+	for text, want := range map[string]string{
+		"26/12/2025": "2025-12-26 00:00", "26.12.2025 14:30": "2025-12-26 14:30", "26-12-2025": "2025-12-26 00:00",
+		"26/12": "2025-12-26 00:00", "2025/12/26": "2025-12-26 00:00", "12.26.2025": "2025-12-26 00:00",
+		"03.04.2025": "two meanings", "03-04-2025": "two meanings", "26/12/25": "not a date", "31/02/2025": "not a date",
+	} {
+		date, err := units.ParseDate(text, now)
+		if got := fmt.Sprint(date, err); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }

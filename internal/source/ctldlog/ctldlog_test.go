@@ -75,8 +75,8 @@ func TestSelecting(t *testing.T) {
 		for _, index := range c.want {
 			want = append(want, log[index])
 		}
-		whole, trickled := strings.NewReader(strings.Join(log,
-			"\n")), iotest.OneByteReader(strings.NewReader(strings.Join(log, "\r\n")+"\r\n"))
+		whole := strings.NewReader(strings.Join(log, "\n"))
+		trickled := iotest.OneByteReader(strings.NewReader(strings.Join(log, "\r\n") + "\r\n"))
 		for _, input := range []io.Reader{whole, trickled} {
 			if got := selected(t, c.query, input); !slices.Equal(got, want) {
 				t.Errorf("%s: got %q, want %q", name, got, want)
@@ -89,8 +89,8 @@ func TestRealLogs(t *testing.T) {
 	for _, name := range []string{"22.05.log", "26.05.log"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
 		must(t, err)
-		if got, want := len(selected(t, Query{Level: Error}, bytes.NewReader(data))), bytes.Count(data,
-			[]byte("] error: ")); got != want {
+		got, want := len(selected(t, Query{Level: Error}, bytes.NewReader(data))), bytes.Count(data, []byte("] error: "))
+		if got != want {
 			t.Errorf("%s: %d errors, want %d", name, got, want)
 		}
 		lines := strings.Join(selected(t, jobQuery(t, "3_5"), bytes.NewReader(data)), "\n")
@@ -102,14 +102,30 @@ func TestRealLogs(t *testing.T) {
 
 func TestEveryTimeFormat(t *testing.T) {
 	for start, want := range map[string]string{
-		"[2026-03-01T12:00:05.123]":                     "2026-03-01T12:00:05.123Z",
-		"[2026-03-01T12:00:05]":                         "2026-03-01T12:00:05Z",
-		"[2026-03-01T12:00:05.123+02:00]":               "2026-03-01T10:00:05.123Z",
-		"[2026-03-01T12:00:05-05:00]":                   "2026-03-01T17:00:05Z",
-		"[Mar 01 12:00:05]":                             "2026-03-01T12:00:05Z",
-		"[Dec 31 23:59:59.000250 812 sched 0x7f00]":     "2025-12-31T23:59:59.00025Z",
-		"Mar  1 12:00:05 head slurmctld[812]:":          "2026-03-01T12:00:05Z",
-		"2026-03-01T12:00:05+0100 head slurmctld[812]:": "2026-03-01T11:00:05Z",
+		"[2026-03-01T12:00:05.123]":                                  "2026-03-01T12:00:05.123Z",
+		"[2026-03-01T12:00:05]":                                      "2026-03-01T12:00:05Z",
+		"[2026-03-01T12:00:05.123+02:00]":                            "2026-03-01T10:00:05.123Z",
+		"[2026-03-01T12:00:05-05:00]":                                "2026-03-01T17:00:05Z",
+		"[Mar 01 12:00:05]":                                          "2026-03-01T12:00:05Z",
+		"[Dec 31 23:59:59.000250 812 sched 0x7f00]":                  "2025-12-31T23:59:59.00025Z",
+		"Mar  1 12:00:05 head slurmctld[812]:":                       "2026-03-01T12:00:05Z",
+		"2026-03-01T12:00:05+0100 head slurmctld[812]:":              "2026-03-01T11:00:05Z",
+		"Mar 01 12:00:05 head slurmctld[812]: slurmctld:":            "2026-03-01T12:00:05Z",
+		"Mar 01 12:00:09 head slurmctld[812]: [2026-03-01T12:00:05]": "2026-03-01T12:00:05Z",
+		"Mar 01 12:00:05 head a-container[812]:":                     "2026-03-01T12:00:05Z",
+		"Sun 2026-03-01 12:00:05 UTC head slurmctld[812]:":           "2026-03-01T12:00:05Z",
+		"ctl-1  | [2026-03-01T12:00:05.123]":                         "2026-03-01T12:00:05.123Z",
+		"\x1b[36mctl-1 |\x1b[0m [2026-03-01T12:00:05]":               "2026-03-01T12:00:05Z",
+		"logs/slurmctld.log.1:17:[2026-03-01T12:00:05]":              "2026-03-01T12:00:05Z",
+		"slurmctld.log: Mar 01 12:00:05 head slurmctld[812]:":        "2026-03-01T12:00:05Z",
+		"[pod/ctl-0/slurmctld] [2026-03-01T12:00:05]":                "2026-03-01T12:00:05Z",
+		"2026-03-01T12:00:05.5Z stderr F":                            "2026-03-01T12:00:05.5Z",
+		"[2026-03-01T12:00:05] slurmscriptd:":                        "2026-03-01T12:00:05Z",
+		"Mär 01 12:00:05 head slurmctld[812]:":                       "2026-03-01T12:00:05Z",
+		"févr. 01 12:00:05 head slurmctld[812]:":                     "2026-02-01T12:00:05Z",
+		"12月 01 12:00:05 head slurmctld[812]:":                       "2025-12-01T12:00:05Z",
+		"marras 01 12:00:05 head slurmctld[812]:":                    "0001-01-01T00:00:00Z",
+		"ctl-1  |":   "0001-01-01T00:00:00Z",
 		"[1234567]":  "0001-01-01T00:00:00Z",
 		"slurmctld:": "0001-01-01T00:00:00Z",
 	} {
@@ -118,6 +134,14 @@ func TestEveryTimeFormat(t *testing.T) {
 		if got := line.Time().UTC().Format(time.RFC3339Nano); got != want || line.Level != Error ||
 			string(line.Message) != "it broke" {
 			t.Errorf("%s: %s, %s, %q; want %s", start, got, line.Level, line.Message, want)
+		}
+	}
+}
+
+func TestAMessageThatQuotesAnErrorIsNone(t *testing.T) {
+	for _, start := range []string{"[2026-03-01T12:00:05] ", "ctl | [2026-03-01T12:00:05] ", "slurmctld[8]: slurmctld: "} {
+		if got := selected(t, Query{Level: Error}, strings.NewReader(start+"reason set to: disk error: sda")); got != nil {
+			t.Errorf("got %q", got)
 		}
 	}
 }

@@ -41,22 +41,33 @@ type Line struct {
 	Text, Message []byte
 	Level         Level
 
-	stamp []byte
-	clock *clock
+	// stamp is the time that Slurm wrote, and prefix what others put before the message.
+	stamp, prefix []byte
+	clock         *clock
 }
 
 // Time returns when the line was written, or the zero time if it does not say.
-func (l *Line) Time() time.Time { return l.clock.read(l.stamp) }
+func (l *Line) Time() time.Time {
+	if written := l.clock.read(l.stamp); !written.IsZero() {
+		return written
+	}
+	return l.clock.read(stampIn(l.prefix))
+}
 
-// split takes apart "[TIME] error: message", or syslog's "TIME host slurmctld[1]: error: message".
+// split takes apart "[TIME] error: message", whatever stands before it, or "TIME host slurmctld[1]: error: message".
 func (l *Line) split(text []byte) {
-	l.Text, l.Message, l.stamp = text, text, nil
-	if len(text) > 0 && text[0] == '[' {
-		if end := bytes.IndexByte(text, ']'); end > 0 {
-			l.stamp, l.Message = text[1:end], bytes.TrimPrefix(text[end+1:], []byte(" "))
+	l.Text, l.stamp = text, nil
+	l.prefix, l.Message = cutPrefix(text)
+	for {
+		stamp := stampLength(l.Message)
+		if stamp > 0 {
+			l.stamp = l.Message[1:bytes.IndexByte(l.Message, ']')]
 		}
-	} else if before, after, found := bytes.Cut(text, []byte(": ")); found && bytes.Contains(before, []byte("slurmctld")) {
-		l.stamp, l.Message = before, after
+		skipped := stamp + tagLength(l.Message) + colourLength(l.Message)
+		if skipped == 0 {
+			break
+		}
+		l.Message = l.Message[skipped:]
 	}
 	l.Level, l.Message = levelOf(l.Message)
 }
