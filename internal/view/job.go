@@ -152,6 +152,16 @@ func earlierAttempt(j *job.Job) string {
 	return text + "; counted in the hours"
 }
 
+func resizeWords(whole, part *job.Job) string {
+	after := units.FormatDuration(part.Start.Sub(whole.Start))
+	cpus, cpusKnown := part.CPUs().Get()
+	memory, memoryKnown := part.Memory().Get()
+	if !cpusKnown || !memoryKnown {
+		return fmt.Sprintf("after %s; the hours allow for that", after)
+	}
+	return fmt.Sprintf("after %s, to %s and %s; the hours allow for that", after, units.Plural(cpus, "core"), memory)
+}
+
 // jobFacts returns what is recorded of a job besides its use.
 func jobFacts(r *review.Job) (facts doc.Facts) {
 	facts.Add("Hours", Charge(&r.AllAttempts, r.Account))
@@ -165,6 +175,9 @@ func jobFacts(r *review.Job) (facts doc.Facts) {
 	}
 	for i, attempt := range r.Earlier {
 		facts.Add(fmt.Sprintf("Try %d", i+1), earlierAttempt(attempt))
+	}
+	for i := 1; i < len(r.Parts); i++ {
+		facts.Add("Resized", resizeWords(r.Job, r.Parts[i]))
 	}
 	where := r.NodeList
 	if r.Partition != "" && where != "" {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
@@ -200,9 +201,11 @@ func elapsedValue(r *review.Line) field.Value {
 }
 
 func findingsValue(found []findings.Finding) field.Value {
-	codes := make([]string, len(found))
-	for i, finding := range found {
-		codes[i] = string(finding.Code)
+	var codes []string
+	for _, finding := range found {
+		if !slices.Contains(codes, string(finding.Code)) { // an array may have failed in several ways
+			codes = append(codes, string(finding.Code))
+		}
 	}
 	return field.List(found, func(f findings.Finding) field.Value {
 		return field.Object(

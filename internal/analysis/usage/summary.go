@@ -124,13 +124,17 @@ func neverRan(j *job.Job) bool {
 
 func (s *Summary) addPiece(sums *Sums, j *job.Job, r *run, from, to int64, opensRow bool) {
 	sums.addPart(r, from, to)
+	count := int64(1)
+	if j.State == job.Resizing { // the run's last record counts it
+		count = 0
+	}
 	if from == r.start {
-		sums.values[started]++
+		sums.values[started] += count
 		if wait, known := j.Wait().Get(); known && s.Waits {
 			sums.waits = append(sums.waits, uint32(min(wait/time.Second, math.MaxUint32)))
 		}
 	} else if opensRow {
-		sums.values[carried]++
+		sums.values[carried] += count
 	}
 	if to == r.end && j.State.IsFailure() {
 		sums.values[failed]++

@@ -45,6 +45,9 @@ func (p *parser) placeStrays() {
 			}
 		}
 		isTimed := len(owners) > 0 && !stray.step.Start.IsZero() && !owners[0].Start.IsZero()
+		if isTimed && !slices.Contains(owners, stray.above) { // any one of a record's copies will do
+			owners = slices.CompactFunc(owners, func(a, b *job.Job) bool { return a.Key() == b.Key() })
+		}
 		switch {
 		case isRepeat:
 		case slices.Contains(owners, stray.above) && (isTimed || !mayBeAnotherAttempt):
