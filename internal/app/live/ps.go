@@ -31,7 +31,7 @@ func Processes(ctx context.Context, s *app.Session, request ProcessRequest) ([]*
 	if len(request.IDs) == 0 {
 		return nil, app.Invalidf("name a job: `sfit top` lists those that run")
 	}
-	refs, err := app.ParseRefs(request.IDs)
+	refs, err := s.Refs(ctx, request.IDs)
 	if err = cmp.Or(s.Need(app.FollowJobs), err); err != nil {
 		return nil, err
 	}

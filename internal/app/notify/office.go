@@ -11,6 +11,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
 // Writer writes what one cluster's messages say.
@@ -122,7 +123,7 @@ func (o Office) writeEnd(ctx context.Context, id string) (event Event, content C
 	if err != nil {
 		return event, content, err
 	}
-	event = EndOf(refs[0], found[0].Jobs)
+	event = EndOf(job.Ref{ID: found[0].Ref.ID}, found[0].Jobs)
 	records := event.Records(found[0].Jobs)
 	if !records.HaveEnds {
 		return event, content, fmt.Errorf("job %s has not ended: choose one that has, from `sfit jobs`", refs[0])

@@ -48,7 +48,7 @@ type WhyRequest struct {
 
 // Why says why jobs wait, or that they do not.
 func Why(ctx context.Context, s *app.Session, request WhyRequest) ([]queue.Explanation, error) {
-	refs, err := app.ParseRefs(request.IDs)
+	refs, err := s.Refs(ctx, request.IDs)
 	switch {
 	case err != nil:
 		return nil, err

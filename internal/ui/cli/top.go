@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sfit-hpc/sfit/internal/app/live"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -15,7 +17,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/ui/tui"
 	"github.com/sfit-hpc/sfit/internal/view"
 	"github.com/sfit-hpc/sfit/internal/view/now"
-	"github.com/spf13/cobra"
 )
 
 func init() { register(newTopCommand) }
