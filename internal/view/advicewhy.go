@@ -76,8 +76,10 @@ func whyCut[T units.Number](a *advice.Advice, s advice.Sizing[T], format func(T)
 	switch {
 	case a.Margin.IsKnown():
 		reason = "by your margin"
+	case s.IsUntried:
+		reason = "since it has not run with this request yet"
 	case s.AllowsMore:
-		reason = "since a run was killed or has not ended yet, or the request has grown"
+		reason = "since a run that was killed or has not ended may need more"
 	case s.Outliers > 0:
 		reason = fmt.Sprintf("and only %d of %s came near that", s.Outliers, units.Plural(s.Runs, "run"))
 	case a.Pilots > 0:

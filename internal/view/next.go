@@ -25,7 +25,9 @@ func nextSection(id job.ID, next review.Next, jobs ...*job.Job) doc.Section {
 	})
 	notes := notesOf(slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool {
 		switch {
-		case note.Code == string(advice.OnPurpose) || slices.Contains(advice.CeilingNotes, note.Code):
+		case note.Code == string(advice.OnPurpose) || note.Code == advice.FirstNodeNote:
+			return false
+		case slices.Contains(advice.CeilingNotes, note.Code):
 			return false
 		case note.Code == advice.KilledEarlierNote:
 			return !wasKilled

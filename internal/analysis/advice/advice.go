@@ -66,8 +66,9 @@ type Sizing[T units.Number] struct {
 	// many Submissions, and so many Outliers among them lie far above the rest.
 	Most                  units.Maybe[T]
 	Submissions, Outliers int
-	// AllowsMore says that the advice allows for more than Most: a run was killed or still runs, or the request grew.
-	AllowsMore bool
+	// IsUntried says that no run had this request, and AllowsMore that the advice allows for more than Most: a run was
+	// killed or still runs, or the request grew.
+	IsUntried, AllowsMore bool
 	// Room is how many runs may rest on a cut before one of them has completed.
 	Room int
 	// Ceiling is the most that may be asked for.

@@ -61,7 +61,8 @@ func sizingOf[T units.Number](p *plan, r resource, asked T, unit float64) Sizing
 	s := Sizing[T]{
 		Verdict: a.verdict, Asked: units.NonZero(asked), Advised: convert(a.limit), Runs: a.runs, Killed: a.killed,
 		Most: convert(a.used), Submissions: a.submissions, AllowsMore: a.most > a.used*headroom, Room: a.room,
-		Ceiling: convert(a.ceiling.amount), Varies: p.track.varies[r], GrowsOnRetry: p.track.growsOnRetry[r],
+		IsUntried: !a.isTried,
+		Ceiling:   convert(a.ceiling.amount), Varies: p.track.varies[r], GrowsOnRetry: p.track.growsOnRetry[r],
 	}
 	if a.verdict == Lower {
 		twins := where(p.track.runs, func(n *run) bool { return n.shape == p.request.shape && n.reading[r] == exactly })

@@ -37,6 +37,7 @@ func noteOn(code string, r resource, amount float64) Note {
 const (
 	MemoryFormNote    = "memory_form"
 	KilledEarlierNote = "killed_earlier"
+	FirstNodeNote     = "first_node_only"
 	TryFirstNote      = "try_first"
 	NoHistoryNote     = "no_history"
 )
@@ -73,7 +74,7 @@ func (h *History) notes(a *Advice, p *plan) (n notes) {
 	for _, latest := range last(t.runs, 1) {
 		n.addIf(latest.hung, Note{Code: "idle_timeout"})
 		stayedHome := latest.succeeded && latest.nodes > 1 && latest.tasks == 0
-		n.addIf(stayedHome && r.nodes > 1, Note{Code: "first_node_only"})
+		n.addIf(stayedHome && r.nodes > 1, Note{Code: FirstNodeNote})
 	}
 	for which, other := range t.largest {
 		own := cmp.Or(t.strandOf(r.shape), &strand{}).gauges[which].most

@@ -85,7 +85,6 @@ func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none An
 		return none, app.BadOptionf("top", "give at most %d, or use `sfit report waste`", s.Bounds.Advised)
 	}
 	name := fmt.Sprint("waste ", request.Rank, request.Top)
-	s.WillReadTwice()
 	answer, err := run(ctx, s, request.Request, usage.User, name, func(ctx context.Context, q question) (*Waste, error) {
 		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top})
 	})

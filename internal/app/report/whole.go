@@ -29,7 +29,6 @@ func WholeOf(ctx context.Context, s *app.Session, request Request) (Answer[*Whol
 	if request.When == (app.When{}) && s.Can(app.SelectByDefault) {
 		request.Period = app.LastMonth
 	}
-	s.WillReadTwice()
 	answer, err := run(ctx, s, request, 0, "whole", func(ctx context.Context, q question) (whole *Whole, err error) {
 		query := history.Query{Filter: q.filter}
 		answered, err := history.WithStore(ctx, q.source, query, func(stored *history.Stored) (err error) {
