@@ -86,6 +86,8 @@ func (s *Session) whereToLook(ctx context.Context) string {
 		return " in the file: `sfit jobs --from " + s.Origin.File + "` lists what it has"
 	case s.Origin.Label != "":
 		return ": `sfit jobs --demo` lists the demo's jobs"
+	case !s.Can(FollowJobs):
+		return " in the store: run `sfit sync`, or leave out --offline"
 	case s.Can(CheckNames) && s.HidesJobs(ctx):
 		return ", and this cluster hides other people's jobs (PrivateData): check the id with `sfit jobs`, or ask its owner"
 	case s.Origin.Cluster != "":

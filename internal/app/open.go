@@ -129,6 +129,10 @@ func (s *Session) askNodes(ctx context.Context, notes *history.Notes, jobs []*jo
 	if !slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.State.IsActive() }) {
 		return
 	}
+	// Today's use would be set against the run time of the last sync.
+	if cached, ok := s.Jobs().(*history.Cached); ok && cached.StoodIn() {
+		return
+	}
 	if caller, err := s.Caller(); err == nil {
 		defer s.Working("Asking the nodes")()
 		sampler := history.Sampler{Client: s.Slurm, Notes: notes, User: caller, Now: s.Now}

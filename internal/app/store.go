@@ -62,7 +62,7 @@ func (s *Session) OpenStore(ctx context.Context, create bool) (*store.Store, err
 	case location == "":
 		return nil, errors.New("there is no home directory for the store: name a file with --store")
 	}
-	opened, err := store.Open(ctx, location, store.Options{Create: create})
+	opened, err := store.Open(ctx, location, store.Options{Create: create, Now: s.Now})
 	if err == nil {
 		s.CloseLater(opened)
 	}
@@ -99,6 +99,10 @@ func (s *Session) storeAlone(ctx context.Context) history.Source {
 	if err != nil {
 		return failedSource{err}
 	}
+	if len(names) == 0 {
+		const message = "the store %s has no jobs, as no sync has succeeded yet: run `sfit sync`"
+		return failedSource{fmt.Errorf(message, opened.Name())}
+	}
 	stored := &history.Stored{Store: opened, Notes: s.Notes, Caller: s.Syncer(opened).Caller}
 	if s.Origin.Cluster == "" {
 		if facts := s.Accounting.Facts(ctx); slices.Contains(names, facts.Name()) {
@@ -109,8 +113,7 @@ func (s *Session) storeAlone(ctx context.Context) history.Source {
 	}
 	for _, name := range stored.Clusters {
 		if !slices.Contains(names, name) {
-			has := cmp.Or(strings.Join(names, ", "), "none yet")
-			return failedSource{fmt.Errorf("the store has no cluster %q: it has %s", name, has)}
+			return failedSource{fmt.Errorf("the store has no cluster %q: it has %s", name, strings.Join(names, ", "))}
 		}
 	}
 	return stored

@@ -53,3 +53,32 @@ func (p *Postgres) command(name string, args ...string) *exec.Cmd {
 func (p *Postgres) URL(schema string) string {
 	return fmt.Sprintf("postgres://sfit@/postgres?host=%s&search_path=%s", p.dir, schema)
 }
+
+// StartPgBouncer puts a pooler before the server that lends a connection for one transaction, and returns its URL.
+func (p *Postgres) StartPgBouncer(t T) string {
+	t.Helper()
+	Need(t, "/usr/sbin/pgbouncer")
+	const port = 6432 // it only names the socket
+	settings := filepath.Join(p.dir, "pgbouncer.ini")
+	check(t, os.WriteFile(settings, fmt.Appendf(nil, `[databases]
+postgres = host=%s user=sfit
+[pgbouncer]
+unix_socket_dir = %[1]s
+listen_port = %d
+auth_type = any
+pool_mode = transaction
+server_round_robin = 1
+`, p.dir, port), 0o644))
+	pooler := (&Postgres{bin: "/usr/sbin", dir: p.dir}).command("pgbouncer", settings)
+	check(t, pooler.Start())
+	t.Cleanup(func() {
+		check(t, pooler.Process.Kill())
+		_, err := pooler.Process.Wait()
+		check(t, err)
+	})
+	Eventually(t, "PgBouncer listens", func() bool {
+		_, err := os.Stat(fmt.Sprintf("%s/.s.PGSQL.%d", p.dir, port))
+		return err == nil
+	})
+	return fmt.Sprintf("postgres://sfit@/postgres?host=%s&port=%d", p.dir, port)
+}

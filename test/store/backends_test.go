@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -45,6 +46,12 @@ func TestPostgreSQL(t *testing.T) {
 	}
 	runSuite(t, newStore)
 	t.Run("a lost connection loses nothing", func(t *testing.T) { testLostConnection(t, newStore()) })
+	t.Run("through PgBouncer", func(t *testing.T) {
+		s, location := busySite(17, 100), server.StartPgBouncer(t)
+		s.expectSyncedWhole(t, location)
+		s.now += day
+		s.expectSame(t, location, allHours...)
+	})
 	t.Run("a password is never shown", func(t *testing.T) {
 		for _, location := range []string{"postgres://sfit:s3cret@/none?host=" + t.TempDir(),
 			"postgres://sfit:s3cret@:port/x", newStore() + "&password=s3cret"} {
@@ -63,6 +70,12 @@ func runSuite(t *testing.T, newStore backend) {
 		run  func(*testing.T, backend)
 	}{
 		{"answers are the same with and without it", testSameAnswers},
+		{"and so they are in random histories", testRandomHistories},
+		{"jobs that were never eligible", testNeverEligible},
+		{"a requeue after a sync", testRequeueAfterSync},
+		{"the richer copy wins in any order", testRicherCopyWins},
+		{"it says what it lacks", testWhatItLacks},
+		{"it stands in while accounting is away", testAccountingAway},
 		{"groups come from its days", testGroups},
 		{"it fetches only what it lacks", testIncremental},
 		{"records that arrive late", testLateRecords},
@@ -150,6 +163,10 @@ func expectEqual(t failer, got, want clitest.Result, args []string) {
 			want.Stderr)
 	}
 	gotLines, wantLines := strings.Split(got.Stdout, "\n"), strings.Split(want.Stdout, "\n")
+	if args[0] == "export" { // it streams its rows in no fixed order
+		slices.Sort(gotLines)
+		slices.Sort(wantLines)
+	}
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
 			t.Fatalf("%q, line %d of %d and %d:\n with the store: %s\n        without: %s", args, i+1, len(gotLines),

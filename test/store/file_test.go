@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,5 +68,52 @@ func TestStoreFlags(t *testing.T) {
 	s.run("404", "--store", absent).Expect(t, 1, "not found")
 	if _, err := os.Stat(absent); err == nil {
 		t.Error("a store was made with nothing to keep in it")
+	}
+}
+
+// The damage lies where a sync would not come upon it.
+func TestDamagedFileIsNotWrittenTo(t *testing.T) {
+	t.Parallel()
+	const oldest = "UPDATE sfit_jobs SET record = substr(record, 2) WHERE ended = (SELECT min(ended) FROM sfit_jobs)"
+	for name, c := range map[string]struct {
+		damage  func(path string)
+		isLarge bool
+	}{
+		"a record": {damage: func(path string) { execute(t, path, oldest) }},
+		"a page": {damage: func(path string) {
+			var page, size int64
+			db := connect(t, path)
+			const root = "SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = 'sfit_summaries'"
+			check(t, errors.Join(db.QueryRow(root).Scan(&page, &size), db.Close()))
+			data, err := os.ReadFile(path)
+			check(t, err)
+			clear(data[(page-1)*size : page*size])
+			check(t, os.WriteFile(path, data, 0o600))
+		}},
+		"a record of a large store": {isLarge: true, damage: func(path string) {
+			execute(t, path, oldest, "CREATE TABLE ballast AS SELECT zeroblob(9000000)")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, path := busySite(22, 100), filepath.Join(t.TempDir(), "history.db")
+			s.run("sync", "--all", "--store", path).Expect(t, 0)
+			sound, err := os.ReadFile(path)
+			check(t, err)
+			c.damage(path)
+			if c.isLarge { // it is not read whole until a question has met the damage
+				s.expectFallback(t, path, "it is damaged", allJobs)
+			}
+			before, err := os.ReadFile(path)
+			check(t, err)
+			s.now += day
+			s.expectFallback(t, path, "it is damaged")
+			s.run("sync", "--store", path).Expect(t, 1, "it is damaged", "writes nothing more")
+			if after, err := os.ReadFile(path); err != nil || !bytes.Equal(before, after) {
+				t.Errorf("the file was changed (%v)", err)
+			}
+
+			check(t, os.WriteFile(path, sound, 0o600))
+			s.expectSame(t, path, allJobs...)
+		})
 	}
 }

@@ -29,7 +29,13 @@ type attempt struct {
 	user, account, partition string
 	name, state              string
 	cpus                     int
-	submit, start, end       int64
+	// A start of 0 never comes.
+	submit, start, end int64
+	// eligible, unless it is 0, ends a hold. Accounting hears of it only then, or at once if it isDeferred by --begin.
+	eligible   int64
+	isDeferred bool
+	// failed, unless it is 0, is when it really ended. It is requeued by hand at its end, which rewrites its record.
+	failed int64
 }
 
 // site answers as Slurm's accounting does, down to the steps that a window drops.
@@ -42,13 +48,16 @@ type site struct {
 	// widest is MaxQueryTimeRange. onlyUser is the one whose jobs PrivateData leaves.
 	widest   int64
 	onlyUser string
+	// down is the command whose daemon is away.
+	down      string
+	minJobAge int64
 
 	mutex sync.Mutex
 	// given counts the records given, and stepsGiven their steps.
 	given, stepsGiven int
 }
 
-func newSite() *site { return &site{name: "sim", now: epoch + 30*day} }
+func newSite() *site { return &site{name: "sim", now: epoch + 30*day, minJobAge: 300} }
 
 func (s *site) clock() time.Time { return time.Unix(s.now, 0) }
 
@@ -96,6 +105,10 @@ func (s *site) Run(_ context.Context, command slurm.Command, stdout io.Writer) (
 	}
 	var text string
 	switch {
+	case command.Name == s.down:
+		return "error: Connection refused", errors.New("exit status 1")
+	case command.Name == "squeue":
+		text = s.squeue(options)
 	case command.Name == "sacct":
 		var err error
 		text, err = s.sacct(options)
@@ -105,7 +118,8 @@ func (s *site) Run(_ context.Context, command slurm.Command, stdout io.Writer) (
 	case strings.Contains(line, "--version"):
 		text = "slurm 22.05.8\n"
 	case strings.Contains(line, "show config"):
-		text = fmt.Sprintf("ClusterName = %s\nMaxQueryTimeRange = %s\n", s.name, units.Seconds(s.widest).Clock())
+		text = fmt.Sprintf("ClusterName = %s\nMaxQueryTimeRange = %s\nMinJobAge = %d sec\n",
+			s.name, units.Seconds(s.widest).Clock(), s.minJobAge)
 	}
 	_, err := io.WriteString(stdout, text)
 	return "", err
@@ -137,9 +151,13 @@ func (s *site) sacct(options map[string]string) (string, error) {
 	}
 	out.WriteString(strings.Join(columns, options["delimiter"]) + options["delimiter"] + "\n")
 	for _, r := range s.records() {
-		if r.submit >= until || r.end > 0 && r.end < since || !among("user", r.user) || !among("accounts", r.account) ||
-			!among("partition", r.partition) ||
-			!among("jobs", r.id) && !among("jobs", strconv.Itoa(r.number)) && !among("jobs", strconv.Itoa(r.raw)) {
+		isInWindow := r.eligible > 0 && r.eligible < until && (r.end == 0 || r.end >= since)
+		if options["state"] != "" {
+			isInWindow = among("state", r.state) && r.end >= since && r.end <= until
+		}
+		isNamed := among("jobs", r.id) || among("jobs", strconv.Itoa(r.number)) || among("jobs", strconv.Itoa(r.raw))
+		isOwned := among("user", r.user) && among("accounts", r.account) && among("partition", r.partition)
+		if !isNamed || !isOwned || !isInWindow && options["jobs"] == "" {
 			continue
 		}
 		s.given++
@@ -154,6 +172,28 @@ func (s *site) sacct(options map[string]string) (string, error) {
 		}
 	}
 	return out.String(), nil
+}
+
+// squeue lists the jobs that wait.
+func (s *site) squeue(options map[string]string) string {
+	var out strings.Builder
+	for _, r := range s.records() {
+		if r.state != "PENDING" {
+			continue
+		}
+		cells := r.cells(s.now)
+		queued := map[string]string{
+			"JobArrayID": r.id, "JobID": cells["JobIDRaw"], "UserName": r.user, "Account": r.account, "Name": r.name,
+			"Partition": r.partition, "QOS": "normal", "State": r.state, "SubmitTime": cells["Submit"],
+			"EligibleTime": cells["Eligible"], "TimeLimit": cells["Timelimit"], "tres-alloc": cells["ReqTRES"],
+		}
+		for column := range strings.SplitSeq(options["Format"], ",") {
+			name, separator, _ := strings.Cut(column, ":0")
+			out.WriteString(queued[name] + separator)
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
 }
 
 // record is an attempt, or one of its steps, as accounting has it. A time that has not come is 0.
@@ -187,10 +227,11 @@ func (s *site) records() []record {
 		} else if a.task >= 0 {
 			r.id = fmt.Sprintf("%d_%d", a.number, a.task)
 		}
-		for n, times := range [][2]int64{{a.start, (a.start + a.end) / 2}, {(a.start + a.end) / 2, a.end}} {
+		ended := cmp.Or(a.failed, a.end)
+		for n, times := range [][2]int64{{a.start, (a.start + ended) / 2}, {(a.start + ended) / 2, ended}} {
 			step := a
-			step.start, step.end, step.state = times[0], times[1], "COMPLETED"
-			if step.start <= heard && a.end >= s.stepsPurged {
+			step.start, step.end, step.state, step.failed = times[0], times[1], "COMPLETED", 0
+			if a.start > 0 && step.start <= heard && a.end >= s.stepsPurged {
 				r.steps = append(r.steps, record{attempt: step.at(heard), id: fmt.Sprintf("%s.%d", r.id, n), isStep: true})
 			}
 		}
@@ -200,9 +241,15 @@ func (s *site) records() []record {
 }
 
 func (a attempt) at(now int64) attempt {
+	a.eligible = cmp.Or(a.eligible, a.submit)
+	if a.eligible > min(now, a.end) && !a.isDeferred {
+		a.eligible = 0
+	}
 	switch {
-	case a.start > now:
+	case a.start > now, a.start == 0 && a.end > now:
 		a.state, a.start, a.end = "PENDING", 0, 0
+	case a.failed > 0 && a.failed <= now && a.end > now:
+		a.state, a.end = "FAILED", a.failed
 	case a.end > now:
 		a.state, a.end = "RUNNING", 0
 	}
@@ -225,7 +272,7 @@ func (r *record) cells(now int64) map[string]string {
 		"JobID": r.id, "Cluster": r.cluster, "JobIDRaw": strconv.Itoa(r.raw), "JobName": r.name, "State": r.state,
 		"User":    r.user,
 		"Account": r.account, "Partition": r.partition, "QOS": "normal", "Submit": moment(r.submit),
-		"Eligible": moment(r.submit),
+		"Eligible": moment(r.eligible),
 		"Start":    moment(r.start), "End": moment(r.end), "Elapsed": elapsed.Clock(), "ReqTRES": resources, "NTasks": "1",
 	}
 	if r.partition != "" {

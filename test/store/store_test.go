@@ -25,7 +25,7 @@ func (s *site) syncer(into *store.Store) *history.Syncer {
 
 var (
 	wholeTime = units.Window{Since: time.Unix(epoch, 0)}
-	everyone  = history.Order{Scope: store.Scope{Cluster: "sim"}, Window: wholeTime, Prepare: true}
+	everyone  = history.Order{Scope: store.Scope{Cluster: "sim"}, Window: wholeTime, IsThorough: true}
 )
 
 // expectComplete checks what the store has, with no further sync.

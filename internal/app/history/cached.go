@@ -33,11 +33,14 @@ type Cached struct {
 	mutex  sync.Mutex
 	failed bool
 	// bypassed is set by a query that was not one for the store.
-	bypassed atomic.Bool
+	bypassed, stoodIn atomic.Bool
 }
 
 // WasBypassed reports whether Slurm had to answer a query alone, since its jobs have never been synced.
 func (c *Cached) WasBypassed() bool { return c.bypassed.Load() }
+
+// StoodIn reports whether the store had to answer a lookup alone, since accounting was away.
+func (c *Cached) StoodIn() bool { return c.stoodIn.Load() }
 
 // lockPatience is short, since Slurm can answer instead.
 const lockPatience = 3 * time.Second
@@ -74,7 +77,8 @@ func (c *Cached) open(ctx context.Context, create bool) (*store.Store, error) {
 		return nil, nil
 	}
 	if c.Syncer.Store == nil {
-		opened, err := store.Open(ctx, c.Location, store.Options{Create: create, Patience: lockPatience})
+		options := store.Options{Create: create, Patience: lockPatience, Now: c.Syncer.Now}
+		opened, err := store.Open(ctx, c.Location, options)
 		if errors.Is(err, store.ErrAbsent) {
 			return nil, nil
 		}
@@ -124,6 +128,9 @@ func (c *Cached) update(ctx context.Context, query Query) (*Stored, error) {
 	order.Scope.Users = nil
 	if errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
 		_, err = c.Syncer.Sync(ctx, order)
+	}
+	if isOutage(err) && state.Covers(scope) {
+		return nil, fmt.Errorf("%w; --offline answers from the store, as it was last synced", err)
 	}
 	if err != nil {
 		return nil, err
@@ -194,51 +201,4 @@ func WithStore(ctx context.Context, source Source, query Query, use func(*Stored
 		return stored != nil, err
 	}
 	return false, nil
-}
-
-// Lookup implements Source. Slurm answers; the store is opened only for what Slurm may have purged.
-func (c *Cached) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
-	records, err := c.Syncer.Slurm.Lookup(ctx, refs)
-	if err != nil || !mayBePurged(refs, records, c.Syncer.Now()) {
-		return records, err
-	}
-	var kept []*job.Job
-	opened, err := c.open(ctx, false)
-	if opened != nil {
-		kept, err = opened.Lookup(ctx, c.Syncer.Slurm.Name(ctx), numbersOf(refs))
-		kept = slices.DeleteFunc(kept, func(j *job.Job) bool { return !isStorable(j) })
-	}
-	if c.givesUp(err) {
-		return records, nil
-	}
-	return withPurged(records, kept), err
-}
-
-// withPurged adds the attempts that only the store has, and takes the store's where it has more steps.
-func withPurged(live, kept []*job.Job) []*job.Job {
-	places := map[job.Key][]int{}
-	for i, j := range live {
-		places[attemptOf(j)] = append(places[attemptOf(j)], i)
-	}
-	for _, j := range kept {
-		if len(places[attemptOf(j)]) == 0 {
-			live = append(live, j)
-		}
-		for _, at := range places[attemptOf(j)] {
-			if live[at].State == j.State && live[at].Start.Equal(j.Start) && len(j.Steps) > len(live[at].Steps) {
-				live[at] = j
-			}
-		}
-	}
-	return live
-}
-
-// mayBePurged reports a job that is missing or has lost its steps, and an array that is old enough to have lost tasks.
-func mayBePurged(refs []job.Ref, records []*job.Job, now time.Time) bool {
-	found := indexByNumber(records)
-	return slices.ContainsFunc(refs, func(ref job.Ref) bool { return len(found[ref.Number]) == 0 }) ||
-		slices.ContainsFunc(records, func(j *job.Job) bool {
-			return j.State.HasEnded() && j.HasStarted() && len(j.Steps) == 0 ||
-				j.ID.Kind != job.Plain && now.Sub(j.Submit) > units.Day
-		})
 }

@@ -27,7 +27,15 @@ type Cluster struct {
 
 // Records implements Source.
 func (c *Cluster) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, error] {
-	return func(yield func(*job.Job, error) bool) { (&fetch{Cluster: c}).window(ctx, query)(yield) }
+	return func(yield func(*job.Job, error) bool) {
+		for j, err := range (&fetch{Cluster: c}).window(ctx, query) {
+			// Only a window that ends in the future has a job whose --begin is still to come.
+			isEarly := err == nil && !query.Window.Until.IsZero() && j.IsDeferredAt(c.now())
+			if !isEarly && !yield(j, err) {
+				return
+			}
+		}
+	}
 }
 
 // Lookup implements Source, with one call of sacct unless a task is still among its array's pending ones.

@@ -107,11 +107,14 @@ func (f *fetch) inParts(ctx context.Context, query Query) iter.Seq2[recordIn, er
 	parts:
 		for rest := whole; ; {
 			query.Window = f.firstPart(rest)
-			for record, err := range f.ask(ctx, slurm.RecordQuery{Filter: query.Filter, Detail: query.detail()}) {
+			asked := slurm.RecordQuery{Filter: query.Filter, Detail: query.detail()}
+			asked.EndedIn, asked.WithoutSteps = query.endedIn, query.endedIn != nil
+			for record, err := range f.ask(ctx, asked) {
 				if errors.Is(err, slurm.ErrWindowTooWide) && f.narrow(ctx, query.Window) {
 					continue parts
 				}
-				wasSeen := err == nil && rest.Since.After(whole.Since) && record.WaitingSince().Before(rest.Since)
+				wasSeen := err == nil && query.endedIn == nil && rest.Since.After(whole.Since) &&
+					record.WaitingSince().Before(rest.Since)
 				if !wasSeen && !yield(recordIn{record, query.Window}, err) || err != nil {
 					return
 				}
@@ -178,10 +181,16 @@ const (
 )
 
 func (f *fetch) byID(ctx context.Context, ids []job.ID, perCall int) iter.Seq2[*job.Job, error] {
+	return f.inBatches(ctx, slurm.RecordQuery{IDs: ids, Detail: sacct.Use}, perCall)
+}
+
+func (f *fetch) inBatches(ctx context.Context, query slurm.RecordQuery, perCall int) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
-		slices.SortFunc(ids, job.ID.Compare)
-		for batch := range slices.Chunk(slices.Compact(ids), perCall) {
-			for record, err := range f.ask(ctx, slurm.RecordQuery{IDs: batch, Detail: sacct.Use}) {
+		ids := slices.Compact(slices.SortedFunc(slices.Values(query.IDs), job.ID.Compare))
+		for batch := range slices.Chunk(ids, perCall) {
+			query := query
+			query.IDs = batch
+			for record, err := range f.ask(ctx, query) {
 				if !yield(record, err) || err != nil {
 					return
 				}

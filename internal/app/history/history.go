@@ -17,6 +17,9 @@ type Query struct {
 	job.Filter
 	// AllocationsOnly lets a source leave out the steps, which cost sacct twenty times more.
 	AllocationsOnly bool
+
+	// endedIn is slurm.RecordQuery's.
+	endedIn []job.State
 }
 
 func (q *Query) detail() sacct.Detail {

@@ -122,8 +122,31 @@ func (s *Stored) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error)
 		var found []*job.Job
 		found, err = s.Store.Lookup(ctx, scopes[i].Cluster, numbersOf(refs))
 		records = append(records, found...)
+		if err == nil {
+			err = s.noteLookup(ctx, scopes[i], refs, found)
+		}
 	}
 	return records, err
+}
+
+// noteLookup says how old the records are that may have changed, and which arrays lack tasks.
+func (s *Stored) noteLookup(ctx context.Context, scope store.Scope, refs []job.Ref, found []*job.Job) error {
+	byNumber := indexByNumber(found)
+	for _, ref := range refs {
+		if ref.Kind != job.Task && lacksTasks(byNumber[ref.Number], ref.Number) {
+			s.Notes.AddMissing(fmt.Sprintf("The store lacks some tasks of array %s: run `sfit sync --refresh`.", ref.Number))
+		}
+	}
+	at := slices.IndexFunc(found, func(j *job.Job) bool { return !j.State.HasEnded() })
+	if at < 0 || s.Notes == nil {
+		return nil
+	}
+	state, err := s.Store.State(ctx, scope.Cluster)
+	if err == nil {
+		scope.Users, scope.Accounts = []string{found[at].User}, []string{found[at].Account}
+		s.noteAge(state, scope)
+	}
+	return err
 }
 
 func numbersOf(refs []job.Ref) []job.Number {
@@ -179,32 +202,32 @@ func (s *Stored) checkedScopes(ctx context.Context, query *Query) ([]store.Scope
 	return scopes, nil
 }
 
+func (s *Stored) noteAge(state *store.State, scope store.Scope) {
+	if synced := state.Synced(scope); !synced.IsZero() {
+		const note = "This is what the store had of %s at %s; Slurm was not asked."
+		s.Notes.Add(fmt.Sprintf(note, scope.Cluster, units.FormatTime(synced)))
+	}
+}
+
 func (s *Stored) noteGaps(state *store.State, scope store.Scope, query *Query) {
-	synced, window, origin := state.Synced(scope), query.Window, store.Steps
+	synced, origin := state.Synced(scope), store.Steps
 	if query.AllocationsOnly {
 		origin = store.Allocations
 	}
-	if !synced.IsZero() {
-		s.Notes.Add(fmt.Sprintf("This is what the store had of %s at %s; Slurm was not asked.", scope.Cluster,
-			units.FormatTime(synced)))
-		// The last day is fetched again by each sync, so it never counts as covered.
-		if trusted := synced.Add(-longestBacklog); window.Until.IsZero() || window.Until.After(trusted) {
-			window.Until = trusted
-		}
-	} else if window.Until.IsZero() {
-		window.Until = window.Since.Add(time.Second)
-	}
-	gaps := state.Gaps(store.Coverage{Scope: scope, Window: window, Viewer: s.Caller}, origin)
+	s.noteAge(state, scope)
+	gaps := state.Lacks(store.Coverage{Scope: scope, Window: query.Window, Viewer: s.Caller}, origin)
 	switch {
+	case !synced.IsZero() && query.Window.Since.After(synced) && !state.HasImports:
+		s.Notes.AddMissing(fmt.Sprintf("All this time is after the last sync of %s: run `sfit sync`.", scope.Cluster))
 	case len(gaps) == 0:
 	case state.HasImports:
-		s.Notes.Add(fmt.Sprintf("For some of this time, the store has only the jobs of %s that were imported from files.",
-			scope.Cluster))
+		const note = "For some of this time, the store has only the jobs of %s that were imported from files."
+		s.Notes.Add(fmt.Sprintf(note, scope.Cluster))
 	case synced.IsZero():
-		s.Notes.AddMissing(fmt.Sprintf(
-			"The store has not been synced for all of these jobs of %s: run `sfit sync` for them.", scope.Cluster))
+		const note = "The store has not been synced for all of these jobs of %s: run `sfit sync` for them."
+		s.Notes.AddMissing(fmt.Sprintf(note, scope.Cluster))
 	default:
-		s.Notes.AddMissing(fmt.Sprintf(
-			"The store may lack jobs of %s %s: run `sfit sync --since` for that time.", scope.Cluster, gaps[0]))
+		const note = "The store may lack jobs of %s %s: run `sfit sync --since` for that time."
+		s.Notes.AddMissing(fmt.Sprintf(note, scope.Cluster, gaps[0]))
 	}
 }

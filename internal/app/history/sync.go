@@ -35,8 +35,9 @@ type Order struct {
 	AllocationsOnly bool
 	// Again fetches what is covered already, too.
 	Again bool
-	// Prepare makes the summaries for reports as well.
-	Prepare bool
+	// IsThorough is for a store that is to answer by itself: the sync also makes the summaries for reports, and asks
+	// the controller for the jobs that are not yet eligible.
+	IsThorough bool
 
 	// follow records the order once Slurm has accepted it, so that a misspelt one is not tried for ever.
 	follow bool
@@ -77,7 +78,10 @@ type syncRun struct {
 func (s *Syncer) Sync(ctx context.Context, order Order) (Synced, error) {
 	r := s.newRun(ctx, order)
 	err := r.run(ctx)
-	if err == nil && order.Prepare {
+	if err == nil {
+		err = r.catchRequeues(ctx)
+	}
+	if err == nil && order.IsThorough {
 		months := units.Window{Since: usage.Month.Around(order.Window.Since).Since}
 		err = s.Store.Prepare(ctx, order.Scope.Cluster, months)
 	}
@@ -109,8 +113,7 @@ func (r *syncRun) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	recently, window := r.now.Add(-settleTime), r.Window
-	reachesPresent := window.Until.IsZero() || window.Until.After(recently)
+	recently, window, reachesPresent := r.now.Add(-settleTime), r.Window, r.reachesPresent()
 	if reachesPresent {
 		window.Until = r.now
 	}
@@ -149,27 +152,58 @@ func (r *syncRun) run(ctx context.Context) error {
 	return r.fetchPresent(ctx, recently, state)
 }
 
+// catchRequeues follows a past window's jobs for as long as the controller could requeue them, which rewrites their
+// records. By default it forgets a job before its record counts as final.
+func (r *syncRun) catchRequeues(ctx context.Context) error {
+	facts := r.Slurm.Facts(ctx)
+	remembered := facts.RemembersJobsFor()
+	if r.reachesPresent() || remembered <= settleTime {
+		return nil
+	}
+	for j, err := range r.Store.Newest(ctx, r.Scope, r.Window) {
+		if err != nil {
+			return err
+		}
+		if !j.End.IsZero() {
+			r.Window = units.Window{Since: r.Window.Until, Until: j.End.Add(remembered + settleTime)}
+			break
+		}
+	}
+	if r.Again || !r.Window.Since.Before(r.Window.Until) {
+		return nil
+	}
+	return r.run(ctx)
+}
+
+func (r *syncRun) reachesPresent() bool {
+	return r.Window.Until.IsZero() || r.Window.Until.After(r.now.Add(-settleTime))
+}
+
 // fetchGap asks for each part as soon as the one before has been listed, so that Slurm works while the store does.
 func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var asking sync.WaitGroup
 	defer asking.Wait()
 	defer cancel()
-	var next *syncPart
-	var listing iter.Seq2[recordIn, error]
-	ask := func() {
-		next = nil
-		if gap.Since.Before(gap.Until) {
-			next = r.newPart(ctx, units.Window{Since: latest(gap.Since, gap.Until.Add(-r.length)), Until: gap.Until}, r.origin)
-			listing, gap.Until = readAhead(ctx, &asking, next.fetch.inParts(ctx, next.query)), next.query.Window.Since
+	ask := func() *syncPart {
+		if !gap.Since.Before(gap.Until) {
+			return nil
 		}
+		window := units.Window{Since: latest(gap.Since, gap.Until.Add(-r.length)), Until: gap.Until}
+		gap.Until = window.Since
+		part := r.newPart(ctx, &asking, window, r.origin)
+		part.listing = readAhead(ctx, &asking, part.fetch.inParts(ctx, part.query))
+		return part
 	}
-	for ask(); next != nil; {
+	for next := ask(); next != nil; {
 		part := next
-		err := part.add(ctx, part.fetch.withAllSteps(ctx, part.query, listing, func(records int) {
+		err := part.add(ctx, part.fetch.withAllSteps(ctx, part.query, part.listing, func(records int) {
 			r.adapt(part.query.Window.Until.Sub(part.query.Window.Since), records)
-			ask()
+			next = ask()
 		}))
+		if err == nil {
+			err = part.add(ctx, part.ineligible)
+		}
 		if err == nil {
 			err = part.finish(ctx)
 		}
@@ -181,16 +215,14 @@ func (r *syncRun) fetchGap(ctx context.Context, gap units.Window) error {
 }
 
 // readAhead starts to read records at once, and stays up to a batch ahead of their reader until the context ends.
-func readAhead(
-	ctx context.Context, group *sync.WaitGroup, records iter.Seq2[recordIn, error],
-) iter.Seq2[recordIn, error] {
-	ready := make(chan recordIn, batchSize)
+func readAhead[T any](ctx context.Context, group *sync.WaitGroup, records iter.Seq2[T, error]) iter.Seq2[T, error] {
+	ready := make(chan T, batchSize)
 	var failure error
 	group.Go(func() {
 		defer close(ready)
 		for record, err := range records {
-			failure = err
 			if err != nil {
+				failure = err
 				return
 			}
 			select {
@@ -201,14 +233,15 @@ func readAhead(
 			}
 		}
 	})
-	return func(yield func(recordIn, error) bool) {
+	return func(yield func(T, error) bool) {
 		for record := range ready {
 			if !yield(record, nil) {
 				return
 			}
 		}
 		if failure != nil {
-			yield(recordIn{}, failure)
+			var none T
+			yield(none, failure)
 		}
 	}
 }
@@ -236,8 +269,11 @@ func (r *syncRun) settled() time.Time {
 
 // isFinal reports whether a record will not change any more. A step whose end was lost stays running for ever.
 func (r *syncRun) isFinal(j *job.Job) bool {
-	age := r.now.Sub(j.End)
-	return isStorable(j) && age > settleTime && (j.IsSettled() || age > longestBacklog)
+	age, patience := r.now.Sub(j.End), longestBacklog
+	if j.State == job.Resizing { // its steps run on
+		patience += j.TimeLimit.Or(365 * units.Day)
+	}
+	return isStorable(j) && age > settleTime && (j.IsSettled() || age > patience)
 }
 
 func isStorable(j *job.Job) bool { return j.State.HasEnded() && !j.Submit.IsZero() && !j.End.IsZero() }

@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"iter"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -14,13 +16,18 @@ import (
 type syncPart struct {
 	*syncRun
 	query Query
-	fetch fetch
-	batch store.Batch
+	// side is the fetch of the ineligible records, which runs beside the other.
+	fetch, side fetch
+	listing     iter.Seq2[recordIn, error]
+	ineligible  iter.Seq2[*job.Job, error]
+	batch       store.Batch
 	// records counts those fetched.
 	records int
 }
 
-func (r *syncRun) newPart(ctx context.Context, window units.Window, origin store.Origin) *syncPart {
+func (r *syncRun) newPart(
+	ctx context.Context, asking *sync.WaitGroup, window units.Window, origin store.Origin,
+) *syncPart {
 	p := &syncPart{syncRun: r, fetch: fetch{Cluster: r.Slurm}}
 	p.batch = store.Batch{Cluster: r.Scope.Cluster, Origin: origin}
 	p.query.Filter = job.Filter{Window: window, Users: r.Scope.Users, Accounts: r.Scope.Accounts}
@@ -30,6 +37,8 @@ func (r *syncRun) newPart(ctx context.Context, window units.Window, origin store
 			return r.Store.Complete(ctx, r.Scope.Cluster, records)
 		}
 	}
+	p.ineligible = p.endedIneligible(ctx, asking)
+	asking.Go(func() { _ = r.Store.CheckBeforeWriting(ctx) }) //nolint:errcheck // the first write tells
 	return p
 }
 
@@ -73,9 +82,13 @@ func (p *syncPart) finish(ctx context.Context) error {
 	if window.Until.IsZero() {
 		window.Until = p.now
 	}
-	if p.fetch.unreadable == 0 {
+	if p.fetch.unreadable+p.side.unreadable == 0 {
 		covered := units.Window{Since: window.Since, Until: earliest(window.Until, p.settled())}
 		p.batch.Covers = &store.Coverage{Scope: p.Scope, Window: covered, Viewer: p.viewer()}
+		if p.batch.Origin == store.Steps {
+			rest := units.Window{Since: latest(window.Since, covered.Until), Until: window.Until}
+			p.batch.Saw = &store.Coverage{Scope: p.Scope, Window: rest, Viewer: p.viewer()}
+		}
 	}
 	if p.follow {
 		p.batch.Follows, p.follow = &store.Coverage{Scope: p.Scope, Window: p.Window}, false
@@ -87,7 +100,7 @@ func (p *syncPart) finish(ctx context.Context) error {
 	if p.Progress != nil {
 		p.Progress(p.Synced)
 	}
-	if p.Prepare && p.records > 0 {
+	if p.IsThorough && p.records > 0 {
 		return p.Store.Prepare(ctx, p.Scope.Cluster, window)
 	}
 	return nil
@@ -96,30 +109,37 @@ func (p *syncPart) finish(ctx context.Context) error {
 // fetchPresent fetches from a moment on, which gives every unfinished job. Those that the store had as unfinished,
 // and that are not among them, have ended earlier, and are fetched by id.
 func (r *syncRun) fetchPresent(ctx context.Context, since time.Time, state *store.State) error {
-	before, err := r.Store.Unfinished(ctx, r.Scope, units.Window{})
+	before, err := r.Store.AllUnfinished(ctx, r.Scope)
 	if err != nil {
 		return err
 	}
-	part := r.newPart(ctx, units.Window{Since: since}, store.Steps)
+	ctx, cancel := context.WithCancel(ctx)
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	defer cancel()
+	part := r.newPart(ctx, &asking, units.Window{Since: since}, store.Steps)
 	seen := newSightings(before)
-	listed := seen.firstOf(part.fetch.window(ctx, part.query), func(*job.Job) bool { return true })
-	if err := part.add(ctx, listed); err != nil {
-		return err
+	for _, listed := range []iter.Seq2[*job.Job, error]{part.fetch.window(ctx, part.query), part.ineligible} {
+		if err := part.add(ctx, seen.firstOf(listed, part.query.MatchesOwner)); err != nil {
+			return err
+		}
 	}
 	var ids []job.ID
 	for _, j := range seen.missing() {
-		if j.ID.Kind != job.Remainder {
+		switch {
+		case r.waitsIneligible(j):
+		case j.ID.Kind != job.Remainder:
 			ids = append(ids, j.ID)
-		} else if j.State.HasEnded() || state.Synced(r.Scope).Before(since) {
+		case j.State.HasEnded() || state.Synced(r.Scope).Before(since):
 			// Otherwise the window has every task that has started since.
 			ids = append(ids, job.ID{Number: j.ID.Number})
 		}
 	}
-	// By id, Slurm also gives the jobs that no window does: those that have never been eligible.
-	err = part.add(ctx, seen.firstOf(part.fetch.byID(ctx, ids, indexedIDs), func(j *job.Job) bool {
-		return part.query.MatchesOwner(j) && !j.Eligible.IsZero() && !j.Eligible.After(r.Now())
-	}))
-	if err != nil {
+	if err := part.add(ctx, seen.firstOf(part.fetch.byID(ctx, ids, indexedIDs), part.query.MatchesOwner)); err != nil {
+		return err
+	}
+	had := slices.DeleteFunc(seen.missing(), func(j *job.Job) bool { return !r.waitsIneligible(j) })
+	if err := part.add(ctx, seen.firstOf(part.waitingIneligible(ctx, had, seen), part.query.MatchesOwner)); err != nil {
 		return err
 	}
 	for _, j := range seen.missing() {
@@ -143,6 +163,8 @@ type sightings struct {
 	// seen has the state of each record, which tells apart two attempts that began in one second.
 	seen    map[job.Key]job.State
 	numbers map[job.Number]bool
+	// raws has the raw ids that were seen, and waiting those of them that wait.
+	raws, waiting map[job.Number]bool
 	// attempts leaves out the start, which a pending job does not have yet.
 	attempts map[job.Key]bool
 }
@@ -151,6 +173,7 @@ func newSightings(before []*job.Job) *sightings {
 	s := &sightings{
 		before: before, byKey: map[job.Key]*job.Job{}, seen: map[job.Key]job.State{},
 		numbers: map[job.Number]bool{}, attempts: map[job.Key]bool{},
+		raws: map[job.Number]bool{}, waiting: map[job.Number]bool{},
 	}
 	for _, j := range before {
 		s.byKey[j.Key()] = j
@@ -173,6 +196,8 @@ func (s *sightings) firstOf(records iter.Seq2[*job.Job, error], wanted func(*job
 				continue
 			}
 			s.seen[key], s.numbers[j.ID.Number], s.attempts[attemptOf(j)] = j.State, true, true
+			s.raws[j.Raw] = s.raws[j.Raw] || j.State != job.Requeued
+			s.waiting[j.Raw] = s.waiting[j.Raw] || j.State.IsWaiting()
 			if old := s.byKey[key]; old != nil && old.State == j.State && j.State.HasEnded() && len(old.Steps) > len(j.Steps) {
 				j = old // Slurm has purged its steps since
 			}

@@ -2,11 +2,9 @@ package history
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 const (
@@ -33,12 +31,15 @@ func (w Waiter) Wait(ctx context.Context, refs []job.Ref) error {
 	if w.Sleep == nil {
 		w.Sleep = sleep
 	}
+	// The store's old records would hide an outage.
+	if cached, ok := w.Source.(*Cached); ok {
+		w.Source = withoutStandIn{cached}
+	}
 	var waited, lastUnfinished, lastAnswer time.Duration
 	for {
 		asked := time.Now()
 		found, err := Find(ctx, w.Source, refs)
-		isOutage := errors.Is(err, slurm.ErrDown) || errors.Is(err, slurm.ErrNoAnswer)
-		if err != nil && (!isOutage || waited == 0 || waited-lastAnswer > longestOutage) {
+		if err != nil && (!isOutage(err) || waited == 0 || waited-lastAnswer > longestOutage) {
 			return err
 		}
 		pause := min(max(waited/20, shortestPoll), longestPoll)

@@ -81,7 +81,7 @@ func (r *SyncRequest) orders(s *app.Session, filter job.Filter, cluster string, 
 		if window.Since.IsZero() || !window.Since.Before(end) {
 			window.Since = units.Midnight(end.AddDate(-1, 0, 0))
 		}
-		orders[i] = history.Order{Scope: scope, Window: window, Again: r.Again, Prepare: true}
+		orders[i] = history.Order{Scope: scope, Window: window, Again: r.Again, IsThorough: true}
 	}
 	return orders
 }

@@ -146,5 +146,15 @@ func (f *Facts) MayMeasureGPUs() bool {
 		!f.HasFlag("JobAcctGatherParams", "DisableGPUAcct")
 }
 
+// RemembersJobsFor returns how long the controller keeps a job that has ended (MinJobAge), in which it can still be
+// requeued. It is zero where that is unknown, and a month for a controller that never forgets.
+func (f *Facts) RemembersJobsFor() time.Duration {
+	seconds, err := strconv.Atoi(strings.TrimSuffix(f.Setting("MinJobAge"), " sec"))
+	if err == nil && seconds == 0 {
+		return 30 * units.Day
+	}
+	return time.Duration(seconds) * time.Second
+}
+
 // Hides reports whether PrivateData hides other people's records of a kind, such as "jobs" or "usage".
 func (f *Facts) Hides(kind string) bool { return f.HasFlag("PrivateData", kind) }

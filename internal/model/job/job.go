@@ -120,6 +120,11 @@ func (j *Job) WaitingSince() time.Time {
 	return j.Eligible
 }
 
+// IsDeferredAt reports whether the job has not run, and its --begin is still to come. No window of sacct has it yet.
+func (j *Job) IsDeferredAt(now time.Time) bool {
+	return j.Eligible.After(now) && (j.Start.IsZero() || j.Eligible.After(j.Start))
+}
+
 // Held returns the time before the job could start: held, deferred, or waiting on a dependency.
 func (j *Job) Held() units.Maybe[time.Duration] { return between(j.Submit, j.Eligible) }
 

@@ -22,12 +22,17 @@ type RecordQuery struct {
 	// since sacct's --state changes what the window means.
 	Filter job.Filter
 	Detail sacct.Detail
+	// WithoutSteps leaves out the steps, whatever the Detail.
+	WithoutSteps bool
+	// EndedIn, if it is set, selects the jobs that ended in these states within the window, both its ends included.
+	// Unlike a plain window, that has the jobs that were never eligible.
+	EndedIn []job.State
 	// Version is the release of sacct, which decides the columns that exist.
 	Version cluster.Version
 }
 
 // Records yields each accounting record, the attempts of a requeued job apart. A window drops the steps that
-// lie outside it: package history mends that.
+// lie outside it: package history fetches those again.
 func (c *Client) Records(ctx context.Context, query RecordQuery, report *sacct.Report) iter.Seq2[*job.Job, error] {
 	return func(yield func(*job.Job, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -57,7 +62,7 @@ func (c *Client) SacctCommand(query RecordQuery) Command {
 		"--parsable", fmt.Sprintf("--delimiter=\x1f%d\x1f", rand.Uint32()), "--noconvert", "--duplicates",
 		"--format=" + strings.Join(sacct.Format(query.Detail, query.Version), ","),
 	}
-	if query.Detail == sacct.Allocations {
+	if query.Detail == sacct.Allocations || query.WithoutSteps {
 		args = append(args, "--allocations")
 	}
 	list := func(flag string, values []string) {
@@ -85,5 +90,13 @@ func (c *Client) SacctCommand(query RecordQuery) Command {
 	list("--qos", query.Filter.QOSs)
 	moment("--starttime", query.Filter.Window.Since)
 	moment("--endtime", query.Filter.Window.Until)
+	states := make([]string, len(query.EndedIn))
+	for i, state := range query.EndedIn {
+		states[i] = string(state)
+	}
+	list("--state", states)
+	if len(states) > 0 && query.Filter.Window.Until.IsZero() {
+		args = append(args, "--endtime=now") // with states, a window would otherwise end at its start
+	}
 	return c.command("sacct", args...)
 }

@@ -30,8 +30,6 @@ type coder struct {
 	tags     byte
 	tagsAt   int
 	tagsLeft int
-	// known counts the fields that have a value.
-	known int
 }
 
 // tag writes a tag and returns it, or reads one.
@@ -49,9 +47,6 @@ func (c *coder) tag(t tag) tag {
 		t = tag(c.tags>>(2*c.tagsLeft)) & 3
 	} else {
 		c.out[c.tagsAt] |= byte(t) << (2 * c.tagsLeft)
-	}
-	if t != tagUnknown {
-		c.known++
 	}
 	return t
 }

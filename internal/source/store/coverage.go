@@ -49,6 +49,9 @@ const (
 	// Allocations is Slurm's answer without the steps, and Steps its whole answer.
 	Allocations
 	Steps
+
+	// unsettled marks the spans of Batch.Saw, which never spare a sync any work.
+	unsettled Origin = -1
 )
 
 // Coverage says that the store has every record of a scope that overlaps a window.
@@ -114,12 +117,36 @@ func (s *Store) State(ctx context.Context, cluster string) (*State, error) {
 
 // Gaps returns the parts of a closed window that are not covered for a viewer from at least an origin, oldest first.
 func (s *State) Gaps(wanted Coverage, origin Origin) []units.Window {
+	return s.gaps(wanted, func(c span) bool { return c.origin >= origin })
+}
+
+// Lacks returns the parts of a window, up to the last sync, for which the store cannot answer by itself.
+func (s *State) Lacks(wanted Coverage, origin Origin) []units.Window {
+	synced, window := s.Synced(wanted.Scope), &wanted.Window
+	isRecent := func(c span) bool { return c.origin == unsettled && c.until >= synced.Unix() }
+	switch {
+	case synced.IsZero() && window.Until.IsZero():
+		window.Until = window.Since.Add(time.Second)
+	case synced.IsZero():
+	default:
+		// The first release did not record how much of the last day it had seen.
+		if !slices.ContainsFunc(s.spans, isRecent) {
+			synced = synced.Add(-units.Day)
+		}
+		if window.Until.IsZero() || window.Until.After(synced) {
+			window.Until = synced
+		}
+	}
+	return s.gaps(wanted, func(c span) bool { return c.origin >= origin || c.origin == unsettled })
+}
+
+func (s *State) gaps(wanted Coverage, counts func(span) bool) []units.Window {
 	var gaps [][2]int64
 	for _, o := range wanted.Scope.owners() {
 		since, until := wanted.Window.Since.Unix(), wanted.Window.Until.Unix()
 		for _, c := range s.spans {
-			if !c.includes(o) || c.origin < origin || c.viewer != "" && c.viewer != wanted.Viewer || c.until <= since ||
-				c.since >= until {
+			isWhole := c.viewer == "" || c.viewer == wanted.Viewer
+			if !c.includes(o) || !counts(c) || !isWhole || c.until <= since || c.since >= until {
 				continue
 			}
 			if c.since > since {
@@ -236,6 +263,9 @@ func (s *Store) Clusters(ctx context.Context) ([]string, error) {
 
 // cover records a span, joined with those that it touches.
 func (w *writer) cover(ctx context.Context, c *Coverage, origin Origin) error {
+	if c == nil || c.Window.Since.Unix() >= c.Window.Until.Unix() {
+		return nil
+	}
 	for _, o := range c.Scope.owners() {
 		const touching = ` FROM sfit_coverage WHERE cluster = ? AND login = ? AND account = ? AND viewer = ?
 			AND origin = ? AND until >= ? AND since <= ?`

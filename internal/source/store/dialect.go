@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -34,6 +36,8 @@ type dialect struct {
 	tablesQuery, sizeQuery string
 	// snapshot starts a transaction that reads one state of the store.
 	snapshot *sql.TxOptions
+	// limitWaits begins a transaction, where the connection does not carry the limits.
+	limitWaits func(ctx context.Context, tx *sql.Tx, patience time.Duration) error
 }
 
 var sqlite = dialect{
@@ -45,6 +49,7 @@ var sqlite = dialect{
 	tablesQuery: "SELECT name FROM sqlite_schema WHERE type = 'table'",
 	sizeQuery:   "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
 	snapshot:    &sql.TxOptions{ReadOnly: true},
+	limitWaits:  func(context.Context, *sql.Tx, time.Duration) error { return nil },
 }
 
 var postgres = dialect{
@@ -55,7 +60,8 @@ var postgres = dialect{
 	tablesQuery: `SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename LIKE 'sfit\_%'`,
 	sizeQuery: `SELECT CAST(sum(pg_total_relation_size(quote_ident(tablename))) AS BIGINT) FROM pg_tables
 		WHERE schemaname = current_schema() AND tablename LIKE 'sfit\_%'`,
-	snapshot: &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead},
+	snapshot:   &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead},
+	limitWaits: limitPostgresWaits,
 }
 
 // IsServer reports whether a location names a PostgreSQL database, as opposed to a file.
@@ -83,6 +89,9 @@ func connectSQLite(path string, options Options) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err == nil {
 		err = prepareFile(path, options.Create)
+	}
+	if err == nil {
+		err = thisHost().claim(path)
 	}
 	if err != nil {
 		return nil, err
@@ -163,14 +172,19 @@ func connectPostgres(location string, options Options) (*sql.DB, error) {
 		config.ConnectTimeout = options.Patience
 	}
 	config.RuntimeParams["application_name"] = "sfit"
-	config.RuntimeParams["lock_timeout"] = strconv.FormatInt(options.Patience.Milliseconds(), 10)
-	// A host that vanishes in a transaction must not hold up every other sync.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "60s"
 	// Statements differ in the length of their lists, and are best planned for their own window.
 	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	db := stdlib.OpenDB(*config)
 	limitConnections(db)
 	return db, nil
+}
+
+// limitPostgresWaits sets the limits in each transaction: a pooler such as PgBouncer refuses them at the start, and
+// lends a connection for one transaction only. A host that vanishes in one must not hold up every other sync.
+func limitPostgresWaits(ctx context.Context, tx *sql.Tx, patience time.Duration) error {
+	const limits = "SET LOCAL lock_timeout = %d; SET LOCAL idle_in_transaction_session_timeout = '60s'"
+	_, err := tx.ExecContext(ctx, fmt.Sprintf(limits, patience.Milliseconds()))
+	return err
 }
 
 func classifyPostgres(err error) error {

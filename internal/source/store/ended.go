@@ -17,33 +17,31 @@ type row struct {
 	origin Origin
 	job    *job.Job
 	data   []byte
-	known  int
 }
 
 func newRow(j *job.Job, origin Origin) row {
-	r := row{key: keyOf(j), origin: origin, job: j}
-	r.data, r.known = encode(j)
-	return r
+	return row{key: keyOf(j), origin: origin, job: j, data: encode(j)}
 }
 
-// replaces reports whether a record is a better one of the same attempt. Slurm's whole answer is always right,
-// unless it has purged steps since.
-func (r *row) replaces(old *row) bool {
-	if len(r.job.Steps) < len(old.job.Steps) || r.job.StepsLost && !old.job.StepsLost {
-		return false
+func newRows(records []*job.Job, origin Origin) []row {
+	rows := make([]row, len(records))
+	for i, j := range records {
+		rows[i] = newRow(j, origin)
 	}
-	if r.origin == Steps {
-		return old.origin != Steps || !bytes.Equal(r.data, old.data)
-	}
-	return len(r.job.Steps) > len(old.job.Steps) || old.origin != Steps && r.known > old.known
+	return rows
 }
 
-// isShifted reports whether two records are one attempt, with times that a dump gave in another time zone.
-func (r *row) isShifted(other *row) bool {
-	const zoneStep, widest = 15 * 60, 26 * 3600
-	shift := r.submit - other.submit
-	return (r.origin == Imported || other.origin == Imported) && shift%zoneStep == 0 && max(shift, -shift) <= widest &&
-		r.job.State == other.job.State && r.job.User == other.job.User && r.job.End.Unix()-other.job.End.Unix() == shift
+// began is the first moment at which the record overlaps a window. No window of sacct has a job that has never been
+// eligible; but a dump may just lack that column.
+func (r *row) began() int64 {
+	j := r.job
+	switch {
+	case j.Eligible.IsZero() && r.origin != Imported:
+		return farFuture
+	case !j.Start.IsZero() && j.Start.Before(j.WaitingSince()):
+		return j.Start.Unix()
+	}
+	return j.WaitingSince().Unix()
 }
 
 func (w *writer) putEnded(ctx context.Context, rows []row) (changes Changes, err error) {
@@ -51,35 +49,21 @@ func (w *writer) putEnded(ctx context.Context, rows []row) (changes Changes, err
 	if err != nil {
 		return changes, err
 	}
-	unfinished, err := w.unfinishedKeys(ctx)
+	unfinished, err := w.unfinishedSince(ctx)
 	if err != nil {
 		return changes, err
 	}
 	var change change
 	for i := range rows {
 		r := &rows[i]
-		running := key{r.jobKey, r.submit, 0}
-		if unfinished[running] || unfinished[r.key] {
-			if r.origin != Steps { // a span with steps relies on this job: it stays unfinished until it is fetched whole
-				changes.Unchanged++
-				continue
-			}
-			change.finished = append(change.finished, running, r.key)
-		}
-		at := slices.IndexFunc(stored[r.jobKey], func(old *row) bool { return old.key == r.key || r.isShifted(old) })
-		switch {
-		case at < 0:
-			stored[r.jobKey] = append(stored[r.jobKey], r)
-			changes.Added++
-		case r.replaces(stored[r.jobKey][at]):
-			change.remove(stored[r.jobKey][at])
-			stored[r.jobKey][at] = r
-			changes.Replaced++
-		default:
+		finished, isAwaited := unfinished.endedBy(r)
+		// A span with steps relies on this job: it stays unfinished until it is fetched whole.
+		if isAwaited && r.origin != Steps {
 			changes.Unchanged++
 			continue
 		}
-		change.added = append(change.added, r)
+		change.finished = append(change.finished, finished...)
+		stored[r.jobKey] = change.put(r, stored[r.jobKey], &changes)
 	}
 	return changes, w.apply(ctx, &change)
 }
@@ -110,7 +94,7 @@ func (s session) attempts(ctx context.Context, cluster string, jobs []jobKey) (m
 			if others, isWanted := found[r.jobKey]; isWanted {
 				old := r
 				old.data = bytes.Clone(data)
-				old.job, old.known, err = decode(data, cluster)
+				old.job, err = decode(data, cluster)
 				found[r.jobKey] = append(others, &old)
 			}
 			return err
@@ -126,6 +110,36 @@ func (s session) attempts(ctx context.Context, cluster string, jobs []jobKey) (m
 type change struct {
 	added, removed []*row
 	finished       []key
+}
+
+// put decides on a record, given the other attempts of its job, and returns them as they then are.
+func (c *change) put(r *row, attempts []*row, counts *Changes) []*row {
+	var copies, others []*row
+	best := r
+	for _, old := range attempts {
+		if r.isSameAttempt(old) {
+			copies, best = append(copies, old), better(best, old)
+		} else {
+			others = append(others, old)
+		}
+	}
+	switch {
+	case len(copies) == 0:
+		counts.Added++
+	case len(copies) == 1 && best == copies[0]:
+		counts.Unchanged++
+	default:
+		counts.Replaced++
+	}
+	for _, old := range copies {
+		if old != best {
+			c.remove(old)
+		}
+	}
+	if !slices.Contains(copies, best) {
+		c.added = append(c.added, best)
+	}
+	return append(others, best)
 }
 
 func (c *change) remove(r *row) {
@@ -144,7 +158,7 @@ func (w *writer) apply(ctx context.Context, c *change) error {
 			return err
 		}
 	}
-	if len(c.added) == 0 {
+	if len(c.added)+len(c.removed) == 0 {
 		return nil
 	}
 	if err := w.updateSummaries(ctx, c); err != nil {
@@ -174,5 +188,5 @@ func (r *row) columns(cluster string) []any {
 	if j.Raw != 0 && j.Raw != j.ID.Number {
 		raw = int64(j.Raw)
 	}
-	return []any{cluster, r.number, r.part, r.submit, r.attempt, raw, column(j.User), column(j.Account), began(j)}
+	return []any{cluster, r.number, r.part, r.submit, r.attempt, raw, column(j.User), column(j.Account), r.began()}
 }

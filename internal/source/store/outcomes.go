@@ -28,8 +28,9 @@ func (o *Outcomes) HasSummed(j *job.Job) bool { return usage.StandsAlone(j) && o
 func (s *Store) Outcomes(ctx context.Context, cluster string, filter *job.Filter) (*Outcomes, error) {
 	o := &Outcomes{Sums: usage.New(usage.Request{By: usage.Outcomes}), summed: map[job.Key]bool{}}
 	err := s.readSummaries(ctx, cluster, func(cache *summaryCache) error { return o.read(ctx, cache, filter) })
+	now := s.options.Now()
 	o.Rest = slices.DeleteFunc(o.Rest, func(j *job.Job) bool {
-		return !filter.MatchesOwner(j) || !filter.Window.Until.IsZero() && began(j) >= filter.Window.Until.Unix()
+		return !filter.MatchesOwner(j) || !j.Overlaps(filter.Window) || j.IsDeferredAt(now)
 	})
 	return o, err
 }
@@ -86,10 +87,11 @@ func (o *Outcomes) addSetAside(ctx context.Context, cache *summaryCache, days un
 	byJob, err := cache.attempts(ctx, cache.cluster, wanted)
 	var rows []*row
 	for _, attempts := range byJob {
-		rows = append(rows, slices.DeleteFunc(attempts, func(r *row) bool { return !days.Contains(r.job.End) })...)
+		isElsewhere := func(r *row) bool { return !days.Contains(r.job.End) || r.began() == farFuture }
+		rows = append(rows, slices.DeleteFunc(attempts, isElsewhere)...)
 	}
 	slices.SortFunc(rows, func(a, b *row) int {
-		return cmp.Or(a.job.End.Compare(b.job.End), cmp.Compare(began(a.job), began(b.job)), cmp.Compare(a.id, b.id))
+		return cmp.Or(a.job.End.Compare(b.job.End), cmp.Compare(a.began(), b.began()), cmp.Compare(a.id, b.id))
 	})
 	for _, r := range rows {
 		o.Rest = append(o.Rest, r.job)

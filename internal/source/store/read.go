@@ -73,9 +73,9 @@ func (s session) ended(
 	ctx context.Context, scope Scope, window units.Window, newestFirst bool,
 ) iter.Seq2[*job.Job, error] {
 	where, index := scope.selection(), scope.index()
-	ranges := []timeRange{{where, index, window.Since.Unix(), farFuture}}
+	where.and("began < ?", endOf(window))
+	ranges, now := []timeRange{{where, index, window.Since.Unix(), farFuture}}, s.now()
 	if !window.Until.IsZero() {
-		where.and("began < ?", window.Until.Unix())
 		long, soon := where, window.Until.Unix()+longJob
 		long.and(fmt.Sprintf("ended - began > %d", longJob))
 		ranges = []timeRange{{where, index, window.Since.Unix(), soon}, {long, "sfit_jobs_long", soon, farFuture}}
@@ -86,6 +86,9 @@ func (s session) ended(
 	return func(yield func(*job.Job, error) bool) {
 		for _, r := range ranges {
 			for j, err := range s.pages(ctx, scope.Cluster, r, newestFirst) {
+				if err == nil && j.IsDeferredAt(now) {
+					continue
+				}
 				if !yield(j, err) || err != nil {
 					return
 				}
@@ -97,6 +100,7 @@ func (s session) ended(
 // endedWithin yields the records whose end lies in a closed window.
 func (s session) endedWithin(ctx context.Context, scope Scope, window units.Window) iter.Seq2[*job.Job, error] {
 	r := timeRange{scope.selection(), scope.index(), window.Since.Unix(), window.Until.Unix()}
+	r.where.and("began < ?", int64(farFuture))
 	return s.pages(ctx, scope.Cluster, r, false)
 }
 
@@ -111,6 +115,13 @@ func (s *Scope) index() string {
 }
 
 const farFuture = 1 << 40
+
+func endOf(window units.Window) int64 {
+	if window.Until.IsZero() {
+		return farFuture
+	}
+	return window.Until.Unix()
+}
 
 // timeRange selects the rows that ended from one moment up to another.
 type timeRange struct {
@@ -143,7 +154,7 @@ func (s session) pages(ctx context.Context, cluster string, r timeRange, newestF
 			query := fmt.Sprintf("SELECT ended, began, id, record FROM %s WHERE %s ORDER BY %s LIMIT %d",
 				s.from("sfit_jobs", r.index), page.text, order, size)
 			err := s.each(ctx, query, page.args, []any{&ended, &began, &id, &data}, func() error {
-				j, _, err := decode(data, cluster)
+				j, err := decode(data, cluster)
 				records = append(records, j)
 				return err
 			})
@@ -185,7 +196,7 @@ func (s *Store) Lookup(ctx context.Context, cluster string, numbers []job.Number
 	return records, err
 }
 
-// Complete returns the keys of those of some records that are stored as Slurm gave them with all their steps.
+// Complete tells which of some records are stored with all their steps, and have not been requeued since.
 func (s *Store) Complete(ctx context.Context, cluster string, records []*job.Job) (map[job.Key]bool, error) {
 	numbers := make([]job.Number, len(records))
 	for i, j := range records {
@@ -193,9 +204,17 @@ func (s *Store) Complete(ctx context.Context, cluster string, records []*job.Job
 	}
 	where := selection{"cluster = ? AND origin = ?", []any{column(cluster), int64(Steps)}}
 	stored, err := s.alone().numbered(ctx, "sfit_jobs", where, "number", cluster, numbers)
-	keys := map[job.Key]bool{}
+	type ending struct {
+		job.Key
+		state job.State
+		end   int64
+	}
+	endings, keys := map[ending]bool{}, map[job.Key]bool{}
 	for _, j := range stored {
-		keys[j.Key()] = true
+		endings[ending{j.Key(), j.State, j.End.Unix()}] = true
+	}
+	for _, j := range records {
+		keys[j.Key()] = endings[ending{j.Key(), j.State, j.End.Unix()}]
 	}
 	return keys, s.failure(ctx, err)
 }

@@ -14,27 +14,27 @@ import (
 // releases refuse the store.
 const recordFormat = 1
 
-// encode packs one attempt with its steps, and counts what is known of it.
-func encode(j *job.Job) (data []byte, known int) {
+// encode packs one attempt with its steps.
+func encode(j *job.Job) []byte {
 	c := coder{out: append(make([]byte, 0, 256), recordFormat)}
 	c.job(j, j.Cluster)
-	return seal(c.out), c.known
+	return seal(c.out)
 }
 
-func decode(data []byte, cluster string) (j *job.Job, known int, err error) {
-	data, err = unseal(data)
+func decode(data []byte, cluster string) (*job.Job, error) {
+	data, err := unseal(data)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	c := coder{isReading: true, in: string(data)}
-	j = new(job.Job)
+	j := new(job.Job)
 	if c.byte() == recordFormat {
 		c.job(j, cluster)
 	}
 	if c.failed || c.in != "" {
-		return nil, 0, fmt.Errorf("%w: a job's record cannot be read", ErrDamaged)
+		return nil, fmt.Errorf("%w: a job's record cannot be read", ErrDamaged)
 	}
-	return j, c.known, nil
+	return j, nil
 }
 
 // seal appends a checksum. SQLite checks only its own structure, and a damaged figure must not pass for a right one.
@@ -42,12 +42,20 @@ func seal(data []byte) []byte {
 	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
-func unseal(data []byte) ([]byte, error) {
-	size := len(data) - crc32.Size
-	if size < 0 || crc32.ChecksumIEEE(data[:size]) != binary.LittleEndian.Uint32(data[size:]) {
+func intact(sealed []byte) (data []byte, isIntact bool) {
+	size := len(sealed) - crc32.Size
+	if size < 0 || crc32.ChecksumIEEE(sealed[:size]) != binary.LittleEndian.Uint32(sealed[size:]) {
+		return nil, false
+	}
+	return sealed[:size], true
+}
+
+func unseal(sealed []byte) ([]byte, error) {
+	data, isIntact := intact(sealed)
+	if !isIntact {
 		return nil, fmt.Errorf("%w: a checksum is wrong", ErrDamaged)
 	}
-	return data[:size], nil
+	return data, nil
 }
 
 var (

@@ -68,39 +68,24 @@ func TestRecordsComeBackAsTheyWere(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var want job.Job
 		fill(t, reflect.ValueOf(&want).Elem())
-		data, known := encode(&want)
-		got, knownAgain, err := decode(data, want.Cluster)
-		if err != nil || !reflect.DeepEqual(got, &want) || known != knownAgain {
+		data := encode(&want)
+		got, err := decode(data, want.Cluster)
+		if err != nil || !reflect.DeepEqual(got, &want) {
 			t.Fatalf("%v\n got %+v\nwant %+v", err, got, &want)
 		}
 		data[rapid.IntRange(0, len(data)-1).Draw(t, "place")] ^= 1 << rapid.IntRange(0, 7).Draw(t, "bit")
-		if _, _, err := decode(data, want.Cluster); !errors.Is(err, ErrDamaged) {
+		if _, err := decode(data, want.Cluster); !errors.Is(err, ErrDamaged) {
 			t.Fatalf("a flipped bit gave %v", err)
 		}
 	})
 }
 
 func FuzzDecode(f *testing.F) {
-	data, _ := encode(&job.Job{ID: job.ID{Number: 7}, Name: "align", Steps: []job.Step{{ID: "0"}}})
+	data := encode(&job.Job{ID: job.ID{Number: 7}, Name: "align", Steps: []job.Step{{ID: "0"}}})
 	f.Add(data[:len(data)-4])
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if j, _, err := decode(seal(data), "lab"); (j == nil) != errors.Is(err, ErrDamaged) {
+		if j, err := decode(seal(data), "lab"); (j == nil) != errors.Is(err, ErrDamaged) {
 			t.Errorf("got %v, %v", j, err)
 		}
 	})
-}
-
-func TestLocksAreLocal(t *testing.T) {
-	const mounts = `/dev/sda1 / ext4 rw 0 0
-nas:/home /home nfs rw,vers=3,nolock,local_lock=all 0 0
-nas:/home2 /home2 nfs4 rw,local_lock=none 0 0
-10.0.0.1@o2ib:/fs /home/big\040files lustre rw,flock 0 0
-10.0.0.1@o2ib:/fs /scratch lustre rw,localflock 0 0
-`
-	for path, want := range map[string]bool{"/var/lib": false, "/home/ana": true, "/home2/ana": false,
-		"/home/big files/x": false, "/scratch": true} {
-		if got := locksAreLocal(mounts, path); got != want {
-			t.Errorf("%s: got %v", path, got)
-		}
-	}
 }

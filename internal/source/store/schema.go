@@ -105,6 +105,9 @@ func (s *Store) applyMigrations(ctx context.Context, target int) error {
 	steps := make([]*goose.Migration, target)
 	for i := range steps {
 		steps[i] = goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+			if err := s.limitWaits(ctx, tx, s.options.Patience); err != nil {
+				return err
+			}
 			for statement := range strings.SplitSeq(strings.NewReplacer(s.types...).Replace(migrations[i]), ";\n") {
 				if _, err := tx.ExecContext(ctx, statement); err != nil {
 					return err

@@ -24,6 +24,8 @@ var (
 	ErrDamaged  = errors.New("it is damaged")
 	ErrForeign  = errors.New("it is not an sfit store")
 	ErrNewer    = errors.New("a newer sfit has upgraded it")
+	// ErrOtherHost is a file that two hosts could damage.
+	ErrOtherHost = errors.New("locks do not reach other hosts on its file system")
 )
 
 // Error is any failure of a store. Its message says what to do.
@@ -46,7 +48,13 @@ func (e *Error) Error() string {
 		remedy = ": make room, or name another place with --store"
 	case errors.Is(e.Cause, ErrReadOnly):
 		remedy = ": check its permissions, or read it as it is with --offline"
-	case errors.Is(e.Cause, ErrDamaged), errors.Is(e.Cause, ErrForeign):
+	case errors.Is(e.Cause, ErrOtherHost):
+		remedy = ": work on that host, remove that link if it no longer does, or name another store with --store"
+	case errors.Is(e.Cause, ErrDamaged) && IsServer(e.Store):
+		remedy = ": restore it from a backup, or name another with --store"
+	case errors.Is(e.Cause, ErrDamaged):
+		remedy = ": sfit writes nothing more to it; move it aside, or name another with --store"
+	case errors.Is(e.Cause, ErrForeign):
 		remedy = ": sfit leaves it as it is; move it aside, or name another with --store"
 	case errors.Is(e.Cause, ErrNewer):
 		remedy = ": update sfit, or name another store with --store"
@@ -60,6 +68,8 @@ type Options struct {
 	Create bool
 	// Patience is how long to wait for a lock or a connection. Zero means a minute.
 	Patience time.Duration
+	// Now tells whether a job's --begin has come. If it is nil, the real clock does.
+	Now func() time.Time
 }
 
 // Store is an open store. It is safe for concurrent use, also by several processes and hosts.
@@ -67,7 +77,9 @@ type Store struct {
 	db *sql.DB
 	dialect
 	name    string
+	options Options
 	readers *readerDrain
+	sound   soundness
 }
 
 // Open opens the store at a file's path or a postgres:// URL, and brings its schema up to date.
@@ -75,11 +87,14 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if options.Patience == 0 {
 		options.Patience = time.Minute
 	}
-	s := &Store{dialect: sqlite, name: Name(location)}
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	s := &Store{dialect: sqlite, name: Name(location), options: options}
 	if IsServer(location) {
 		s.dialect = postgres
 	} else {
-		s.readers = newReaderDrain(time.Second / 2)
+		s.readers, s.sound.mark = newReaderDrain(time.Second/2), resolved(location)+"-damaged"
 	}
 	var err error
 	s.db, err = s.connect(location, options)
@@ -116,7 +131,11 @@ func (s *Store) failure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return &Error{s.name, s.classify(err)}
+	err = s.classify(err)
+	if errors.Is(err, ErrDamaged) {
+		s.sound.markDamaged()
+	}
+	return &Error{s.name, err}
 }
 
 // session runs statements written with ? for each argument, in a transaction or on their own.
@@ -126,24 +145,30 @@ type session struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
 	*dialect
+	now func() time.Time
 	// readers is nil in a transaction, which has passed it already.
 	readers *readerDrain
 }
 
-func (s *Store) alone() session { return session{s.db, &s.dialect, s.readers} }
+func (s *Store) alone() session { return session{s.db, &s.dialect, s.options.Now, s.readers} }
 
 // within runs work in one transaction.
 func (s *Store) within(ctx context.Context, options *sql.TxOptions, work func(session) error) error {
 	if options == s.snapshot {
 		s.readers.enter()
 		defer s.readers.leave()
+	} else if err := s.CheckBeforeWriting(ctx); err != nil {
+		return err
 	}
 	tx, err := s.db.BeginTx(ctx, options)
 	if err != nil {
 		return s.failure(ctx, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // it has been committed, or another error is returned
-	if err := work(session{tx, &s.dialect, nil}); err != nil {
+	if err := s.limitWaits(ctx, tx, s.options.Patience); err != nil {
+		return s.failure(ctx, err)
+	}
+	if err := work(session{tx, &s.dialect, s.options.Now, nil}); err != nil {
 		return s.failure(ctx, err)
 	}
 	return s.failure(ctx, tx.Commit())

@@ -117,7 +117,8 @@ func (s *Store) saveSummaries(ctx context.Context, cache *summaryCache) error {
 			return err
 		}
 		for k, data := range cache.made {
-			const statement = "INSERT INTO sfit_summaries VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+			const statement = `INSERT INTO sfit_summaries VALUES (?, ?, ?, ?, ?, ?)
+				ON CONFLICT (cluster, format, dimensions, since, until) DO UPDATE SET summary = excluded.summary`
 			if err := tx.exec(ctx, statement, append(k.args(name), seal(data))...); err != nil {
 				return err
 			}
@@ -177,14 +178,11 @@ func (c *summaryCache) merge(
 	args := append(k.args(c.cluster), int64(longerThanADay.Seconds()), pieces[0].isMonth())
 	err := c.each(ctx, query, args, []any{&k.since, &k.until, &sealed}, func() error {
 		span, isWanted := left[k]
-		if !isWanted {
+		data, isSound := intact(sealed)
+		if !isWanted || !isSound {
 			return nil
 		}
 		delete(left, k)
-		data, err := unseal(sealed)
-		if err != nil {
-			return err
-		}
 		return summary.Merge(data, span, filter)
 	})
 	if err != nil {
@@ -222,13 +220,12 @@ func (c *summaryCache) get(ctx context.Context, k summaryKey) ([]byte, error) {
 	return c.made[k], nil
 }
 
-// storedSummary returns nil if there is none.
-func (s session) storedSummary(ctx context.Context, cluster string, k summaryKey) (data []byte, err error) {
-	err = s.one(ctx, "SELECT summary FROM sfit_summaries WHERE "+isSummary, k.args(cluster), &data)
-	if data == nil || err != nil {
-		return nil, err
-	}
-	return unseal(data)
+// storedSummary returns nil if there is none, or a damaged one.
+func (s session) storedSummary(ctx context.Context, cluster string, k summaryKey) ([]byte, error) {
+	var sealed []byte
+	err := s.one(ctx, "SELECT summary FROM sfit_summaries WHERE "+isSummary, k.args(cluster), &sealed)
+	data, _ := intact(sealed)
+	return data, err
 }
 
 // build makes a month from its days, a day's owners from its finer rows, and those from the records.

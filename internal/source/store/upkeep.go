@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -79,6 +78,9 @@ func (w *writer) updateSummaries(ctx context.Context, c *change) error {
 			return err
 		}
 	}
+	if len(c.added) == 0 {
+		return nil
+	}
 	first, last := extentOf(c.added...)
 	if err := w.exec(ctx, drop+" AND format <> ?", w.cluster, first, last, usage.Format); err != nil {
 		return err
@@ -93,7 +95,7 @@ func (w *writer) updateSummaries(ctx context.Context, c *change) error {
 func (w *writer) addToSummary(ctx context.Context, k summaryKey, added []*row) error {
 	summary, isTouched := k.newSummary(), false
 	for _, r := range added {
-		if first, last := extentOf(r); first < k.until && last >= k.since {
+		if first, last := extentOf(r); first < k.until && last >= k.since && r.began() < farFuture {
 			summary.AddWithin(r.job, summary.Window)
 			isTouched = true
 		}
@@ -102,14 +104,11 @@ func (w *writer) addToSummary(ctx context.Context, k summaryKey, added []*row) e
 		return nil
 	}
 	data, err := w.storedSummary(ctx, w.cluster, k)
-	if err == nil {
-		err = summary.Merge(data, summary.Window, &job.Filter{})
-	}
-	switch {
-	case errors.Is(err, ErrDamaged), errors.Is(err, usage.ErrDamaged): // it will be made again
-		return w.exec(ctx, "DELETE FROM sfit_summaries WHERE "+isSummary, k.args(w.cluster)...)
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if summary.Merge(data, summary.Window, &job.Filter{}) != nil { // it is damaged, and will be made again
+		return w.exec(ctx, "DELETE FROM sfit_summaries WHERE "+isSummary, k.args(w.cluster)...)
 	}
 	return w.exec(ctx, "UPDATE sfit_summaries SET summary = ? WHERE "+isSummary,
 		append([]any{seal(summary.Encode())}, k.args(w.cluster)...)...)

@@ -16,6 +16,8 @@ type Batch struct {
 	Ended, Unfinished []*job.Job
 	// Covers, if it is set, is complete with this batch.
 	Covers *Coverage
+	// Saw, if it is set, has been fetched with its steps; but more records of that time may yet reach accounting.
+	Saw *Coverage
 	// Follows, if it is set, records that a scope is to be kept from the window's start on.
 	Follows *Coverage
 	// Present, if it is set, says that Unfinished has all of a scope's unfinished records.
@@ -62,14 +64,6 @@ func keyOf(j *job.Job) key {
 	return k
 }
 
-// began is the first moment at which a record overlaps a window.
-func began(j *job.Job) int64 {
-	if !j.Start.IsZero() && j.Start.Before(j.WaitingSince()) {
-		return j.Start.Unix()
-	}
-	return j.WaitingSince().Unix()
-}
-
 // column makes a name fit for a column of text. The record keeps its exact bytes.
 func column(name string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(name, "\x00", ""), "?")
@@ -98,16 +92,17 @@ func (s *Store) write(ctx context.Context, cluster string, work func(*writer) er
 // Write stores a batch. Writing a record again changes nothing, and a poorer one never replaces a richer one.
 func (s *Store) Write(ctx context.Context, batch Batch) (changes Changes, err error) {
 	// Encoding comes before the lock, which readers wait for.
-	rows := make([]row, len(batch.Ended))
-	for i, j := range batch.Ended {
-		rows[i] = newRow(j, batch.Origin)
-	}
+	rows, unfinished := newRows(batch.Ended, batch.Origin), newRows(batch.Unfinished, batch.Origin)
 	err = s.write(ctx, batch.Cluster, func(w *writer) (err error) {
-		changes, err = w.putEnded(ctx, rows)
+		requeued, err := w.requeuedSince(ctx, unfinished)
 		if err != nil {
 			return err
 		}
-		if err := w.putUnfinished(ctx, &batch); err != nil {
+		changes, err = w.putEnded(ctx, append(rows, requeued...))
+		if err != nil {
+			return err
+		}
+		if err := w.putUnfinished(ctx, unfinished, batch.Present); err != nil {
 			return err
 		}
 		if batch.Origin == Imported {
@@ -118,10 +113,10 @@ func (s *Store) Write(ctx context.Context, batch Batch) (changes Changes, err er
 				return err
 			}
 		}
-		if c := batch.Covers; c != nil && c.Window.Since.Unix() < c.Window.Until.Unix() {
-			return w.cover(ctx, c, batch.Origin)
+		if err := w.cover(ctx, batch.Saw, unsettled); err != nil {
+			return err
 		}
-		return nil
+		return w.cover(ctx, batch.Covers, batch.Origin)
 	})
 	if err != nil {
 		return Changes{}, err

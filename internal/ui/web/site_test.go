@@ -63,10 +63,11 @@ func inMemory(edit func(*job.Job) *job.Job) site.History {
 func unchanged(j *job.Job) *job.Job { return j }
 
 func inStore(t *testing.T) site.History {
-	opened, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "history.db"), store.Options{Create: true})
+	options := store.Options{Create: true, Now: demoNow}
+	opened, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "history.db"), options)
 	check(t, err)
 	t.Cleanup(func() { check(t, opened.Close()) })
-	order := history.Order{Scope: store.Scope{Cluster: demo.Name}, Prepare: true}
+	order := history.Order{Scope: store.Scope{Cluster: demo.Name}, IsThorough: true}
 	order.Window.Since = historyStart
 	return &site.Stored{
 		Stored: &history.Stored{Store: opened, Clusters: []string{demo.Name}}, Orders: []history.Order{order},
