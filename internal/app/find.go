@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,7 +56,12 @@ type visibleJobs struct {
 
 func (v visibleJobs) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
 	records, err := v.session.Lookup(ctx, refs)
-	return slices.DeleteFunc(records, func(j *job.Job) bool { return !v.session.Viewer.Sees(j.User, j.Account) }), err
+	records = slices.DeleteFunc(records, func(j *job.Job) bool { return !v.session.Viewer.Sees(j.User, j.Account) })
+	if _, isStale := errors.AsType[*history.Stale](err); isStale && len(records) > 0 {
+		v.session.Notes.AddMissing(fmt.Sprintf("This is from the store, and may be old or incomplete: %v.", err))
+		return records, nil
+	}
+	return records, err
 }
 
 // ReportMissing notes the ids that name nothing. If no other did, it returns that as a NotFound.
@@ -86,7 +92,7 @@ func (s *Session) whereToLook(ctx context.Context) string {
 		return " in the file: `sfit jobs --from " + s.Origin.File + "` lists what it has"
 	case s.Origin.Label != "":
 		return ": `sfit jobs --demo` lists the demo's jobs"
-	case !s.Can(FollowJobs):
+	case !s.Can(FollowJobs) && !s.Bounds.AreSet():
 		return " in the store: run `sfit sync`, or leave out --offline"
 	case s.Can(CheckNames) && s.HidesJobs(ctx):
 		return ", and this cluster hides other people's jobs (PrivateData): check the id with `sfit jobs`, or ask its owner"

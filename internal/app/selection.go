@@ -132,7 +132,7 @@ func (s *Source) AsSlurmKeeps(names []string) []string {
 func (s *Session) AccountTree(ctx context.Context) cluster.AccountTree {
 	parents, err := s.Parents(ctx)
 	if err != nil {
-		s.Notes.Add("The tree of accounts is unknown, so each stands alone: " + err.Error() + ".")
+		s.Notes.AddFailure("The tree of accounts is unknown, so each stands alone", err)
 	}
 	return parents
 }

@@ -47,7 +47,8 @@ func TestOutages(t *testing.T) {
 	s.ended, s.held = s.Submit(t, "ana", "true"), s.Submit(t, "ana", "true", "--hold")
 	s.WaitEnded(t, s.ended)
 	s.needController = []string{"queue", "why " + s.held, "top", "ps " + s.held, "share"}
-	s.needAccounting = []string{s.ended, "jobs", "jobs --no-store", "advise", "report users", "wait", "export", "sync", "digest"}
+	s.needAccounting = []string{s.ended + " --no-store", "jobs", "jobs --no-store",
+		"advise", "report users", "wait", "export", "sync", "digest"}
 
 	t.Run("no home", s.testNoHome)
 	t.Run("a closed pipe", s.testClosedPipe)
@@ -78,6 +79,7 @@ func TestOutages(t *testing.T) {
 
 func (s site) withoutAccounting(t *testing.T, timeout, cause string) {
 	s.fail(t, s.needAccounting, timeout, cause)
+	s.sfit(t, s.ended+" --timeout "+timeout).Expect(t, 3, "COMPLETED", "from the store", cause)
 	s.sfit(t, "queue --timeout "+patient).Expect(t, 0, "held")
 	s.sfit(t, "jobs --offline --timeout "+patient).Expect(t, 0, "COMPLETED")
 }

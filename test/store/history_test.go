@@ -188,7 +188,7 @@ func testNeverEligible(t *testing.T, newStore backend) {
 	// A question in passing does not look for the tasks that are held back, and the store says so.
 	s.now = epoch + 2*hour
 	s.expectSame(t, location, allJobs...)
-	s.run(array...).Expect(t, 3, "lacks some tasks of array 10")
+	s.run(array...).Expect(t, 3, "lacks some tasks")
 	s.run("1", "--offline", "--store", location).Expect(t, 1, "not found in the store")
 	for _, hours := range []int64{2, 4, 7, 31, 200} {
 		s.now = epoch + hours*hour

@@ -24,9 +24,9 @@ func testAccountingAway(t *testing.T, newStore backend) {
 	s.attempts = []attempt{story(1, "COMPLETED", 1, 1, 1, 2), story(2, "COMPLETED", 1, 1, 1, 9)}
 	s.now = epoch + 5*hour
 	s.run("sync", "--all", "--store", location).Expect(t, 0)
-	want := s.run("1", "--json", "--no-store")
+	want := s.run("1", "--csv", "--no-store")
 	s.down = "sacct"
-	got := s.run("1", "--json", "--store", location)
+	got := s.run("1", "--csv", "--store", location)
 	got.Expect(t, 3, "from the store", "slurmdbd")
 	if got.Stdout != want.Stdout {
 		t.Errorf("got %s, want %s", got.Stdout, want.Stdout)

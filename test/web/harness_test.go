@@ -40,11 +40,14 @@ func alone(t *testing.T, args ...string) *exec.Cmd {
 // served is a running server. Base is its address, and Entry the one with the token.
 type served struct{ Base, Entry, Token, Printed string }
 
-// serve starts a server. When the test ends, it must stop on SIGTERM with exit code 0, and must have logged nothing.
+// serve starts a server. When the test ends, it must stop on SIGTERM with exit code 0, and must have logged nothing
+// unless the command has a Stderr of its own.
 func serve(t *testing.T, command *exec.Cmd) served {
 	t.Helper()
 	var stderr strings.Builder
-	command.Stderr = &stderr
+	if command.Stderr == nil {
+		command.Stderr = &stderr
+	}
 	stdout, err := command.StdoutPipe()
 	check(t, err)
 	check(t, command.Start())

@@ -30,6 +30,8 @@ func TestOnARealCluster(t *testing.T) {
 	}
 	t.Run("a user's own server", func(t *testing.T) { testOwnServer(t, l, jobs[labMarkup]) })
 	t.Run("behind a proxy", func(t *testing.T) { testProxy(t, l, jobs) })
+	t.Run("jobs that were never eligible", func(t *testing.T) { testNeverEligible(t, l) })
+	t.Run("without accounting", func(t *testing.T) { testWithoutAccounting(t, l) })
 }
 
 func testOwnServer(t *testing.T, l *lab.Lab, id string) {

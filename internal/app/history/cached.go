@@ -39,7 +39,7 @@ type Cached struct {
 // WasBypassed reports whether Slurm had to answer a query alone, since its jobs have never been synced.
 func (c *Cached) WasBypassed() bool { return c.bypassed.Load() }
 
-// StoodIn reports whether the store had to answer a lookup alone, since accounting was away.
+// StoodIn reports whether the store had to answer the last lookup alone, since accounting was away.
 func (c *Cached) StoodIn() bool { return c.stoodIn.Load() }
 
 // lockPatience is short, since Slurm can answer instead.

@@ -2,8 +2,10 @@ package history
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -91,9 +93,19 @@ func isAsQueued(j *job.Job, e *sched.Entry) bool {
 		j.CPUs() == e.CPUs && j.Memory() == e.Memory
 }
 
-// lacksTasks reports an array of which some records show only a part. Its last task takes the array's own number, and
-// until then that is the number of the record of those that wait.
-func lacksTasks(records []*job.Job, array job.Number) bool {
+// ErrLacksTasks says what LacksTasks has found.
+var ErrLacksTasks = errors.New("the store lacks some tasks of the array: run `sfit sync --refresh`")
+
+// LacksTasks reports whether stored records show only a part of an array that is asked for.
+func LacksTasks(refs []job.Ref, records []*job.Job) bool {
+	byNumber := indexByNumber(records)
+	return slices.ContainsFunc(refs, func(ref job.Ref) bool {
+		return ref.Kind != job.Task && lacksLastTask(byNumber[ref.Number], ref.Number)
+	})
+}
+
+// An array's last task takes the array's own number. Until then, that is the number of the record of those that wait.
+func lacksLastTask(records []*job.Job, array job.Number) bool {
 	hasTask := false
 	for _, j := range records {
 		if j.ID.Number == array && j.ID.InArray() {

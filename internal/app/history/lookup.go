@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -16,26 +15,23 @@ func isOutage(err error) bool {
 	return errors.Is(err, slurm.ErrDown) || errors.Is(err, slurm.ErrNoAnswer)
 }
 
-// Lookup implements Source. While accounting is away the store stands in, if it has any of the jobs.
+// Stale is the error of a lookup that Slurm did not answer. It comes with the records that a store had.
+type Stale struct{ Cause error }
+
+func (e *Stale) Error() string { return e.Cause.Error() }
+func (e *Stale) Unwrap() error { return e.Cause }
+
+// Lookup implements Source. Slurm answers; the store is opened only for what it may have purged, or while it is away.
 func (c *Cached) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
-	records, err := withoutStandIn{c}.Lookup(ctx, refs)
-	if !isOutage(err) {
-		return records, err
-	}
-	records, storeErr := c.storedRecords(ctx, refs)
-	if storeErr != nil || len(records) == 0 {
-		return nil, err
-	}
-	c.stoodIn.Store(true)
-	c.Syncer.Slurm.Notes.AddMissing(fmt.Sprintf("This is from the store, and may be old or incomplete: %v.", err))
-	return records, nil
-}
-
-// withoutStandIn has Slurm answer a lookup. It opens the store only for what Slurm may have purged.
-type withoutStandIn struct{ *Cached }
-
-func (c withoutStandIn) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
 	records, err := c.Syncer.Slurm.Lookup(ctx, refs)
+	c.stoodIn.Store(isOutage(err))
+	if isOutage(err) {
+		kept, storeErr := c.storedRecords(ctx, refs)
+		if storeErr != nil {
+			return nil, err
+		}
+		return kept, &Stale{err}
+	}
 	if err != nil || !mayBePurged(refs, records, c.Syncer.Now()) {
 		return records, err
 	}

@@ -1,12 +1,14 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/sacct"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 // Notes gathers what a reader should know beside an answer. It is safe for concurrent use, and a nil one drops them.
@@ -21,6 +23,13 @@ func (n *Notes) Add(note string) { n.add(note, false) }
 
 // AddMissing records that a part of the answer is missing, which gives exit code 3.
 func (n *Notes) AddMissing(note string) { n.add(note, true) }
+
+// AddFailure records what is left out, and why. Unless this host or cluster can never tell it, the answer is partial.
+func (n *Notes) AddFailure(what string, err error) {
+	isNeverKnown := errors.Is(err, slurm.ErrAccountingOff) || errors.Is(err, slurm.ErrNotInstalled) ||
+		errors.Is(err, slurm.ErrNoConfiguration)
+	n.add(fmt.Sprintf("%s: %v.", what, err), !isNeverKnown)
+}
 
 func (n *Notes) add(note string, partial bool) {
 	if n == nil {

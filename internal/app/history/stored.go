@@ -131,11 +131,8 @@ func (s *Stored) Lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error)
 
 // noteLookup says how old the records are that may have changed, and which arrays lack tasks.
 func (s *Stored) noteLookup(ctx context.Context, scope store.Scope, refs []job.Ref, found []*job.Job) error {
-	byNumber := indexByNumber(found)
-	for _, ref := range refs {
-		if ref.Kind != job.Task && lacksTasks(byNumber[ref.Number], ref.Number) {
-			s.Notes.AddMissing(fmt.Sprintf("The store lacks some tasks of array %s: run `sfit sync --refresh`.", ref.Number))
-		}
+	if LacksTasks(refs, found) {
+		s.Notes.AddMissing(fmt.Sprintf("This is incomplete, as %v.", ErrLacksTasks))
 	}
 	at := slices.IndexFunc(found, func(j *job.Job) bool { return !j.State.HasEnded() })
 	if at < 0 || s.Notes == nil {

@@ -31,10 +31,6 @@ func (w Waiter) Wait(ctx context.Context, refs []job.Ref) error {
 	if w.Sleep == nil {
 		w.Sleep = sleep
 	}
-	// The store's old records would hide an outage.
-	if cached, ok := w.Source.(*Cached); ok {
-		w.Source = withoutStandIn{cached}
-	}
 	var waited, lastUnfinished, lastAnswer time.Duration
 	for {
 		asked := time.Now()

@@ -81,7 +81,7 @@ func wholeOf(ctx context.Context, s *app.Session, q question, isPart bool) (*Who
 	}
 	if !isPart && s.Can(app.FollowJobs) && isWholeHours(WholeHours(q.filter.Window, s.Now())) {
 		if w.Utilization, err = utilizationOf(ctx, s, q); err != nil {
-			s.Notes.Add("The cluster's idle and down time is left out: " + err.Error() + ".")
+			s.Notes.AddFailure("The cluster's idle and down time is left out", err)
 		}
 	}
 	return w, ctx.Err()

@@ -113,7 +113,7 @@ func leftTheQueue(ctx context.Context, s *app.Session, refs []job.Ref) (ended []
 	}
 	found, err := history.Find(ctx, s.Jobs(), refs)
 	if err != nil {
-		s.Notes.Add("Jobs that have ended could not be looked up: " + err.Error())
+		s.Notes.AddFailure("Jobs that have ended could not be looked up", err)
 	}
 	for _, ref := range refs {
 		at := slices.IndexFunc(found, func(f history.Found) bool { return f.Ref == ref && len(f.Jobs) > 0 })
@@ -147,7 +147,7 @@ func AddWhy(ctx context.Context, s *app.Session, reports []review.Report) {
 			})
 	}
 	if err != nil {
-		s.Notes.Add("Why the job waits is unknown: " + err.Error())
+		s.Notes.AddFailure("Why the job waits is unknown", err)
 	}
 }
 

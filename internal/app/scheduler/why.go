@@ -150,6 +150,6 @@ func (r *reader) readHistory(ctx context.Context, s *queue.Situation, w *wants) 
 	case patient.Err() != nil:
 		r.notes.Add("Slurm's accounting was slow, so what earlier jobs did is left out. `sfit wait` shows how long jobs wait.")
 	default:
-		r.notes.Add("What earlier jobs did is left out: " + err.Error())
+		r.notes.AddFailure("What earlier jobs did is left out", err)
 	}
 }

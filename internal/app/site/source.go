@@ -57,6 +57,8 @@ func (s *Site) caveats(window units.Window) []string {
 	}
 	if status.IsFilling {
 		notes = append(notes, "Jobs are still being read, so the figures are incomplete.")
+	} else if status.Synced.IsZero() && !status.IsFixed {
+		notes = append(notes, "No sync has succeeded yet, so the figures are incomplete.")
 	}
 	return notes
 }
@@ -65,14 +67,23 @@ func (s *Site) caveats(window units.Window) []string {
 func (s *Site) lookup(ctx context.Context, refs []job.Ref) ([]*job.Job, error) {
 	stored, err := s.History.Source().Lookup(ctx, refs)
 	mayChange := func(j *job.Job) bool { return !j.State.HasEnded() || j.State.MayRunAgain() }
-	if err != nil || len(stored) > 0 && !slices.ContainsFunc(stored, mayChange) || !s.source.Can(app.FollowJobs) {
+	lacksTasks := history.LacksTasks(refs, stored)
+	switch {
+	case err != nil || len(stored) > 0 && !slices.ContainsFunc(stored, mayChange) && !lacksTasks:
 		return stored, err
+	case !s.source.Can(app.FollowJobs) && lacksTasks && !s.server.IsSmall:
+		return stored, &history.Stale{Cause: history.ErrLacksTasks}
+	case !s.source.Can(app.FollowJobs):
+		return stored, nil
 	}
 	fresh, err := s.askAccounting(ctx, refs)
-	if len(fresh) > 0 || len(stored) == 0 {
-		return fresh, err
+	switch {
+	case err != nil:
+		return stored, &history.Stale{Cause: err}
+	case len(fresh) == 0:
+		return stored, nil
 	}
-	return stored, nil
+	return fresh, nil
 }
 
 // askAccounting returns copies, since readers link and sample the records that they get.

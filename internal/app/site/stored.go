@@ -52,8 +52,7 @@ func (s *Stored) Extent(ctx context.Context) (Extent, error) {
 		extent.IsFixed = s.IsOffline && state.HasImports
 		return extent, nil
 	}
-	// Each sync fetches the last day again, so that never counts as covered.
-	past := units.Window{Since: time.Unix(0, 0), Until: extent.Synced.Add(-units.Day)}
-	extent.Gaps = state.Gaps(store.Coverage{Scope: scope, Window: past, Viewer: s.Syncer.Caller}, store.Steps)
+	past := store.Coverage{Scope: scope, Window: units.Window{Since: time.Unix(0, 0)}, Viewer: s.Syncer.Caller}
+	extent.Gaps = state.Lacks(past, store.Steps)
 	return extent, nil
 }

@@ -69,8 +69,9 @@ func inStore(t *testing.T) site.History {
 	t.Cleanup(func() { check(t, opened.Close()) })
 	order := history.Order{Scope: store.Scope{Cluster: demo.Name}, IsThorough: true}
 	order.Window.Since = historyStart
+	stored := &history.Stored{Store: opened, Clusters: []string{demo.Name}, Known: demoCluster().Facts(t.Context())}
 	return &site.Stored{
-		Stored: &history.Stored{Store: opened, Clusters: []string{demo.Name}}, Orders: []history.Order{order},
+		Stored: stored, Orders: []history.Order{order},
 		Syncer: history.Syncer{Store: opened, Slurm: demoCluster(), Now: demoNow, Caller: "root"},
 	}
 }
