@@ -25,6 +25,8 @@ type Source struct {
 
 	// Jobs opens the history when it is first needed.
 	Jobs func() history.Source
+	// JobOf returns the job that has a SLUID, or the zero id.
+	JobOf func(context.Context, job.SLUID) (job.ID, error)
 	// Everyone is Jobs for other people's jobs, and Lookup for jobs by id. A server's history may lack those.
 	Everyone func() history.Source
 	Lookup   func(context.Context, []job.Ref) ([]*job.Job, error)

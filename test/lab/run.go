@@ -2,6 +2,7 @@ package lab
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/test/outcome"
 )
 
@@ -118,4 +120,20 @@ func Eventually(t T, what string, holds func() bool) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
+}
+
+// AddHourOfUse gives a cluster made-up sums for sreport, in the hour of a moment. Of 3,600 s on 32 CPUs, 50,000 are
+// allocated, 10,000 down, 20,000 planned down, 30,000 idle and 5,200 planned.
+func (l *Lab) AddHourOfUse(t T, cluster string, at time.Time) {
+	t.Helper()
+	// The order of the columns is the same in every release, but not their names.
+	row := fmt.Sprintf("replace into %s_usage_hour_table values (0, 0, 0, 1, %d, 32, 50000, 10000, 20000, 30000, 5200, 0)",
+		cluster, at.Truncate(time.Hour).Unix())
+	l.Output(t, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "-e", row, "slurm_acct_db")
+}
+
+// Release returns the lab's release of Slurm.
+func (l *Lab) Release(t T) cluster.Version {
+	t.Helper()
+	return cluster.ParseVersion(l.Output(t, "root", "scontrol", "--version"))
 }

@@ -116,8 +116,11 @@ type Search struct {
 func SearchFor(ctx context.Context, s *app.Session, request report.Request, text string) (*Search, error) {
 	search := &Search{Text: strings.TrimSpace(text)}
 	if ref, err := job.ParseRef(search.Text); err == nil {
-		_, err := s.Find(ctx, []job.Ref{ref})
+		found, err := s.Find(ctx, []job.Ref{ref})
 		if _, isMissing := errors.AsType[app.NotFound](err); !isMissing {
+			if len(found) > 0 {
+				ref = found[0].Ref
+			}
 			search.Job = &ref.ID
 			return search, err
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
@@ -15,7 +17,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
-	"golang.org/x/sys/unix"
 )
 
 // DigestRequest asks for one round of the digest. With Users, it leaves out the summary.
@@ -105,7 +106,7 @@ func (o Office) peekAtLedger() (*Ledger, error) {
 	ledger, err := ReadLedger(dir)
 	if err != nil && unix.Access(dir, unix.R_OK) != nil {
 		o.Notes.Add("You may not read " + dir + ", so some of those who are due may have had their mail.")
-		return &Ledger{}, nil
+		return &Ledger{}, nil //nolint:nilerr // a preview can do without it
 	}
 	return ledger, err
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"golang.org/x/sync/errgroup"
 )
 
 // Rankings are the same jobs ranked in three ways.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
@@ -13,7 +15,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"golang.org/x/sync/errgroup"
 )
 
 // Resource is something that can go unused.

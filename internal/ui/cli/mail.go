@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/mail"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/view/letters"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 func init() { register(newMailCommand) }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -15,7 +17,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/html"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
-	"github.com/spf13/pflag"
 )
 
 // Every link keeps the time that was chosen, and a link about the same jobs keeps their owners too.

@@ -12,11 +12,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spf13/pflag"
+
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view"
-	"github.com/spf13/pflag"
 )
 
 // request is one viewer's question. It reaches the history only through that viewer's session.

@@ -35,7 +35,7 @@ func NotRunning(row *live.Row, at time.Time) (lines Lines) {
 	if !row.Submit.IsZero() {
 		lines.say(doc.Normal, "Submitted %s ago.", units.FormatDuration(max(at.Sub(row.Submit), 0)))
 	}
-	if row.Start.After(at) {
+	if row.Estimate().After(at) {
 		lines.say(doc.Normal, "Slurm expects it to start at %s.", units.FormatTime(row.Start))
 	}
 	if !row.IsArray() {
