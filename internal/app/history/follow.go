@@ -34,6 +34,9 @@ func (s *Syncer) Follow(ctx context.Context, orders []Order) (Outcome, error) {
 		if err != nil {
 			return outcome, err
 		}
+		if synced.QueueErr != nil {
+			s.Slurm.Notes.AddFailure("The store may lack jobs that are held or deferred", synced.QueueErr)
+		}
 		outcome.Add(synced.Changes)
 		outcome.Unfinished += synced.Unfinished
 		outcome.Clusters = slices.Compact(append(outcome.Clusters, order.Scope.Cluster))

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"sync"
@@ -46,9 +45,8 @@ func (p *syncPart) waitingIneligible(ctx context.Context, had []*job.Job, seen *
 			queue, err := p.Slurm.Client.Queue(ctx, slurm.QueueQuery{Filter: p.query.Filter, Local: true})
 			if err == nil {
 				had, ids = compareWithQueue(had, queue, seen)
-			} else {
-				p.Slurm.Notes.AddMissing(fmt.Sprintf("The store may lack jobs that are held or deferred: %v.", err))
 			}
+			p.QueueErr = err
 		}
 		for _, j := range had {
 			if !seen.raws[j.Raw] && !yield(j, nil) {

@@ -50,6 +50,8 @@ type Synced struct {
 	Unfinished int
 	// Fetched is the part of the Missing time that is done.
 	Fetched, Missing time.Duration
+	// QueueErr is why the controller did not tell of the jobs that wait and are not eligible. All else was synced.
+	QueueErr error
 }
 
 const (
