@@ -16,7 +16,7 @@ func (c *Cluster) JobOf(ctx context.Context, sluid job.SLUID) (job.ID, error) {
 func (f *File) JobOf(ctx context.Context, sluid job.SLUID) (job.ID, error) {
 	var id job.ID
 	hasSLUIDs := false
-	for record, err := range f.read(ctx, Query{}, true) {
+	for record, err := range f.Records(ctx, Query{}) {
 		if err != nil {
 			return job.ID{}, err
 		}
