@@ -19,6 +19,9 @@ type Query struct {
 	AllocationsOnly bool
 	// IsAside says that the jobs only add to an answer, which is whole even if a store lacks some of them.
 	IsAside bool
+
+	// endedIn is slurm.RecordQuery's.
+	endedIn []job.State
 }
 
 func (q *Query) detail() sacct.Detail {
