@@ -69,7 +69,8 @@ func inStore(t *testing.T) site.History {
 	order := history.Order{Scope: store.Scope{Cluster: demo.Name}, Prepare: true}
 	order.Window.Since = historyStart
 	return &site.Stored{
-		Stored: &history.Stored{Store: opened, Clusters: []string{demo.Name}}, Orders: []history.Order{order},
+		Stored: &history.Stored{Store: opened, Clusters: []string{demo.Name}, Known: demoCluster().Facts(t.Context())},
+		Orders: []history.Order{order},
 		Syncer: history.Syncer{Store: opened, Slurm: demoCluster(), Now: demoNow, Caller: "root"},
 	}
 }
