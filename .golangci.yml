@@ -17,65 +17,55 @@ linters:
       # Data flows one way: model, analysis, sources, use cases, presentation, wiring. See docs/architecture.md.
       rules:
         one-place-runs-programs:
-          files: ["**/internal/**", "!$test", "!**/internal/slurm/exec.go"]
+          files: ["**/internal/**", "!$test", "!**/internal/source/slurm/exec.go"]
           deny:
             - {pkg: os/exec, desc: run programs through slurm.Runner}
             - {pkg: os/user, desc: a static build misses LDAP accounts}
         model:
-          files: ["**/internal/{units,job,cluster,hostlist}/**", "!$test"]
+          files: ["**/internal/model/**", "!$test"]
           list-mode: lax
+          allow: [&model github.com/sfit-hpc/sfit/internal/model]
           deny: &pure
-            - {pkg: github.com/sfit-hpc/sfit/, desc: a layer imports only the layers before it}
+            - &later {pkg: github.com/sfit-hpc/sfit/, desc: a layer imports only the layers before it}
             - {pkg: os$, desc: no I/O before the sources}
             - {pkg: net, desc: no I/O before the sources}
-          allow:
-            - &units github.com/sfit-hpc/sfit/internal/units
-            - &job github.com/sfit-hpc/sfit/internal/job
-            - &cluster github.com/sfit-hpc/sfit/internal/cluster
-            - &hostlist github.com/sfit-hpc/sfit/internal/hostlist
         analysis:
-          files: ["**/internal/{findings,review,advice,scaling,queue,quota,share,usage,access}/**", "!$test"]
+          files: ["**/internal/analysis/**", "!$test"]
           list-mode: lax
+          allow: [*model, &analysis github.com/sfit-hpc/sfit/internal/analysis]
           deny: *pure
+        source:
+          files: ["**/internal/source/**", "!$test"]
+          list-mode: lax
           allow:
-            - *units
-            - *job
-            - *cluster
-            - *hostlist
-            - github.com/sfit-hpc/sfit/internal/findings
-            - github.com/sfit-hpc/sfit/internal/review
-            - github.com/sfit-hpc/sfit/internal/advice
-            - github.com/sfit-hpc/sfit/internal/scaling
-            - github.com/sfit-hpc/sfit/internal/queue
-            - github.com/sfit-hpc/sfit/internal/quota
-            - github.com/sfit-hpc/sfit/internal/share
-            - github.com/sfit-hpc/sfit/internal/usage
-        sources:
-          files: ["**/internal/{sacct,slurm,ctldlog,script,store,demo}/**", "!$test"]
-          deny:
-            - {pkg: github.com/sfit-hpc/sfit/internal/history, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/live, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/admin, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/notify, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/scheduler, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/report, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/browse, desc: a use case}
-            - {pkg: github.com/sfit-hpc/sfit/internal/doctor, desc: a use case}
-        before-presentation:
-          files: ["**/internal/**", "!**/internal/{screen,field,render,tui,web,mail,export,config,cli}/**", "!$test"]
-          deny:
-            - {pkg: github.com/sfit-hpc/sfit/internal/screen, desc: presentation}
-            - {pkg: github.com/sfit-hpc/sfit/internal/field, desc: presentation}
-            - {pkg: github.com/sfit-hpc/sfit/internal/render, desc: presentation}
-            - {pkg: github.com/sfit-hpc/sfit/internal/tui, desc: presentation}
-            - {pkg: github.com/sfit-hpc/sfit/internal/web, desc: presentation}
-            - {pkg: github.com/sfit-hpc/sfit/internal/mail, desc: presentation}
-            - {pkg: github.com/sfit-hpc/sfit/internal/export, desc: presentation}
-        before-wiring:
-          files: ["**/internal/**", "!**/internal/{config,cli}/**", "!$test"]
-          deny:
-            - {pkg: github.com/sfit-hpc/sfit/internal/config, desc: wiring}
-            - {pkg: github.com/sfit-hpc/sfit/internal/cli, desc: wiring}
+            - *model
+            - &source github.com/sfit-hpc/sfit/internal/source
+            - github.com/sfit-hpc/sfit/internal/analysis/usage # the sums that the store holds
+          deny: [*later]
+        app:
+          files: ["**/internal/app/**", "!$test"]
+          list-mode: lax
+          allow: [*model, *analysis, *source, &app github.com/sfit-hpc/sfit/internal/app]
+          deny: [*later]
+        view:
+          files: ["**/internal/view/**", "!$test"]
+          list-mode: lax
+          allow:
+            - *model
+            - *analysis
+            - *source
+            - *app
+            - github.com/sfit-hpc/sfit/internal/view
+            # What a view makes, but nothing that draws it.
+            - github.com/sfit-hpc/sfit/internal/output/doc
+            - github.com/sfit-hpc/sfit/internal/output/field
+            - github.com/sfit-hpc/sfit/internal/output/export
+          deny: [*later]
+        output:
+          files: ["**/internal/output/**", "!$test"]
+          list-mode: lax
+          allow: [*model, github.com/sfit-hpc/sfit/internal/output]
+          deny: [*later]
   exclusions:
     rules:
       # Its first result is the error that was found, not one to handle.

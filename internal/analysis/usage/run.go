@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
@@ -61,3 +62,6 @@ func (r *run) upTo(whole, moment int64) int64 {
 	part, _ := bits.Div64(high, low, uint64(r.end-r.start))
 	return int64(part)
 }
+
+// WorkloadOf names the work that a job belongs to, as advice does. Stored summaries hold these names: see Format.
+func WorkloadOf(j *job.Job) string { return advice.WorkloadOf(j).Name }

@@ -64,3 +64,10 @@ func (n *Notes) AddProblems(input string, report *sacct.Report) {
 	list(report.Unreadable, "row", "the figures leave that out")
 	list(report.Unclear, "value", "sfit takes that as unknown")
 }
+
+// Peek returns the notes so far, and keeps them.
+func (n *Notes) Peek() []string {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return slices.Clone(n.lines)
+}

@@ -148,3 +148,9 @@ func (f *Facts) MayMeasureGPUs() bool {
 
 // Hides reports whether PrivateData hides other people's records of a kind, such as "jobs" or "usage".
 func (f *Facts) Hides(kind string) bool { return f.HasFlag("PrivateData", kind) }
+
+// Size returns a cluster-wide memory setting such as DefMemPerCPU, which holds where a partition has none of its own.
+func (f *Facts) Size(key string) units.Maybe[units.Bytes] {
+	size, err := units.ParseBytes(f.Setting(key), units.MiB)
+	return units.KnownIf(size, err == nil && size > 0)
+}

@@ -141,8 +141,6 @@ func (v Value) IsKnown() bool { return v.kind != unknown }
 // IsNumber reports whether the value is aligned on the right.
 func (v Value) IsNumber() bool { return v.kind >= count }
 
-// Style returns the value's colour.
-func (v Value) Style() doc.Tone { return v.style }
 
 // String writes the value for people. Users' text in it is not yet escaped.
 func (v Value) String() string {
@@ -205,4 +203,31 @@ func (v Value) exported() string {
 // compare orders known values.
 func (v Value) compare(other Value) int {
 	return cmp.Or(cmp.Compare(v.number, other.number), strings.Compare(v.text, other.text))
+}
+
+// Float returns a number in the unit that its name ends in, or a time in seconds since 1970.
+func (v Value) Float() float64 { return v.number }
+
+
+// Exported writes the value for programs, as CSV does but with nothing escaped.
+func (v Value) Exported() string { return strings.ToValidUTF8(v.exported(), "\uFFFD") }
+
+// AppendJSONLine appends one object on a line of its own. A list or an object in it is written as CSV would have it.
+func AppendJSONLine(out []byte, members []Member) []byte {
+	out = append(out, '{')
+	for i, member := range members {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(appendString(out, member.Name), ':')
+		switch v := member.Value; {
+		case v.kind == unknown:
+			out = append(out, "null"...)
+		case v.kind == boolean || v.IsNumber():
+			out = append(out, v.exported()...)
+		default:
+			out = appendString(out, v.exported())
+		}
+	}
+	return append(out, "}\n"...)
 }

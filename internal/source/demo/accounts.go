@@ -33,3 +33,8 @@ func (*Cluster) associations(call call, out *strings.Builder) error {
 	}
 	return nil
 }
+
+func init() {
+	programs["sacctmgr show users"] = printing(
+		"ana|None|\nbruno|None|bio\ngoran|None|astro,matter,physics\nroot|Administrator|\n")
+}

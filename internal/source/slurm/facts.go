@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"golang.org/x/sync/errgroup"
 )
 
 // FactsText is the cluster's description as Slurm printed it, which is also the form in which it is cached.
@@ -49,4 +48,11 @@ func (t FactsText) Facts() cluster.Facts {
 	facts := cluster.Facts{Config: parseConfig(t.Config), Partitions: parsePartitions(t.Partitions)}
 	addNodeShapes(facts.Partitions, t.Nodes)
 	return facts
+}
+
+// AccountingFacts returns slurmdbd's own settings, which govern sacct and sreport: PrivateData and MaxQueryTimeRange.
+func (c *Client) AccountingFacts(ctx context.Context) (cluster.Facts, error) {
+	answer, err := c.Ask(ctx, Command{Name: "sacctmgr", Args: []string{"show", "config"}})
+	// The client's settings come first, so slurmdbd's replace those of the same name.
+	return cluster.Facts{Config: parseConfig(withoutSecrets(answer.Stdout))}, err
 }
