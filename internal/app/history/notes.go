@@ -75,3 +75,10 @@ func (n *Notes) AddProblems(input string, report *sacct.Report) {
 	list(report.Impossible, "values that cannot be true were set aside in %s:", "job", report.LostHours)
 	list(report.Overruns, "%s ended far past the time limit, so the hours may be too high:", "job", false)
 }
+
+// Peek returns the notes so far, and keeps them.
+func (n *Notes) Peek() []string {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return slices.Clone(n.lines)
+}
