@@ -16,6 +16,8 @@ import (
 type Listing struct {
 	job.Filter
 	Workload string
+	// Besides is a user whose jobs are listed in any account.
+	Besides string
 	// Before, if it is set, leaves out the jobs that had not ended by then.
 	Before time.Time
 	// A server stops after Most jobs were found, or MostRead records were looked at.
@@ -32,6 +34,9 @@ type List struct {
 
 // List returns the jobs of a filter that has been narrowed.
 func (s *Source) List(ctx context.Context, l Listing) (List, error) {
+	if l.Besides != "" {
+		return s.listWithOwn(ctx, l)
+	}
 	if s.Newest != nil {
 		return s.listNewest(ctx, l)
 	}
@@ -79,10 +84,30 @@ func (s *Source) listNewest(ctx context.Context, l Listing) (list List, _ error)
 	}
 	slices.Reverse(records)
 	list.Jobs = slices.DeleteFunc(job.MergeAttempts(records), func(j *job.Job) bool { return !l.Matches(j) })
-	slices.SortFunc(list.Jobs, func(a, b *job.Job) int {
-		return cmp.Or(a.FirstSubmit().Compare(b.FirstSubmit()), a.ID.Compare(b.ID))
-	})
+	slices.SortFunc(list.Jobs, bySubmission)
 	return list, nil
+}
+
+func bySubmission(a, b *job.Job) int {
+	return cmp.Or(a.FirstSubmit().Compare(b.FirstSubmit()), a.ID.Compare(b.ID))
+}
+
+// listWithOwn joins two lists, since each of them has an index in the store. The later cut holds for both.
+func (s *Source) listWithOwn(ctx context.Context, group Listing) (List, error) {
+	own := group
+	own.Users, own.Accounts, own.Besides, group.Besides = []string{group.Besides}, nil, "", ""
+	list, err := s.List(ctx, group)
+	if err != nil {
+		return list, err
+	}
+	more, err := s.List(ctx, own)
+	list.Jobs = append(list.Jobs, slices.DeleteFunc(more.Jobs, group.MatchesOwner)...)
+	if more.Older.After(list.Older) {
+		list.Older = more.Older
+	}
+	list.Jobs = slices.DeleteFunc(list.Jobs, func(j *job.Job) bool { return EndOf(j) < list.Older.Unix() })
+	slices.SortFunc(list.Jobs, bySubmission)
+	return list, err
 }
 
 // EndOf orders records by their end. One that is unfinished comes after all others.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,9 @@ type Scope struct {
 	job.Filter
 	// NamedAccounts are those that were asked for, without the ones under them.
 	NamedAccounts []string
-	Origin        Origin
+	// Besides, in a list, is a coordinator whose own jobs in other accounts are added.
+	Besides string
+	Origin  Origin
 }
 
 // Select turns a selection into a filter of past jobs, narrowed to what the viewer may see.
@@ -99,12 +102,8 @@ func (s *Session) scopeOf(ctx context.Context, asked Selection, otherwise Defaul
 	if !s.Can(AskSlurm) && s.Origin.Cluster != "" {
 		scope.Clusters, scope.Origin.Cluster = strings.Split(s.Origin.Cluster, ","), ""
 	}
-	for _, word := range asked.States {
-		state, err := job.ParseState(word)
-		if err != nil {
-			return scope, BadOptionf("state", "%w", err)
-		}
-		scope.States = append(scope.States, state)
+	if scope.States, err = ParseStates(asked.States); err != nil {
+		return scope, err
 	}
 	if scope.Window, err = s.Window(asked.When, otherwise); err != nil {
 		return scope, err
@@ -118,6 +117,18 @@ func (s *Session) scopeOf(ctx context.Context, asked Selection, otherwise Defaul
 		return scope, err
 	}
 	return scope, nil
+}
+
+// ParseStates reads the words of a --state option.
+func ParseStates(words []string) (states []job.State, _ error) {
+	for _, word := range words {
+		state, err := job.ParseState(word)
+		if err != nil {
+			return nil, BadOptionf("state", "%w", err)
+		}
+		states = append(states, state)
+	}
+	return states, nil
 }
 
 // AsSlurmKeeps returns the names of accounts or QOS in lower case. A file may have them in any.
@@ -142,4 +153,11 @@ func (s *Session) WithSubAccounts(ctx context.Context, accounts []string) []stri
 	return slices.DeleteFunc(s.AccountTree(ctx).WithDescendants(accounts), func(account string) bool {
 		return !slices.Contains(accounts, account) && !s.Viewer.Sees("", account)
 	})
+}
+
+// VisibleAccountTree leaves out the parents of whose jobs the viewer may see only a part.
+func (s *Session) VisibleAccountTree(ctx context.Context) cluster.AccountTree {
+	tree := maps.Clone(s.AccountTree(ctx))
+	maps.DeleteFunc(tree, func(_, parent string) bool { return !s.Viewer.Sees("", parent) })
+	return tree
 }

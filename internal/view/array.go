@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
@@ -46,12 +47,24 @@ func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
 }
 
 func tasksSection(a *review.Array, options ReportOptions) doc.Section {
-	lines := review.Lines(a.Tasks, a.Facts)
+	chosen := job.Filter{States: options.States}
+	tasks := slices.DeleteFunc(slices.Clone(a.Tasks), func(j *job.Job) bool { return !chosen.MatchesState(j) })
+	lines := review.Lines(tasks, a.Facts)
 	JobFields.Sort(lines, options.Sort) //nolint:errcheck // Reports has checked the names
 	columns := JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list")
-	table := minor(columns, "cpu_time", "peak", "mem_eff").Of(lines)
+	table := minor(columns, "cpu_time", "cpu_eff", "peak", "mem_eff").Of(lines)
 	table.IsMain = true
-	return doc.Section{Topic: "Tasks", IsExtra: !options.Tasks, Blocks: blocks(table)}
+	section := doc.Section{Topic: "Tasks", IsExtra: !options.Tasks, Blocks: blocks(table)}
+	if len(tasks) == 0 {
+		section.Blocks = blocks(doc.Text("No task is in that state."))
+	}
+	if states := a.Totals.StatesInOrder(); len(states) > 1 || len(options.States) > 0 {
+		section.Links = link("All", "?state=")
+		for _, state := range states {
+			section.Links = append(section.Links, link(Capital(stateWord(state)), doc.Address("?state="+string(state)))...)
+		}
+	}
+	return section
 }
 
 // Coverage says which of an array's tasks its figures rest on, unless that is all that have run.

@@ -26,8 +26,10 @@ func Overview(o *browse.Overview) Forms {
 		title = "Account " + o.Asked.Accounts[0]
 	}
 	return reported(o.Answer, title, Forms{Remarks: UsageRemarks(c.Total.Tally, c.Untimed)}, func() []doc.Section {
-		if c.Total.Jobs() == 0 {
-			nothing := doc.Text("No job ran in this period. Try a longer one.")
+		if c.Total.Jobs() == 0 && o.IsUnknownAccount {
+			return saying("The account " + o.Asked.Accounts[0] + " is unknown to this cluster: check the spelling.")
+		} else if c.Total.Jobs() == 0 {
+			nothing := doc.Text(nothingFits(o.Scope))
 			return []doc.Section{{Links: link("Jobs that wait", "jobs"), Blocks: blocks(nothing)}}
 		}
 		return slices.Concat(

@@ -55,7 +55,7 @@ func Consumers(answer report.Answer[*report.Consumers], layout Layout, top units
 			besideSreport(answer.Caveats, c.Total.WasSuspended())),
 	}, func() []doc.Section {
 		if len(rows) == 0 {
-			return saying("No job ran.")
+			return append(saying("No job ran."), whyNothing(answer.Scope))
 		}
 		section := ranking("Hours held, and how much of them was used", kept, columns)
 		section.Blocks[0].(*doc.Table).IsMain = true

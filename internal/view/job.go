@@ -18,6 +18,8 @@ type ReportOptions struct {
 	Steps, Tasks bool
 	// Sort orders the tasks.
 	Sort []string
+	// States, if there are any, chooses the tasks in the table.
+	States []job.State
 }
 
 // Reports shows jobs, arrays and heterogeneous jobs.

@@ -44,6 +44,10 @@ func Jobs(list *jobs.List, layout Layout) (Forms, error) {
 				section.Blocks = append(section.Blocks, doc.Text(fmt.Sprintf(
 					"The list, its order and its total stop at the jobs that ended at %s.", units.FormatTime(list.Older))))
 			}
+			if len(lines) == 0 && list.Older.IsZero() {
+				d.Add(section, whyNothing(list.Scope))
+				return d
+			}
 			d.Add(section, doc.Section{IsExtra: true, Blocks: blocks(doc.Aside("Here a job that overlaps the period counts whole.",
 				"The overview and the reports count only its part within the period."))})
 			return d

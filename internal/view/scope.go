@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -14,11 +15,13 @@ import (
 
 // Scope names whose jobs were selected, when, and from where: "of ana, in partition gpu, since 2026-03-11 14:00".
 func Scope(scope app.Scope) string {
+	whose := "of " + cmp.Or(strings.Join(scope.Users, ", "), "all users")
+	return doc.Words(", ", whose, strings.Join(filters(scope), ", "), window(scope.Window), Origin(scope.Origin))
+}
+
+// filters names what narrows a scope, besides its users and its time.
+func filters(scope app.Scope) (parts []string) {
 	const mostNamed = 4
-	parts := []string{"of all users"}
-	if len(scope.Users) > 0 {
-		parts[0] = "of " + strings.Join(scope.Users, ", ")
-	}
 	add := func(what string, names []string) {
 		if len(names) > 0 {
 			parts = append(parts, what+" "+strings.Join(names, " or "))
@@ -31,6 +34,9 @@ func Scope(scope app.Scope) string {
 		accounts = append(accounts[:mostNamed:mostNamed], fmt.Sprint(more, " others"))
 	}
 	add("in account", accounts)
+	if scope.Besides != "" {
+		parts = append(parts, "or your own in any account")
+	}
 	add("in partition", scope.Partitions)
 	add("with QOS", scope.QOSs)
 	add("on cluster", scope.Clusters)
@@ -42,7 +48,7 @@ func Scope(scope app.Scope) string {
 	if pattern := scope.Name.String(); pattern != "" {
 		parts = append(parts, "named "+pattern)
 	}
-	return doc.Words(", ", append(parts, window(scope.Window), Origin(scope.Origin))...)
+	return parts
 }
 
 // Origin names a source, unless it is the local cluster.

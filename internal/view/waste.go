@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -104,5 +105,10 @@ func wasteSections(w *report.Waste) []doc.Section {
 	if len(w.Workloads) < w.WorkloadCount && w.Top < more {
 		section.Links = link("Show more", doc.Address(fmt.Sprint("waste?top=", more, "&rank=", w.Rank)))
 	}
-	return []doc.Section{{Topic: "Who left most unused", Blocks: blocks(owners)}, section}
+	who := doc.Section{Topic: "Who left most unused", Blocks: blocks(owners, doc.Aside(firstOf(len(w.Owners), w.OwnerCount)))}
+	if len(w.Owners) < w.OwnerCount {
+		by := strings.Join(fieldNames(KeyFields(report.Grouping{By: w.By}, consumerKey)), ",")
+		who.Links = link("List all", doc.Address("users?by="+by+"&sort=-"+ranked))
+	}
+	return []doc.Section{who, section}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -78,6 +79,7 @@ func TestEveryPageFitsWideAndNarrow(t *testing.T) {
 		"overview": "/", "year": "/?period=12m", "accounts": "/accounts", "account": "/accounts/life", "users": "/users", "user": "/users/ana",
 		"workload": "/workload?user=ana&workload=align", "jobs": "/jobs", "job": "/jobs/48120", "running": "/jobs/48131", "array": "/jobs/48050",
 		"waste": "/waste", "waits": "/waits", "quotas": "/quotas", "search": "/search?q=an", "empty": "/users/nobody",
+		"sizes": "/sizes", "utilization": "/utilization", "waiting": "/jobs/48140",
 	} {
 		b.open(site.Base + path)
 		b.inspect(name)
@@ -146,4 +148,45 @@ func TestANameWithHTMLStaysText(t *testing.T) {
 	lab.Capture(t, alone(t, "7", "--from", saved, "--html", page))
 	b.open("file://" + page)
 	b.expectMarkupAsText()
+}
+
+func TestALongNamePushesNoColumnOutOfView(t *testing.T) {
+	t.Parallel()
+	const times = "|2026-03-01T10:00:00|2026-03-01T10:00:00|2026-03-01T11:00:00|01:00:00|8000000|01:00:00|"
+	saved := filepath.Join(t.TempDir(), "saved.txt")
+	check(t, os.WriteFile(saved, []byte("JobID|User|Account|State|ExitCode|Submit|Start|End|Elapsed|AllocCPUS|TotalCPU|JobName\n"+
+		"7_1|eve|bio|FAILED|42:0"+times+"a\n7_2|eve|bio|COMPLETED|0:0"+times+"a\n"+
+		"8|eve|bio|COMPLETED|0:0"+times+strings.Repeat("long", 60)+"\n"), 0o600))
+	site, b := serve(t, alone(t, "serve", "--from", saved)), newBrowser(t)
+	b.open(site.Entry)
+	b.follow("Jobs")
+	b.inspect("long-name")
+
+	b.open(site.Base + "/jobs/7")
+	b.do(chromedp.EmulateViewport(375, 800))
+	b.follow("Failed")
+	b.expect("7_1\tFAILED\t42", "!7_2\t")
+
+	b.open(site.Base + "/users")
+	b.do(chromedp.EmulateViewport(680, 800))
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	check(t, err)
+	const lines = `(() => { const range = document.createRange(), text = document.querySelector(".figure").firstChild;
+		range.setStart(text, 0); range.setEnd(text, text.data.match(/^[\d,.]+/)[0].length);
+		return range.getClientRects().length })()`
+	if count := value[int](b, lines); count != 1 {
+		t.Errorf("a printed total takes %d lines", count)
+	}
+}
+
+func TestCopiedResets(t *testing.T) {
+	t.Parallel()
+	site, b := serve(t, alone(t, "serve", "--demo")), newBrowser(t)
+	b.open(site.Entry)
+	b.open(site.Base + "/jobs/48120")
+	// A headless browser may refuse the real clipboard. Each label that the button gets is noted.
+	b.do(chromedp.Evaluate[chromedp.Void](`navigator.clipboard.writeText = async () => {}; var labels = "";
+		var copy = document.querySelector(".paste button");
+		new MutationObserver(() => { labels += copy.textContent + " " }).observe(copy, {childList: true}); copy.click()`))
+	lab.Eventually(t, "the button says Copy again", func() bool { return value[string](b, "labels") == "Copied Copy " })
 }

@@ -54,9 +54,11 @@ func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
 	return filter, nil
 }
 
-// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see. Payers are a budget's accounts.
+// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see, or the quota is of a
+// QOS that binds their group. Payers are a budget's accounts.
 func (v Viewer) SeesQuota(q *quota.Quota, payers []string) bool {
-	return v.Sees(q.User, q.Account) || len(payers) > 0 && v.coordinatesAll(payers)
+	return v.Sees(q.User, q.Account) || len(payers) > 0 && v.coordinatesAll(payers) ||
+		slices.ContainsFunc(q.Binds, v.coordinates)
 }
 
 // SeesOthers reports whether the viewer may see anyone else's jobs.

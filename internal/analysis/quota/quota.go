@@ -36,6 +36,8 @@ type Quota struct {
 	Factor float64
 	// ExceptQOS lists the user's QOS that set the same limit, or scale it, so that this figure does not hold there.
 	ExceptQOS []string
+	// Binds is set on a limit of a whole QOS: those of the viewer's accounts whose jobs may be in it.
+	Binds []string
 	// LimitFactor, unless it is zero, has made Limit from Unscaled.
 	LimitFactor float64
 	Unscaled    limits.Amount

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -18,7 +16,9 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/jobs"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"golang.org/x/sync/errgroup"
 )
 
 // Overview is of a cluster, an account or a user.
@@ -26,6 +26,8 @@ type Overview struct {
 	Asked app.Selection
 	report.Answer[report.Trend]
 	Rankings *report.Rankings
+	// IsUnknownAccount is told only to those who may see every account.
+	IsUnknownAccount bool
 	// Advised is only for one user's jobs, and Limits is nil where there are none to ask for.
 	Advised advise.Answer
 	Limits  *scheduler.Limits
@@ -38,6 +40,11 @@ func OverviewOf(ctx context.Context, s *app.Session, request report.Request) (*O
 		return nil, err
 	}
 	o := &Overview{Asked: request.Selection}
+	if len(scope.NamedAccounts) == 1 && s.Viewer.IsOperator && s.Can(app.AskSlurm) {
+		tree, account := s.AccountTree(ctx), scope.NamedAccounts[0]
+		_, isListed := tree[account]
+		o.IsUnknownAccount = len(tree) > 0 && !isListed && account != cluster.RootAccount
+	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
 		o.Answer, err = report.TrendOf(ctx, s, request)
@@ -115,7 +122,7 @@ func SearchFor(ctx context.Context, s *app.Session, request report.Request, text
 			return search, err
 		}
 	}
-	all, err := report.RankingsOf(ctx, s, request)
+	all, err := searchable(ctx, s, request)
 	if err != nil {
 		return nil, err
 	}
@@ -133,4 +140,29 @@ func SearchFor(ctx context.Context, s *app.Session, request report.Request, text
 		Workloads: among(*all.Figures.Workloads, func(c *report.Consumer) string { return c.Workload }),
 	}
 	return search, nil
+}
+
+// searchable ranks all that has a page: parent accounts too, and a coordinator's own work in other accounts.
+func searchable(ctx context.Context, s *app.Session, request report.Request) (report.Answer[*report.Rankings], error) {
+	all, err := report.RankingsOf(ctx, s, request)
+	if err != nil {
+		return all, err
+	}
+	found := *all.Figures
+	found.Accounts, all.Figures = found.Accounts.WithParents(s.VisibleAccountTree(ctx)), &found
+	if s.Viewer.IsOperator || len(s.Viewer.Coordinates) == 0 || request.NamesOwners() {
+		return all, nil
+	}
+	request.Users = []string{s.Viewer.Login}
+	own, err := report.RankingsOf(ctx, s, request)
+	if err != nil {
+		return all, err
+	}
+	withOwn := func(group report.Consumers, own *report.Consumers) *report.Consumers {
+		isOwn := func(c *report.Consumer) bool { return c.User == s.Viewer.Login }
+		group.Rows = slices.Concat(own.Rows, slices.DeleteFunc(slices.Clone(group.Rows), isOwn))
+		return &group
+	}
+	found.Users, found.Workloads = withOwn(*found.Users, own.Figures.Users), withOwn(*found.Workloads, own.Figures.Workloads)
+	return all, nil
 }

@@ -3,6 +3,7 @@ package jobs
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
@@ -50,13 +51,18 @@ func ListOf(ctx context.Context, s *app.Session, request ListRequest) (*List, er
 	if err != nil {
 		return nil, err
 	}
+	isNarrowed := len(scope.NamedAccounts) == 0 && len(scope.Accounts) > 0
+	if isNarrowed && (len(scope.Users) == 0 || slices.Contains(scope.Users, s.Viewer.Login)) {
+		scope.Besides = s.Viewer.Login
+	}
 	list := &List{Scope: scope}
 	if request.Before > 0 {
 		list.Before = time.Unix(request.Before, 0)
 	}
 	done := s.Working("Reading jobs")
 	list.List, err = s.List(ctx, app.Listing{
-		Filter: scope.Filter, Workload: request.Workload, Before: list.Before, Most: s.Bounds.Jobs, MostRead: s.Bounds.Records,
+		Filter: scope.Filter, Workload: request.Workload, Besides: scope.Besides, Before: list.Before,
+		Most: s.Bounds.Jobs, MostRead: s.Bounds.Records,
 	})
 	done()
 	if err != nil {

@@ -51,3 +51,14 @@ func inTreeOrder(rows []*Consumer, tree cluster.AccountTree) []*Consumer {
 	visit(tops)
 	return ordered
 }
+
+// WithParents returns a ranking of accounts in which each has the jobs of those under it too.
+func (c *Consumers) WithParents(tree cluster.AccountTree) *Consumers {
+	rows := make([]*usage.Tally, len(c.Rows))
+	for i, row := range c.Rows {
+		rows[i] = row.Tally
+	}
+	whole := &Consumers{Grouping: c.Grouping, Total: c.Total, Untimed: c.Untimed}
+	whole.addRows(rollUp(rows, tree), nil)
+	return whole
+}

@@ -27,6 +27,9 @@ type QuotaRequest struct {
 	Warn units.Maybe[units.Ratio]
 	// Quick reads no job history, which is the slow part. There is then no pace, no date, and no budget.
 	Quick bool
+
+	// coordinated has the accounts of a viewer who is no operator.
+	coordinated []string
 }
 
 // Limits are quotas with their use: first those that are spent, the fullest first, and then the others.
@@ -76,7 +79,12 @@ func (r *QuotaRequest) complete(s *app.Session) (err error) {
 		return app.BadOptionf("warn", "give a share above 0 and up to 100%%, such as 80%%")
 	}
 	if s.Bounds.AreSet() && r.User != "" && r.User != s.Viewer.Login {
-		return app.BadOptionf("user", "only your own limits are shown here; use `sfit quota --user`")
+		if !s.Bounds.MayCut {
+			return app.BadOptionf("user", "only your own limits are shown here; use `sfit quota --user`")
+		}
+		// The menu keeps a user from page to page.
+		s.Notes.Add("Of users' limits only your own are shown here. For " + r.User + "'s, use `sfit quota --user`.")
+		r.User = ""
 	}
 	tidy := func(names []string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(s.AsSlurmKeeps(names))))
@@ -84,6 +92,7 @@ func (r *QuotaRequest) complete(s *app.Session) (err error) {
 	r.Accounts, r.QOSs = tidy(r.Accounts), tidy(r.QOSs)
 	r.All = r.All && len(r.Accounts)+len(r.QOSs) == 0 && r.User == ""
 	if !s.Viewer.IsOperator {
+		r.coordinated = s.Viewer.Coordinates
 		r.Accounts = slices.DeleteFunc(r.Accounts, func(account string) bool { return !s.Viewer.Sees("", account) })
 		if r.All {
 			r.All, r.Accounts = false, s.Viewer.Coordinates

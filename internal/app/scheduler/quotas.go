@@ -46,6 +46,10 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 	if err != nil {
 		return nil, err
 	}
+	if len(query.coordinated) > 0 && query.User == "" && len(query.QOSs) == 0 {
+		quotas = append(quotas, rules.OfQOSUsedBy(query.Accounts)...)
+	}
+	rules.MarkBinding(quotas, query.coordinated)
 	now := r.now()
 	if !query.Quick {
 		quotas = r.measure(ctx, rules, &facts, quotas, accounts, now)

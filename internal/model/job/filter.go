@@ -18,12 +18,12 @@ type Filter struct {
 
 // Matches reports whether the job is selected: by its last attempt, and by any attempt's time.
 func (f *Filter) Matches(j *Job) bool {
-	return f.MatchesOwner(j) && f.matchesState(j) &&
+	return f.MatchesOwner(j) && f.MatchesState(j) &&
 		(j.Overlaps(f.Window) || slices.ContainsFunc(j.Earlier, func(e *Job) bool { return e.Overlaps(f.Window) }))
 }
 
-// matchesState takes any kill for memory as OUT_OF_MEMORY too, since Slurm gives many of those another state.
-func (f *Filter) matchesState(j *Job) bool {
+// MatchesState takes any kill for memory as OUT_OF_MEMORY too, since Slurm gives many of those another state.
+func (f *Filter) MatchesState(j *Job) bool {
 	return len(f.States) == 0 || slices.Contains(f.States, j.State) ||
 		slices.Contains(f.States, OutOfMemory) && j.RanOutOfMemory()
 }

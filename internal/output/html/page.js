@@ -35,7 +35,10 @@ for (const paste of navigator.clipboard ? document.querySelectorAll(".paste") : 
   const text = paste.textContent, button = paste.appendChild(document.createElement("button"));
   button.textContent = "Copy";
   button.addEventListener("click", () => navigator.clipboard.writeText(text).then(
-    () => { button.textContent = "Copied"; },
+    () => {
+      button.textContent = "Copied";
+      setTimeout(() => { button.textContent = "Copy"; }, 2000);
+    },
     () => getSelection().selectAllChildren(paste.firstChild)));
 }
 

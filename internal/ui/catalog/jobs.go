@@ -30,6 +30,11 @@ a component (123+1), or an output file's name (slurm-123.out).`,
 		f.BoolVar(&options.Steps, "steps", false, "list each step")
 		f.BoolVar(&options.Tasks, "tasks", false, "list each task of an array")
 		f.StringSliceVar(&options.Sort, "sort", nil, "sort the tasks by the `columns` of sfit jobs")
+		states := f.StringSlice("state", nil, "show only an array's tasks in these `states` in its table")
+		f.checks = append(f.checks, func() (err error) {
+			options.States, err = app.ParseStates(*states)
+			return err
+		})
 		waits := f.Local.Bool("wait", false, "wait until the jobs have ended")
 		reruns := f.Local.Bool("rerun", false, "print only the failed tasks, for sbatch --array")
 		Exclusive(f.Local, "rerun", "json", "csv", "html")

@@ -51,16 +51,17 @@ func (r *request) page(d *doc.Document, api string) *html.Page {
 }
 
 func (r *request) menu() (links []html.Link) {
-	add := func(text, path string) {
-		links = append(links, html.Link{Text: text, URL: r.url(doc.Address("./"+path), false), IsCurrent: path == r.here()})
+	add := func(text, path string, keepsFilters bool) {
+		address := r.url(doc.Address("./"+path), keepsFilters)
+		links = append(links, html.Link{Text: text, URL: address, IsCurrent: path == r.here()})
 	}
 	for _, q := range catalog.All() {
 		if q.Menu != "" && (q.ShowsTo == nil || q.ShowsTo(r.session)) {
-			add(q.Menu, strings.TrimSuffix(q.Pages[0][1:], "{$}"))
+			add(q.Menu, strings.TrimSuffix(q.Pages[0][1:], "{$}"), true)
 		}
 	}
 	if viewer := r.session.Viewer; viewer.Login != "" && viewer.SeesOthers() {
-		add("My jobs", "users/"+url.PathEscape(viewer.Login))
+		add("My jobs", "users/"+url.PathEscape(viewer.Login), false)
 	}
 	return links
 }

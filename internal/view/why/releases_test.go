@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/view/now"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
