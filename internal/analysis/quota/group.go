@@ -14,9 +14,9 @@ func (r *Rules) accountsUsing(qos string, accounts []string) (using []string) {
 
 // OfQOSUsedBy returns the limits of each QOS that the jobs of some accounts may be in.
 func (r *Rules) OfQOSUsedBy(accounts []string) (quotas []Quota) {
-	for i := range r.QOS {
-		if using := r.accountsUsing(r.QOS[i].Name, accounts); len(using) > 0 {
-			quotas = append(quotas, r.ofQOS(&r.QOS[i], "", using)...)
+	for _, qos := range r.QOS {
+		if using := r.accountsUsing(qos.Name, accounts); len(using) > 0 {
+			quotas = append(quotas, r.ofQOS(qos, "", using)...)
 		}
 	}
 	return quotas
