@@ -28,7 +28,7 @@ const queueFields = `JobArrayID JobID UserName Account Partition QOS Reservation
 	tres-alloc tres-per-node tres-per-job tres-per-task tres-per-socket cpus-per-tres mem-per-tres NumCPUs NumNodes
 	NumTasks cpus-per-task MinCPUs MinMemory MaxNodes OverSubscribe NodeList SchedNodes BatchHost BatchFlag Dependency
 	Licenses Feature ReqNodes Name Comment Command WorkDir STDOUT STDERR Cluster ArrayJobID ArrayTaskID HetJobID
-	HetJobOffset Requeue RestartCnt exit_code UserID GroupName SLUID`
+	HetJobOffset Requeue RestartCnt exit_code UserID GroupName SLUID Exclusive`
 
 func TestCapture(t *testing.T) {
 	if !*isCapturing {

@@ -76,7 +76,6 @@ func (s *Situation) index() {
 func (s *Situation) inquire(e *sched.Entry, visited map[job.Number]Outlook) *Explanation {
 	x := &Explanation{PlacedEntry: *placed(e, s.places, s.Now), Now: s.Now, Cause: e.Reason.Key()}
 	x.In = s.Facts.Partition(x.Place.Or(Place{Partition: e.Partitions()[0]}).Partition)
-	x.WantsWholeNodes = e.IsExclusive && s.Facts.Version() < 2605 // from then on, squeue says "NO" of every job
 	q := &inquiry{s, x, s.Now, visited}
 	visited[e.Raw] = CannotTell
 	if e.State.IsWaiting() {

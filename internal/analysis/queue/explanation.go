@@ -19,8 +19,7 @@ type Explanation struct {
 	// Cause is the key of the reason, or of a more exact one that was found behind it.
 	Cause sched.Reason
 	// In is the partition in which the job stands best, or else its first.
-	In              cluster.Partition
-	WantsWholeNodes bool
+	In cluster.Partition
 
 	// Ahead counts the jobs before it in line, and HeldAhead those of them that a limit holds back.
 	Ahead, HeldAhead int

@@ -22,6 +22,7 @@ type reader struct {
 	history history.Source
 	notes   *history.Notes
 	now     func() time.Time
+	version func(context.Context) cluster.Version
 	// caller is the login that Slurm sees, which decides what PrivateData hides.
 	caller   string
 	budgets  []limits.Allowance
@@ -36,6 +37,7 @@ func readerOf(s *app.Session) *reader {
 	caller, _ := s.Caller() //nolint:errcheck // one with no name is taken to see the least
 	return &reader{
 		client: s.Slurm, history: s.Everyone(), notes: s.Notes, now: s.Now, caller: caller,
+		version:  s.Accounting.ClientVersion,
 		paceOver: time.Duration(s.Settings.Quota.Pace), isConfined: !s.SeesAsCaller(), lacks: s.Need(app.AskSlurm),
 	}
 }

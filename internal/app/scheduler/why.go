@@ -24,7 +24,7 @@ func (r *reader) situation(ctx context.Context) (*queue.Situation, error) {
 	s := &queue.Situation{Cluster: r.client.Cluster}
 	var queueErr, factsErr error
 	together(
-		func() { s.Queue, queueErr = r.client.Queue(ctx, slurm.QueueQuery{}) },
+		func() { s.Queue, queueErr = r.client.Queue(ctx, slurm.QueueQuery{Version: r.version(ctx)}) },
 		func() {
 			if s.Facts, factsErr = r.facts(ctx); factsErr == nil {
 				s.IsWhole = r.sight(ctx, &s.Facts, "jobs").Everything

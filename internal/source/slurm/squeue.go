@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -26,6 +27,8 @@ type QueueQuery struct {
 	Ended bool
 	// Local leaves out the other clusters of a federation, which saves a request.
 	Local bool
+	// Version is the release of squeue. Without it, no job is known to want whole nodes.
+	Version cluster.Version
 }
 
 // Queue returns the jobs that the controller holds, in no fixed order. It costs one request for the jobs.
@@ -33,6 +36,7 @@ func (c *Client) Queue(ctx context.Context, query QueueQuery) ([]*sched.Entry, e
 	// squeue escapes nothing. No job name can hold a separator that is made up for this one call.
 	token := strconv.FormatUint(uint64(rand.Uint32()), 36)
 	parser := &queueParser{separator: "\x1f" + token + "\x1f", end: []byte("\x1e" + token + "\x1e"), filter: &query.Filter}
+	parser.version = query.Version
 	command := c.command("squeue", queueArguments(&query, parser.format())...)
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout(), ErrNoAnswer)
 	defer cancel()
@@ -97,7 +101,9 @@ var queueColumns = []struct {
 	{"NumNodes", func(_ *queueParser, e *sched.Entry, cell string) { e.Nodes = queueCount(cell).Else(e.Nodes) }},
 	{"tres-per-node", func(p *queueParser, e *sched.Entry, cell string) { p.addGPUs(e, cell, e.Nodes.Or(1)) }},
 	{"tres-per-job", func(p *queueParser, e *sched.Entry, cell string) { p.addGPUs(e, cell, 1) }},
-	{"OverSubscribe", func(_ *queueParser, e *sched.Entry, cell string) { e.IsExclusive = cell == "NO" }},
+	{"OverSubscribe", func(p *queueParser, e *sched.Entry, cell string) {
+		e.IsExclusive = cell == "NODE" || cell == "NO" && p.version > 0 && p.version < printsExclusive
+	}},
 	{"NodeList", func(p *queueParser, e *sched.Entry, cell string) { e.NodeList = p.optional(cell) }},
 	{"BatchHost", func(p *queueParser, e *sched.Entry, cell string) { e.BatchHost = p.optional(cell) }},
 	{"Dependency", func(p *queueParser, e *sched.Entry, cell string) { e.Dependency = p.optional(cell) }},
@@ -107,11 +113,15 @@ var queueColumns = []struct {
 	{"Name", func(p *queueParser, e *sched.Entry, cell string) { e.Name = p.keep(cell) }},
 }
 
+// printsExclusive is the release from which OverSubscribe is "NO" for nearly every job, and Exclusive has a column.
+const printsExclusive cluster.Version = 2605
+
 // queueParser reads rows as squeue writes them, so that a long queue's text is never held whole.
 type queueParser struct {
 	separator string
 	end       []byte
 	filter    *job.Filter
+	version   cluster.Version
 
 	pending   []byte
 	entries   []*sched.Entry
@@ -125,6 +135,9 @@ func (p *queueParser) format() string {
 	names := make([]string, len(queueColumns))
 	for i, column := range queueColumns {
 		names[i] = column.name + ":0" // a width of 0 cuts nothing
+		if column.name == "OverSubscribe" && p.version >= printsExclusive {
+			names[i] = "Exclusive:0"
+		}
 	}
 	return strings.Join(names, p.separator+",") + string(p.end)
 }

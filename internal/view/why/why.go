@@ -110,7 +110,7 @@ func (t *telling) asked() string {
 		parts = append(parts, memory.String())
 	}
 	node := "node"
-	if t.WantsWholeNodes {
+	if t.IsExclusive {
 		node = "whole node"
 	}
 	text := list(parts) + " on " + units.Plural(t.Nodes.Or(1), node)
