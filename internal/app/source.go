@@ -129,7 +129,7 @@ func (s *Source) HidesJobs(ctx context.Context) bool {
 	if !s.Can(AskSlurm) || err == nil && caller == "root" {
 		return false
 	}
-	settings, err := s.Slurm.AccountingFacts(ctx)
+	settings, err := s.Slurm.AccountingPrivacy(ctx)
 	if err != nil {
 		settings = s.Accounting.Facts(ctx)
 	}

@@ -156,6 +156,10 @@ func (s site) testLog(t *testing.T) {
 	if followed.Stdout != "1\n" {
 		t.Errorf("--follow: %+v", followed)
 	}
-	s.admin(t, "root", "log --job 1", 0, "submit_batch_job: JobId=1 ", "JobId=1 done", "!JobId=2")
-	s.admin(t, "root", "log --job 1 --rotated=false", 0, "No line", "!JobId")
+	id := s.Output(t, "root", "sacct", "-anPX", "-Snow-1day", "-oJobID", "--name=survivor") // 20.11 starts at 2
+	only := s.admin(t, "root", "log --job "+id, 0, "submit_batch_job: JobId="+id+" ", "JobId="+id+" done").Stdout
+	if strings.Count(only, "JobId=") != strings.Count(only, "JobId="+id) {
+		t.Errorf("other jobs are in the log of job %s:\n%s", id, only)
+	}
+	s.admin(t, "root", "log --rotated=false --job "+id, 0, "No line", "!JobId")
 }

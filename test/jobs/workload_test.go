@@ -104,7 +104,11 @@ func TestWorkload(t *testing.T) {
 	})
 	t.Run("saved output gives the same", func(t *testing.T) {
 		const columns = "JobID,JobName,State,Start,End,Elapsed,AllocTRES,NTasks,TotalCPU,MaxRSS,TRESUsageInTot"
-		for _, how := range [][]string{{"-P", "-o", columns}, {"-p", "--delimiter=,", "-o", columns}, {"-P", "-o", "ALL"}, {"--json"}} {
+		forms := [][]string{{"-P", "-o", columns}, {"-p", "--delimiter=,", "-o", columns}, {"-P", "-o", "ALL"}}
+		if l.Release(t) >= 2108 {
+			forms = append(forms, []string{"--json"})
+		}
+		for _, how := range forms {
 			command := l.Command("ana", lab.Binary(t), append([]string{"--from", "-", "--json"}, ending...)...)
 			command.Stdin = strings.NewReader(l.Output(t, "ana", "sacct", append(how, "-a", "-D", "-j", strings.Join(ending, ","))...))
 			var saved truth.Report

@@ -178,7 +178,7 @@ func selects(program string, options map[string]string, cell func(string) string
 	id := cmp.Or(cell("JobArrayID"), cell("JobID"))
 	isNamed := has("jobs", id, firstNumber.FindString(id), cell("JobID"), cell("JobIDRaw"), cell("SLUID"))
 	if !isNamed || !has("user", cell("User"), cell("UserName")) || !has("accounts", cell("Account")) ||
-		!has("partition", cell("Partition")) || !has("qos", cell("QOS")) {
+		!has("partition", cell("Partition")) || !has("qos", cell("QOS")) || !has("state", cell("State")) {
 		return false
 	}
 	switch {

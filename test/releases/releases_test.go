@@ -198,3 +198,25 @@ func (s session) otherCommands() {
 	s.expect("admin add-admin ana --account bio --dry-run", "AdminLevel")
 	s.expect("scaling sweep -u ana", "Every run had one CPU")
 }
+
+// Slurm 26.05 shows the client's PrivateData in the place of slurmdbd's.
+func TestJobsThatOnlyAccountingHidesAreNoticed(t *testing.T) {
+	r, err := load("testdata/26.05.json.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, jobs := &slurm.Client{Runner: r}, r.Tables["sacct"]
+	for at, row := range r.Tables["squeue"] {
+		if at > 0 && row[r.Tables["squeue"].column("State")] == "RUNNING" {
+			row[r.Tables["squeue"].column("TimeUsed")] = "5:00"
+		}
+	}
+	for _, isHidden := range []bool{false, true} {
+		if isHidden {
+			r.Tables["sacct"] = jobs[:1]
+		}
+		if facts, err := client.AccountingPrivacy(t.Context()); err != nil || facts.Hides("jobs") != isHidden {
+			t.Errorf("hidden is %v, but PrivateData is %q, %v", isHidden, facts.Setting("PrivateData"), err)
+		}
+	}
+}

@@ -20,9 +20,13 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 	release := filepath.Join(l.Work, "release")
 	script := "until [ -e " + release + " ]; do sleep 0.2; done"
 	requeued, array, other := l.Submit(t, "ana", script), l.Submit(t, "ana", script, "--array=1-3%1"), l.Submit(t, "chloe",
-		"true")
+		script)
 	l.WaitState(t, requeued, "RUNNING")
 
+	// Slurm 26.05 does not tell slurmdbd's PrivateData, so there it shows once chloe's job has run for a while.
+	lab.Eventually(t, "sfit notices that jobs are hidden", func() bool {
+		return strings.Contains(sfit("report users --all -S 1d").Stderr, "PrivateData")
+	})
 	sfit("report users --all -S 1d").Expect(t, 0, "ana", "PrivateData", "!chloe")
 	if _, err := os.Stat(path); err == nil {
 		t.Error("a question about everyone made a store")

@@ -54,7 +54,7 @@ func checkCluster(ctx context.Context, client *slurm.Client) ([]Check, cluster.F
 	asking.Go(func() {
 		accountingErr = client.PingAccounting(ctx)
 		if accountingErr == nil {
-			accounting, accountingErr = client.AccountingFacts(ctx)
+			accounting, accountingErr = client.AccountingPrivacy(ctx)
 		}
 	})
 	asking.Wait()

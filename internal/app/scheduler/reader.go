@@ -66,7 +66,7 @@ func (r *reader) sight(ctx context.Context, facts *cluster.Facts, kind string) s
 
 // accountingSight is sight for the accounting database, which has a PrivateData of its own.
 func (r *reader) accountingSight(ctx context.Context, controller *cluster.Facts) slurm.Sight {
-	if facts, err := r.client.AccountingFacts(ctx); err == nil {
+	if facts, err := r.client.AccountingPrivacy(ctx); err == nil {
 		return r.sight(ctx, &facts, "jobs")
 	}
 	return r.sight(ctx, controller, "jobs")
