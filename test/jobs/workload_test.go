@@ -105,7 +105,7 @@ func TestWorkload(t *testing.T) {
 	t.Run("saved output gives the same", func(t *testing.T) {
 		const columns = "JobID,JobName,State,Start,End,Elapsed,AllocTRES,NTasks,TotalCPU,MaxRSS,TRESUsageInTot"
 		forms := [][]string{{"-P", "-o", columns}, {"-p", "--delimiter=,", "-o", columns}, {"-P", "-o", "ALL"}}
-		if l.Release(t) >= 2108 {
+		if lab.Release(t) >= 2108 {
 			forms = append(forms, []string{"--json"})
 		}
 		for _, how := range forms {

@@ -1,136 +1,129 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 	"time"
-
-	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
-// track is one workload's runs, in the order that they ended.
+// mostRequests is how many of a workload's different requests are remembered, the latest first to stay.
+const mostRequests = 32
+
+// track is what one workload's runs have shown.
 type track struct {
-	runs    []*run
-	byShape map[shape]*strand
-	batches map[batchKey]*batch
+	// runs have ended, in that order.
+	runs []*run
+	// strands are in the order that they were last submitted to.
+	strands []*strand
 	// latest is the telling run that was submitted last, or any run while there is none. Its request is the current one.
 	latest    *run
-	lastBatch *batch
 	manyNames bool
-	// crashes counts the runs that failed without hitting a limit.
-	crashes int
-
-	// telling are the runs that were measured or killed, and kills the latter.
-	telling, kills [resources][]*run
-	// bounds are the runs that needed at least their figure, without those that a later one has passed.
-	bounds [resources][]*run
-	// openKill is the largest run that hit its limit, while no run submitted after it has succeeded.
-	openKill [resources]*run
-}
-
-// strand is the measured runs under one request.
-type strand struct {
-	measured [resources][]*run
-	newest   *batch
-	batches  int
-}
-
-// batch is runs that were submitted together, such as an array's tasks. They tell less than separate runs do.
-type batch struct {
-	hour int64
-	size int
-	// largest are the measured runs that needed most.
+	// largest are the runs that needed most, under any request.
 	largest [resources]*run
+	// unconfirmed are the runs that were advised a cut, while no run submitted with or after them has completed.
+	unconfirmed          [resources][]*run
+	study                *study
+	varies, growsOnRetry [resources]bool
 }
 
-type batchKey struct {
-	shape shape
-	hour  int64
-}
-
-func (t *track) add(n *run) {
-	if t.runs == nil {
-		t.byShape, t.batches = map[shape]*strand{}, map[batchKey]*batch{}
-	}
-	n.track, t.runs = t, append(t.runs, n)
-	t.manyNames = t.manyNames || n.name != t.runs[0].name
-	if n.job.State == job.Failed && !n.isTelling() {
-		t.crashes++
-	}
-	if t.latest == nil || n.supersedes(t.latest) {
-		t.latest = n
-	}
-	for r := range resources {
-		open := t.openKill[r]
-		if open != nil && n.succeeded && !n.submit.Before(open.end) && n.submit.After(open.submit) {
-			t.openKill[r] = nil
-		}
-		switch n.reading[r] {
-		case exactly:
-			t.addMeasured(n, r)
-		case killed:
-			if open == nil || n.need[r] >= open.need[r] {
-				t.openKill[r] = n
-			}
-			t.telling[r], t.kills[r] = append(t.telling[r], n), append(t.kills[r], n)
-			t.addBound(n, r)
-		case atLeast:
-			t.addBound(n, r)
-		}
-	}
-}
-
-func (t *track) onlyCrashed() bool { return t.crashes > 0 && t.crashes == len(t.runs) }
-
-func (n *run) supersedes(other *run) bool {
-	if n.isTelling() != other.isTelling() {
-		return n.isTelling()
-	}
-	return !n.submit.Before(other.submit)
-}
-
-func (t *track) addMeasured(n *run, r resource) {
-	s := entry(t.byShape, n.shape)
-	if n.batch == nil {
-		key := batchKey{n.shape, n.submit.Unix() / int64(time.Hour.Seconds())}
-		n.batch = entry(t.batches, key)
-		n.batch.hour = key.hour
-		n.batch.size++
-		if n.batch.size == 1 {
-			s.batches++
-		}
-	}
-	if largest := n.batch.largest[r]; largest == nil || n.need[r] > largest.need[r] {
-		n.batch.largest[r] = n
-	}
-	s.measured[r] = append(s.measured[r], n)
-	if s.newest == nil || n.batch.hour > s.newest.hour {
-		s.newest = n.batch
-	}
-	t.telling[r] = append(t.telling[r], n)
-}
-
-func (t *track) addBound(n *run, r resource) {
-	bounds := t.bounds[r]
-	for len(bounds) > 0 && bounds[len(bounds)-1].need[r] <= n.need[r] {
-		bounds = bounds[:len(bounds)-1]
-	}
-	t.bounds[r] = append(bounds, n)
-}
-
-// boundSince returns the largest lower bound among the runs that ended at or after a moment, or nil.
-func (t *track) boundSince(r resource, since time.Time) *run {
-	for _, n := range t.bounds[r] {
-		if !n.end.Before(since) {
-			return n
+// strandOf returns the runs under a request, or nil.
+func (t *track) strandOf(s shape) *strand {
+	for _, own := range slices.Backward(t.strands) {
+		if own.shape == s {
+			return own
 		}
 	}
 	return nil
 }
 
-// twins returns the measured runs that had the given request.
-func (t *track) twins(s shape, r resource) []*run {
-	return cmp.Or(t.byShape[s], &strand{}).measured[r]
+// submit enters a run whose outcome is not known yet.
+func (t *track) submit(n *run) {
+	if n.workload.Manager != "" {
+		t.watchManager(n)
+	}
+	s := t.strandOf(n.shape)
+	if s == nil {
+		s = &strand{shape: n.shape}
+	}
+	others := slices.DeleteFunc(t.strands, func(other *strand) bool { return other == s })
+	t.strands = last(append(others, s), mostRequests)
+	if s.batch == nil || !s.batch.takes(n) {
+		s.batch = &batch{first: n}
+	}
+	s.batch.size++
+	s.unended = append(s.unended, n)
+	n.track, n.strand, n.batch = t, s, s.batch
+}
+
+// watchManager notes how a workflow manager chooses its requests.
+func (t *track) watchManager(n *run) {
+	const promptly = 10 * time.Minute
+	for _, s := range t.strands {
+		for r := range resources {
+			kill := s.gauges[r].lastKill
+			if kill != nil && n.limit(r) > s.limit(r) && n.submit.Sub(kill.end) < promptly {
+				n.isRetry, t.growsOnRetry[r] = true, true
+			}
+		}
+	}
+	for _, s := range t.strands {
+		for r := range resources {
+			overlaps := !n.isRetry && len(s.unended) > 0 && !s.unended[0].isRetry
+			t.varies[r] = t.varies[r] || overlaps && n.limit(r) != s.limit(r)
+		}
+	}
+}
+
+// end learns from a run's outcome.
+func (t *track) end(n *run) {
+	s := n.strand
+	n.hasEnded = true
+	for len(s.unended) > 0 && s.unended[0].hasEnded {
+		s.unended = s.unended[1:]
+	}
+	for r := range resources {
+		t.unconfirmed[r] = slices.DeleteFunc(t.unconfirmed[r], func(other *run) bool {
+			return other == n || n.reading[r] == exactly && !other.submit.After(n.submit)
+		})
+	}
+	if !n.job.HasStarted() {
+		return
+	}
+	t.runs = append(t.runs, n)
+	t.manyNames = t.manyNames || n.name != t.runs[0].name
+	if t.latest == nil || n.supersedes(t.latest) {
+		t.latest = n
+	}
+	s.load.add(n)
+	s.widestTask = max(s.widestTask, n.largestTask*float64(n.tasks))
+	for r := range resources {
+		s.gauges[r].add(n, r)
+		if t.largest[r] == nil || n.need[r] > t.largest[r].need[r] {
+			t.largest[r] = n
+		}
+		t.settleKills(n, r)
+	}
+}
+
+// settleKills closes the kills that a later success under the same limit has answered.
+func (t *track) settleKills(n *run, r resource) {
+	for _, s := range t.strands {
+		g := &s.gauges[r]
+		if g.lastKill == nil || !n.succeeded || n.submit.Before(g.lastKill.end) || !n.submit.After(g.lastKill.submit) {
+			continue
+		}
+		g.isOpen = g.isOpen && !s.isLike(n.shape, r)
+		g.wasOutgrown = g.wasOutgrown || n.limit(r) > s.limit(r)
+	}
+}
+
+func (n *run) supersedes(other *run) bool {
+	if n.isTelling() != other.isTelling() {
+		return n.isTelling()
+	}
+	if n.isRetry {
+		return false // the next run of the workflow starts from the first request again
+	}
+	return !n.submit.Before(other.submit)
 }
 
 // entry returns a map's value for a key, adding an empty one where there is none.
