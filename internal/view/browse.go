@@ -53,7 +53,7 @@ func rankings(o *browse.Overview) (sections []doc.Section) {
 	if all := o.Advised.Advice; len(all) > 0 {
 		basis := doc.Aside("From the jobs "+Scope(o.Advised.Scope)+".", firstOf(mostAdvised, len(all)))
 		table := workloadTable(all[:min(len(all), mostAdvised)], false)
-		sections = append(sections, doc.Section{Topic: "Advice", Blocks: append(table, basis)})
+		sections = append(sections, doc.Section{Topic: "Advice", Blocks: slices.Concat(table, changesToPaste(all, false), blocks(basis))})
 	}
 	if isOneUser {
 		workloads := leaders("Workloads", r.Workloads, "hours", "workload jobs hours cpu_eff mem_eff")

@@ -60,7 +60,7 @@ func jobColumns(lines []*review.Line) field.Table[*review.Line] {
 	if slices.ContainsFunc(lines, func(line *review.Line) bool { return line.Job.User != lines[0].Job.User }) {
 		names = slices.Insert(names, 2, "user")
 	}
-	return minor(JobFields.Only(names...), "user", "elapsed", "cpus", "peak", "mem_eff")
+	return minor(JobFields.Only(names...), "user", "elapsed", "cpus", "peak", "mem_eff", "hours")
 }
 
 // GroupFields returns every field of jobs that are summed by a key.

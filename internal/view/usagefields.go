@@ -67,20 +67,20 @@ func hoursField(name, short, title, header, help string, spare int, of func(*usa
 
 // UsageFields are the figures of a group of jobs over a window.
 var UsageFields = field.Table[*usage.Tally]{
-	{Name: "job_count", Short: "jobs", Header: "JOBS", Help: "jobs that ran; a requeued one each time", Spare: 1, Value: func(r *usage.Tally) field.Value {
+	{Name: "job_count", Short: "jobs", Title: "Jobs", Header: "JOBS", Help: "jobs that ran; a requeued one each time", Spare: 1, Value: func(r *usage.Tally) field.Value {
 		return field.Int(r.Jobs())
 	}},
-	{Name: "failed_count", Short: "failed", Header: "FAILED", Help: "those of them that failed", Value: func(r *usage.Tally) field.Value {
+	{Name: "failed_count", Short: "failed", Title: "Failed", Header: "FAILED", Help: "those of them that failed", Value: func(r *usage.Tally) field.Value {
 		return field.Int(r.Failures())
 	}},
 	hoursField("cpu_allocated_seconds", "hours", "Core-hours", "CORE-H", "CPUs times run time", 0, (*usage.Sums).CPUAllocated),
 	hoursField("cpu_measured_seconds", "measured", "Measured core-hours", "MEASURED-H", "the part of that whose use is known", 0, (*usage.Sums).CPUMeasured),
 	hoursField("cpu_used_seconds", "used", "Used core-hours", "USED-H", "the part of that really used", 0, (*usage.Sums).CPUUsed),
 	hoursField("cpu_unused_seconds", "unused", "Unused core-hours", "UNUSED CORE-H", "the part of that not used", 0, (*usage.Sums).CPUUnused),
-	{Name: "cpu_efficiency", Short: "cpu_eff", Header: "CPU%", Help: "used over measured", Value: func(r *usage.Tally) field.Value {
+	{Name: "cpu_efficiency", Short: "cpu_eff", Title: "CPU used", Header: "CPU%", Help: "used over measured", Value: func(r *usage.Tally) field.Value {
 		return efficiency(r.CPUEfficiency())
 	}},
-	{Name: "memory_efficiency", Short: "mem_eff", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Tally) field.Value {
+	{Name: "memory_efficiency", Short: "mem_eff", Title: "Memory used", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Tally) field.Value {
 		return efficiency(r.MemoryEfficiency())
 	}},
 	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Title: "Unused GiB-hours", Header: "UNUSED GiB-H", Help: "memory above the peak, times run time", Value: unusedMemoryValue},

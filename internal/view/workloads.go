@@ -13,7 +13,6 @@ import (
 
 // workloads lists ranked advice, and then the lines to paste for the first few that change.
 func workloads(answer advise.Answer) *doc.Document {
-	const mostPasted = 5
 	d, all := Titled("Advice", "for the jobs "+Scope(answer.Scope)), answer.Advice
 	if len(all) == 0 {
 		d.Say(doc.Text("No job has ended, so there is nothing to learn from. Try an earlier --since."))
@@ -21,7 +20,14 @@ func workloads(answer advise.Answer) *doc.Document {
 	}
 	namesUsers := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.User != answer.Reader && a.User != "" })
 	d.Say(workloadTable(all, namesUsers)...)
-	var changes []doc.Block
+	d.Say(changesToPaste(all, namesUsers)...)
+	d.Say(doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script.",
+		riskSentence(answer.Risk, answer.Margin), marginRecord(all...)))
+	return d
+}
+
+func changesToPaste(all []advice.Advice, namesUsers bool) (changes []doc.Block) {
+	const mostPasted = 5
 	for i := 0; i < len(all) && len(changes) < mostPasted; i++ {
 		name := all[i].Name
 		if namesUsers {
@@ -31,10 +37,7 @@ func workloads(answer advise.Answer) *doc.Document {
 			changes = append(changes, doc.Paste(name+":", "#SBATCH "+all[i].Sbatch()))
 		}
 	}
-	d.Say(changes...)
-	d.Say(doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script.",
-		riskSentence(answer.Risk, answer.Margin), marginRecord(all...)))
-	return d
+	return changes
 }
 
 // workloadTable leaves out the user and the GPUs where they would say nothing.

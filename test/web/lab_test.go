@@ -47,7 +47,7 @@ func testOwnServer(t *testing.T, l *lab.Lab, id string) {
 	}
 	waitForJob(id)
 	b.open(site.Entry)
-	b.expect("Jobs of ana", "Synced", "have not been synced", "!chloe", "!made up")
+	b.expect("of ana, since", "Synced", "have not been synced", "!chloe", "!made up")
 	b.inspect("lab-overview")
 	for _, link := range []string{labMarkup, id} {
 		b.follow(link)

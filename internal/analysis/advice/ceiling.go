@@ -8,8 +8,6 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
-	"github.com/sfit-hpc/sfit/internal/source/slurm"
-
 	slurm "github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )

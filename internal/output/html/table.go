@@ -35,6 +35,8 @@ type line struct {
 type cell struct {
 	Text            screen.Text
 	URL, Bar, Class string
+	// MayBeCut shows the whole text under the pointer.
+	MayBeCut bool
 }
 
 func (p *Page) layOut(table *doc.Table) *grid {
@@ -100,10 +102,13 @@ func (p *Page) headingOf(column doc.Column, isNumber, sorts bool) heading {
 }
 
 func (g *grid) lineOf(p *Page, row doc.Row) line {
-	const deepest = 4
+	const deepest, surelyShown = 4, 12
 	cells := make([]cell, len(row.Cells))
 	for i, c := range row.Cells {
-		cells[i] = cell{screen.Plain(c.Text), p.url(c.To, false), "", g.Columns[i].Class + " " + tone(c.Tone)}
+		cells[i] = cell{
+			Text: screen.Plain(c.Text), URL: p.url(c.To, false), Class: g.Columns[i].Class + " " + tone(c.Tone),
+			MayBeCut: g.Columns[i].Shrinks && len(c.Text) > surelyShown,
+		}
 		switch {
 		case c.Spark != nil:
 			spark := screen.Look{Unicode: true}.Spark(c.Spark, 0)

@@ -35,8 +35,8 @@ func TestPagesKeepTheirControlsAndSayWhatTheyLack(t *testing.T) {
 		"/?partition=nosuch":                         {"No job in partition nosuch ran", "!Try a longer"},
 		"/jobs?name=nosuch":                          {"No job named nosuch ran"},
 		"/waste?top=2":                               {"The first 2 of", `"./users?by=user&sort=-unused"`},
-		"/jobs/48050?state=out_of_memory":            {"48050_42<", "!48050_1<"},
-		"/jobs/48050":                                {"48050_1<", "48050?state=OUT_OF_MEMORY"},
+		"/jobs/48050?state=timeout":                  {"48050_17<", "!48050_1<"},
+		"/jobs/48050":                                {"48050_1<", "48050?state=TIMEOUT"},
 		"/jobs?user=ana,bruno":                       {"<title>Jobs · sfit</title>", "of ana, bruno"},
 	} {
 		site.expect(t, "root", address, http.StatusOK, texts...)

@@ -11,7 +11,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/view/now"
 	"github.com/sfit-hpc/sfit/internal/view/why"
 )
 
