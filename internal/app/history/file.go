@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -85,6 +86,10 @@ func (f *File) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, err
 }
 
 func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error) bool) error {
+	// A sum keeps so little that the collector would run all the time, for a third of the work. This is never
+	// touched, so it takes no memory itself, and lets as much garbage gather between collections.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	input, survey, err := f.open(ctx)
 	if err != nil {
 		return cmp.Or(ctx.Err(), f.explain(err))

@@ -58,7 +58,7 @@ func (j *Job) isCopyOf(other *Job) bool {
 	}
 	// A spreadsheet drops the seconds, and another zone moves every time by the same quarters of an hour.
 	const zoneStep, widestShift = 15 * time.Minute, 26 * time.Hour
-	shifts := []time.Duration{}
+	var shifts []time.Duration
 	for _, times := range [][2]time.Time{{j.Submit, other.Submit}, {j.Start, other.Start}, {j.End, other.End}} {
 		if !times[0].IsZero() && !times[1].IsZero() {
 			shifts = append(shifts, times[0].Truncate(time.Minute).Sub(times[1].Truncate(time.Minute)).Abs())
@@ -114,7 +114,8 @@ type arrayKey struct {
 }
 
 type listedTasks struct {
-	indexes []uint32
+	// bits has one for each index, in words of 64.
+	bits map[uint32]uint64
 	// latest is the last Submit among them, which tells an earlier array with the same number.
 	latest time.Time
 }
@@ -126,18 +127,18 @@ func (l TaskLedger) Add(j *Job) {
 	}
 	key := arrayKey{j.Cluster, j.ID.Number}
 	if l[key] == nil || l[key].isBefore(j) {
-		l[key] = &listedTasks{}
+		l[key] = &listedTasks{bits: map[uint32]uint64{}}
 	}
 	listed := l[key]
-	if j.ID.Kind == Task {
-		listed.indexes = append(listed.indexes, j.ID.Index)
-	} else {
-		listed.indexes = slices.AppendSeq(listed.indexes, j.ID.Tasks().All())
+	for index := range j.ID.Tasks().All() {
+		listed.bits[index/64] |= 1 << (index % 64)
 	}
 	if j.Submit.After(listed.latest) {
 		listed.latest = j.Submit
 	}
 }
+
+func (t *listedTasks) has(index uint32) bool { return t.bits[index/64]&(1<<(index%64)) != 0 }
 
 func (t *listedTasks) isBefore(j *Job) bool {
 	return !t.latest.IsZero() && j.Submit.Sub(t.latest) > longestSubmissionSpread
@@ -151,7 +152,7 @@ func (l TaskLedger) Unlisted(j *Job) *Job {
 		!j.Submit.IsZero() && listed.latest.Sub(j.Submit) > longestSubmissionSpread {
 		return j
 	}
-	left := slices.DeleteFunc(slices.Collect(j.ID.Tasks().All()), TasksOf(slices.Clone(listed.indexes)).Contains)
+	left := slices.DeleteFunc(slices.Collect(j.ID.Tasks().All()), listed.has)
 	switch len(left) {
 	case 0:
 		return nil

@@ -2,7 +2,6 @@ package job
 
 import (
 	"slices"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -79,7 +78,7 @@ func (j *Job) absorb(earlier *Job) {
 		later[j.Steps[i].ID] = true
 	}
 	j.Steps = append(slices.DeleteFunc(slices.Clone(earlier.Steps), func(s Step) bool { return later[s.ID] }), j.Steps...)
-	slices.SortStableFunc(j.Steps, func(a, b Step) int { return time.Time.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(j.Steps, func(a, b Step) int { return a.Start.Compare(b.Start) })
 }
 
 func (j *Job) ownRecords() []*Job {

@@ -127,9 +127,7 @@ func (s *screening) checkCounts() {
 		forget(s, "nodes", &r.Nodes, r.Nodes.Or(0) > mostOfAnything)
 		forget(s, "GPUs", &r.GPUs, r.GPUs.Or(0) > mostOfAnything)
 		forget(s, "billing", &r.Billing, r.Billing.Or(0) >= 1<<32-2)
-	}
-	// A waiting job may ask for anything.
-	for _, r := range []*job.Resources{&s.Allocated, &s.Requested} {
+		// A waiting job may ask for anything.
 		forget(s, "memory allocated", &r.Memory, r.Memory.Or(0)/s.mostNodes() > mostMemoryOnANode && s.HasStarted())
 	}
 }

@@ -13,6 +13,8 @@ const MaxLine = 4 << 20
 
 // lines reads text by the line. It can look ahead, since a user's text may run over several.
 type lines struct {
+	// more returns the next lines with their ends, or none. They come from the scanner, where there is one.
+	more    func() []string
 	scanner *bufio.Scanner
 	ahead   []string
 	// number is that of the current line, from 1.
@@ -23,7 +25,14 @@ func newLines(text io.Reader) *lines {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, bufio.MaxScanTokenSize), MaxLine)
 	scanner.Split(withLineEnds)
-	return &lines{scanner: scanner, number: 1}
+	next := make([]string, 1)
+	return &lines{scanner: scanner, number: 1, more: func() []string {
+		if scanner.Err() != nil || !scanner.Scan() {
+			return nil
+		}
+		next[0] = scanner.Text()
+		return next
+	}}
 }
 
 func withLineEnds(data []byte, atEOF bool) (int, []byte, error) {
@@ -39,10 +48,11 @@ func trimLineEnd(line string) string { return strings.TrimRight(strings.TrimSuff
 // at returns the line that is so many below the current one, without its line end.
 func (l *lines) at(below int) (line string, exists bool) {
 	for len(l.ahead) <= below {
-		if l.scanner.Err() != nil || !l.scanner.Scan() {
+		more := l.more()
+		if len(more) == 0 {
 			return "", false
 		}
-		l.ahead = append(l.ahead, l.scanner.Text())
+		l.ahead = append(l.ahead, more...)
 	}
 	return trimLineEnd(l.ahead[below]), true
 }
@@ -66,7 +76,7 @@ func (l *lines) skip(count int) {
 func (l *lines) err() error {
 	if errors.Is(l.scanner.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("line %d is longer than sfit's limit of %d MiB: check that this is sacct's output",
-			l.number, MaxLine>>20)
+			l.number+len(l.ahead), MaxLine>>20)
 	}
 	return l.scanner.Err()
 }

@@ -47,9 +47,16 @@ func newParser(text *lines) (*parser, error) {
 	return &parser{table: t, report: Reading{Headers: Headers{t.names()}}}, nil
 }
 
-// parse reads the rows below a header, and passes their jobs on in batches.
-func (p *parser) parse(text *lines, yield func([]*job.Job) bool) error {
-	for line, exists := text.at(0); exists; line, exists = text.at(0) {
+// readRows reads the lines that have been looked at, and any that their last row needs. It passes on each full batch.
+func (p *parser) readRows(text *lines, yield func([]*job.Job) bool) (goesOn bool, err error) {
+	for {
+		if len(p.batch) >= batchSize && !yield(p.takeBatch()) {
+			return false, nil
+		}
+		if len(text.ahead) == 0 {
+			return true, nil
+		}
+		line, _ := text.at(0)
 		taken, err := p.readRow(text, line)
 		if err == nil {
 			err = p.addRow(text.number)
@@ -59,17 +66,9 @@ func (p *parser) parse(text *lines, yield func([]*job.Job) bool) error {
 		}
 		text.skip(taken)
 		if len(p.steps)+len(p.strays) > maxSteps {
-			return fmt.Errorf("by line %d, the steps of one job pass sfit's limit of %d", text.number, maxSteps)
-		}
-		if len(p.batch) >= batchSize && !yield(p.takeBatch()) {
-			return nil
+			return false, fmt.Errorf("by line %d, the steps of one job pass sfit's limit of %d", text.number, maxSteps)
 		}
 	}
-	if text.err() == nil {
-		p.finishJob()
-	}
-	yield(p.takeBatch())
-	return text.err()
 }
 
 var errNoRow = errors.New("the line is no row")

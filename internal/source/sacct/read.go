@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -112,30 +113,15 @@ func readTable(text *lines, report *Reading, yield func(*job.Job) bool) error {
 	if err != nil {
 		return err
 	}
-
-	// The next batch is parsed while the caller works on this one.
-	batches, stop := make(chan []*job.Job, 1), make(chan struct{})
-	defer close(stop)
-	go func() {
-		defer close(batches)
-		err = p.parse(text, func(batch []*job.Job) bool {
-			select {
-			case batches <- batch:
-				return true
-			case <-stop:
-				return false
-			}
-		})
-	}()
-	for batch := range batches {
-		for _, j := range batch {
-			if !yield(j) {
-				return nil
-			}
-		}
-	}
+	stopped := false
+	err = p.parse(text, func(batch []*job.Job) bool {
+		stopped = slices.ContainsFunc(batch, func(j *job.Job) bool { return !yield(j) })
+		return !stopped
+	})
 	*report = p.report
 	switch {
+	case stopped:
+		return nil
 	case err != nil || p.hasJobs || report.Unreadable.Count == 0:
 		return err
 	case report.Unreadable.First[0].Reason == noOwner:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -159,7 +160,8 @@ func FuzzRead(f *testing.F) {
 	if err != nil || len(paths) == 0 {
 		f.Fatal(paths, err)
 	}
-	for _, path := range append(paths, "../../../testdata/samples/22.05/sacct-default.txt") {
+	for _, path := range append(paths, "../../../testdata/samples/22.05/sacct-default.txt",
+		"../../../testdata/samples/22.05/sacct-resized.txt", "../../../testdata/faults/stale-pending-row.txt") {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			f.Fatal(err)
@@ -171,10 +173,14 @@ func FuzzRead(f *testing.F) {
 		"steps":[{"step":{"id":"1.0"},"tres":{"requested":{"max":[{"type":"mem","count":5}]}}}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		jobs, report, err := read(text)
+		if _, surveyErr := sacct.TakeSurvey(strings.NewReader(text)); err == nil && surveyErr != nil {
+			t.Errorf("only the survey failed: %v", surveyErr)
+		}
 		if err == nil && report.Jobs != len(jobs) {
 			t.Errorf("counted %d jobs, yielded %d", report.Jobs, len(jobs))
 		}
-		for _, j := range jobs {
+		jobs, _ = job.Distinct(jobs)
+		for _, j := range job.MergeAttempts(jobs) {
 			use := j.Usage()
 			if j.ID.Number == 0 || use.CPUUsed.Or(0) < 0 || use.MemoryPeak.Or(0) < 0 || use.MemoryAllocated.Or(0) < 0 ||
 				use.CPUEfficiency().Or(0) < 0 {
@@ -182,4 +188,33 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Blocks are parsed side by side only where rows start with their id, so a column before it reads them all in turn.
+func TestBlocksGiveWhatReadingInTurnDoes(t *testing.T) {
+	oddRows := []string{"%d|a|b|FAILED|\n", "%d|a\nb|FAILED|\n", "%d|a|FAILED|lots\n", "%d.9|a|FAILED|1\n", "%d|a\n"}
+	const places = 4 // on both sides of the first block's end
+	for i := range places * len(oddRows) {
+		var idFirst, idSecond strings.Builder
+		add := func(format string, id int) {
+			fmt.Fprintf(&idFirst, format, id)
+			fmt.Fprintf(&idSecond, "1|"+format, id)
+		}
+		oddAt, odd := 248+i%places, oddRows[i/places]
+		for id := 1; id <= 800; id++ {
+			add("%d|fit|COMPLETED|\n", id)
+			add("%d.0|app|COMPLETED|5\n", id)
+			if id == oddAt {
+				add(odd, 1000+id)
+			}
+		}
+		got, report, err := read("JobID|JobName|State|MaxRSS\n" + idFirst.String())
+		want, wantReport, wantErr := read("Layout|JobID|JobName|State|MaxRSS\n" + idSecond.String())
+		lineOf := func(p sacct.Problem, other sacct.Problem) bool { return p.Line == other.Line }
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) ||
+			!slices.EqualFunc(report.Unreadable.First, wantReport.Unreadable.First, lineOf) {
+			t.Fatalf("%d jobs, %v, %v; in turn %d, %v, %v", len(got), report.Unreadable, err,
+				len(want), wantReport.Unreadable, wantErr)
+		}
+	}
 }

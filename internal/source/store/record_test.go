@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -41,7 +42,8 @@ func fill(t *rapid.T, v reflect.Value) {
 		}
 	case v.Kind() == reflect.Struct:
 		for f, value := range v.Fields() {
-			if f.Name != "Earlier" && f.Name != "Parts" && f.Name != "SampledAt" && f.Name != "SLUID" { // sfit does not ask sacct for these
+			// sfit does not ask sacct for these.
+			if !slices.Contains([]string{"Earlier", "Parts", "SampledAt", "SLUID"}, f.Name) {
 				fill(t, value)
 			}
 		}
