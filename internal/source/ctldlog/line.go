@@ -51,6 +51,9 @@ func (l *Line) Time() time.Time {
 	if written := l.clock.read(l.stamp); !written.IsZero() {
 		return written
 	}
+	if written := l.clock.read(l.prefix); !written.IsZero() { // as most journals start
+		return written
+	}
 	return l.clock.read(stampIn(l.prefix))
 }
 
