@@ -60,7 +60,7 @@ func compareWithSacct(b *bench, l *lab.Lab, what string, number job.Number) {
 		beyond[round] = times[1][round] - times[0][round]
 	}
 	b.note("%s: sacct %v, sfit %v", what, median(times[0]), median(times[1]))
-	b.atMost(what+", time beyond sacct's", float64(median(beyond))/float64(time.Millisecond), 20, " ms")
+	b.atMost(what+" with its history, time beyond sacct's", float64(median(beyond))/float64(time.Millisecond), 50, " ms")
 }
 
 func compareWithMawk(b *bench, l *lab.Lab, month string) {

@@ -1,8 +1,10 @@
 // Package advice says what to request next, from one user's own past jobs. It is pure: no I/O and no clock.
 //
 // Learn replays jobs into a History, which then advises on a workload, a job or a script. Backtest scores the same
-// replay. The statistics are in package forecast, the naming of workloads in package workload, and sbatch's own
-// syntax in package sbatch.
+// replay. FromPilots sizes the rest of a submission from its first runs, and Raised a killed job's next try.
+//
+// For memory and time, evidence.go gathers what the runs show, raise.go and cut.go turn that into a limit, budget.go
+// bounds what cuts may cost, and ceiling.go knows what may be asked for.
 package advice
 
 import (
@@ -10,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
@@ -28,6 +31,10 @@ type Options struct {
 	Facts *cluster.Facts
 	// KeepCPUs leaves CPUs and GPUs as they were requested.
 	KeepCPUs bool
+	// Margin, where it is known, replaces the risk by a plain rule: the most used, and this share more.
+	Margin units.Maybe[units.Ratio]
+	// Rules give the limits of QOS and associations. They may be nil.
+	Rules *quota.Rules
 }
 
 func (o Options) withDefaults() Options {
@@ -53,13 +60,35 @@ func (v Verdict) IsChange() bool { return v == Raise || v == Lower }
 type Sizing[T units.Number] struct {
 	Verdict        Verdict
 	Asked, Advised units.Maybe[T]
-	// Runs is the number of measured runs behind it, and Killed that of recent runs that hit their limit.
+	// Runs is the number of measured runs behind it, and Killed that of runs that hit this limit.
 	Runs, Killed int
-	// Borrowed says that none of those runs is the workload's own.
-	Borrowed bool
+	// Most is the most that a run like the next one used, or would on the advised CPUs. The measured runs came in so
+	// many Submissions, and so many Outliers among them lie far above the rest.
+	Most                  units.Maybe[T]
+	Submissions, Outliers int
+	// IsUntried says that no run had this request, and AllowsMore that the advice allows for more than Most: a run was
+	// killed or still runs, or the request grew.
+	IsUntried, AllowsMore bool
+	// Room is how many runs may rest on a cut before one of them has completed.
+	Room int
+	// Ceiling is the most that may be asked for.
+	Ceiling units.Maybe[T]
+	// Varies says that a workflow manager asked for different amounts at once, and GrowsOnRetry that it answered a
+	// kill with more.
+	Varies, GrowsOnRetry bool
 }
 
-// Use is the most that the recent runs were seen to use.
+// Restraint is a reason to leave a limit as it is, though the runs would change it. It is also the code of a note.
+type Restraint string
+
+// The restraints.
+const (
+	OnPurpose   Restraint = "runs_to_limit"
+	Unconfirmed Restraint = "unconfirmed"
+	BudgetSpent Restraint = "budget_spent"
+)
+
+// Use is the most that any of the workload's runs was seen to use.
 type Use struct {
 	BusyCPUs, BusyGPUs units.Maybe[float64]
 	MemoryPerNode      units.Maybe[units.Bytes]
@@ -68,25 +97,34 @@ type Use struct {
 
 // Advice is what to request for one workload.
 type Advice struct {
-	User     string
-	Workload workload.ID
+	Cluster, User string
+	Workload      workload.ID
 	// Name is the workload's name for people.
 	Name      string
 	Partition string
 	Risk      units.Ratio
+	Margin    units.Maybe[units.Ratio]
+	// Record is how advice at that risk or margin would have fared on all the user's jobs.
+	Record *Record
 
 	// Runs counts the workload's runs that ended, and Latest names the newest of them, newest first.
-	Runs   int
-	Latest []job.ID
-	// Borrowed says that the workload has no usable run, and that the user's other workloads stood in.
-	Borrowed bool
-	Used     Use
+	Runs    int
+	Latest  []job.ID
+	LastEnd time.Time
+	// Pilots counts those that succeeded, in advice from pilots.
+	Pilots int
+	Used   Use
 
 	Nodes, Tasks  int
 	CPUs, GPUs    Sizing[int]
 	MemoryPerNode Sizing[units.Bytes]
 	Time          Sizing[time.Duration]
 
+	// Lead is the part of the time that comes after the warning of --signal.
+	Lead time.Duration
+
+	// IsFromPlugin says that Snakemake's Slurm plugin submitted it, which takes Snakemake 8 or later.
+	IsFromPlugin bool
 	// MemoryOption is the option that the user asks for memory with, where that is known.
 	MemoryOption string
 	// Options are the sbatch options to set, in the form that the user asked in. There are none if nothing changes.
@@ -95,6 +133,8 @@ type Advice struct {
 	Saving  Saving
 	// Split offers a smaller request for most tasks of an array, and is nil where that would not help.
 	Split *Split
+
+	place place
 }
 
 // Verdict sums up the four resources.
@@ -114,10 +154,27 @@ func (a *Advice) Verdict() Verdict {
 	return AboutRight
 }
 
-// IsAllBorrowed reports whether every change rests on other workloads, and none on this one's runs.
-func (a *Advice) IsAllBorrowed() bool {
-	return a.Borrowed && !a.CPUs.Verdict.IsChange() && !a.GPUs.Verdict.IsChange() &&
-		a.MemoryPerNode.Verdict.IsChange() == a.MemoryPerNode.Borrowed && a.Time.Verdict.IsChange() == a.Time.Borrowed
+// RaisesALimit reports whether more memory or time is advised, which may not be allowed.
+func (a *Advice) RaisesALimit() bool {
+	return a.MemoryPerNode.Verdict == Raise || a.Time.Verdict == Raise
+}
+
+// IsFor reports whether the advice was learnt from a job, and is what History.ForJob would say of it.
+func (a *Advice) IsFor(j *job.Job) bool {
+	r := requestOf(j)
+	asked := shape{a.Nodes, a.CPUs.Asked.Or(0), a.GPUs.Asked.Or(0), a.MemoryPerNode.Asked.Or(0), a.Time.Asked.Or(0)}
+	isLatest := len(a.Latest) > 0 && a.Latest[0].Number == j.ID.Number
+	return r.workload == a.Workload && j.Cluster == a.Cluster && r.shape == asked && r.place == a.place &&
+		r.declared.MemoryOption == a.MemoryOption && !j.End.After(a.LastEnd) &&
+		(isLatest || a.Split == nil && !j.ID.InArray())
+}
+
+// NoteOf returns the first note with one of the codes.
+func (a *Advice) NoteOf(codes ...string) (note Note, found bool) {
+	if at := slices.IndexFunc(a.Notes, func(n Note) bool { return slices.Contains(codes, n.Code) }); at >= 0 {
+		return a.Notes[at], true
+	}
+	return note, false
 }
 
 // Memory returns the advised memory over all nodes.
