@@ -51,7 +51,9 @@ func Open(ctx context.Context, world World, choice Choice, settings *config.Sett
 		s.useDemo(choice.Store != "")
 	case choice.File != "":
 		s.Slurm.Cluster = choice.Cluster
-		s.useFile(&history.File{Path: choice.File, Cluster: choice.Cluster, Stdin: world.Stdin, Notes: s.Notes})
+		s.useFile(&history.File{
+			Path: choice.File, Cluster: choice.Cluster, Opened: world.Now(), Stdin: world.Stdin, Notes: s.Notes,
+		})
 	default:
 		s.Slurm.Cluster = cmp.Or(choice.Cluster, settings.Cluster)
 		if choice.Offline {

@@ -1,6 +1,8 @@
 package faults_test
 
 import (
+	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -174,4 +176,19 @@ func TestAResizedJobIsOneJob(t *testing.T) {
 func TestALongPipeIsReadTwice(t *testing.T) {
 	padding := strings.Repeat(strings.Repeat(" ", 1<<20)+"\n", 20)
 	pipe(t, header+jobRow+padding+whole, "jobs --json").says(0).has(rightFigures...)
+}
+
+func TestAJobInTheFutureIsNamedAndItsEmptyYearsAreNotSummed(t *testing.T) {
+	path := t.TempDir() + "/store.db"
+	pipe(t, whole+changed(jobRow, "7|", "8|", "2026", "2099"), "sync -M lab --store "+path).
+		says(0, "lie in the future", "job 8: 2099-03-01")
+	db, err := sql.Open("sqlite", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var summaries int
+	err = errors.Join(db.QueryRow("SELECT count(*) FROM sfit_summaries").Scan(&summaries), db.Close())
+	if err != nil || summaries == 0 || summaries > 365 {
+		t.Errorf("%d summaries for two months, %v", summaries, err)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -27,6 +28,8 @@ type File struct {
 
 	// Cluster chooses between jobs of one id, where the file has several clusters'.
 	Cluster string
+	// Opened, if it is set, shows up records that are dated in the future.
+	Opened time.Time
 
 	// piped keeps what came through a pipe, and surveyed what the first pass found in it.
 	piped    *spool
@@ -99,6 +102,7 @@ func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error
 		return f.explain(err)
 	}
 	var report sacct.Report
+	var future sacct.Problems
 	repeats := 0
 	for record, err := range withoutRepeats(sacct.Read(input, &report), survey.Entangled, &repeats) {
 		switch {
@@ -111,12 +115,21 @@ func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error
 			f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: " +
 				"save it with an earlier -S, or with -j.")
 		}
+		if f.isInTheFuture(record) {
+			future.Add(0, fmt.Sprintf("job %s: %s", record.ID, units.FormatTime(cmp.Or(record.End, record.Start))))
+		}
 		if !yield(record, nil) {
 			return nil
 		}
 	}
+	f.Notes.list(f.Name(), future, "the dates of %s lie in the future, so a window may miss them:", "job", false)
 	f.addNotes(&report, repeats, query.AllocationsOnly)
 	return nil
+}
+
+// isInTheFuture allows for this host's own clock being months off.
+func (f *File) isInTheFuture(j *job.Job) bool {
+	return !f.Opened.IsZero() && cmp.Or(j.End, j.Start).Unix() > f.Opened.Add(366*units.Day).Unix()
 }
 
 // open surveys the input, and returns it from its start again.

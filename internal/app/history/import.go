@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/store"
@@ -25,6 +27,7 @@ func Import(
 	var result Outcome
 	cluster = sync.OnceValue(cluster)
 	batches, unfinished, unplaced := map[string][]*job.Job{}, 0, 0
+	months := map[int64]bool{} // only those with jobs are summed, or one wrong date would cost decades of days
 	write := func(name string) error {
 		changes, err := into.Write(ctx, store.Batch{Cluster: name, Origin: store.Imported, Ended: batches[name]})
 		result.Add(changes)
@@ -48,6 +51,7 @@ func Import(
 			if j.Cluster == "" {
 				return result, ErrNoCluster
 			}
+			addMonths(months, j)
 			batches[j.Cluster] = append(batches[j.Cluster], j)
 			if len(batches[j.Cluster]) == batchSize {
 				if err := write(j.Cluster); err != nil {
@@ -61,8 +65,10 @@ func Import(
 		if err := write(name); err != nil {
 			return result, err
 		}
-		if err := into.Prepare(ctx, name, units.Window{}); err != nil {
-			return result, err
+		for _, since := range slices.Sorted(maps.Keys(months)) {
+			if err := into.Prepare(ctx, name, usage.Month.Around(time.Unix(since, 0))); err != nil {
+				return result, err
+			}
 		}
 	}
 	if err := noteLeftOut(file, unfinished, unplaced, len(batches) > 0); err != nil {
@@ -70,6 +76,13 @@ func Import(
 	}
 	err := result.describe(ctx, into)
 	return result, err
+}
+
+func addMonths(months map[int64]bool, j *job.Job) {
+	first, last := usage.Extent(j)
+	for month := usage.Month.Around(first); !month.Since.After(last); month = usage.Month.Around(month.Until) {
+		months[month.Since.Unix()] = true
+	}
 }
 
 func noteLeftOut(file *File, unfinished, unplaced int, keptAny bool) error {

@@ -53,25 +53,27 @@ func (n *Notes) Take() (notes []string, partial bool) {
 
 // AddProblems names the rows and values of an input that could not be read.
 func (n *Notes) AddProblems(input string, report *sacct.Report) {
-	list := func(problems sacct.Problems, heading, noun string, isMissing bool) {
-		if problems.Count == 0 {
-			return
-		}
-		note := input + ": " + fmt.Sprintf(heading, units.Plural(problems.Count, noun))
-		for _, problem := range problems.First {
-			note += "\n  " + problem.String()
-		}
-		if more := problems.Count - len(problems.First); more > 0 {
-			note += "\n  and " + units.FormatCount(more) + " more"
-		}
-		n.add(note, isMissing)
-	}
 	if report.Runaways > 0 {
 		n.Add("Some jobs are RUNNING far past their time limit. Accounting has probably missed their end, " +
 			"so their hours are too high: an administrator can mend that with `sacctmgr show runawayjobs`.")
 	}
-	list(report.Unreadable, "%s could not be read, and the figures leave that out:", "row", true)
-	list(report.Unclear, "%s could not be read, and sfit takes that as unknown:", "value", true)
-	list(report.Impossible, "values that cannot be true were set aside in %s:", "job", report.LostHours)
-	list(report.Overruns, "%s ended far past the time limit, so the hours may be too high:", "job", false)
+	n.list(input, report.Unreadable, "%s could not be read, and the figures leave that out:", "row", true)
+	n.list(input, report.Unclear, "%s could not be read, and sfit takes that as unknown:", "value", true)
+	n.list(input, report.Impossible, "values that cannot be true were set aside in %s:", "job", report.LostHours)
+	n.list(input, report.Overruns, "%s ended far past the time limit, so the hours may be too high:", "job", false)
+}
+
+// list notes some problems under a heading, which has a place for their count.
+func (n *Notes) list(input string, problems sacct.Problems, heading, noun string, isMissing bool) {
+	if problems.Count == 0 {
+		return
+	}
+	note := input + ": " + fmt.Sprintf(heading, units.Plural(problems.Count, noun))
+	for _, problem := range problems.First {
+		note += "\n  " + problem.String()
+	}
+	if more := problems.Count - len(problems.First); more > 0 {
+		note += "\n  and " + units.FormatCount(more) + " more"
+	}
+	n.add(note, isMissing)
 }

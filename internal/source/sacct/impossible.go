@@ -43,13 +43,13 @@ func (r *Report) screen(j *job.Job) {
 		j.Energy = units.Maybe[units.Joules]{}
 	}
 	if len(s.columns) > 0 {
-		r.Impossible.add(0, fmt.Sprintf("job %s: %s", j.ID, strings.Join(s.columns, ", ")))
+		r.Impossible.Add(0, fmt.Sprintf("job %s: %s", j.ID, strings.Join(s.columns, ", ")))
 		r.LostHours = r.LostHours || wasCharged && (!j.Elapsed.IsKnown() || !j.CPUs().IsKnown())
 	}
 	const longestOverrun = 7 * units.Day // as when the controller was down
 	if limit, known := j.TimeLimit.Get(); known && j.State.HasEnded() && j.Elapsed.Or(0) > 2*limit+longestOverrun {
 		ran := units.FormatDuration(j.Elapsed.Or(0))
-		r.Overruns.add(0, fmt.Sprintf("job %s: %s, with a limit of %s", j.ID, ran, units.FormatDuration(limit)))
+		r.Overruns.Add(0, fmt.Sprintf("job %s: %s, with a limit of %s", j.ID, ran, units.FormatDuration(limit)))
 	}
 }
 

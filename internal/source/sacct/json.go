@@ -43,7 +43,7 @@ func readJSON(text *bufio.Reader, report *Reading, yield func(*job.Job) bool) er
 			input.read = 0
 			j, err := decodeJob(decoder)
 			if reason, isUnclear := errors.AsType[unclear](err); isUnclear {
-				report.Unreadable.add(0, fmt.Sprintf("entry %d of jobs: %v", number, reason))
+				report.Unreadable.Add(0, fmt.Sprintf("entry %d of jobs: %v", number, reason))
 			} else if err != nil || !yield(j) {
 				return jsonError(err)
 			}

@@ -149,7 +149,7 @@ func (p *parser) addRow(line int) error {
 		return err
 	}
 	if r.unclear != "" {
-		p.report.Unclear.add(line, r.unclear)
+		p.report.Unclear.Add(line, r.unclear)
 	}
 	if r.lostEnd && r.isStep && p.current != nil {
 		p.current.StepsLost = true
@@ -202,7 +202,7 @@ func (p *parser) reject(line string, number int, err error) {
 	if p.continuesLastText(line) {
 		return
 	}
-	p.report.Unreadable.add(number, err.Error())
+	p.report.Unreadable.Add(number, err.Error())
 	mayBeCutStep := !p.interrupted && p.row.cutID != "" && !p.row.namesOwner()
 	if p.current != nil && (mayBeCutStep || strings.Contains(line, p.current.ID.String()+".")) {
 		p.current.StepsLost = true

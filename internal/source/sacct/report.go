@@ -28,7 +28,8 @@ type Problems struct {
 
 const problemsNamed = 5
 
-func (p *Problems) add(line int, reason string) {
+// Add counts one more. A line of 0 is none.
+func (p *Problems) Add(line int, reason string) {
 	p.Count++
 	if len(p.First) < problemsNamed {
 		p.First = append(p.First, Problem{line, reason})

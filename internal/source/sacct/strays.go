@@ -61,7 +61,7 @@ func (p *parser) placeStrays() {
 			for _, j := range owners {
 				j.StepsLost = true
 			}
-			p.report.Unreadable.add(stray.line, noOwner)
+			p.report.Unreadable.Add(stray.line, noOwner)
 		}
 	}
 }
