@@ -77,3 +77,10 @@ func (n *Notes) list(input string, problems sacct.Problems, heading, noun string
 	}
 	n.add(note, isMissing)
 }
+
+// Peek returns the notes so far, and keeps them.
+func (n *Notes) Peek() []string {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return slices.Clone(n.lines)
+}
