@@ -36,7 +36,8 @@ func TestNothingIsCutOnARunThatDidNotDoItsWork(t *testing.T) {
 func TestAdvisedTimeAllowsForTheWarningSignal(t *testing.T) {
 	ask(t, "advise sbatch-signal-lead.sh --from sbatch-signal-lead.txt --json").says(0).
 		between("advice.0.time_limit_seconds", 431+600, hour)
-	ask(t, "advise --from signal-before-limit.txt --json").says(0).between("advice.0.time_limit_seconds", 2*hour+1, 24*hour)
+	ask(t, "advise --from signal-before-limit.txt --json").says(0).
+		between("advice.0.time_limit_seconds", 2*hour+1, 24*hour)
 }
 
 func TestSnakemakeRulesInBothSpellings(t *testing.T) {

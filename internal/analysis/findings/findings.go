@@ -99,7 +99,10 @@ type subject struct {
 // A rule returns a finding, or one with no code.
 type rule func(*subject) Finding
 
-var rules = []rule{outOfMemory, failed, failedStep, timeout, signalBeforeLimit, staleRecord, cpuUse, unevenTasks, idleGPU, memoryUse, tooShort}
+var rules = []rule{
+	outOfMemory, failed, failedStep, timeout, signalBeforeLimit, staleRecord,
+	cpuUse, unevenTasks, idleGPU, memoryUse, tooShort,
+}
 
 // Of returns a job's findings, the costliest first.
 func Of(j *job.Job, facts *cluster.Facts) []Finding {

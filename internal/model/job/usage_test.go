@@ -15,14 +15,16 @@ func at(second int) time.Time { return time.Unix(1_800_000_000+int64(second), 0)
 
 func step(id string, start, end int, cpu units.Seconds, memory units.Bytes) job.Step {
 	return job.Step{
-		ID: id, State: job.Completed, Start: at(start), End: at(end), Elapsed: units.Known(time.Duration(end-start) * time.Second),
-		Tasks: units.Known(1), TotalCPU: units.Known(cpu), MaxRSS: units.NonZero(memory), TotalRSS: units.NonZero(memory),
+		ID: id, State: job.Completed, Start: at(start), End: at(end),
+		Elapsed: units.Known(time.Duration(end-start) * time.Second),
+		Tasks:   units.Known(1), TotalCPU: units.Known(cpu), MaxRSS: units.NonZero(memory), TotalRSS: units.NonZero(memory),
 	}
 }
 
 func ended(steps ...job.Step) *job.Job {
 	return &job.Job{
-		ID: job.ID{Number: 1}, State: job.Completed, Start: at(0), End: at(100), Elapsed: units.Known(100 * time.Second), Steps: steps,
+		ID: job.ID{Number: 1}, State: job.Completed, Start: at(0), End: at(100), Elapsed: units.Known(100 * time.Second),
+		Steps:     steps,
 		Allocated: job.Resources{CPUs: units.Known(2), Nodes: units.Known(1), Memory: units.Known(units.Bytes(1000))},
 	}
 }
@@ -118,7 +120,8 @@ func TestACrashIsNotAKillForMemory(t *testing.T) {
 func TestOutputFile(t *testing.T) {
 	j := &job.Job{ID: job.ID{Number: 7, Kind: job.Task, Index: 2}, Raw: 9, Name: "fit", WorkDir: "/w"}
 	for pattern, want := range map[string]string{
-		"": "", "%x-%A_%3a.out": "/w/fit-7_002.out", "/o/%j-%N-%%j": "/o/9-%N-%j", `a\%j.out`: "/w/a%j.out", "%12j": "/w/0000000009",
+		"": "", "%x-%A_%3a.out": "/w/fit-7_002.out", "/o/%j-%N-%%j": "/o/9-%N-%j", `a\%j.out`: "/w/a%j.out",
+		"%12j": "/w/0000000009",
 	} {
 		j.StdOut = pattern
 		if j.OutputFile() != want {
