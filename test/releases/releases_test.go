@@ -118,7 +118,7 @@ func (s session) waitingJobs() {
 	s.expectRows("why -a", "jobs", "name reason will_start",
 		"held JobHeldUser false", "later BeginTime true", "over-quota QOSGrpCPUMinutesLimit false")
 	s.expect("why $over_quota", "QOS annual", "15.7 core-hours", "192 core-hours (8 CPUs for 1d)", "QOS=normal")
-	s.expect("why $crowded", "Idle nodes: 1 of 2", "fairshare")
+	s.expect("why $crowded", "2 whole nodes", "Idle nodes: 1 of 2", "fairshare")
 }
 
 func (s session) runningJob() {
@@ -197,4 +197,26 @@ func (s session) otherCommands() {
 	s.expect("admin max-time cpu 12h --dry-run", "over-quota", "MaxTime=")
 	s.expect("admin add-admin ana --account bio --dry-run", "AdminLevel")
 	s.expect("scaling sweep -u ana", "Every run had one CPU")
+}
+
+// Slurm 26.05 shows the client's PrivateData in the place of slurmdbd's.
+func TestJobsThatOnlyAccountingHidesAreNoticed(t *testing.T) {
+	r, err := load("testdata/26.05.json.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, jobs := &slurm.Client{Runner: r}, r.Tables["sacct"]
+	for at, row := range r.Tables["squeue"] {
+		if at > 0 && row[r.Tables["squeue"].column("State")] == "RUNNING" {
+			row[r.Tables["squeue"].column("TimeUsed")] = "5:00"
+		}
+	}
+	for _, isHidden := range []bool{false, true} {
+		if isHidden {
+			r.Tables["sacct"] = jobs[:1]
+		}
+		if facts, err := client.AccountingPrivacy(t.Context()); err != nil || facts.Hides("jobs") != isHidden {
+			t.Errorf("hidden is %v, but PrivateData is %q, %v", isHidden, facts.Setting("PrivateData"), err)
+		}
+	}
 }

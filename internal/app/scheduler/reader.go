@@ -22,6 +22,7 @@ type reader struct {
 	history history.Source
 	notes   *history.Notes
 	now     func() time.Time
+	version func(context.Context) cluster.Version
 	// caller is the login that Slurm sees, which decides what PrivateData hides.
 	caller   string
 	budgets  []limits.Allowance
@@ -36,6 +37,7 @@ func readerOf(s *app.Session) *reader {
 	caller, _ := s.Caller() //nolint:errcheck // one with no name is taken to see the least
 	return &reader{
 		client: s.Slurm, history: s.Everyone(), notes: s.Notes, now: s.Now, caller: caller,
+		version:  s.Accounting.ClientVersion,
 		paceOver: time.Duration(s.Settings.Quota.Pace), isConfined: !s.SeesAsCaller(), lacks: s.Need(app.AskSlurm),
 	}
 }
@@ -64,7 +66,7 @@ func (r *reader) sight(ctx context.Context, facts *cluster.Facts, kind string) s
 
 // accountingSight is sight for the accounting database, which has a PrivateData of its own.
 func (r *reader) accountingSight(ctx context.Context, controller *cluster.Facts) slurm.Sight {
-	if facts, err := r.client.AccountingFacts(ctx); err == nil {
+	if facts, err := r.client.AccountingPrivacy(ctx); err == nil {
 		return r.sight(ctx, &facts, "jobs")
 	}
 	return r.sight(ctx, controller, "jobs")
