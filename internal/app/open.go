@@ -27,6 +27,7 @@ type Choice struct {
 	Timeout          config.Duration
 	Store            string
 	NoStore, Offline bool
+	Verbose          bool
 }
 
 // World is what lies outside the program, which a test replaces.
@@ -42,7 +43,8 @@ func Open(ctx context.Context, world World, choice Choice, settings *config.Sett
 		return nil, Invalidf("--demo and --from are two sources: give one")
 	}
 	anyone := access.Viewer{Role: cluster.Role{IsOperator: true}}
-	s := &Session{Source: &Source{Now: world.Now}, Settings: settings, Viewer: anyone, Notes: &history.Notes{}}
+	notes := &history.Notes{IsVerbose: choice.Verbose}
+	s := &Session{Source: &Source{Now: world.Now}, Settings: settings, Viewer: anyone, Notes: notes}
 	s.Slurm = &slurm.Client{Runner: world.Runner, Timeout: time.Duration(cmp.Or(choice.Timeout, settings.Timeout))}
 	s.store = storePlaceOf(choice, &settings.Store)
 	s.useCluster(ctx)

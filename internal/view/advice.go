@@ -121,7 +121,7 @@ func adviceFigures(a *advice.Advice) []doc.Block {
 		rows = append(rows, sizingRow("GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy)))
 	}
 	columns := []doc.Column{{}, {Title: "Requested"}, {Title: "Used, at most"}, {Title: "Advice", Shrinks: true}}
-	return blocks(doc.TableOf(columns, rows), whyNotes(a), doc.Text(AdviceBasis(a)), doc.Aside(AdvicePrice(a)))
+	return append(blocks(doc.TableOf(columns, rows), whyNotes(a), doc.Text(AdviceBasis(a))), advicePrice(a)...)
 }
 
 func whyNotes(a *advice.Advice) (notes doc.Notes) {
@@ -162,8 +162,8 @@ func AdviceBasis(a *advice.Advice) string {
 	return basis
 }
 
-// AdvicePrice says what advice saves, and whether that is quota or waiting. It is empty where nothing is saved.
-func AdvicePrice(a *advice.Advice) string {
+// advicePrice says what advice saves, and whether that is quota or waiting. All but the main saving are details.
+func advicePrice(a *advice.Advice) (price []doc.Block) {
 	run, month := a.Saving.PerRun, a.Saving.PerMonth()
 	var sentences []string
 	say := func(verb string, run, month advice.Amount, what string) {
@@ -183,7 +183,10 @@ func AdvicePrice(a *advice.Advice) string {
 	if a.Time.Verdict == advice.Lower {
 		sentences = append(sentences, "The shorter time limit saves waiting, not quota.")
 	}
-	return strings.Join(sentences, " ")
+	for i, sentence := range sentences {
+		price = append(price, doc.Paragraph{Text: sentence, Tone: doc.Faint, IsDetail: i > 0})
+	}
+	return price
 }
 
 // ToPaste returns the line to paste, and what to know about it.

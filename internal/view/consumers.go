@@ -51,8 +51,8 @@ func Consumers(answer report.Answer[*report.Consumers], layout Layout, top units
 			}
 			return append(members, field.Named("totals", ConsumerFigures().Object(c.Total)))
 		},
-		Remarks: slices.Concat(UsageRemarks(c.Total.Tally, c.Untimed), purgedUse(answer.Caveats),
-			besideSreport(answer.Caveats, c.Total.WasSuspended())),
+		Remarks: slices.Concat(UsageRemarks(c.Total.Tally, c.Untimed), purgedUse(answer.Caveats)),
+		Details: besideSreport(answer.Caveats, c.Total.WasSuspended()),
 	}, func() []doc.Section {
 		if len(rows) == 0 {
 			return append(saying("No job ran."), whyNothing(answer.Scope))

@@ -21,6 +21,8 @@ type Forms struct {
 	CSV func(io.Writer) error
 	// Remarks tell how to read the figures, in every form.
 	Remarks []string
+	// Details are remarks that most readers of a terminal would skip.
+	Details []string
 	// Note is told beside the answer, since the answer itself is for a shell.
 	Note    string
 	Outcome Outcome
@@ -51,8 +53,24 @@ type Beside struct {
 // Doc returns the document, with the remarks and any further notes under it.
 func (f Forms) Doc(notes ...string) *doc.Document {
 	d := f.Document()
-	for _, note := range slices.Concat(f.Remarks, notes) {
+	for _, note := range slices.Concat(f.Remarks, f.Details, notes) {
 		d.Remarks = append(d.Remarks, doc.NoteOf(note))
+	}
+	return d
+}
+
+// Brief returns the document without its details.
+func (f Forms) Brief() *doc.Document {
+	f.Details = nil
+	d := f.Doc()
+	all := d.Sections
+	d.Sections = nil
+	for _, section := range all {
+		section.Blocks = slices.DeleteFunc(section.Blocks, func(block doc.Block) bool {
+			paragraph, isParagraph := block.(doc.Paragraph)
+			return isParagraph && paragraph.IsDetail
+		})
+		d.Add(section)
 	}
 	return d
 }
@@ -67,7 +85,7 @@ func (f Forms) WriteJSON(out io.Writer, beside Beside) error {
 		return field.WriteJSON(out, append(members, f.JSON()...)...)
 	}
 	return field.WriteJSON(out, slices.Concat(members, f.JSON(), []field.Member{
-		field.Named("notes", field.List(slices.Concat(f.Remarks, beside.Notes), field.Text)),
+		field.Named("notes", field.List(slices.Concat(f.Remarks, f.Details, beside.Notes), field.Text)),
 		field.Named("partial", field.Bool(beside.IsPartial)),
 	})...)
 }

@@ -12,6 +12,9 @@ const saveCommand = "sacct -P -D --noconvert -S now-30days -o JobID,JobIDRaw,Job
 	"State,ExitCode,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,AllocCPUS,NTasks,ReqMem,ReqTRES,AllocTRES," +
 	"TotalCPU,MaxRSS,AveRSS,TRESUsageInTot,TRESUsageInMax"
 
+// Few files have GPUs in them, and a figure of those that is unknown shows as such.
+const gpus = "GPUs"
+
 // figureNeeds lists, for each figure, the columns of which it needs one.
 var figureNeeds = []struct {
 	figure  string
@@ -25,16 +28,16 @@ var figureNeeds = []struct {
 	{"wait", false, []string{"Submit", "Eligible"}},
 	{"CPUs", false, []string{"AllocCPUS", "AllocTRES", "ReqCPUS", "ReqTRES"}},
 	{"memory allocated", false, []string{"ReqMem", "AllocTRES", "ReqTRES"}},
-	{"GPUs", false, []string{"AllocTRES", "ReqTRES"}},
+	{gpus, false, []string{"AllocTRES", "ReqTRES"}},
 	{"CPU use", true, []string{"TotalCPU", "TRESUsageInTot", "UserCPU", "AveCPU"}},
 	{"memory use", true, []string{"MaxRSS", "TRESUsageInTot", "TRESUsageInMax"}},
 }
 
 // describeGaps says which figures a file cannot give, and how to save one that can. It is empty if there are none.
-func describeGaps(report *sacct.Report, allocationsOnly bool) string {
+func describeGaps(report *sacct.Report, allocationsOnly, isVerbose bool) string {
 	var columns, figures, gaps []string
 	for _, need := range figureNeeds {
-		if report.Has(need.columns...) || need.ofSteps && allocationsOnly {
+		if report.Has(need.columns...) || need.ofSteps && allocationsOnly || need.figure == gpus && !isVerbose {
 			continue
 		}
 		columns, figures = append(columns, need.columns[0]), slices.Compact(append(figures, need.figure))
@@ -54,6 +57,8 @@ func describeGaps(report *sacct.Report, allocationsOnly bool) string {
 	}
 	if len(gaps) == 0 {
 		return ""
+	} else if !isVerbose {
+		return strings.Join(gaps, "; it also ") + ". --verbose prints an sacct command that saves all."
 	}
 	return strings.Join(gaps, "; it also ") + ". This saves all that sfit needs:\n  " + saveCommand
 }

@@ -13,6 +13,8 @@ import (
 
 // Notes gathers what a reader should know beside an answer. It is safe for concurrent use, and a nil one drops them.
 type Notes struct {
+	IsVerbose bool
+
 	mutex   sync.Mutex
 	lines   []string
 	partial bool
@@ -20,6 +22,9 @@ type Notes struct {
 
 // Add records a note, once.
 func (n *Notes) Add(note string) { n.add(note, false) }
+
+// Verbose reports whether the reader wants what most would skip.
+func (n *Notes) Verbose() bool { return n != nil && n.IsVerbose }
 
 // AddMissing records that a part of the answer is missing, which gives exit code 3.
 func (n *Notes) AddMissing(note string) { n.add(note, true) }

@@ -123,8 +123,10 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 		err = forms.CSV(a.out)
 	case output.html != "":
 		err = a.savePage(output.html, forms)
-	default:
+	case a.choice.Verbose:
 		term.Draw(a.out, forms.Doc())
+	default:
+		term.Draw(a.out, forms.Brief())
 	}
 	if err != nil || forms.Outcome == view.Done {
 		return err

@@ -47,17 +47,18 @@ func TestReportsOfAFile(t *testing.T) {
 
 func TestReportsOfTheDemoFitATerminal(t *testing.T) {
 	for args, texts := range map[string][]string{
-		"report users --by week":              {"WEEK", "█", "chloe", "leaves out the current hour"},
-		"report accounts --by account,user":   {"\nlife ", "\n  bio ", "\n    ana "},
-		"report accounts -A life -E today":    {"\n  neuro ", "!physics", "!sreport"},
-		"report sizes":                        {"Share of CPU time", "129+"},
-		"report utilization --by account":     {"Planned down", "GPUs", "really at work", "physics", "!job records"},
-		"report waste":                        {"blast", "#SBATCH --"},
-		"wait":                                {"under 1m", "Still waiting"},
-		"wait --jobs -S 3h":                   {"PRIORITY", "> 20m"},
-		"report users -u nobody":              {"No job ran"},
-		"sync -S 3d --user ana,bruno --demo":  {"new jobs", "removed again"},
-		"report users -S 2026-03-01T10:20:00": {"it rounds"},
+		"report users --by week":                        {"WEEK", "█", "chloe", "!sreport"},
+		"report users --verbose":                        {"leaves out the current hour"},
+		"report accounts --by account,user":             {"\nlife ", "\n  bio ", "\n    ana "},
+		"report accounts -A life -E today":              {"\n  neuro ", "!physics", "!sreport"},
+		"report sizes":                                  {"Share of CPU time", "129+"},
+		"report utilization --by account":               {"Planned down", "GPUs", "really at work", "physics", "!job records"},
+		"report waste":                                  {"blast", "#SBATCH --"},
+		"wait":                                          {"under 1m", "Still waiting"},
+		"wait --jobs -S 3h":                             {"PRIORITY", "> 20m"},
+		"report users -u nobody":                        {"No job ran"},
+		"sync -S 3d --user ana,bruno --demo":            {"new jobs", "removed again"},
+		"report users -S 2026-03-01T10:20:00 --verbose": {"it rounds"},
 	} {
 		t.Run(args, func(t *testing.T) {
 			r := clitest.Call{Width: 80}.Run(append(strings.Fields(args), "--demo")...)

@@ -57,11 +57,17 @@ func newRoot(a *program, subcommands []func(*program) *cobra.Command) *cobra.Com
 	root := commandOf(a, catalog.Job)
 	root.Use, root.GroupID, root.Version = "sfit [ID...]", "", buildVersion()
 	root.Short = "What your Slurm jobs really used, and what to request next time"
-	root.Long = root.Short + ".\n\nAlone, sfit shows how your jobs are doing. With job ids, it reports on each."
-	root.Example = `  sfit                  your jobs now
-  sfit 48120            what one job, or a whole array, used
-  sfit jobs -S 30d      your last month
-  sfit --demo           try it on a made-up cluster`
+	root.Long, root.Example = root.Short+`.
+
+Start with these five:
+  sfit 48120            what a job, or a whole array, used, and why it failed
+  sfit advise           what to request next time
+  sfit submit job.sh    check a script, size it, and submit it
+  sfit why 48152        why a job waits
+  sfit retry 48050      run again what failed
+
+Alone, sfit shows how your jobs are doing. Add --demo to try any command on a
+made-up cluster.`, ""
 	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
 	root.Args = checkFirstWord
 	root.SetFlagErrorFunc(explainFlag)
@@ -90,6 +96,7 @@ func newRoot(a *program, subcommands []func(*program) *cobra.Command) *cobra.Com
 	flags.StringVar(&a.choice.Store, "store", "", "keep history in this `file` or postgres:// URL")
 	flags.BoolVar(&a.choice.NoStore, "no-store", false, "ask Slurm for everything, and keep nothing")
 	flags.BoolVar(&a.choice.Offline, "offline", false, "take jobs from the store alone, as it was last synced")
+	flags.BoolVar(&a.choice.Verbose, "verbose", false, "also print the notes that most readers can skip")
 	catalog.Exclusive(flags, "no-store", "store")
 	catalog.Exclusive(flags, "no-store", "offline")
 
