@@ -113,13 +113,20 @@ type Heading struct {
 }
 
 // Paragraph is prose.
-type Paragraph Span
+type Paragraph struct {
+	Text string
+	Tone Tone
+	// IsDetail marks what a terminal shows only with --verbose.
+	IsDetail bool
+}
 
 // Text makes a paragraph of sentences, some of which may be empty.
 func Text(sentences ...string) Paragraph { return Paragraph{Text: Words(" ", sentences...)} }
 
 // Aside is Text in a quieter tone.
-func Aside(sentences ...string) Paragraph { return Paragraph{Words(" ", sentences...), Faint} }
+func Aside(sentences ...string) Paragraph {
+	return Paragraph{Text: Words(" ", sentences...), Tone: Faint}
+}
 
 // Words joins the parts that are not empty.
 func Words(separator string, parts ...string) string {
