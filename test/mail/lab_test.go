@@ -77,7 +77,11 @@ func TestAsMailProg(t *testing.T) {
 	s.Output(t, "root", "scontrol", "update", "JobId="+slow, "EndTime=now+3") // the shortest --time is a minute
 
 	t.Run("success", func(t *testing.T) {
-		s.server.await(t, "Job "+good+" started").expect(t, "[lab] Job "+good+" started: good", ana, "ana (bio)")
+		known := "ana (bio)"
+		if lab.Release(t) < 2108 { // it tells MailProg nothing but the subject
+			known = "Waited"
+		}
+		s.server.await(t, "Job "+good+" started").expect(t, "[lab] Job "+good+" started: good", ana, known)
 		end := s.server.await(t, "Job "+good+" completed")
 		end.expect(t, ": good", ana, "MiB of 4 GiB", "of CPU time", "charged to bio")
 		if peak := regexp.MustCompile(`2[01]\d MiB of 4 GiB`); !peak.MatchString(end.Text) || strings.Contains(end.Text, "Note:") {
