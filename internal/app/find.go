@@ -38,7 +38,7 @@ func (s *Session) Find(ctx context.Context, refs []job.Ref) ([]history.Found, er
 	if err != nil {
 		return nil, err
 	}
-	found, err := history.Find(ctx, visibleJobs{s.Jobs(), s}, refs)
+	found, err := s.FindEach(ctx, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +50,11 @@ func (s *Session) Find(ctx context.Context, refs []job.Ref) ([]history.Found, er
 		return len(f.Jobs) == 0
 	})
 	return found, s.ReportMissing(ctx, missing, len(found) > 0)
+}
+
+// FindEach answers each id, with no jobs for one that names nothing.
+func (s *Session) FindEach(ctx context.Context, refs []job.Ref) ([]history.Found, error) {
+	return history.Find(ctx, visibleJobs{s.Jobs(), s}, refs)
 }
 
 // visibleJobs drops hidden records first, so that another person's job with the same id neither shows nor hides one's own.

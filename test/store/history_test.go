@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -68,7 +69,10 @@ func (t teller) tellRun(a attempt) {
 		t.tell(a)
 	case "RESIZING":
 		a.eligible, a.start, a.isDeferred, a.cpus = a.end, a.end, false, max(a.cpus/2, 1)
+		resized := len(t.attempts) - 1
 		t.tellRun(a)
+		next := t.attempts[resized+1]
+		t.attempts[resized].stepsEnd = cmp.Or(next.failed, next.stepsEnd, next.end)
 	}
 }
 
@@ -193,7 +197,7 @@ func testNeverEligible(t *testing.T, newStore backend) {
 	for _, hours := range []int64{2, 4, 7, 31, 200} {
 		s.now = epoch + hours*hour
 		s.expectSame(t, location, allJobs...)
-		if hours > 4 { // nor does it lose them
+		if hours > 2 { // nor does it lose them
 			s.run(array...).Expect(t, 0, `"job_count": 9`)
 		}
 		s.expectSyncedWhole(t, location)

@@ -32,6 +32,8 @@ func testAccountingAway(t *testing.T, newStore backend) {
 		t.Errorf("got %s, want %s", got.Stdout, want.Stdout)
 	}
 	s.run("2", "--store", location).Expect(t, 3, "RUNNING", "may be old")
+	s.run("seff", "1", "--store", location).Expect(t, 0, "COMPLETED", "may be old") // its exit codes are seff's
+	s.run("why", "3", "--store", location).Expect(t, 1, "slurmdbd", "!not found")
 	s.run("3", "--store", location).Expect(t, 1, "slurmdbd", "!not found")
 	s.run("job", "2", "--wait", "--store", location).Expect(t, 1, "slurmdbd")
 	s.run(append(allJobs, "--store", location)...).Expect(t, 1, "slurmdbd", "--offline")

@@ -36,6 +36,8 @@ type attempt struct {
 	isDeferred bool
 	// failed, unless it is 0, is when it really ended. It is requeued by hand at its end, which rewrites its record.
 	failed int64
+	// stepsEnd, unless it is 0, is when its steps end: they run on through a resize.
+	stepsEnd int64
 }
 
 // site answers as Slurm's accounting does, down to the steps that a window drops.
@@ -227,7 +229,7 @@ func (s *site) records() []record {
 		} else if a.task >= 0 {
 			r.id = fmt.Sprintf("%d_%d", a.number, a.task)
 		}
-		ended := cmp.Or(a.failed, a.end)
+		ended := cmp.Or(a.failed, a.stepsEnd, a.end)
 		for n, times := range [][2]int64{{a.start, (a.start + ended) / 2}, {(a.start + ended) / 2, ended}} {
 			step := a
 			step.start, step.end, step.state, step.failed = times[0], times[1], "COMPLETED", 0

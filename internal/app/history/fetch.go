@@ -56,7 +56,9 @@ func crosses(j *job.Job, w units.Window) bool {
 	if j.Start.IsZero() {
 		return false
 	}
-	return j.Start.Before(w.Since) || !w.Until.IsZero() && (j.End.IsZero() || !j.End.Before(w.Until))
+	// A RESIZING record may have steps that began after its own end.
+	runsOn := j.End.IsZero() || !j.End.Before(w.Until) || j.State == job.Resizing
+	return j.Start.Before(w.Since) || !w.Until.IsZero() && runsOn
 }
 
 // refetch fetches records once more, with no window.

@@ -8,7 +8,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
-	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
@@ -30,7 +29,7 @@ func SeffOf(ctx context.Context, s *app.Session, ref job.Ref) (Seff, error) {
 		}
 		ref.ID = id
 	}
-	found, err := history.Find(ctx, s.Jobs(), []job.Ref{ref})
+	found, err := s.FindEach(ctx, []job.Ref{ref})
 	if err != nil || len(found[0].Jobs) == 0 {
 		return Seff{}, err
 	}

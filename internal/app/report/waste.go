@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -198,7 +199,11 @@ func (l *latestRuns) read(ctx context.Context, stored *history.Stored, rows []*W
 			return err
 		}
 		of := workloadOf(j)
-		if runs := l.runs[of]; len(runs) >= AdviceRuns && j.End.Before(runs[len(runs)-1].End) && !j.End.IsZero() {
+		runs := l.runs[of]
+		if j.State == job.Resizing {
+			joinToItsRun(j, runs)
+		}
+		if hasEnough(runs, j.End) {
 			delete(wanted, of.name)
 		}
 		if wanted[of.name] {
@@ -208,6 +213,21 @@ func (l *latestRuns) read(ctx context.Context, stored *history.Stored, rows []*W
 		}
 	}
 	return nil
+}
+
+// hasEnough reports whether no record that ended by some time can add to the runs. A run that started as it was
+// submitted may be the rest of one that was resized at that moment.
+func hasEnough(runs []*job.Job, end time.Time) bool {
+	return len(runs) >= AdviceRuns && !end.IsZero() && end.Before(runs[len(runs)-1].End) &&
+		!slices.ContainsFunc(runs, func(run *job.Job) bool { return run.Start.Equal(run.Submit) && !end.Before(run.Start) })
+}
+
+func joinToItsRun(part *job.Job, runs []*job.Job) {
+	for _, run := range runs {
+		if run.Continues(part) && run.Submit.Equal(part.End) {
+			run.Follow(part)
+		}
+	}
 }
 
 func (l *latestRuns) advise(rows []*Wasteful, options advice.Options) {

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 // Queue is the jobs that wait or run.
@@ -72,7 +74,12 @@ func Why(ctx context.Context, s *app.Session, request WhyRequest) ([]queue.Expla
 			entries = append(entries, named...)
 		}
 	}
-	ended, missing := leftTheQueue(ctx, s, gone)
+	ended, missing, err := leftTheQueue(ctx, s, gone)
+	if err != nil && len(entries) == 0 {
+		return nil, err
+	} else if err != nil {
+		s.Notes.AddMissing("The jobs that have left the queue could not be looked up: " + err.Error() + ".")
+	}
 	entries = append(entries, ended...)
 	if err := s.ReportMissing(ctx, missing, len(entries) > 0); err != nil {
 		return nil, err
@@ -107,13 +114,17 @@ func whySelected(ctx context.Context, s *app.Session, request WhyRequest) ([]que
 }
 
 // leftTheQueue finds in accounting the jobs that have ended.
-func leftTheQueue(ctx context.Context, s *app.Session, refs []job.Ref) (ended []*sched.Entry, missing []string) {
+func leftTheQueue(
+	ctx context.Context, s *app.Session, refs []job.Ref,
+) (ended []*sched.Entry, missing []string, _ error) {
 	if len(refs) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
-	found, err := history.Find(ctx, s.Jobs(), refs)
-	if err != nil {
+	found, err := s.FindEach(ctx, refs)
+	if errors.Is(err, slurm.ErrAccountingOff) {
 		s.Notes.AddFailure("Jobs that have ended could not be looked up", err)
+	} else if err != nil {
+		return nil, nil, err
 	}
 	for _, ref := range refs {
 		at := slices.IndexFunc(found, func(f history.Found) bool { return f.Ref == ref && len(f.Jobs) > 0 })
@@ -123,7 +134,7 @@ func leftTheQueue(ctx context.Context, s *app.Session, refs []job.Ref) (ended []
 			missing = append(missing, ref.String())
 		}
 	}
-	return ended, missing
+	return ended, missing, nil
 }
 
 // AddWhy explains the jobs of reports that wait, one for each reason. A report stands without that.
