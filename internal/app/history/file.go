@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"runtime"
 	"strings"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -26,6 +28,8 @@ type File struct {
 
 	// Cluster chooses between jobs of one id, where the file has several clusters'.
 	Cluster string
+	// Opened, if it is set, shows up records that are dated in the future.
+	Opened time.Time
 
 	// piped keeps what came through a pipe, and surveyed what the first pass found in it.
 	piped    *spool
@@ -85,6 +89,10 @@ func (f *File) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, err
 }
 
 func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error) bool) error {
+	// A sum keeps so little that the collector would run all the time, for a third of the work. This is never
+	// touched, so it takes no memory itself, and lets as much garbage gather between collections.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	input, survey, err := f.open(ctx)
 	if err != nil {
 		return cmp.Or(ctx.Err(), f.explain(err))
@@ -94,6 +102,7 @@ func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error
 		return f.explain(err)
 	}
 	var report sacct.Report
+	var future sacct.Problems
 	repeats := 0
 	for record, err := range withoutRepeats(sacct.Read(input, &report), survey.Entangled, &repeats) {
 		switch {
@@ -106,12 +115,21 @@ func (f *File) read(ctx context.Context, query Query, yield func(*job.Job, error
 			f.Notes.Add(f.Name() + " lacks the first steps of some jobs, so their use is unknown: " +
 				"save it with an earlier -S, or with -j.")
 		}
+		if f.isInTheFuture(record) {
+			future.Add(0, fmt.Sprintf("job %s: %s", record.ID, units.FormatTime(cmp.Or(record.End, record.Start))))
+		}
 		if !yield(record, nil) {
 			return nil
 		}
 	}
+	f.Notes.list(f.Name(), future, "the dates of %s lie in the future, so a window may miss them:", "job", false)
 	f.addNotes(&report, repeats, query.AllocationsOnly)
 	return nil
+}
+
+// isInTheFuture allows for this host's own clock being months off.
+func (f *File) isInTheFuture(j *job.Job) bool {
+	return !f.Opened.IsZero() && cmp.Or(j.End, j.Start).Unix() > f.Opened.Add(366*units.Day).Unix()
 }
 
 // open surveys the input, and returns it from its start again.
