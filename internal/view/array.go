@@ -10,7 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
-func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
+func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc.Document {
 	first, size := a.Tasks[0], "array of "+units.Plural(a.Totals.Jobs, "task")
 	if asked := Asked(first); asked != "" {
 		size += ", each " + asked
@@ -38,7 +38,7 @@ func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
 	if options.Steps {
 		d.Add(stepsSection(a.Tasks))
 	}
-	d.Add(rerunSection(a), nextSection(job.ID{Number: a.Number}, a.Next, a.Tasks...))
+	d.Add(again, nextSection(job.ID{Number: a.Number}, a.Next, a.Tasks...))
 	if !options.Tasks {
 		d.Add(tasksSection(a, options))
 	}
@@ -142,17 +142,4 @@ func addSpread[T units.Number](all *spreads, label, noun, across string, s revie
 func countChart(name, unit, across string) *doc.Chart {
 	series := []doc.Series{{Name: name, Shape: doc.Bars, Color: doc.Main}}
 	return &doc.Chart{Unit: unit, Across: across, Counts: true, Series: series}
-}
-
-func rerunSection(a *review.Array) doc.Section {
-	section := doc.Section{Topic: "To run again", IsHalf: true}
-	add := func(tasks job.Tasks, noun, shorter string) {
-		if len(tasks) > 0 {
-			lead, line := "To rerun the "+counted(tasks.Count(), noun)+":", "--array="+tasks.String()
-			section.Blocks = append(section.Blocks, doc.Code{Lead: lead, Lines: []string{line}, Shorter: shorter, IsOption: true})
-		}
-	}
-	add(a.Rerun, "failed task", fmt.Sprintf("--array=$(sfit %s --rerun)", a.Number))
-	add(a.Cancelled, "cancelled task", "")
-	return section
 }

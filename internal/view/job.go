@@ -46,9 +46,9 @@ func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 	switch {
 	case report.Job != nil:
-		d = jobReport(report.Job, options)
+		d = jobReport(report.Job, againSection(report), options)
 	case report.Array != nil:
-		d = arrayReport(report.Array, options)
+		d = arrayReport(report.Array, againSection(report), options)
 	default:
 		d = heterogeneousReport(report.Heterogeneous, options)
 	}
@@ -71,7 +71,7 @@ func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 	return d
 }
 
-func jobReport(r *review.Job, options ReportOptions) *doc.Document {
+func jobReport(r *review.Job, again doc.Section, options ReportOptions) *doc.Document {
 	d := &doc.Document{Heading: JobHeading(r.ID.String(), r.Job)}
 	if wait, known := r.Wait().Get(); known {
 		d.Byline = append(d.Byline, "waited "+units.FormatDuration(wait))
@@ -90,7 +90,7 @@ func jobReport(r *review.Job, options ReportOptions) *doc.Document {
 	if options.Steps {
 		d.Add(stepsSection([]*job.Job{r.Job}))
 	}
-	d.Add(nextSection(r.ID, r.Next, r.Job))
+	d.Add(again, nextSection(r.ID, r.Next, r.Job))
 	if !options.Steps {
 		d.Add(doc.Section{Topic: "Steps", IsExtra: true, Blocks: blocks(stepsTable(StepRows(r.Job)))})
 	}
@@ -192,7 +192,7 @@ func jobFacts(r *review.Job) (facts doc.Facts) {
 func heterogeneousReport(whole *review.Heterogeneous, options ReportOptions) *doc.Document {
 	d := &doc.Document{Heading: doc.Heading{Kind: "Heterogeneous job"}}
 	for _, component := range whole.Components {
-		d.Include(jobReport(component, options))
+		d.Include(jobReport(component, doc.Section{}, options))
 	}
 	sums := doc.Meters{GroupCPU(&whole.Totals)}
 	if share := units.Divide(whole.MemoryPeak, whole.MemoryAllocated); share.IsKnown() {

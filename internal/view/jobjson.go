@@ -51,6 +51,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 		})),
 		field.Named("heterogeneous_jobs", field.List(wholes, heterogeneousJSON)),
 		field.Named("explanations", explanationsJSON(reports)),
+		field.Named("work", workJSON(reports)),
 	}
 }
 

@@ -50,9 +50,12 @@ func (h *History) KeepWithin(rules *quota.Rules) {
 // that advice when it ends. CPUs are kept, since only the run time on those is known.
 func replay(jobs []*job.Job, options Options, watch *scorer) *History {
 	h := newHistory(options)
-	bySubmit := make([]*run, len(jobs))
-	for i, j := range jobs {
-		h.user, h.cluster, bySubmit[i] = j.User, j.Cluster, newRun(j, h.options.Facts)
+	bySubmit := make([]*run, 0, len(jobs))
+	for _, j := range jobs {
+		h.user, h.cluster = j.User, j.Cluster
+		if !j.IsHelper() {
+			bySubmit = append(bySubmit, newRun(j, h.options.Facts))
+		}
 	}
 	slices.SortFunc(bySubmit, func(a, b *run) int {
 		return cmp.Or(a.submit.Compare(b.submit), a.job.ID.Compare(b.job.ID))

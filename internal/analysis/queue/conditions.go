@@ -1,9 +1,11 @@
 package queue
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 )
 
@@ -52,6 +54,7 @@ func (q *inquiry) needsPerson() {
 	q.Outlook = Never
 	switch q.Cause {
 	case "JobHeldUser", sched.RequeuedHeld, sched.LaunchFailed, sched.EnvironmentFailed, "BurstBufferOperation":
+		q.afterPilots()
 		q.suggestRelease()
 	case "JobHeldAdmin":
 		q.Outlook = NeedsRelease
@@ -79,5 +82,30 @@ func (q *inquiry) needsPerson() {
 	}
 	if len(q.Remedies) == 0 {
 		q.suggestCancel()
+	}
+}
+
+// afterPilots knows an array that is held while every task of it that has run has failed.
+func (q *inquiry) afterPilots() {
+	if q.Cause != "JobHeldUser" || !q.ID.InArray() {
+		return
+	}
+	var failed []*job.Job
+	for _, task := range (job.Ref{ID: job.ID{Number: q.ID.Number}}).Pick(q.Ended) {
+		switch cause := task.Cause(); {
+		case !task.HasStarted() || task.User != q.User:
+		case cause == job.NoCause || cause == job.StoppedByPerson:
+			return
+		default:
+			failed = append(failed, task)
+		}
+	}
+	if q.FailedPilots = failed; len(failed) == 0 {
+		return
+	}
+	q.suggest(SeeLogs, "sfit", "logs", q.ID.Number.String())
+	ranOut := func(task *job.Job) bool { return task.Cause() == job.LackOfMemory || task.Cause() == job.LackOfTime }
+	if slices.ContainsFunc(failed, ranOut) {
+		q.suggest(Resize, "sfit", "resize", q.ID.Number.String())
 	}
 }

@@ -32,6 +32,8 @@ type Explanation struct {
 	LicenceNeeds     []LicenceNeed
 	// Throttle is how many tasks of its array may run at once, or zero where that is unknown.
 	Throttle, RunningTasks int
+	// FailedPilots are the tasks of a held array that have run, where all of those have failed.
+	FailedPilots []*job.Job
 	// Awaited has the failed dependencies first, and then those on jobs that will not start.
 	Awaited []Awaited
 	// Sibling is the component that has a reason, where this one has none.

@@ -1,9 +1,7 @@
 package queue
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
@@ -33,8 +31,10 @@ const (
 	SeeLimits
 	SeeBlocker
 	SeeSibling
+	SeeLogs
 	AskForQuota
 	Cancel
+	Resize
 	Release
 	ReleaseHold
 	BeginNow
@@ -72,25 +72,12 @@ func (q *inquiry) target() string {
 	if q.ID.Kind != job.Remainder {
 		return q.ID.String()
 	}
-	if array := q.byNumber[q.ID.Number]; len(array) == 1 && array[0].ID.Count() == q.ID.Count() {
+	array := q.byNumber[q.ID.Number]
+	// Pilots that have just ended would make scontrol complain.
+	if len(array) == 1 && array[0].ID.Count() == q.ID.Count() && len(q.FailedPilots) == 0 {
 		return q.ID.Number.String()
 	}
-	return q.ID.Number.String() + "_[" + withoutStrides(q.ID.Tasks()) + "]"
-}
-
-// withoutStrides writes tasks as scontrol takes them: 1,3,5 and never 1-5:2.
-func withoutStrides(tasks job.Tasks) string {
-	var parts []string
-	for part := range strings.SplitSeq(tasks.String(), ",") {
-		if strided, err := job.ParseTasks(part); err == nil && strings.Contains(part, ":") {
-			for index := range strided.All() {
-				parts = append(parts, fmt.Sprint(index))
-			}
-		} else {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, ",")
+	return q.ID.Number.String() + "_[" + q.ID.Tasks().WithoutStrides() + "]"
 }
 
 func (q *inquiry) suggestCancel() {

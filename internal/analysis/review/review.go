@@ -21,6 +21,8 @@ type Report struct {
 	Heterogeneous *Heterogeneous
 	// Why has one explanation for each reason that its jobs wait, if the queue was asked.
 	Why []queue.Explanation
+	// Work is set where there are retries.
+	Work *Work
 }
 
 // Job is the review of one job, task or component.

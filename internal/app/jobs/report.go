@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/app/work"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -62,6 +63,7 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
+		work.AddTo(ctx, s, reports)
 		next.AddTo(ctx, reports...)
 	}
 	return reports, nil

@@ -118,6 +118,9 @@ func (w *wants) add(e *sched.Entry) {
 		w.reservations = w.reservations || e.Reservation != ""
 	case sched.NeedsPerson:
 		w.freshFacts = w.freshFacts || e.Reason.IsRefusal()
+		if e.Reason == "JobHeldUser" && e.ID.InArray() { // its pilots may have failed
+			w.ended = append(w.ended, job.Ref{ID: job.ID{Number: e.ID.Number}})
+		}
 	case sched.PartitionBar, sched.NodesAway:
 		w.freshFacts, w.nodes, w.reservations = true, true, true
 	default:

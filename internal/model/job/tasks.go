@@ -150,3 +150,18 @@ func (t Tasks) String() string {
 	}
 	return strings.Join(parts, ",")
 }
+
+// WithoutStrides writes the set as scontrol takes it: 1,3,5 and never 1-5:2.
+func (t Tasks) WithoutStrides() string {
+	var plain Tasks
+	for _, s := range t {
+		if s.stride == 1 {
+			plain = append(plain, s)
+			continue
+		}
+		for index := range (Tasks{s}).All() {
+			plain = append(plain, span{index, index, 1})
+		}
+	}
+	return plain.String()
+}

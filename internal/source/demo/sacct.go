@@ -18,6 +18,9 @@ func init() {
 }
 
 func (c *Cluster) sacct(call call, out *strings.Builder) error {
+	if call.has("batch-script") {
+		return batchScript(call, out)
+	}
 	filter := job.Filter{
 		Users: call.list("user"), Accounts: call.list("accounts"), Partitions: call.list("partition"), QOSs: call.list("qos"),
 	}

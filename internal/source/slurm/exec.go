@@ -18,7 +18,10 @@ type Command struct {
 	Args []string
 	// Env adds NAME=value settings. DropEnv removes the caller's settings that start with any of its prefixes.
 	Env, DropEnv []string
-	Stdin        io.Reader
+	// WholeEnv, if it is set, is the program's environment as it stands. Dir is its working folder.
+	WholeEnv []string
+	Dir      string
+	Stdin    io.Reader
 }
 
 // Runner runs commands: really, or in the demo.
@@ -48,6 +51,10 @@ func (System) Run(ctx context.Context, command Command, stdout io.Writer) (strin
 	})
 	// Epoch times have no daylight-saving gaps, and array ranges must not be cut at 64 bytes.
 	process.Env = slices.Concat(process.Env, []string{"SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"}, command.Env)
+	if command.WholeEnv != nil {
+		process.Env = command.WholeEnv
+	}
+	process.Dir = command.Dir
 
 	var stderr firstBytes
 	process.Stdin, process.Stdout, process.Stderr = command.Stdin, stdout, &stderr

@@ -23,15 +23,14 @@ An ID is a job (123), an array (123), a task (123_4), some tasks ('123_[1-9]'),
 a component (123+1), or an output file's name (slurm-123.out).`,
 	Example: `  sfit 48120 --demo
   sfit 48050 --tasks --demo
-  sfit --wait $(sbatch --parsable job.sh)
-  sbatch --array=$(sfit 48050 --rerun) job.sh`,
+  sfit --wait $(sbatch --parsable job.sh)`,
 	Define: func(f *Form) Ask {
 		var options view.ReportOptions
 		f.BoolVar(&options.Steps, "steps", false, "list each step")
 		f.BoolVar(&options.Tasks, "tasks", false, "list each task of an array")
 		f.StringSliceVar(&options.Sort, "sort", nil, "sort the tasks by the `columns` of sfit jobs")
 		waits := f.Local.Bool("wait", false, "wait until the jobs have ended")
-		reruns := f.Local.Bool("rerun", false, "print only the failed tasks, for sbatch --array")
+		reruns := f.Local.Bool("rerun", false, "print only the failed tasks; sfit retry runs them again")
 		Exclusive(f.Local, "rerun", "json", "csv", "html")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			request := jobs.ReportRequest{IDs: f.Args, Wait: *waits, FiguresOnly: f.Layout.AsCSV}

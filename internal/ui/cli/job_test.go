@@ -91,7 +91,7 @@ func TestALargeArrayFitsOneScreen(t *testing.T) {
 		text.WriteString(rows)
 	}
 	result := clitest.Call{Stdin: text.String(), Width: 80}.Run("7", "--from", "-")
-	if result.Expect(t, 0, "100,000 tasks", "2,061 failed", "$(sfit 7 --rerun)", "10 more"); strings.Count(result.Stdout, "\n") > 24 {
+	if result.Expect(t, 0, "100,000 tasks", "2,061 failed", "sfit retry 7", "10 more"); strings.Count(result.Stdout, "\n") > 24 {
 		t.Errorf("too long:\n%s", result.Stdout)
 	}
 	clitest.Call{Stdin: text.String()}.Run("7_[0-200]", "--from", "-", "--rerun").Expect(t, 0, "1,96,98,193,195\n")

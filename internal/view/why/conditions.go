@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -123,4 +124,29 @@ func (t *telling) deniedAbove() {
 	if denied := t.In.Settings["DenyAccounts"]; denied != "" && !slices.Contains(strings.Split(denied, ","), t.Account) {
 		t.say("That holds for sub-accounts too.")
 	}
+}
+
+var pilotEndings = map[job.Cause]string{
+	job.LackOfMemory: "ran out of memory", job.LackOfTime: "ran out of time", job.LostNode: "lost the node",
+	job.OwnError: "ended with an error",
+}
+
+func (t *telling) failedPilots() {
+	var endings []string
+	for _, cause := range job.Causes {
+		var indexes []uint32
+		for _, task := range t.FailedPilots {
+			if task.Cause() == cause {
+				indexes = append(indexes, task.ID.Index)
+			}
+		}
+		if len(indexes) == 1 {
+			endings = append(endings, fmt.Sprintf("task %d %s", indexes[0], pilotEndings[cause]))
+		} else if len(indexes) > 1 {
+			endings = append(endings, fmt.Sprintf("tasks %s %s", job.TasksOf(indexes), pilotEndings[cause]))
+		}
+	}
+	t.say("It is on hold, and every task of its array that has run has failed: %s.", list(endings))
+	t.say("When all its pilots fail, `sfit submit --pilot` holds the rest, since they would probably fail too.")
+	t.say("They keep the script as it was submitted, so if that must change, cancel them and submit it again.")
 }

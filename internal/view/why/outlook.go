@@ -76,6 +76,8 @@ var actions = map[queue.Action]string{
 	queue.SeeLimits:          "See the limits that you may see",
 	queue.SeeBlocker:         "See what that job needs",
 	queue.SeeSibling:         "See what that component needs",
+	queue.SeeLogs:            "See why they failed",
+	queue.Resize:             "Give the others more of what ran out",
 	queue.AskForQuota:        "Ask your administrator for more, with these figures",
 	queue.ReleaseHold:        "Release it; this may need an administrator",
 	queue.BeginNow:           "Let it join the queue now",

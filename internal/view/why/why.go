@@ -46,6 +46,8 @@ func Causes(x queue.Explanation) string {
 	case x.Sibling != nil:
 		t.say("All the components of a heterogeneous job start together, and %s waits: %s.",
 			x.Sibling.ID, Waits(x.Sibling.Entry))
+	case len(x.FailedPilots) > 0:
+		t.failedPilots()
 	case isKnown:
 		t.tell(m)
 	case x.Reason.Family() == sched.Unknown:

@@ -1,0 +1,142 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/output/doc"
+	"github.com/sfit-hpc/sfit/internal/output/field"
+)
+
+// CauseInWords says why a job left its work undone.
+func CauseInWords(cause job.Cause) string {
+	return map[job.Cause]string{
+		job.LackOfMemory: "out of memory", job.LackOfTime: "out of time", job.LostNode: "node lost",
+		job.OwnError: "error", job.StoppedByPerson: "cancelled",
+	}[cause]
+}
+
+// TasksInWords writes "task 4" or "tasks 1-3,7". A long list becomes its count, and none is nothing.
+func TasksInWords(tasks job.Tasks) string {
+	const longest = 40
+	switch list := tasks.String(); {
+	case tasks.Count() == 0:
+		return ""
+	case tasks.Count() == 1:
+		return "task " + list
+	case len(list) <= longest:
+		return "tasks " + list
+	}
+	return units.Plural(tasks.Count(), "task")
+}
+
+// againSection ends what went wrong with what to do about it.
+func againSection(report review.Report) doc.Section {
+	if report.Work != nil {
+		return workSection(report.Work)
+	}
+	section := doc.Section{Topic: "To run again", IsHalf: true}
+	add := func(lead, line string) { section.Blocks = append(section.Blocks, doc.Paste(lead, line)) }
+	if a := report.Array; a != nil {
+		if len(a.Rerun) > 0 {
+			add("To run "+TasksInWords(a.Rerun)+" again, with more of what ran out:", "sfit retry "+a.Number.String())
+		}
+		if len(a.Cancelled) > 0 {
+			add("To include what was cancelled ("+TasksInWords(a.Cancelled)+"):", "sfit retry "+a.Number.String()+" --cancelled")
+		}
+	} else if j := report.Job; j != nil && j.ID.Kind != job.Component && !j.IsHelper() && j.Cause().IsKill() &&
+		slices.ContainsFunc(j.Steps, func(s job.Step) bool { return s.ID == job.BatchStep }) {
+		add("To run it again, with more of what ran out:", "sfit retry "+j.ID.String())
+	}
+	return section
+}
+
+// workSection shows a job with its retries as one piece of work.
+func workSection(w *review.Work) doc.Section {
+	state := doc.Facts{{Label: "Done", Text: doneOf(w), Tone: doc.Good}}
+	if w.Done().Count() < len(w.Tasks) {
+		state[0].Tone = doc.Normal
+	}
+	naming := func(tasks job.Tasks) string {
+		if len(tasks) > 0 && !w.IsArray {
+			return "the job"
+		}
+		return TasksInWords(tasks)
+	}
+	state.Add("To come", naming(w.Where(review.Standing.IsUnfinished)))
+	var undone []string
+	for _, cause := range job.Causes {
+		if tasks := w.Undone(cause); len(tasks) > 0 {
+			undone = append(undone, fmt.Sprintf("%s (%s)", naming(tasks), CauseInWords(cause)))
+		}
+	}
+	var again doc.Code
+	if len(undone) > 0 {
+		state = append(state, doc.Fact{Label: "Undone", Text: doc.Words("; ", undone...), Tone: doc.Bad})
+		again = doc.Paste("To run what is undone:", "sfit retry "+w.Number.String())
+	}
+	rows := make([]doc.Row, len(w.Retries))
+	for i, r := range w.Retries {
+		id, asked, outcome := units.KnownIf(r.Number.String(), r.Number != 0).Or("-"), "-", "not in accounting yet"
+		if len(r.Jobs) > 0 {
+			totals := usage.TotalsOf(r.Jobs)
+			asked, outcome = Asked(r.Jobs[0]), StateCounts(&totals)
+		}
+		rows[i] = doc.RowOf(id, r.Tasks.String(), CauseInWords(r.Cause), asked, outcome)
+		if !w.IsArray {
+			rows[i].Cells = slices.Delete(rows[i].Cells, 1, 2)
+		}
+	}
+	columns := []doc.Column{
+		{Title: "Retry"}, {Title: "Tasks", Shrinks: true}, {Title: "After"}, {Title: "Request", Spare: 1},
+		{Title: "Outcome", Shrinks: true},
+	}
+	if !w.IsArray {
+		columns = slices.Delete(columns, 1, 2)
+	}
+	title := w.Number.String() + " with its retries"
+	return doc.Section{Title: title, Blocks: blocks(state, doc.TableOf(columns, rows), again)}
+}
+
+func doneOf(w *review.Work) string {
+	done := w.Done().Count()
+	switch {
+	case w.IsArray:
+		return units.FormatCount(done) + " of " + units.Plural(len(w.Tasks), "task")
+	case done > 0:
+		return "yes"
+	}
+	return "no"
+}
+
+// workJSON lists the work of each report that has retries.
+func workJSON(reports []review.Report) field.Value {
+	var all []*review.Work
+	for _, report := range reports {
+		if report.Work != nil {
+			all = append(all, report.Work)
+		}
+	}
+	return field.List(all, func(w *review.Work) field.Value {
+		list := func(tasks job.Tasks) field.Value { return field.Text(units.KnownIf(tasks.String(), w.IsArray).Or("")) }
+		undone := w.Where(func(s review.Standing) bool { return s.Cause() != job.NoCause })
+		unfinished := w.Where(review.Standing.IsUnfinished)
+		return field.Object(
+			field.Named("id", field.Text(w.Number.String())), field.Named("job_count", field.Int(len(w.Tasks))),
+			field.Named("done_count", field.Int(w.Done().Count())), field.Named("undone_count", field.Int(undone.Count())),
+			field.Named("undone", list(undone)), field.Named("unfinished", list(unfinished)),
+			field.Named("retries", field.List(w.Retries, retryJSON)))
+	})
+}
+
+func retryJSON(r *review.Retry) field.Value {
+	totals := usage.TotalsOf(r.Jobs)
+	return field.Object(append([]field.Member{
+		field.Named("id", field.Text(units.KnownIf(r.Number.String(), r.Number != 0).Or(""))),
+		field.Named("tasks", field.Text(r.Tasks.String())), field.Named("cause", field.Text(r.Cause)),
+	}, sumMembers(&totals)...)...)
+}
