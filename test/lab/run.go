@@ -132,8 +132,11 @@ func (l *Lab) AddHourOfUse(t T, cluster string, at time.Time) {
 	l.Output(t, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "-e", row, "slurm_acct_db")
 }
 
-// Release returns the lab's release of Slurm.
-func (l *Lab) Release(t T) cluster.Version {
+// Release returns the release of the first Slurm on PATH, which is the one that labs run.
+func Release(t T) cluster.Version {
 	t.Helper()
-	return cluster.ParseVersion(l.Output(t, "root", "scontrol", "--version"))
+	Need(t, "slurmd")
+	command := exec.Command("slurmd", "-V")
+	command.Env = append(os.Environ(), "SLURM_CONF=/dev/null")
+	return cluster.ParseVersion(Capture(t, command).Stdout)
 }
