@@ -89,7 +89,7 @@ func TestAsMailProg(t *testing.T) {
 		s.server.await(t, "Job "+orphan+" ").expect(t, "can never start: orphan", ana, "scancel "+orphan)
 	})
 	t.Run("array", func(t *testing.T) {
-		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "--array=3,6", sweep+"_3")
+		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "tasks 3,6 again", sweep+"_3")
 		s.server.await(t, ": dropped").expect(t, "Array "+dropped+" ended", ana, "cancelled")
 	})
 	t.Run("heterogeneous job", func(t *testing.T) {

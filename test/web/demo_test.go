@@ -43,7 +43,7 @@ func TestWalkFromTheOverviewToAJobOnTheDemo(t *testing.T) {
 
 	// The keyboard alone searches, and reads a chart.
 	b.search("48050")
-	b.expect("Array 48050 sweep", "1 to 50 of 60", "--array=")
+	b.expect("Array 48050 sweep", "1 to 50 of 60", "sfit retry 48050")
 	b.do(chromedp.Focus(".chart"), chromedp.KeyEvent(kb.End))
 	if tip := b.text(".tip"); !strings.HasSuffix(tip, "to 3.2 GiB\nTasks: 1") {
 		t.Errorf("the last bin says %q", tip)

@@ -22,7 +22,7 @@ func TestDemoShowsEachKindOfJob(t *testing.T) {
 		"48030": {"COMPLETED", "!\n! ", "!\n- "},
 		"48010": {"Only the first of 2 nodes worked"},
 		"48040": {"time limit", "held 1 GPU"},
-		"48050": {"array of 60 tasks", "task 42", "--array="},
+		"48050": {"array of 60 tasks", "task 42", "sfit retry 48050"},
 		"48140": {"32 pending", "so far"},
 		"48131": {"RUNNING", "so far", "peak use of 1 GPU (a100)"},
 		"48125": {"use not known yet", "only to its owner"},

@@ -54,7 +54,7 @@ func TestMailHasTheReportInBothForms(t *testing.T) {
 	for _, form := range []string{"--dry-run", "--html=-"} {
 		clitest.Run("mail", "--demo", form, "--job", "48120").Expect(t, 0,
 			"Job 48120 completed in 2h 10m: align", "2.2 GiB of 32 GiB", "One core did all the work", "#SBATCH ", "made up")
-		clitest.Run("mail", "--demo", form, "--job", "48050").Expect(t, 0, "4 of 60 tasks failed", "--array=14,16-17,41", "timed out after 2h")
+		clitest.Run("mail", "--demo", form, "--job", "48050").Expect(t, 0, "4 of 60 tasks failed", "sfit retry 48050", "timed out after 2h")
 		clitest.Run("mail", "--demo", form, "--job", "48020").Expect(t, 0, "Job 48020 ran out of memory after 26m: merge")
 	}
 	clitest.Run("mail", "--demo", "--raw", "--job", "48120").Expect(t, 0, "multipart/alternative", "Auto-Submitted: auto-generated")
