@@ -26,8 +26,10 @@ func Overview(o *browse.Overview) Forms {
 		title = "Account " + o.Asked.Accounts[0]
 	}
 	return reported(o.Answer, title, Forms{Remarks: UsageRemarks(c.Total.Tally, c.Untimed)}, func() []doc.Section {
-		if c.Total.Jobs() == 0 {
-			nothing := doc.Text("No job ran in this period. Try a longer one.")
+		if c.Total.Jobs() == 0 && o.IsUnknownAccount {
+			return saying("The account " + o.Asked.Accounts[0] + " is unknown to this cluster: check the spelling.")
+		} else if c.Total.Jobs() == 0 {
+			nothing := doc.Text(nothingFits(o.Scope))
 			return []doc.Section{{Links: link("Jobs that wait", "jobs"), Blocks: blocks(nothing)}}
 		}
 		return slices.Concat(
@@ -51,7 +53,7 @@ func rankings(o *browse.Overview) (sections []doc.Section) {
 	if all := o.Advised.Advice; len(all) > 0 {
 		basis := doc.Aside("From the jobs "+Scope(o.Advised.Scope)+".", firstOf(mostAdvised, len(all)))
 		table := workloadTable(all[:min(len(all), mostAdvised)], false)
-		sections = append(sections, doc.Section{Topic: "Advice", Blocks: append(table, basis)})
+		sections = append(sections, doc.Section{Topic: "Advice", Blocks: slices.Concat(table, changesToPaste(all, false), blocks(basis))})
 	}
 	if isOneUser {
 		workloads := leaders("Workloads", r.Workloads, "hours", "workload jobs hours cpu_eff mem_eff")
