@@ -172,6 +172,7 @@ func (l filled) testSizes(t *testing.T, how string) {
 }
 
 func (l filled) testUtilization(t *testing.T, how string) {
+	const columns = "format=Cluster,TresName,Allocated,Down,PlannedDown,Idle,Reserved,Reported"
 	parts := []string{"allocated", "down", "planned_down", "idle", "planned", "reported"}
 	got, want := map[string]float64{}, map[string]float64{}
 	for _, r := range l.rows(t, how, "report utilization") {
@@ -183,7 +184,7 @@ func (l filled) testUtilization(t *testing.T, how string) {
 			t.Errorf("used and unused do not make up the allocated time: %v", r)
 		}
 	}
-	for _, cells := range l.sreport(t, "-T cpu,gres/gpu cluster utilization") {
+	for _, cells := range l.sreport(t, "-T cpu,gres/gpu cluster utilization "+columns) {
 		for i, part := range parts {
 			want[strings.TrimPrefix(cells[1], "gres/")+" "+part] = number(t, cells[2+i])
 		}
