@@ -65,7 +65,7 @@ func testGroups(t *testing.T, newStore backend) {
 	}
 
 	// The days answer: the records of jobs that ran once are no longer read.
-	byUser := []string{"jobs", "-a", "--json", "--group-by", "user", "-S", uts(epoch)}
+	byUser := []string{"jobs", "-a", "--csv", "--group-by", "user", "-S", uts(epoch)}
 	execute(t, location, fmt.Sprintf(`UPDATE sfit_jobs SET record = substr(record, 2) WHERE ended BETWEEN %d AND %d
 		AND number NOT IN (SELECT number FROM sfit_jobs WHERE attempt <> 0)`, epoch+5*day, epoch+15*day))
 	offline := s.run(append(byUser, "--store", location, "--offline")...)
