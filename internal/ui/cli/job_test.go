@@ -22,7 +22,7 @@ func TestDemoShowsEachKindOfJob(t *testing.T) {
 		"48030": {"COMPLETED", "!\n! ", "!\n- "},
 		"48010": {"Only the first of 2 nodes worked"},
 		"48040": {"time limit", "held 1 GPU"},
-		"48050": {"array of 60 tasks", "task 42", "--array="},
+		"48050": {"array of 60 tasks", "task 42", "sfit retry 48050"},
 		"48140": {"32 pending", "so far"},
 		"48131": {"RUNNING", "so far", "peak use of 1 GPU (a100)"},
 		"48125": {"use not known yet", "only to its owner"},
@@ -91,7 +91,7 @@ func TestALargeArrayFitsOneScreen(t *testing.T) {
 		text.WriteString(rows)
 	}
 	result := clitest.Call{Stdin: text.String(), Width: 80}.Run("7", "--from", "-")
-	if result.Expect(t, 0, "100,000 tasks", "2,061 failed", "$(sfit 7 --rerun)", "10 more"); strings.Count(result.Stdout, "\n") > 24 {
+	if result.Expect(t, 0, "100,000 tasks", "2,061 failed", "sfit retry 7", "10 more"); strings.Count(result.Stdout, "\n") > 24 {
 		t.Errorf("too long:\n%s", result.Stdout)
 	}
 	clitest.Call{Stdin: text.String()}.Run("7_[0-200]", "--from", "-", "--rerun").Expect(t, 0, "1,96,98,193,195\n")
