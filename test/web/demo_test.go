@@ -50,7 +50,7 @@ func TestWalkFromTheOverviewToAJobOnTheDemo(t *testing.T) {
 		t.Errorf("the last bin says %q", tip)
 	}
 	b.follow("Peak memory")
-	if first := b.text("tbody td"); first != "48050_42" {
+	if first := b.text("section:has(th[aria-sort]) tbody td"); first != "48050_42" {
 		t.Errorf("the largest task is %s", first)
 	}
 	b.follow("Next")
