@@ -26,6 +26,7 @@ func TestActingOnJobs(t *testing.T) {
 		"cancelled": {"bruno", helpersCancelled},
 		"plain":     {"chloe", retryByCause},
 		"held":      {"bruno", allPilotsFail},
+		"stopped":   {"bruno", arrayCancelled},
 		"once":      {"chloe", nothingTwice},
 		"unhelped":  {"chloe", helperRefused},
 		"submit":    {"ana", submitLikeSbatch},

@@ -47,6 +47,7 @@ func (d *desk) expectTasks(name string, want []int) {
 func pilotsAndRetries(d *desk) {
 	id := d.submitSweep()
 	d.output("touch go; echo 'exit 7' >sweep.sh") // a retry runs what was submitted
+	d.expect("sfit --wait "+id, 0, "with its retries", "29 of 30 tasks", "task 23 (error)", "sfit retry "+id)
 	d.awaitIdle()
 	d.expectTasks("completed", tasksBut(buggy))
 	d.expectTasks("started", append(tasksBut(), large))
@@ -55,7 +56,6 @@ func pilotsAndRetries(d *desk) {
 			d.Errorf("task %d held %d MiB", task, held)
 		}
 	}
-	d.expect("sfit "+id, 0, "with its retries", "29 of 30 tasks", "task 23 (error)", "sfit retry "+id)
 	d.expect("sfit advise", 0, "sweep", "!sfit-helper")
 	d.equal("ls | grep -c '^slurm-'", "31")
 }
@@ -64,6 +64,7 @@ func helpersCancelled(d *desk) {
 	id := d.submitSweep()
 	d.equal("squeue -h -o %T -n sfit-helper-"+id, "PENDING\nPENDING")
 	d.await(`[ "$(wc -l <started)" = 3 ]`)
+	d.expect("sfit why "+id, 0, "sfit's helper")
 	d.output("scancel -n sfit-helper-" + id + "; touch go")
 	d.awaitIdle()
 	d.expectTasks("completed", tasksBut(buggy))
@@ -87,6 +88,18 @@ func allPilotsFail(d *desk) {
 	d.output("sfit why " + id + " | grep -o 'scontrol release.*' | sh")
 	d.awaitIdle()
 	d.expectTasks("completed", []int{5, 7, 9})
+}
+
+// Whoever cancels an array does not want its killed task to come back.
+func arrayCancelled(d *desk) {
+	d.write("doomed.sh", "#!/bin/sh\n#SBATCH -p gpu --mem=100 -t 10\necho $SLURM_ARRAY_TASK_ID >>started\n"+
+		"../burn $((SLURM_ARRAY_TASK_ID == 1 ? 110 : 1)) 0 200\n")
+	id := d.output("sfit submit doomed.sh --array=1-4%1 --retry 1 --parsable")
+	d.await("grep -qx 2 started")
+	d.output("scancel " + id)
+	d.awaitIdle()
+	d.expectTasks("started", []int{1, 2})
+	d.expect("sfit retry "+id+" --dry-run", 0, "out of memory", "Tasks 2-4 were cancelled", "--array=1%1")
 }
 
 // Slurm passes the trial of a helper, and then refuses it.

@@ -74,9 +74,9 @@ func PlanResize(ctx context.Context, s *app.Session, id string) (*Resize, error)
 }
 
 // planResize has what the controller and accounting hold of the whole array.
-func planResize(ctx context.Context, s *app.Session, ref job.Ref, entries []*sched.Entry, records []*job.Job) (
-	*Resize, error,
-) {
+func planResize(
+	ctx context.Context, s *app.Session, ref job.Ref, entries []*sched.Entry, records []*job.Job,
+) (*Resize, error) {
 	r := &Resize{Number: ref.Number, Name: entries[0].Name, session: s}
 	ended := where(records, func(j *job.Job) bool { return j.IsSettled() && j.HasStarted() })
 	r.Ended = len(ended)
@@ -123,7 +123,6 @@ func (r *Resize) follow(p *Part) {
 		if asked.Set(option) != nil {
 			continue
 		}
-		// Before 22.05, scontrol takes these only as bare numbers.
 		mebibytes := strconv.FormatInt(int64(asked.Memory.Or(0)/units.MiB), 10)
 		switch option.Name {
 		case sbatch.Mem:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,7 +46,8 @@ func (r *Retry) command(at int, previous string) slurm.Command {
 		sbatch.Array, "begin", "clusters", "deadline", "dependency", "hold", "parsable", "quiet", "test-only", "wait")
 	set := func(name, value string) { line = line.With(sbatch.Option{Name: name, Value: value}) }
 	// The job may have had these from the environment.
-	for _, had := range []sbatch.Option{{Name: "account", Value: g.Last.Account}, {Name: "partition", Value: g.Last.Partition}} {
+	place := []sbatch.Option{{Name: "account", Value: g.Last.Account}, {Name: "partition", Value: g.Last.Partition}}
+	for _, had := range place {
 		if had.Value != "" && w.value(had.Name) == "" {
 			set(had.Name, had.Value)
 		}
@@ -64,8 +66,9 @@ func (r *Retry) command(at int, previous string) slurm.Command {
 	if at > 0 && previous != "" && r.IsChained() {
 		dependencies = append(dependencies, "afterany:"+previous)
 	}
-	if _, isInScript := sbatch.Last(w.options[:len(w.options)-len(w.Line.Options)], "dependency"); isInScript ||
-		len(dependencies) > 0 {
+	// An empty one overrides the script's, whose jobs Slurm may have forgotten.
+	isScripts := func(o sbatch.Given) bool { return o.Name == "dependency" && o.Line > 0 }
+	if slices.ContainsFunc(w.options, isScripts) || len(dependencies) > 0 {
 		set("dependency", strings.Join(dependencies, ","))
 	}
 	if r.Work.IsArray {

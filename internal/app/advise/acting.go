@@ -12,7 +12,9 @@ import (
 
 // ForWaiting sizes the memory and time of so many jobs like one that waits, from its owner's history and from any
 // tasks of its array that have ended. Those are enough if the history does not come.
-func ForWaiting(ctx context.Context, s *app.Session, rest *job.Job, count int, ended []*job.Job) (advice.Advice, error) {
+func ForWaiting(
+	ctx context.Context, s *app.Session, rest *job.Job, count int, ended []*job.Job,
+) (advice.Advice, error) {
 	p, err := usualPast(s, []string{rest.User}, app.When{})
 	if err != nil {
 		return advice.Advice{}, err

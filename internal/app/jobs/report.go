@@ -47,6 +47,11 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	var all []*job.Job
 	for _, f := range found {
+		if request.Wait && s.Can(app.Act) {
+			if err := work.Await(ctx, s, f.Jobs); err != nil {
+				return nil, err
+			}
+		}
 		all = append(all, f.Jobs...)
 	}
 	if s.Bounds.AreSet() && !s.Bounds.MayCut && len(all) > s.Bounds.Jobs {

@@ -50,6 +50,12 @@ func (p Page) path(name string) string {
 	return filepath.Join(p.ledger.dir, fmt.Sprintf("%d-%d", p.Number, p.Submitted), name)
 }
 
+// Exists reports whether anything has been noted of the job.
+func (p Page) Exists() bool {
+	_, err := os.Stat(p.path(""))
+	return err == nil
+}
+
 // LogPath is where the job's helpers write.
 func (p Page) LogPath() string { return p.path("helper.log") }
 

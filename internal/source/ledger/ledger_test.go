@@ -61,7 +61,8 @@ func TestFormatOneIsReadAndNothingElseIsTakenForEmpty(t *testing.T) {
 	const formatOne = `{"format": 1, "record": {"place": 1, "dir": "/w", "tasks": "2,4", "cause": "memory", "number": 9,
 		"line": {"options": [{"name": "mem", "value": "1G"}], "script": "a.sh", "arguments": ["x y"]}}}`
 	for text, want := range map[string]string{
-		formatOne: "/w 2,4 9 --mem=1G|a.sh|x y", `{"format": 2, "record": []}`: "newer sfit", `{"form`: "damaged", "{}": "damaged",
+		formatOne: "/w 2,4 9 --mem=1G|a.sh|x y", `{"format": 2, "record": []}`: "newer sfit",
+		`{"form`: "damaged", "{}": "damaged",
 	} {
 		l, dir := open(t)
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/retry-1.json", []byte(text), 0o600)); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,8 +51,9 @@ func (c *Client) RunSbatch(ctx context.Context, command Command, stdout io.Write
 	}
 	code, _ := ExitCodeOf(err)
 	lostAnswer := regexp.MustCompile(`(?i)timed out|zero bytes|receive|unexpected m|protocol|connection reset`)
-	result.IsRefused = result.Number == 0 && (code > 0 && !lostAnswer.MatchString(stderr) ||
-		errors.Is(err, ErrNotInstalled) || errors.Is(err, ErrNoConfiguration))
+	start, isOfFile := errors.AsType[*fs.PathError](err)
+	neverRan := isOfFile && start.Op != "write" || errors.Is(err, ErrNotInstalled) || errors.Is(err, ErrNoConfiguration)
+	result.IsRefused = result.Number == 0 && (neverRan || code > 0 && !lostAnswer.MatchString(stderr))
 	return result, failure(command, stderr, err)
 }
 
@@ -66,7 +68,7 @@ func Target(id string, tasks job.Tasks) string {
 // Hold returns the call that holds a target in a way that its owner may undo.
 func (c *Client) Hold(target string) Command { return c.command("scontrol", "uhold", target) }
 
-// ScriptInController returns the script of a job that the controller still holds, or "".
+// ScriptInController returns the script of a job that the controller still holds.
 func (c *Client) ScriptInController(ctx context.Context, number job.Number) (string, error) {
 	return c.output(ctx, "scontrol", "write", "batch_script", number.String(), "-")
 }

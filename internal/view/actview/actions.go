@@ -2,6 +2,7 @@
 package actview
 
 import (
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/app/act"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -84,3 +85,13 @@ func agreeing(tasks job.Tasks, one, several string) string {
 func warning(text string) doc.Note { return doc.Note{Tone: doc.Warning, Label: "Warning", Text: text} }
 
 func remark(text string) doc.Note { return doc.Note{Tone: doc.Faint, Label: "Note", Text: text} }
+
+// adviceNotes leaves out the note on how to write --mem, since sfit writes it.
+func adviceNotes(given *advice.Advice) (notes doc.Notes) {
+	for _, note := range given.Notes {
+		if note.Code != advice.MemoryFormNote {
+			notes = append(notes, remark(view.AdviceNote(note)))
+		}
+	}
+	return notes
+}

@@ -3,7 +3,6 @@ package actview
 import (
 	"fmt"
 
-	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/app/act"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
@@ -34,7 +33,6 @@ func resizePlan(r *act.Resize) *doc.Document {
 		return d
 	}
 	var rows []doc.Row
-	var notes doc.Notes
 	count := 0
 	for _, p := range r.Changes() {
 		count += p.Tasks.Count()
@@ -57,11 +55,7 @@ func resizePlan(r *act.Resize) *doc.Document {
 		basis = doc.Words(" ", "The verdict on its request: "+view.AdviceSummary(given)+".", basis)
 	}
 	d.Say(doc.Text(basis))
-	for _, note := range given.Notes {
-		if note.Code != advice.MemoryFormNote {
-			notes = append(notes, remark(view.AdviceNote(note)))
-		}
-	}
+	notes := adviceNotes(given)
 	if r.Parts[0].IsPerGPU {
 		notes = append(notes, remark("Its memory is kept, since it is asked for per GPU. `sfit advise` has the figure."))
 	}
@@ -77,9 +71,10 @@ func resizePlan(r *act.Resize) *doc.Document {
 func Resized(r *act.Resize) *doc.Document {
 	d := doc.Of()
 	for _, p := range r.Changes() {
-		said := doc.Paragraph{Text: subject(p.Tasks) + agreeing(p.Tasks, " has", " have") + " the new request.", Tone: doc.Good}
+		who := subject(p.Tasks)
+		said := doc.Paragraph{Text: who + agreeing(p.Tasks, " has", " have") + " the new request.", Tone: doc.Good}
 		if !p.IsDone {
-			said = doc.Paragraph{Text: subject(p.Tasks) + " started first, or could not be changed.", Tone: doc.Warning}
+			said = doc.Paragraph{Text: who + " started first, or could not be changed.", Tone: doc.Warning}
 		}
 		d.Say(said)
 	}

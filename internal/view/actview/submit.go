@@ -33,6 +33,7 @@ func submitPlan(p *act.Submit) *doc.Document {
 		d.Title = fmt.Sprintf("Submit %s with %s.", p.Check.Script.Path, sbatch.Join(p.Applied))
 		d.Say(doc.Text("The advice: "+view.AdviceSummary(p.Check.Advice)+".", view.AdviceBasis(p.Check.Advice),
 			"The script is not changed, and --as-written leaves the advice out."))
+		d.Say(adviceNotes(p.Check.Advice))
 	}
 	d.Say(doc.Text(overruled(p)))
 	d.Say(doc.Text(helpers(p)))

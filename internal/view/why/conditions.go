@@ -64,6 +64,7 @@ func (t *telling) dependencies() {
 	for _, a := range t.Awaited[:min(len(t.Awaited), mostTold)] {
 		t.say("%s%s.", t.awaited(a), failure(a))
 		if a.Next != nil {
+			t.helper(a.Next)
 			t.standingOf(a.Next, a.Left)
 		}
 	}
@@ -102,6 +103,12 @@ func failure(a queue.Awaited) string {
 		return fmt.Sprintf(", but job %s ended as %s", j.ID, j.State)
 	default:
 		return fmt.Sprintf(", but job %s ended as %s at %s", j.ID, j.State, units.FormatTime(j.End))
+	}
+}
+
+func (t *telling) helper(awaited *sched.Entry) {
+	if awaited.Job().IsHelper() {
+		t.say("That is sfit's helper, which resizes these tasks once their pilots have ended.")
 	}
 }
 
