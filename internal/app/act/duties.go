@@ -137,16 +137,17 @@ func (h *helping) retry(ctx context.Context) (*Helped, error) {
 	}
 	err := plan.Make(ctx)
 	next := helper{duty: ToRetry, of: h.ref.String(), log: h.record.Page.LogPath(), place: h.submission.HelperOptions}
+	var ids []string
 	hasMore := false
 	for _, g := range where(plan.Groups, func(g *Group) bool { return g.IsDone }) {
-		next.after, hasMore = append(next.after, g.Job.String()), hasMore || g.retries+1 < h.submission.MostRetries
+		ids, hasMore = append(ids, g.Job.String()), hasMore || g.retries+1 < h.submission.MostRetries
 	}
 	if !hasMore {
 		return &Helped{Retry: plan}, err
 	}
 	var nextErr error
 	if next.program, nextErr = os.Executable(); nextErr == nil {
-		_, nextErr = submitHelper(ctx, s, next.command(s, plan.environment))
+		_, nextErr = submitHelper(ctx, s, next.command(s, plan.environment, after(ids...)))
 	}
 	return &Helped{Retry: plan}, errors.Join(err, nextErr)
 }

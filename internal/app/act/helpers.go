@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/ledger"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -103,8 +104,7 @@ func (p *Submit) placeHelpers(ctx context.Context) ([]sbatch.Option, error) {
 			return place, nil
 		}
 		trial := helper{program: p.program, duty: ToRetry, of: "0", log: os.DevNull, place: place}
-		trial.place = append(slices.Clone(place), sbatch.Option{Name: "test-only"})
-		_, err := p.session.Slurm.Ask(ctx, trial.command(p.session, os.Environ()))
+		_, err := p.session.Slurm.Ask(ctx, trial.command(p.session, os.Environ(), sbatch.Option{Name: "test-only"}))
 		if err == nil {
 			return place, nil
 		}
@@ -115,28 +115,39 @@ func (p *Submit) placeHelpers(ctx context.Context) ([]sbatch.Option, error) {
 }
 
 // helperActions returns what follows the submission of a job. The pilots are changed first, which splits them off,
-// so that the rest stay one record in the controller.
+// so that the rest stay one record in the controller. The helper gets its dependency last, since Slurm 20.11 would
+// otherwise take the array for one that depends on itself.
 func (p *Submit) helperActions(id, helperID, log string) (actions []*Action) {
 	s, environment := p.session, os.Environ()
+	update := func(cause job.Cause, tasks job.Tasks, id string, settings ...string) *Action {
+		command := s.Slurm.Update(append([]string{"JobId=" + slurm.Target(id, tasks)}, settings...)...)
+		return &Action{Tasks: tasks, Cause: cause, Command: command}
+	}
 	next := helper{program: p.program, of: id, log: log, place: p.helperOptions}
 	if len(p.Pilots) > 0 {
 		next.duty = ToResize
+		afterPilots := "Dependency=afterany"
 		for index := range p.Pilots.All() {
-			next.after = append(next.after, id+"_"+strconv.Itoa(int(index)))
+			afterPilots += ":" + id + "_" + strconv.Itoa(int(index))
 		}
+		afterHelper := "Dependency=" + strings.TrimPrefix(p.value("dependency")+",afterany:"+helperID, ",")
 		start := "StartTime=" + cmp.Or(p.value("begin"), "now")
-		dependency := "Dependency=" + strings.TrimPrefix(p.value("dependency")+",afterany:"+helperID, ",")
 		actions = []*Action{
-			{Tasks: p.Pilots, Cause: ByPilots, Command: s.Slurm.Update("JobId="+slurm.Target(id, p.Pilots), start)},
-			{Cause: ForHelper, Command: next.command(s, environment)},
-			{Tasks: p.Rest, Cause: ForWaiting, Command: s.Slurm.Update("JobId="+slurm.Target(id, p.Rest), dependency, start)},
+			update(ByPilots, p.Pilots, id, start),
+			{Cause: ForHelper, Command: next.command(s, environment, sbatch.Option{Name: "begin", Value: headStart})},
+			update(ForWaiting, p.Rest, id, afterHelper, start),
+			update(ForHelper, nil, helperID, afterPilots, "StartTime=now"),
 		}
 	}
 	if p.Retries > 0 {
-		next.duty, next.after = ToRetry, []string{id}
-		actions = append(actions, &Action{Cause: ForHelper, Command: next.command(s, environment)})
+		next.duty = ToRetry
+		actions = append(actions, &Action{Cause: ForHelper, Command: next.command(s, environment, after(id))})
 	}
 	return actions
+}
+
+func after(ids ...string) sbatch.Option {
+	return sbatch.Option{Name: "dependency", Value: "afterany:" + strings.Join(ids, ":")}
 }
 
 // addHelpers carries those actions out. If one fails, the tasks need not wait out their head start.
@@ -171,13 +182,12 @@ func (p *Submit) runHelperActions(ctx context.Context) error {
 	var helperID job.Number
 	for i, action := range p.Actions[1:] {
 		action.Command = p.helperActions(number.String(), helperID.String(), page.LogPath())[i].Command
-		if action.Cause == ForHelper {
+		if action.Command.Name == "sbatch" {
 			helperID, err = submitHelper(ctx, s, action.Command)
-			action.Job = helperID
 		} else {
-			action.Job = number
 			_, err = s.Slurm.Ask(ctx, action.Command)
 		}
+		action.Job = units.KnownIf(helperID, action.Cause == ForHelper).Or(number)
 		if err != nil {
 			return err
 		}
@@ -191,18 +201,15 @@ type helper struct {
 	program string
 	duty    Duty
 	of, log string
-	after   []string
 	place   []sbatch.Option
 }
 
-func (h helper) command(s *app.Session, environment []string) slurm.Command {
+// command submits it. When is the option that says when it runs.
+func (h helper) command(s *app.Session, environment []string, when sbatch.Option) slurm.Command {
 	script := slurm.Command{Name: slurm.ShellWord(h.program), Args: []string{"helper", string(h.duty), h.of, "--no-store"}}
 	line := sbatch.Line{Options: []sbatch.Option{{Name: sbatch.JobName, Value: job.HelperPrefix + h.of}}}.With(h.place...)
-	if len(h.after) > 0 {
-		line = line.With(sbatch.Option{Name: "dependency", Value: "afterany:" + strings.Join(h.after, ":")})
-	}
 	line = line.With([]sbatch.Option{
-		{Name: sbatch.Mem, Value: "500M"}, {Name: sbatch.Time, Value: "15"},
+		when, {Name: sbatch.Mem, Value: "500M"}, {Name: sbatch.Time, Value: "15"},
 		{Name: "output", Value: strings.ReplaceAll(h.log, "%", "%%")}, {Name: "open-mode", Value: "append"},
 		{Name: sbatch.Wrap, Value: "exec " + script.Line()},
 	}...)
