@@ -15,7 +15,7 @@ import (
 
 // The scenes spend their time waiting for Slurm, so all run at once, whatever -parallel allows.
 func TestActingOnJobs(t *testing.T) {
-	l := lab.Start(t, lab.Options{Conf: "JobAcctGatherParams=OverMemoryKill\nMinJobAge=10"})
+	l := lab.Start(t, lab.Options{Conf: "JobAcctGatherParams=OverMemoryKill\nMinJobAge=20"})
 	lab.Binary(t)
 	var scenes sync.WaitGroup
 	for name, scene := range map[string]struct {

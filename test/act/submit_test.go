@@ -110,8 +110,9 @@ PATH=${PATH#*:} exec sbatch "$@"
 `)
 	d.write("small.sh", "#!/bin/sh\n#SBATCH -p smt --mem=100 -t 10\necho $SLURM_ARRAY_TASK_ID >>completed\n")
 	d.expect("sfit submit small.sh -a 1-3 --pilot 1", 3, "Submitted batch job", "a helper is not", "QOSMaxSubmit")
-	d.equal("squeue -h -n small.sh -o %r | grep -c BeginTime || true", "0")
 	d.awaitIdle()
+	const heldFor = "SLURM_TIME_FORMAT=%s sacct -nX -S now-1hour --name small.sh -o Submit,Eligible | awk '$2 - $1 < 120'"
+	d.equal(heldFor+" | wc -l", "3") // none sat out its head start
 	d.expectTasks("completed", []int{1, 2, 3})
 }
 
