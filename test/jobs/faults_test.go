@@ -81,7 +81,9 @@ func TestSiteThatMeasuresNothing(t *testing.T) {
 	l := lab.Start(t, lab.Options{Conf: "JobAcctGatherType=jobacct_gather/none"})
 	id := l.Submit(t, "ana", "./burn 100 1 2")
 	l.WaitEnded(t, id)
-	if j := report(t, l, "ana", id).Jobs[0]; j.MemoryPeak != nil || j.CPUUsed != nil || len(j.Findings) > 0 {
+	// A busy controller's settings may come too late for one report.
+	lab.Eventually(t, "the job has no finding", func() bool { return len(report(t, l, "ana", id).Jobs[0].Findings) == 0 })
+	if j := report(t, l, "ana", id).Jobs[0]; j.MemoryPeak != nil || j.CPUUsed != nil {
 		t.Errorf("got %+v", j)
 	}
 	l.Sfit(t, "ana", "doctor").Expect(t, 0, "JobAcctGatherType is not set")

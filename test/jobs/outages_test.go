@@ -55,7 +55,7 @@ func TestOutages(t *testing.T) {
 	t.Run("the controller", s.testController)
 	t.Run("munged hangs", func(t *testing.T) {
 		s.Hang(t, "munged")
-		s.fail(t, []string{s.ended, "queue"}, soon, "did not answer")
+		s.fail(t, []string{s.ended + " --no-store", "queue"}, soon, "did not answer")
 	})
 	t.Run("munged has stopped", func(t *testing.T) {
 		restart := s.Stop(t, "munged")

@@ -151,9 +151,6 @@ func (c cluster) testLimits(t *testing.T) {
 	long := c.Submit(t, "bruno", "true", "-q", "tight", "-t", "3:00:00")
 	licensed := c.Submit(t, "chloe", "true", "-L", "matlab")
 	tooLong := c.Submit(t, "chloe", "true", "-t", "3-0")
-	c.control(t, "update", "PartitionName=cpu", "MaxNodes=1")
-	t.Cleanup(func() { c.control(t, "update", "PartitionName=cpu", "MaxNodes=UNLIMITED") })
-	tooWide := c.Submit(t, "chloe", "true", "-N2")
 
 	c.why(t, "ana", behind, "QOSMaxCpuPerUserLimit", true, "hold 2 of 3 CPUs", "1 CPU over", "Job "+first+" ends by")
 	c.apply(t, "bruno", c.why(t, "bruno", never, "QOSMaxCpuPerUserLimit", false, "even with nothing else running"),
@@ -162,10 +159,14 @@ func (c cluster) testLimits(t *testing.T) {
 		"TimeLimit=02:00:00")
 	c.why(t, "chloe", licensed, "Licenses", true, "1 matlab licence", "0 of 2")
 	c.apply(t, "chloe", c.why(t, "chloe", tooLong, "PartitionTimeLimit", false, "3d is 1d over the 2d"), "Partition=smt")
-	c.why(t, "chloe", tooWide, "PartitionNodeLimit", false, "2 nodes", "at most 1")
 	for _, id := range []string{never, long, tooLong} {
 		c.await(t, id, "COMPLETED")
 	}
+
+	c.control(t, "update", "PartitionName=cpu", "MaxNodes=1")
+	t.Cleanup(func() { c.control(t, "update", "PartitionName=cpu", "MaxNodes=UNLIMITED") })
+	tooWide := c.Submit(t, "chloe", "true", "-N2")
+	c.why(t, "chloe", tooWide, "PartitionNodeLimit", false, "2 nodes", "at most 1")
 }
 
 func (c cluster) testFactors(t *testing.T) {
