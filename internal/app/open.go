@@ -75,6 +75,9 @@ func (s *Session) useCluster(ctx context.Context) {
 	})
 	s.Parents = func(context.Context) (map[string]string, error) { return parents() }
 	s.Bookkeeping, s.Sample, s.JobOf = s.askBookkeeping, s.askNodes, s.Accounting.JobOf
+	if dir := config.RecordingsDir(); dir != "" {
+		s.Recordings = os.DirFS(dir)
+	}
 }
 
 func (s *Session) useDemo(hasStore bool) {
@@ -86,7 +89,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
-	s.IsSmall = true
+	s.IsSmall, s.Recordings = true, demo.Recordings{}
 }
 
 func (s *Session) useFile(file *history.File) {

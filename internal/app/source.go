@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"iter"
 	"slices"
 	"time"
@@ -47,6 +48,8 @@ type Source struct {
 	Bookkeeping func(context.Context, units.Window) Bookkeeping
 	// Sample adds to running jobs what they have used so far.
 	Sample func(context.Context, *history.Notes, []*job.Job)
+	// Recordings are the caller's own. They are nil wherever an answer may reach somebody else.
+	Recordings fs.FS
 	// Dump is the saved output that a sync would import, and ControllerLog the log of a cluster with no files.
 	// Either is nil for most sources.
 	Dump          *history.File

@@ -39,6 +39,9 @@ func Action(f findings.Finding) string {
 
 func findingWords(f findings.Finding) (evidence, action string) {
 	j := f.Job
+	if f.Shape != nil {
+		return shapeWords(f)
+	}
 	switch f.Code {
 	case findings.Failed:
 		return "The job " + Ending(j, f.Version) + ".", "The cause should be at the end of its output: " + outputOf(j) + "."
@@ -94,12 +97,15 @@ func soFarIfRunning(j *job.Job) string {
 func processorWords(f findings.Finding) (evidence, action string) {
 	j, use := f.Job, f.Job.Usage()
 	cpus, busy, soFar := j.CPUs().Or(0), units.FormatNumber(use.BusyCPUs().Or(0)), soFarIfRunning(j)
+	const checkTheGPU = "Check with nvidia-smi that the program uses the GPU. If it needs none, use a CPU partition."
 	const askForOne = "Ask for one core, or set its threads (often --threads or OMP_NUM_THREADS)."
 	switch {
+	case f.Code == findings.IdleGPU && use.GPUMean.IsKnown():
+		return fmt.Sprintf("The job held %s, and the mean use%s was %s.",
+			units.Plural(j.GPUs().Or(1), "GPU"), soFar, use.GPUMean.Or(0)), checkTheGPU
 	case f.Code == findings.IdleGPU:
 		return fmt.Sprintf("The job held %s, and the highest use that Slurm sampled%s was %s.",
-				units.Plural(j.GPUs().Or(1), "GPU"), soFar, use.GPUUse.Or(0)),
-			"Check with nvidia-smi that the program uses the GPU. If it needs none, use a CPU partition."
+			units.Plural(j.GPUs().Or(1), "GPU"), soFar, use.GPUUse.Or(0)), checkTheGPU
 	case f.Code == findings.TooManyThreads:
 		return fmt.Sprintf("The job kept %s cores busy%s but was given %d, so it runs more threads than it has cores.",
 				busy, soFar, cpus),

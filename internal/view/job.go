@@ -15,7 +15,7 @@ import (
 
 // ReportOptions adds lists to a report. A page has them in any case.
 type ReportOptions struct {
-	Steps, Tasks bool
+	Steps, Tasks, Samples bool
 	// Sort orders the tasks.
 	Sort []string
 }
@@ -31,6 +31,9 @@ func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(JobFields, lines)}
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(jobs...))
+	}
+	if options.Samples {
+		forms.CSV = CSVOf(sampleFields, sampleRows(jobs...))
 	}
 	forms.Document = func() *doc.Document {
 		var parts []*doc.Document
@@ -51,6 +54,9 @@ func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 		d = arrayReport(report.Array, options)
 	default:
 		d = heterogeneousReport(report.Heterogeneous, options)
+	}
+	if options.Samples {
+		d.Add(samplesSection(report.Jobs()))
 	}
 	for _, x := range report.Why {
 		section := doc.Section{Topic: "Why " + x.Label() + " waits", Blocks: whyBlocks(x, false)}
@@ -85,8 +91,9 @@ func jobReport(r *review.Job, options ReportOptions) *doc.Document {
 	if r.HasStarted() {
 		use = meters(r)
 	}
-	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use)}, findingsSection(r.Findings),
-		doc.Section{Topic: "Details", IsHalf: true, Blocks: blocks(jobFacts(r))})
+	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use, sources(r))}, findingsSection(r.Findings))
+	d.Add(timelineSections(r)...)
+	d.Add(doc.Section{Topic: "Details", IsHalf: true, Blocks: blocks(jobFacts(r))})
 	if options.Steps {
 		d.Add(stepsSection([]*job.Job{r.Job}))
 	}

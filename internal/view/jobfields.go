@@ -128,6 +128,12 @@ var JobFields = field.Table[*review.Line]{
 		}
 		return findingsValue(r.Findings())
 	}},
+	{Name: "memory_source", Header: "PEAK FROM", Help: "slurm, jobstats or recording", Value: summed(
+		func(r *review.Line) field.Value { return field.Text(r.Use.MemorySource) }, nil)},
+	{Name: "gpu_mean", Header: "GPU MEAN", Help: "mean GPU use, which Slurm alone does not know", Value: summed(
+		func(r *review.Line) field.Value { return efficiency(r.Use.GPUMean) }, nil)},
+	{Name: "gpu_source", Header: "GPU FROM", Help: "slurm, jobstats or recording", Value: summed(
+		func(r *review.Line) field.Value { return field.Text(r.Use.GPUSource) }, nil)},
 }
 
 func idValue(r *review.Line) field.Value {

@@ -41,6 +41,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	return []field.Member{
 		field.Named("jobs", field.List(entries, func(e entry) field.Value {
 			members := append(JobFields.Members(e.row), field.Named("earlier_attempts", attemptsJSON(e.row)), field.Named("next", nextJSON(e.next)))
+			members = append(members, field.Named("recording", recordingJSON(e.row.Job, options.Samples)))
 			if options.Steps {
 				members = append(members, field.Named("steps", StepFields.List(StepRows(e.row.Job))))
 			}

@@ -64,7 +64,9 @@ func memoryMeter(r *review.Job) doc.Meter {
 	switch {
 	case peakKnown && allocatedKnown:
 		meter.Detail = Peak(peak, r.Use.MemoryBasis) + " of " + allocated.String()
-		if r.Nodes().Or(1) > 1 {
+		if r.Nodes().Or(1) > 1 && r.Use.IsMemoryExact() {
+			meter.Detail += fmt.Sprintf(" (fullest node: %s of %s)", r.Use.FullestNode.Or(0), r.MemoryPerNode().Or(0))
+		} else if r.Nodes().Or(1) > 1 {
 			meter.Detail += fmt.Sprintf(" (fullest node: up to %s of %s)", r.Use.FullestNode.Or(0), r.MemoryPerNode().Or(0))
 		}
 	case peakKnown:
@@ -106,8 +108,10 @@ func gpuMeter(r *review.Job) doc.Meter {
 	if r.Allocated.GPUType != "" {
 		gpus += " (" + r.Allocated.GPUType + ")"
 	}
-	meter := doc.Meter{Label: "GPU", Share: r.Use.GPUUse, Detail: gpus + "; " + unmeasured(r)}
-	if meter.Share.IsKnown() {
+	meter := doc.Meter{Label: "GPU", Share: r.Use.GPULoad(), Detail: gpus + "; " + unmeasured(r)}
+	if r.Use.GPUMean.IsKnown() {
+		meter.Detail = "mean use of " + gpus
+	} else if meter.Share.IsKnown() {
 		meter.Detail = "peak use of " + gpus
 	}
 	if memory := r.Use.GPUMemory.Or(0); memory > 0 {

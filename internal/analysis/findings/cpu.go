@@ -45,7 +45,7 @@ func tooManyThreads(s *subject) Finding {
 }
 
 func idleJob(s *subject) Finding {
-	if s.busy() >= idleBelow || s.use.GPUUse.Or(0) >= gpuIdleBelow {
+	if s.busy() >= idleBelow || max(s.use.GPUUse.Or(0), s.use.GPUMean.Or(0)) >= gpuIdleBelow {
 		return Finding{}
 	}
 	return Finding{Code: IdleJob, Severity: Waste}

@@ -83,6 +83,7 @@ type Finding struct {
 	BusiestCPU, MeanCPU    units.Seconds
 	Interval               time.Duration
 	Version                cluster.Version
+	Shape                  *Shape
 }
 
 // subject is a job with what the rules need to know of it.
@@ -116,6 +117,7 @@ func Of(j *job.Job, facts *cluster.Facts) []Finding {
 			found = append(found, finding)
 		}
 	}
+	found = s.withCloserLook(found)
 	crashed := j.State == job.Failed || j.CompletedWithFailedStep()
 	if crashed && j.Elapsed.Or(0) < shortestJudged { // a crash at the start says nothing of the work
 		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Severity != Failure })

@@ -63,6 +63,9 @@ func memoryUse(s *subject) Finding {
 func nearLimit(s *subject, peak, limit units.Bytes) Finding {
 	finding := Finding{Code: MemoryNearLimit, Severity: Risk, Peak: peak, Limit: limit}
 	cacheCounts, known := s.facts.CountsPageCache().Get()
+	if s.use.IsMemoryExact() {
+		cacheCounts, known = false, true
+	}
 	switch {
 	case cacheCounts:
 		finding.Code, finding.Severity = MaybePageCache, Remark

@@ -33,7 +33,7 @@ func staleRecord(s *subject) Finding {
 
 func tooShort(s *subject) Finding {
 	hasRun := s.Elapsed.IsKnown() && !s.State.IsActive()
-	if !hasRun || s.ranLongEnough() || s.facts.Gatherer() == "none" || s.RanOutOfMemory() {
+	if !hasRun || s.ranLongEnough() || s.facts.Gatherer() == "none" || s.RanOutOfMemory() || s.use.IsMemoryExact() {
 		return Finding{}
 	}
 	finding := Finding{Code: TooShort, Severity: Remark, Interval: s.interval}

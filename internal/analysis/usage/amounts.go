@@ -93,7 +93,7 @@ func (a *Amounts) addUse(j *job.Job, u *job.Usage) {
 		a.addScaled(cpuUsed, u.CPUUsed, 1000)
 		a.addScaled(cpuUnused, u.CPUUnused(), 1000)
 	}
-	if use, known := u.GPUUse.Get(); known && u.GPUAllocated.IsKnown() {
+	if use, known := u.GPULoad().Get(); known && u.GPUAllocated.IsKnown() {
 		a.addScaled(gpuMeasured, u.GPUAllocated, 1)
 		a.addScaled(gpuUnused, u.GPUAllocated, 1000*float64(1-min(use, 1)))
 	}

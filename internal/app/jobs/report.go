@@ -50,9 +50,10 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	if s.Can(app.AskSlurm) && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
+	s.AddRecordings(ctx, all)
 	reports, facts := make([]review.Report, len(found)), s.Facts(ctx)
 	for i, f := range found {
-		reports[i] = review.Of(f.Jobs, facts)
+		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)

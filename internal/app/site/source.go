@@ -25,6 +25,9 @@ func (s *Site) sourceForViewers() *app.Source {
 	if s.Owner != nil && !s.Owner.IsOperator && source.Can(app.FollowJobs) {
 		source.Everyone = func() history.Source { return source.Accounting }
 	}
+	if s.Owner == nil {
+		source.Recordings = nil
+	}
 	source.Lookup, source.Sample, source.Caveats = s.lookup, s.sample, s.caveats
 	source.Memory = app.NewMemory(source.Can(app.ReachHosts))
 	source.JobsAsOf = func() time.Time { return s.Status().Synced }

@@ -18,5 +18,5 @@ func (j *Job) Hung() bool {
 	}
 	usage := j.Usage()
 	busy := usage.BusyCPUs().Or(0)
-	return busy > 0 && busy < unused && usage.GPUUse.Or(0) < unused
+	return busy > 0 && busy < unused && usage.GPULoad().Or(0) < unused
 }

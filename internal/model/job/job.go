@@ -54,6 +54,10 @@ type Job struct {
 	// SampledAt is when sstat's figures were put into the running steps.
 	SampledAt time.Time
 
+	// Jobstats and Recorded are nil unless the site, or the user, measured the job on its nodes.
+	Jobstats *Summary
+	Recorded *Recorded
+
 	// Earlier has the attempts before a requeue, oldest first.
 	Earlier []*Job
 	// Parts has the records of an attempt that was resized, oldest first. The job itself is then the whole run,

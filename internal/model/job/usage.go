@@ -20,12 +20,22 @@ type Usage struct {
 	// GPUUse is the highest sample as a share of all the job's GPUs, and GPUMemory the highest sample of their memory.
 	GPUUse    units.Maybe[units.Ratio]
 	GPUMemory units.Maybe[units.Bytes]
+	// GPUMean and GPUsAtWork are as in Summary. Slurm knows neither.
+	GPUMean                 units.Maybe[units.Ratio]
+	GPUsAtWork              units.Maybe[int]
+	MemorySource, GPUSource Source
 
 	Elapsed, TimeLimit units.Maybe[time.Duration]
 }
 
 // Usage computes the figures of the job's last attempt.
 func (j *Job) Usage() Usage {
+	u := j.accountedUsage()
+	u.lookCloser(j)
+	return u
+}
+
+func (j *Job) accountedUsage() Usage {
 	if len(j.Parts) > 0 || j.State != Resizing && !j.ResumesAfterResize() {
 		return j.usage()
 	}

@@ -135,6 +135,14 @@ func CacheDir() string { return userDir("XDG_CACHE_HOME", ".cache") }
 // DataDir is where sfit keeps what must last, or "" if the user has no home.
 func DataDir() string { return userDir("XDG_DATA_HOME", ".local/share") }
 
+// RecordingsDir is where `sfit record` writes, or "" if the user has no home.
+func RecordingsDir() string {
+	if dir := userDir("XDG_STATE_HOME", ".local/state"); dir != "" {
+		return filepath.Join(dir, "recordings")
+	}
+	return ""
+}
+
 func userDir(variable, underHome string) string {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "sfit")

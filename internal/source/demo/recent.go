@@ -36,6 +36,7 @@ func recent() []run {
 		submitted(48020, 47*hour, 40*time.Second, merge,
 			behaviour{takes: 26 * minute, busy: 1.8, peak: 8100 * units.MiB, ends: job.OutOfMemory}),
 		submitted(48030, 45*hour, 22*minute, assemble, behaviour{takes: 430 * minute, busy: 14.6, peak: 71 * gib}),
+		polishing(),
 		submitted(48040, 30*hour, 9*minute, notebook,
 			behaviour{takes: 8*hour + 9*time.Second, busy: 0.02, peak: gib, ends: job.Timeout}),
 		submitted(48120, 7*hour, 3*minute, align, behaviour{takes: 130 * minute, busy: 0.995, peak: 2250 * units.MiB}),

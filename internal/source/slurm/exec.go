@@ -3,10 +3,14 @@ package slurm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -63,6 +67,41 @@ func (System) Run(ctx context.Context, command Command, stdout io.Writer) (strin
 		err = context.Cause(ctx)
 	}
 	return stderr.text.String(), err
+}
+
+// Detach starts a program that is nobody's child, so that no `wait` waits for it. It shares standard error unless that
+// is a pipe, whose reader would wait for it too.
+func Detach(words []string) error {
+	process := exec.Command("/bin/sh", append([]string{"-c", `"$@" &`, "sh"}, words...)...)
+	process.Dir, process.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	if info, err := os.Stderr.Stat(); err == nil && info.Mode().IsRegular() {
+		process.Stderr = os.Stderr
+	}
+	// The script's other open files, such as a lock or a pipe, must not be held either.
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if number, err := strconv.Atoi(entry.Name()); err == nil && number > 2 {
+			process.ExtraFiles = make([]*os.File, max(number-2, len(process.ExtraFiles))) // nil closes it
+		}
+	}
+	return errors.Join(err, process.Run())
+}
+
+// Become replaces this process by a program, which so gets its signals and gives its exit code. It returns only
+// if that fails.
+func Become(words []string) error {
+	path, err := exec.LookPath(words[0])
+	if errors.Is(err, exec.ErrNotFound) {
+		err = fs.ErrNotExist
+	}
+	if err == nil || errors.Is(err, exec.ErrDot) {
+		signal.Reset()
+		err = syscall.Exec(path, words, os.Environ())
+	}
+	if errors.Is(err, syscall.ENOEXEC) { // a script with no #! line
+		err = syscall.Exec("/bin/sh", slices.Concat([]string{"sh", path}, words[1:]), os.Environ())
+	}
+	return fmt.Errorf("cannot run %s: %w", words[0], err)
 }
 
 // checkConfiguration saves the 60 seconds for which Slurm's commands retry a missing file.

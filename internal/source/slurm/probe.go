@@ -44,35 +44,39 @@ type NodeView struct {
 func (c *Client) ProbeByStep(
 	ctx context.Context, id job.ID, raw job.Number, nodes []string, version cluster.Version,
 ) ([]NodeView, error) {
-	count := strconv.Itoa(len(nodes))
-	args := []string{
-		"--job-name=" + job.ProbeName, "--overlap", "--nodelist=" + strings.Join(nodes, ","),
-		"--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--cpus-per-task=1", "--mem=0", "--cpu-bind=none",
-		"--mpi=none",
-		"--chdir=/", "--export=ALL", "--input=none", "--label", "--quiet", "--kill-on-bad-exit=0", "--wait=0",
-	}
+	command := overlappingStep(nodes)
+	args := []string{"--label", "--jobid=" + raw.String()}
 	if id.Kind == job.Component {
-		args = append(args, "--jobid="+id.Number.String(), "--het-group="+strconv.Itoa(int(id.Index)))
-	} else {
-		args = append(args, "--jobid="+raw.String())
+		args = []string{"--label", "--jobid=" + id.Number.String(), "--het-group=" + strconv.Itoa(int(id.Index))}
 	}
-	const sharesGPUs = 2205 // earlier, --overlap shares only CPUs, and the step would wait for the job's GPUs
-	if version != 0 && version < sharesGPUs {
+	if version != 0 && version < overlapsFully {
 		args = append(args, "--gres=none")
 	}
-	command := Command{
-		Name: "srun", Args: slices.Concat(args, probeFromEnvironment, []string{raw.String()}),
-		Env: []string{"PROBE_SCRIPT=" + probeScript},
-	}
-	// Called from inside another job, srun would take that job's shape as its own request.
+	command.Args = slices.Concat(command.Args, args, probeFromEnvironment, []string{raw.String()})
+	command.Env = append(command.Env, "PROBE_SCRIPT="+probeScript)
+	answer, err := c.Ask(ctx, command)
+	return parseProbes(answer.Stdout, true), err
+}
+
+// overlapsFully is the first release in which --overlap shares more than CPUs. Earlier, a step waits for the job's GPUs.
+const overlapsFully cluster.Version = 2205
+
+// overlappingStep is an srun of one task on each node, beside the job's own steps. It still lacks a job and a program.
+func overlappingStep(nodes []string) Command {
+	count := strconv.Itoa(len(nodes))
+	command := Command{Name: "srun", Args: []string{
+		"--job-name=" + job.ProbeName, "--overlap", "--nodelist=" + strings.Join(nodes, ","),
+		"--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--cpus-per-task=1", "--mem=0", "--cpu-bind=none",
+		"--mpi=none", "--chdir=/", "--export=ALL", "--input=none", "--quiet", "--kill-on-bad-exit=0", "--wait=0",
+	}}
+	// Called from inside a job, srun would take that job's shape as its own request.
 	command.DropEnv = []string{"SLURM_", "SLURMD_", "SRUN_", "CUDA_VISIBLE_DEVICES="}
 	for _, name := range []string{"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT"} {
 		if value, isSet := os.LookupEnv(name); isSet {
 			command.Env = append(command.Env, name+"="+value)
 		}
 	}
-	answer, err := c.Ask(ctx, command)
-	return parseProbes(answer.Stdout, true), err
+	return command
 }
 
 // ProbeBySSH looks at one node through ssh, which must need no password.

@@ -28,6 +28,7 @@ a component (123+1), or an output file's name (slurm-123.out).`,
 	Define: func(f *Form) Ask {
 		var options view.ReportOptions
 		f.BoolVar(&options.Steps, "steps", false, "list each step")
+		f.BoolVar(&options.Samples, "samples", false, "list what sfit record sampled")
 		f.BoolVar(&options.Tasks, "tasks", false, "list each task of an array")
 		f.StringSliceVar(&options.Sort, "sort", nil, "sort the tasks by the `columns` of sfit jobs")
 		waits := f.Local.Bool("wait", false, "wait until the jobs have ended")
