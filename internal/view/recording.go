@@ -96,8 +96,11 @@ func recordingFacts(r *review.Job) (facts doc.Facts) {
 	if recorded.Nodes[0].Method == recording.Proc {
 		from = "the job's processes"
 	}
-	extent := fmt.Sprintf("every %s for %s, from %s", recorded.Nodes[0].Interval,
-		units.FormatDuration(whole.Span.Round(time.Second)), from)
+	every := recorded.Nodes[0].Interval.String()
+	if recorded.Nodes[0].Interval >= time.Minute {
+		every = units.FormatDuration(recorded.Nodes[0].Interval)
+	}
+	extent := fmt.Sprintf("every %s for %s, from %s", every, units.FormatDuration(whole.Span.Round(time.Second)), from)
 	if nodes := r.Nodes().Or(1); len(recorded.Nodes) < nodes {
 		extent += fmt.Sprintf(", on %d of %d nodes", len(recorded.Nodes), nodes)
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/test/lab"
@@ -16,17 +17,14 @@ func TestOnTheLab(t *testing.T) {
 	c := start(t)
 	t.Run("serial then parallel", c.serialThenParallel)
 	t.Run("two lopsided nodes", c.lopsided)
-	t.Run("side by side", func(t *testing.T) {
-		for name, test := range map[string]func(*testing.T){
-			"healthy": c.healthy, "leak": c.leak, "shared pages": c.sharedPages, "GPU": c.gpu,
-			"harmless": c.harmless, "cannot write": c.cannotWrite, "running": c.running,
-		} {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				test(t)
-			})
-		}
-	})
+	var sideBySide sync.WaitGroup // t.Parallel would run only two at a time
+	for name, test := range map[string]func(*testing.T){
+		"healthy": c.healthy, "leak": c.leak, "shared pages": c.sharedPages, "GPU": c.gpu,
+		"harmless": c.harmless, "cannot write": c.cannotWrite, "running": c.running,
+	} {
+		sideBySide.Go(func() { t.Run(name, test) })
+	}
+	sideBySide.Wait()
 	t.Run("killed for memory", c.killedForMemory)
 }
 
@@ -52,7 +50,7 @@ func (c cluster) serialThenParallel(t *testing.T) {
 
 func (c cluster) lopsided(t *testing.T) {
 	// Both nodes' steps take all their CPUs, which they could not if the recorder's step held one.
-	id := c.run(t, `srun sh -c '[ $SLURM_PROCID = 1 ] && exec ./shape 1 1 600 0 21 || exec ./shape 0 0 100 0 21'`,
+	id := c.run(t, `srun sh -c '[ $SLURM_PROCID = 1 ] && exec ./shape 1 1 600 0 21 || exec ./shape 0 0 200 0 21'`,
 		"-N2", "-n2", "--mem=2G", "-J", "lopsided")
 	r := c.recorded(t, "ana", id)
 	if len(r.Recording.Nodes) != 2 || !slices.Contains(r.shapes(), "uneven_nodes") {
@@ -67,9 +65,9 @@ func (c cluster) lopsided(t *testing.T) {
 		}
 		near(t, kernel.node+"'s CPU time", used, kernel.cpu, 0.2)
 	}
-	near(t, "n1's memory", r.Recording.Nodes[0].Memory/mebibyte, 100, 0)
+	near(t, "n1's memory", r.Recording.Nodes[0].Memory/mebibyte, 200, 0)
 	near(t, "n2's memory", r.Recording.Nodes[1].Memory/mebibyte, 600, 0)
-	near(t, "the job's memory", r.Memory/mebibyte, 700, 0)
+	near(t, "the job's memory", r.Memory/mebibyte, 800, 0)
 	if codes := c.Output(t, "ana", "sacct", "-nPX", "-j", id, "-o", "ExitCode,DerivedExitCode"); codes != "0:0|0:0" {
 		t.Errorf("exit codes: %s", codes)
 	}
@@ -103,13 +101,13 @@ func (c cluster) sharedPages(t *testing.T) {
 	near(t, "memory", r.Memory/mebibyte, 500, 0)
 	var answer struct {
 		Advice []struct {
-			Memory float64 `json:"memory_per_node_bytes"`
+			Used struct {
+				Memory float64 `json:"memory_per_node_bytes"`
+			}
 		}
 	}
 	c.Sfit(t, "ana", "advise", id, "--json").Decode(t, &answer)
-	if advised := answer.Advice[0].Memory / mebibyte; r.Source != "recording" || advised < 500 || advised > 2400 {
-		t.Errorf("memory is from %s, and the advice is %.0f MiB", r.Source, advised)
-	}
+	near(t, "the memory that advice rests on", answer.Advice[0].Used.Memory/mebibyte, 500, 0)
 }
 
 // The job's GPU is the first of two, in the words of nvidia-smi's manual.
