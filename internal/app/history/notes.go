@@ -1,12 +1,14 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/sacct"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 // Notes gathers what a reader should know beside an answer. It is safe for concurrent use, and a nil one drops them.
@@ -21,6 +23,13 @@ func (n *Notes) Add(note string) { n.add(note, false) }
 
 // AddMissing records that a part of the answer is missing, which gives exit code 3.
 func (n *Notes) AddMissing(note string) { n.add(note, true) }
+
+// AddFailure records what is left out, and why. Unless this host or cluster can never tell it, the answer is partial.
+func (n *Notes) AddFailure(what string, err error) {
+	isNeverKnown := errors.Is(err, slurm.ErrAccountingOff) || errors.Is(err, slurm.ErrNotInstalled) ||
+		errors.Is(err, slurm.ErrNoConfiguration)
+	n.add(fmt.Sprintf("%s: %v.", what, err), !isNeverKnown)
+}
 
 func (n *Notes) add(note string, partial bool) {
 	if n == nil {
@@ -65,4 +74,11 @@ func (n *Notes) AddProblems(input string, report *sacct.Report) {
 	list(report.Unclear, "%s could not be read, and sfit takes that as unknown:", "value", true)
 	list(report.Impossible, "values that cannot be true were set aside in %s:", "job", report.LostHours)
 	list(report.Overruns, "%s ended far past the time limit, so the hours may be too high:", "job", false)
+}
+
+// Peek returns the notes so far, and keeps them.
+func (n *Notes) Peek() []string {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return slices.Clone(n.lines)
 }

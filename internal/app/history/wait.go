@@ -2,11 +2,9 @@ package history
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
-	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
 const (
@@ -37,8 +35,7 @@ func (w Waiter) Wait(ctx context.Context, refs []job.Ref) error {
 	for {
 		asked := time.Now()
 		found, err := Find(ctx, w.Source, refs)
-		isOutage := errors.Is(err, slurm.ErrDown) || errors.Is(err, slurm.ErrNoAnswer)
-		if err != nil && (!isOutage || waited == 0 || waited-lastAnswer > longestOutage) {
+		if err != nil && (!isOutage(err) || waited == 0 || waited-lastAnswer > longestOutage) {
 			return err
 		}
 		pause := min(max(waited/20, shortestPoll), longestPoll)

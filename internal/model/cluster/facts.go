@@ -146,5 +146,21 @@ func (f *Facts) MayMeasureGPUs() bool {
 		!f.HasFlag("JobAcctGatherParams", "DisableGPUAcct")
 }
 
+// RemembersJobsFor returns how long the controller keeps a job that has ended (MinJobAge), in which it can still be
+// requeued. It is zero where that is unknown, and a month for a controller that never forgets.
+func (f *Facts) RemembersJobsFor() time.Duration {
+	seconds, err := strconv.Atoi(strings.TrimSuffix(f.Setting("MinJobAge"), " sec"))
+	if err == nil && seconds == 0 {
+		return 30 * units.Day
+	}
+	return time.Duration(seconds) * time.Second
+}
+
 // Hides reports whether PrivateData hides other people's records of a kind, such as "jobs" or "usage".
 func (f *Facts) Hides(kind string) bool { return f.HasFlag("PrivateData", kind) }
+
+// Size returns a cluster-wide memory setting such as DefMemPerCPU, which holds where a partition has none of its own.
+func (f *Facts) Size(key string) units.Maybe[units.Bytes] {
+	size, err := units.ParseBytes(f.Setting(key), units.MiB)
+	return units.KnownIf(size, err == nil && size > 0)
+}
