@@ -23,10 +23,18 @@ type site struct {
 func startSite(t *testing.T) *site {
 	s := &site{server: startMailpit(t), smail: filepath.Join(lab.TempDir(t), "smail")}
 	must(t, os.Symlink(lab.Binary(t), s.smail))
-	s.Lab = lab.Start(t, lab.Options{Env: []string{"MAILPROG=" + s.smail}})
+	program := s.smail
+	if hidesLinkName(t) { // so sfit would read only the host's own settings
+		program += ".sh"
+		must(t, os.WriteFile(program, []byte("#!/bin/sh\nexec "+s.smail+` "$@"`+"\n"), 0o755))
+	}
+	s.Lab = lab.Start(t, lab.Options{Env: []string{"MAILPROG=" + program}})
 	s.configure(t, s.smail, "")
 	return s
 }
+
+// hidesLinkName reports whether Slurm calls its MailProg "mail", as 20.11 does.
+func hidesLinkName(t *testing.T) bool { return lab.Release(t) < 2108 }
 
 func (s *site) configure(t *testing.T, link, more string) {
 	sacct, err := exec.LookPath("sacct")
@@ -102,7 +110,9 @@ func TestAsMailProg(t *testing.T) {
 	t.Run("timeout", func(t *testing.T) {
 		s.server.await(t, "Job "+slow+" ").expect(t, "timed out after", ana, "time limit", "#SBATCH")
 	})
-	t.Run("doctor", s.testDoctor)
+	if !hidesLinkName(t) { // else MailProg is a script, which the doctor does not check
+		t.Run("doctor", s.testDoctor)
+	}
 	t.Run("digest", s.testDigest)
 	t.Run("burst", s.testBurst)
 }

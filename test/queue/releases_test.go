@@ -19,7 +19,7 @@ func (c cluster) testAccessLists(t *testing.T) {
 	id := c.Submit(t, "ana", "true", "-p", "smt")
 	for _, denied := range []string{"life", "bio", "physics"} {
 		c.control(t, "update", "PartitionName=cpu", "DenyAccounts="+denied)
-		isTaken := denied == "physics" || denied == "life" && c.Release(t) < 2302
+		isTaken := denied == "physics" || denied == "life" && lab.Release(t) < 2302
 		other := c.Submit(t, "ana", "true", "-p", "cpu")
 		if isTaken {
 			c.await(t, other, "COMPLETED")
@@ -45,7 +45,7 @@ func (c cluster) testAccessLists(t *testing.T) {
 }
 
 func (c cluster) testSLUIDs(t *testing.T) {
-	if c.Release(t) < 2411 {
+	if lab.Release(t) < 2411 {
 		c.Sfit(t, "ana", "s6SXMB02K3EE00").Expect(t, 1, "give the job's number")
 		return
 	}
