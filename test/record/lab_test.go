@@ -101,13 +101,11 @@ func (c cluster) sharedPages(t *testing.T) {
 	near(t, "memory", r.Memory/mebibyte, 500, 0)
 	var answer struct {
 		Advice []struct {
-			Used struct {
-				Memory float64 `json:"memory_per_node_bytes"`
-			}
+			Memory float64 `json:"memory_peak_per_node_bytes"`
 		}
 	}
 	c.Sfit(t, "ana", "advise", id, "--json").Decode(t, &answer)
-	near(t, "the memory that advice rests on", answer.Advice[0].Used.Memory/mebibyte, 500, 0)
+	near(t, "the memory that advice rests on", answer.Advice[0].Memory/mebibyte, 500, 0)
 }
 
 // The job's GPU is the first of two, in the words of nvidia-smi's manual.
