@@ -12,6 +12,16 @@ import (
 // AddRecordings replaces each of the caller's own jobs that was recorded by a copy that has its recording.
 // The records themselves may be shared with a store, or with another request.
 func (s *Session) AddRecordings(ctx context.Context, jobs []*job.Job) {
+	s.addRecordings(ctx, jobs, func(*job.Recorded) {})
+}
+
+// AddRecordedPeaks is AddRecordings for a history: it keeps only each summary.
+func (s *Session) AddRecordedPeaks(ctx context.Context, jobs []*job.Job) {
+	s.addRecordings(ctx, jobs, func(r *job.Recorded) { *r = job.Recorded{Summary: r.Summary} })
+}
+
+func (s *Session) addRecordings(ctx context.Context, jobs []*job.Job, trim func(*job.Recorded)) {
+	const mostRead = 500 // the last in the list, so that a busy file server is asked for no more
 	if s.Recordings == nil {
 		return
 	}
@@ -29,8 +39,9 @@ func (s *Session) AddRecordings(ctx context.Context, jobs []*job.Job) {
 	}
 	slurmsCountLimits := s.Facts(ctx).HasFlag("JobAcctGatherParams", "OverMemoryKill")
 	var failure error
-	for i, j := range jobs {
-		if j.User != caller || !j.HasStarted() {
+	read := 0
+	for i, j := range slices.Backward(jobs) {
+		if j.User != caller || !j.HasStarted() || j.Recorded != nil || read == mostRead {
 			continue
 		}
 		recorded, err := folder.Read(j)
@@ -39,6 +50,8 @@ func (s *Session) AddRecordings(ctx context.Context, jobs []*job.Job) {
 		}
 		if recorded != nil {
 			jobs[i] = j.WithRecording(recorded, slurmsCountLimits)
+			trim(jobs[i].Recorded)
+			read++
 		}
 	}
 	if failure != nil {

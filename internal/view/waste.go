@@ -44,7 +44,8 @@ func wasteRemarks(w *report.Waste) []string {
 	}
 	switch {
 	case w.Total.GPUUnused().IsKnown():
-		remarks = append(remarks, "Unused GPU time is a lower bound: Slurm records only a GPU's busiest moment.")
+		remarks = append(remarks, "Unused GPU time is a lower bound: Slurm records only a GPU's busiest moment. "+
+			"Where jobstats left a summary, its mean use and its memory are taken.")
 	case w.Total.GPUAllocated().Or(0) > 0:
 		remarks = append(remarks, "The use of "+w.Total.GPUAllocated().Or(0).Of("GPU")+" was not recorded.")
 	}

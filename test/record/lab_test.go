@@ -20,7 +20,7 @@ func TestOnTheLab(t *testing.T) {
 	var sideBySide sync.WaitGroup // t.Parallel would run only two at a time
 	for name, test := range map[string]func(*testing.T){
 		"healthy": c.healthy, "leak": c.leak, "shared pages": c.sharedPages, "GPU": c.gpu,
-		"harmless": c.harmless, "cannot write": c.cannotWrite, "running": c.running,
+		"harmless": c.harmless, "cannot write": c.cannotWrite, "running": c.running, "jobstats": c.jobstats,
 	} {
 		sideBySide.Go(func() { t.Run(name, test) })
 	}

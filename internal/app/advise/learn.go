@@ -69,6 +69,7 @@ func (p *past) load(ctx context.Context) error {
 // ask learns from each owner's jobs, and puts a question to that. All advice, wherever it is shown, comes from here.
 func (p *past) ask(ctx context.Context, question func(*advice.History) []advice.Advice) (all []advice.Advice) {
 	p.options.Facts = p.session.Facts(ctx)
+	p.session.AddRecordedPeaks(ctx, p.jobs)
 	owners := advice.ByUser(p.jobs)
 	rules := sync.OnceValue(func() *quota.Rules { return p.rulesOf(ctx, owners) })
 	for _, own := range owners {

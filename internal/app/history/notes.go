@@ -60,6 +60,7 @@ func (n *Notes) AddProblems(input string, report *sacct.Report) {
 	n.list(input, report.Unreadable, "%s could not be read, and the figures leave that out:", "row", true)
 	n.list(input, report.Unclear, "%s could not be read, and sfit takes that as unknown:", "value", true)
 	n.list(input, report.Impossible, "values that cannot be true were set aside in %s:", "job", report.LostHours)
+	n.list(input, report.Jobstats, "the summary by jobstats is damaged, and was ignored, in %s:", "job", false)
 	n.list(input, report.Overruns, "%s ended far past the time limit, so the hours may be too high:", "job", false)
 }
 

@@ -24,7 +24,7 @@ func (j *Job) richness() []int {
 		settledSteps += countTrue(!j.Steps[i].State.IsActive())
 		known += j.Steps[i].knownValues()
 	}
-	use := j.Usage()
+	use := j.accountedUsage()
 	return []int{
 		countTrue(ended), countTrue(j.State.IsActive()), int(runningFor.Seconds()),
 		len(j.Steps), countTrue(!j.StepsLost), settledSteps, countTrue(use.CPUUsed.IsKnown(), use.MemoryPeak.IsKnown()),
@@ -38,7 +38,7 @@ func (j *Job) knownValues() int {
 	known := j.Requested.knownValues() + j.Allocated.knownValues() + countTrue(
 		j.Raw != 0, j.Exit.IsKnown(), j.Priority.IsKnown(), j.Elapsed.IsKnown(), j.Suspended.IsKnown(),
 		j.TimeLimit.IsKnown(), j.TotalCPU.IsKnown(), j.Energy.IsKnown(),
-		!j.Submit.IsZero(), !j.Eligible.IsZero(), !j.Start.IsZero(), !j.End.IsZero())
+		!j.Submit.IsZero(), !j.Eligible.IsZero(), !j.Start.IsZero(), !j.End.IsZero(), j.Jobstats != nil)
 	for _, text := range []string{
 		j.User, j.Group, j.Account, j.Partition, j.QOS, j.Reservation, j.Name, j.Comment, j.WorkDir, j.StdOut,
 		j.SubmitLine, j.NodeList, string(j.State), j.CancelledBy,

@@ -57,6 +57,8 @@ type Job struct {
 	// Jobstats and Recorded are nil unless the site, or the user, measured the job on its nodes.
 	Jobstats *Summary
 	Recorded *Recorded
+	// AdminComment is held only until the reader has taken Jobstats from it.
+	AdminComment string
 
 	// Earlier has the attempts before a requeue, oldest first.
 	Earlier []*Job

@@ -126,6 +126,7 @@ var columns = []column{
 	{name: "TRESUsageInMax", askedAt: Use, traits: readsCut, read: readLargestUsage},
 	text("WorkDir", jobsOnly, func(r *row) *string { return &r.WorkDir }),
 	text("Comment", jobsOnly, func(r *row) *string { return &r.Comment }),
+	text("AdminComment", jobsOnly, func(r *row) *string { return &r.AdminComment }),
 	text("SubmitLine", jobsOnly, func(r *row) *string { return &r.SubmitLine }).from(2108),
 	text("StdOut", jobsOnly, func(r *row) *string { return &r.StdOut }).from(2405),
 }

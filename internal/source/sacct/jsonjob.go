@@ -21,7 +21,7 @@ type jsonJob struct {
 	WorkDir                                             string     `json:"working_directory"`
 	SubmitLine                                          string     `json:"submit_line"`
 	StdOut                                              string
-	Comment                                             struct{ Job string }
+	Comment                                             struct{ Job, Administrator string }
 	Reservation                                         struct{ Name jsonWords }
 	Priority                                            jsonNumber
 	Array                                               struct {
@@ -71,7 +71,7 @@ func (r *jsonJob) toJob() (*job.Job, error) {
 		Start: r.Time.Start.time(), End: r.Time.End.time(),
 		Elapsed: r.Time.Elapsed.times(time.Second), Suspended: r.Time.Suspended.times(time.Second),
 		TimeLimit: units.NonZero(r.Time.Limit.times(time.Minute).Or(0)), TotalCPU: r.Time.cpu(),
-		MemoryPerCPU: r.Required.MemoryPerCPU.IsKnown(),
+		MemoryPerCPU: r.Required.MemoryPerCPU.IsKnown(), AdminComment: r.Comment.Administrator,
 	}
 	if name := r.Reservation.Name.first(); name != "0" {
 		j.Reservation = name

@@ -27,6 +27,7 @@ func Read(input io.Reader, report *Report) iter.Seq2[*job.Job, error] {
 		resized := resizes{}
 		emit := func(j *job.Job) bool {
 			report.screen(j)
+			report.readJobstats(j)
 			report.count(j)
 			resized.correct(j)
 			return yield(j, nil)

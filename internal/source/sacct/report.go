@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/source/jobstats"
 )
 
 // Problem is one row or value that could not be read.
@@ -47,6 +48,8 @@ type Report struct {
 	LostHours  bool
 	// Overruns names the jobs that ended far past their time limit. They count as recorded.
 	Overruns Problems
+	// Jobstats names the jobs whose summary by jobstats is damaged.
+	Jobstats Problems
 }
 
 // Reading tells how the text itself could be read.
@@ -69,6 +72,14 @@ type Headers [][]string
 func (h Headers) Has(columns ...string) bool {
 	wanted := func(name string) bool { return slices.Contains(columns, name) }
 	return !slices.ContainsFunc(h, func(header []string) bool { return !slices.ContainsFunc(header, wanted) })
+}
+
+func (r *Report) readJobstats(j *job.Job) {
+	summary, err := jobstats.Read(j.AdminComment, j.Allocated)
+	if err != nil {
+		r.Jobstats.Add(0, "job "+j.ID.String())
+	}
+	j.Jobstats, j.AdminComment = summary, ""
 }
 
 func (r *Report) count(j *job.Job) {

@@ -12,12 +12,20 @@ import (
 
 // recordFormat is the first byte of each record. A new field needs a new format, and a migration, so that older
 // releases refuse the store.
-const recordFormat = 1
+const (
+	recordFormat = 1
+	// withJobstats is recordFormat, and then the summary.
+	withJobstats = 2
+)
 
 // encode packs one attempt with its steps.
 func encode(j *job.Job) []byte {
 	c := coder{out: append(make([]byte, 0, 256), recordFormat)}
 	c.job(j, j.Cluster)
+	if j.Jobstats != nil {
+		c.out[0] = withJobstats
+		c.summary(j.Jobstats)
+	}
 	return seal(c.out)
 }
 
@@ -28,8 +36,13 @@ func decode(data []byte, cluster string) (*job.Job, error) {
 	}
 	c := coder{isReading: true, in: string(data)}
 	j := new(job.Job)
-	if c.byte() == recordFormat {
+	switch c.byte() {
+	case recordFormat:
 		c.job(j, cluster)
+	case withJobstats:
+		c.job(j, cluster)
+		j.Jobstats = new(job.Summary)
+		c.summary(j.Jobstats)
 	}
 	if c.failed || c.in != "" {
 		return nil, fmt.Errorf("%w: a job's record cannot be read", ErrDamaged)
@@ -108,6 +121,14 @@ func (c *coder) job(j *job.Job, cluster string) {
 	for i := range j.Steps {
 		c.step(&j.Steps[i], j, [...]string{job.BatchStep, job.ExternStep, "0"}[min(i, 2)])
 	}
+}
+
+func (c *coder) summary(s *job.Summary) {
+	whole(c, &s.MemoryPeak, units.Known(units.Bytes(0)), units.KiB)
+	whole(c, &s.FullestNode, s.MemoryPeak, units.KiB)
+	fraction(c, &s.GPUMean, units.Known(units.Ratio(0)))
+	whole(c, &s.GPUMemory, units.Known(units.Bytes(0)), units.KiB)
+	whole(c, &s.GPUsAtWork, one, 1)
 }
 
 func (c *coder) identity(j *job.Job) {

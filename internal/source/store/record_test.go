@@ -42,10 +42,15 @@ func fill(t *rapid.T, v reflect.Value) {
 		}
 	case v.Kind() == reflect.Struct:
 		for f, value := range v.Fields() {
-			// sfit does not ask sacct for these.
-			if !slices.Contains([]string{"Earlier", "Parts", "SampledAt", "SLUID"}, f.Name) {
+			// These are not kept.
+			if !slices.Contains([]string{"Earlier", "Parts", "SampledAt", "SLUID", "Recorded", "AdminComment"}, f.Name) {
 				fill(t, value)
 			}
+		}
+	case v.Kind() == reflect.Pointer:
+		if rapid.Bool().Draw(t, "set") {
+			v.Set(reflect.New(v.Type().Elem()))
+			fill(t, v.Elem())
 		}
 	case v.Kind() == reflect.Slice:
 		for range rapid.IntRange(0, 3).Draw(t, "length") {

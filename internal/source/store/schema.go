@@ -57,7 +57,9 @@ CREATE TABLE sfit_summaries (
 	cluster TEXT NOT NULL, format BIGINT NOT NULL, dimensions BIGINT NOT NULL, since BIGINT NOT NULL,
 	until BIGINT NOT NULL, summary $BYTES NOT NULL,
 	PRIMARY KEY (cluster, format, dimensions, since, until)
-)`}
+)`, `
+-- Records may now be in format 2, which older releases would take for damage. Those in format 1 stay as they are.
+SELECT 1`}
 
 // migrate brings the schema up to a version. Each step is one transaction.
 func (s *Store) migrate(ctx context.Context, target int, create bool) error {

@@ -103,6 +103,7 @@ func (o *mailOptions) run(cmd *cobra.Command, a *program, args []string) error {
 }
 
 func (a *program) office() notify.Office {
+	a.Recordings = nil // a letter may go to anybody
 	return notify.Office{Session: a.Session, WriterFor: func(cluster string) notify.Writer {
 		return letters.Site{Cluster: cluster, Footer: a.Settings.Mail.Footer, Label: a.Origin.Label, Draw: mail.Draw}
 	}}
