@@ -140,3 +140,14 @@ func TestAReusedIDShowsTheViewersOwnJob(t *testing.T) {
 		}
 	}
 }
+
+// The demo's server runs as ana, whose job 48035 was recorded.
+func TestASharedSiteShowsNoRecording(t *testing.T) {
+	shared := newTestSite(t, inMemory(unchanged))
+	for _, path := range []string{"/jobs/48035", "/api/jobs/48035?samples=true", "/users/ana"} {
+		got := shared.as("bruno", path)
+		if body := got.Body.String(); got.Code != 200 || strings.Contains(body, "build-index") || strings.Contains(body, "21.8") {
+			t.Errorf("%s shows ana's recording, or fails (status %d)", path, got.Code)
+		}
+	}
+}
