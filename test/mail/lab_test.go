@@ -77,7 +77,11 @@ func TestAsMailProg(t *testing.T) {
 	s.Output(t, "root", "scontrol", "update", "JobId="+slow, "EndTime=now+3") // the shortest --time is a minute
 
 	t.Run("success", func(t *testing.T) {
-		s.server.await(t, "Job "+good+" started").expect(t, "[lab] Job "+good+" started: good", ana, "ana (bio)")
+		known := "ana (bio)"
+		if lab.Release(t) < 2108 { // it tells MailProg nothing but the subject
+			known = "Waited"
+		}
+		s.server.await(t, "Job "+good+" started").expect(t, "[lab] Job "+good+" started: good", ana, known)
 		end := s.server.await(t, "Job "+good+" completed")
 		end.expect(t, ": good", ana, "MiB of 4 GiB", "of CPU time", "charged to bio")
 		if peak := regexp.MustCompile(`2[01]\d MiB of 4 GiB`); !peak.MatchString(end.Text) || strings.Contains(end.Text, "Note:") {
@@ -89,7 +93,7 @@ func TestAsMailProg(t *testing.T) {
 		s.server.await(t, "Job "+orphan+" ").expect(t, "can never start: orphan", ana, "scancel "+orphan)
 	})
 	t.Run("array", func(t *testing.T) {
-		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "--array=3,6", sweep+"_3")
+		s.server.await(t, ": sweep").expect(t, "Array "+sweep+" ended, 2 of 6 tasks failed", ana, "4 completed, 2 failed", "tasks 3,6 again", sweep+"_3")
 		s.server.await(t, ": dropped").expect(t, "Array "+dropped+" ended", ana, "cancelled")
 	})
 	t.Run("heterogeneous job", func(t *testing.T) {
