@@ -3,6 +3,7 @@ package record_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,7 @@ func TestOnTheLab(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"healthy": c.healthy, "leak": c.leak, "shared pages": c.sharedPages, "GPU": c.gpu,
 		"harmless": c.harmless, "cannot write": c.cannotWrite, "running": c.running, "jobstats": c.jobstats,
+		"submit": c.submit,
 	} {
 		sideBySide.Go(func() { t.Run(name, test) })
 	}
@@ -164,6 +166,16 @@ func (c cluster) running(t *testing.T) {
 	c.Output(t, "ana", "scancel", "--full", "--signal=USR1", id)
 	before := samples()
 	lab.Eventually(t, "the recorder outlives a signal", func() bool { return samples() > before+3 })
+	c.Output(t, "ana", "scancel", id)
+}
+
+func (c cluster) submit(t *testing.T) {
+	c.Output(t, "ana", "sh", "-c", `printf '#!/bin/sh -e\n#SBATCH -t 5\n./shape 0 0 $1 0 99\n' > submitted.sh`)
+	id := c.Output(t, "ana", lab.Binary(t), "submit", "submitted.sh", "--record", "--parsable", "--as-written", "--", "120")
+	lab.Eventually(t, "the job is recorded", func() bool {
+		return regexp.MustCompile(`12\d MiB without page cache`).MatchString(c.Sfit(t, "ana", id).Stdout)
+	})
+	c.Sfit(t, "ana", id).Expect(t, 0, "submitted.sh", "every 5s")
 	c.Output(t, "ana", "scancel", id)
 }
 

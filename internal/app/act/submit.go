@@ -15,6 +15,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/source/ledger"
+	"github.com/sfit-hpc/sfit/internal/source/recordings"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -25,6 +26,8 @@ type SubmitRequest struct {
 	// AsWritten takes no advice. Pilots and Retries are zero for none.
 	AsWritten       bool
 	Pilots, Retries int
+	// Record has the job start `sfit record`.
+	Record bool
 }
 
 // Submit is the plan to submit a script. It has no actions if the check has stopped the script.
@@ -34,15 +37,17 @@ type Submit struct {
 	Applied, Overruled []sbatch.Option
 	Pilots, Rest       job.Tasks
 	Retries            int
+	// RecordedCopy, if it is set, is the file that is submitted in place of the script.
+	RecordedCopy string
 	// Actions starts with the submission itself.
 	Actions []*Action
 
 	session *app.Session
 	ledger  ledger.Ledger
 	// call is as the user wrote it.
-	call          ledger.Call
-	program       string
-	helperOptions []sbatch.Option
+	call                  ledger.Call
+	program, recordedText string
+	helperOptions         []sbatch.Option
 }
 
 // PlanSubmit checks a script, and applies the advice to its command line.
@@ -93,6 +98,12 @@ func PlanSubmit(ctx context.Context, s *app.Session, request SubmitRequest) (*Su
 	line := p.call.Line.With(p.Applied...)
 	if len(p.Pilots) > 0 {
 		line = line.With(sbatch.Option{Name: "begin", Value: cmp.Or(p.value("begin"), headStart)})
+	}
+	if request.Record {
+		if err := p.planRecording(); err != nil {
+			return nil, err
+		}
+		line.Script = p.RecordedCopy
 	}
 	main.Command = s.Slurm.Sbatch(line, "", os.Environ())
 	return p, nil
@@ -146,6 +157,11 @@ func (p *Submit) Make(ctx context.Context, stdout, stderr io.Writer) error {
 	s, main := p.session, p.Actions[0]
 	if err := s.Need(app.Act); err != nil {
 		return err
+	}
+	if p.RecordedCopy != "" {
+		if err := recordings.SaveScript(p.RecordedCopy, p.recordedText); err != nil {
+			return fmt.Errorf("nothing was submitted, since sfit cannot write the copy that --record needs: %w", err)
+		}
 	}
 	hasHelpers := len(p.Actions) > 1
 	if hasHelpers {

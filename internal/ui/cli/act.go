@@ -39,6 +39,7 @@ the login node. If a helper is lost, the tasks run as you wrote them.`,
 	var request act.SubmitRequest
 	given := addActing(a, cmd)
 	cmd.Flags().BoolVar(&request.AsWritten, "as-written", false, "take no advice")
+	cmd.Flags().BoolVar(&request.Record, "record", false, "record its use over time, as sfit record does")
 	cmd.Flags().IntVar(&request.Pilots, "pilot", 0, "run an array's first `N` tasks first, and size the rest from them")
 	cmd.Flags().IntVar(&request.Retries, "retry", 0, "run what is killed again with more, at most `N` times")
 	takeSbatchOptions(cmd)

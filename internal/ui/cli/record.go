@@ -23,7 +23,7 @@ func newRecordCommand(a *program) *cobra.Command {
 		GroupID: groupJobs,
 		Short:   "Record a job's use over time, from inside it",
 		Long: `Record a job's use over time, from inside it: busy cores, memory without page
-cache, disk, programs and GPUs, on every node. ` + "`sfit ID`" + ` then shows the timelines.
+cache, disk, programs and GPUs, on every node. ` + "`sfit ID`" + ` shows the timelines.
 
 Put it on the first line after #SBATCH. It returns at once, and records until
 the script ends. With a COMMAND, it starts to record and then becomes that

@@ -35,6 +35,9 @@ func submitPlan(p *act.Submit) *doc.Document {
 			"The script is not changed, and --as-written leaves the advice out."))
 	}
 	d.Say(doc.Text(overruled(p)))
+	if p.RecordedCopy != "" {
+		d.Say(doc.Text("What is submitted is a copy of the script that runs `sfit record` first."))
+	}
 	d.Say(doc.Text(helpers(p)))
 	d.Say(commands(p.Actions))
 	return d
