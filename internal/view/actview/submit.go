@@ -36,6 +36,9 @@ func submitPlan(p *act.Submit) *doc.Document {
 		d.Say(adviceNotes(p.Check.Advice))
 	}
 	d.Say(doc.Text(overruled(p)))
+	if p.RecordedCopy != "" {
+		d.Say(doc.Text("What is submitted is a copy of the script that runs `sfit record` first."))
+	}
 	d.Say(doc.Text(helpers(p)))
 	d.Say(commands(p.Actions))
 	return d
