@@ -30,7 +30,7 @@ a component (123+1), or an output file's name (slurm-123.out).`,
 		f.BoolVar(&options.Samples, "samples", false, "list what sfit record sampled")
 		f.BoolVar(&options.Tasks, "tasks", false, "list each task of an array")
 		f.StringSliceVar(&options.Sort, "sort", nil, "sort the tasks by the `columns` of sfit jobs")
-		states := f.StringSlice("state", nil, "show only an array's tasks in these `states` in its table")
+		states := f.StringSliceP("state", "s", nil, "show only an array's tasks in these `states` in its table")
 		f.checks = append(f.checks, func() (err error) {
 			options.States, err = app.ParseStates(*states)
 			return err

@@ -67,7 +67,7 @@ Start with these five:
   sfit retry 48050      run again what failed
 
 Alone, sfit shows how your jobs are doing. Add --demo to try any command on a
-made-up cluster.`, ""
+made-up cluster.`, "  sfit 48120 --demo"
 	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
 	root.Args = checkFirstWord
 	root.SetFlagErrorFunc(explainFlag)
