@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -88,14 +89,21 @@ func writeSettings(_ *testing.T, page *strings.Builder) {
 }
 
 func writeFindings(t *testing.T, page *strings.Builder) {
-	const source = "../../internal/analysis/findings/findings.go"
-	file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments)
+	sources, err := filepath.Glob("../../internal/analysis/findings/*.go")
 	check(err)
 	page.WriteString("# Finding codes\n\n[The figures](../explanation/figures.md#findings) says how they are ordered.\n\n")
 	page.WriteString("| Code | When it is given |\n|---|---|\n")
+	for _, source := range sources {
+		writeCodes(t, page, source)
+	}
+}
+
+func writeCodes(t *testing.T, page *strings.Builder, source string) {
+	file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments)
+	check(err)
 	for node := range ast.Preorder(file) {
 		constant, isConstant := node.(*ast.ValueSpec)
-		if !isConstant || fmt.Sprint(constant.Type) != "Code" {
+		if !isConstant || fmt.Sprint(constant.Type) != "Code" || len(constant.Values) == 0 {
 			continue
 		}
 		code := strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`)

@@ -20,7 +20,7 @@ import (
 func TestTheManualsNginxBlockSignsPeopleIn(t *testing.T) {
 	t.Parallel()
 	lab.Need(t, "nginx")
-	manual, err := os.ReadFile(filepath.Join(lab.Root(), "docs", "web.md"))
+	manual, err := os.ReadFile(filepath.Join(lab.Root(), "docs", "how-to", "serve-the-web-view.md"))
 	check(t, err)
 	dir := lab.TempDir(t)
 	block := strings.NewReplacer("/run/sfit", dir, "/etc/nginx", dir).Replace(

@@ -15,26 +15,45 @@ import (
 // Code names a kind of finding for programs. Codes are never renamed.
 type Code string
 
-// The codes; docs/figures.md gives each one's threshold.
+// The codes. The manual's list is made from their comments.
 const (
-	OutOfMemory       Code = "out_of_memory"
-	Failed            Code = "failed"
-	Timeout           Code = "timeout"
+	// OutOfMemory: The job or any step was killed for memory, also by `OverMemoryKill`, also in a COMPLETED job.
+	OutOfMemory Code = "out_of_memory"
+	// Failed: The state is FAILED for another reason. After less than a minute, nothing else is said.
+	Failed Code = "failed"
+	// Timeout: The state is TIMEOUT.
+	Timeout Code = "timeout"
+	// SignalBeforeLimit: USR1 or USR2 (exit code 138 or 140) ended it in the last fifth of its limit, from 2 to 31
+	// minutes; or TERM, INT, ALRM or XCPU in the last 2 minutes.
 	SignalBeforeLimit Code = "signal_before_limit"
-	FailedStep        Code = "failed_step"
-	IdleJob           Code = "idle_job"
-	FirstNodeOnly     Code = "first_node_only"
-	OneBusyCore       Code = "one_busy_core"
-	LowCPU            Code = "low_cpu"
-	TooManyThreads    Code = "too_many_threads"
-	UnevenTasks       Code = "uneven_tasks"
-	IdleGPU           Code = "idle_gpu"
-	MemoryTooLarge    Code = "memory_too_large"
-	MemoryNearLimit   Code = "memory_near_limit"
-	MaybePageCache    Code = "maybe_page_cache"
-	HardwareThreads   Code = "hardware_threads"
-	TooShort          Code = "too_short"
-	StaleRecord       Code = "stale_record"
+	// FailedStep: The job is COMPLETED, but an srun step failed or crashed.
+	FailedStep Code = "failed_step"
+	// IdleJob: Under 5% of one core was busy, and no GPU.
+	IdleJob Code = "idle_job"
+	// FirstNodeOnly: Several nodes, and under 5% of the CPU time was outside the first.
+	FirstNodeOnly Code = "first_node_only"
+	// OneBusyCore: Several cores, at most 1.1 busy, and no parallel tasks shared the work.
+	OneBusyCore Code = "one_busy_core"
+	// LowCPU: Efficiency under 50% otherwise; under 25% with one core or a GPU.
+	LowCPU Code = "low_cpu"
+	// TooManyThreads: Efficiency over 105%.
+	TooManyThreads Code = "too_many_threads"
+	// UnevenTasks: One task used 1.5 times the mean CPU time or twice the mean memory; in an array, memory outliers.
+	UnevenTasks Code = "uneven_tasks"
+	// IdleGPU: The highest GPU sample was under 5%.
+	IdleGPU Code = "idle_gpu"
+	// MemoryTooLarge: A completed job's fullest node used under 25%, and left 1 GiB or more.
+	MemoryTooLarge Code = "memory_too_large"
+	// MemoryNearLimit: The fullest node reached 90%, or passed a limit that is not enforced.
+	MemoryNearLimit Code = "memory_near_limit"
+	// MaybePageCache: The fullest node reached 90% of its memory, on a cluster that counts the page cache.
+	MaybePageCache Code = "maybe_page_cache"
+	// HardwareThreads: The CPUs are hardware threads, and about one was busy on each core.
+	HardwareThreads Code = "hardware_threads"
+	// TooShort: The job ran for less than two sampling intervals.
+	TooShort Code = "too_short"
+	// StaleRecord: A record is RUNNING 12 hours past its limit, so accounting probably missed its end.
+	StaleRecord Code = "stale_record"
 )
 
 // Severity says how a finding should be taken.

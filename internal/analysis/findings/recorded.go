@@ -8,15 +8,22 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// The codes that need a recording; docs/record.md gives their thresholds. GPUUnderfed can also come from jobstats.
+// The codes that need a recording. GPUUnderfed can also come from jobstats.
 const (
-	SerialPhase   Code = "serial_phase"
-	IdlePhase     Code = "idle_phase"
-	MemoryGrows   Code = "memory_grows"
-	UnevenNodes   Code = "uneven_nodes"
+	// SerialPhase: Only one core was busy for a quarter of the job at a stretch. It needs a recording.
+	SerialPhase Code = "serial_phase"
+	// IdlePhase: No core was busy for a quarter of the job at a stretch. It needs a recording.
+	IdlePhase Code = "idle_phase"
+	// MemoryGrows: Memory rose throughout, by 100 MiB and a quarter of its peak. It needs a recording.
+	MemoryGrows Code = "memory_grows"
+	// UnevenNodes: One node had 1.5 times the others' CPU use, or twice their memory. It needs a recording.
+	UnevenNodes Code = "uneven_nodes"
+	// GPUMostlyIdle: No GPU worked for half of the time. It needs a recording.
 	GPUMostlyIdle Code = "gpu_mostly_idle"
-	GPUUnderfed   Code = "gpu_underfed"
-	WaitsForIO    Code = "waits_for_io"
+	// GPUUnderfed: The mean GPU use was under 40%.
+	GPUUnderfed Code = "gpu_underfed"
+	// WaitsForIO: Processes waited for storage for 30% of the time. It needs a recording.
+	WaitsForIO Code = "waits_for_io"
 )
 
 // Shape is what a recording showed. Each code sets its own part.

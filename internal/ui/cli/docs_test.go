@@ -16,11 +16,15 @@ import (
 var updateDocs = flag.Bool("update-docs", false, "write today's output into the documents' console blocks")
 
 func documents(t *testing.T) []string {
-	pages, err := filepath.Glob("../../../docs/*.md")
-	if err != nil || len(pages) == 0 {
-		t.Fatal(pages, err)
+	pages := []string{"../../../README.md"}
+	for _, pattern := range []string{"*.md", "*/*.md"} {
+		found, err := filepath.Glob("../../../docs/" + pattern)
+		if err != nil || len(found) == 0 {
+			t.Fatal(pattern, err)
+		}
+		pages = append(pages, found...)
 	}
-	return append(pages, "../../../README.md")
+	return pages
 }
 
 // shellWords splits a command up to its first pipe, redirection or comment. Quoted words lose their quotes.
