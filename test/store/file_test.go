@@ -65,7 +65,8 @@ func TestStoreFlags(t *testing.T) {
 	s.run("sync", "--store", t.TempDir()).Expect(t, 1, "not an sfit store")
 	s.run("sync", "--store", absent, "-M", "a,b").Expect(t, 2, "one cluster at a time")
 	s.run("jobs", "--store", absent, "--offline").Expect(t, 1, "does not exist", "sfit sync")
-	s.run("404", "--store", absent).Expect(t, 1, "not found")
+	// Only advice, which CSV lacks, keeps the caller's history beside a lookup.
+	s.run("404", "--csv", "--store", absent).Expect(t, 1, "not found")
 	if _, err := os.Stat(absent); err == nil {
 		t.Error("a store was made with nothing to keep in it")
 	}
