@@ -88,7 +88,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
-	s.IsSmall = true
+	s.IsSmall, s.MadeUpFiles = true, made.Output
 }
 
 func (s *Session) useFile(file *history.File) {

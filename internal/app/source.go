@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/logfile"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -51,6 +52,8 @@ type Source struct {
 	// Either is nil for most sources.
 	Dump          *history.File
 	ControllerLog func() string
+	// MadeUpFiles stands in for the jobs' output, where there is no real host.
+	MadeUpFiles logfile.MadeUp
 
 	// Only a server has the rest. Caveats says what the jobs of a window may lack. Newest yields the records of a
 	// filter's owners and window: the unfinished, and then the others as they ended, the last first.

@@ -68,7 +68,7 @@ func boundWords(p *preflight.Problem) (text, remedy string) {
 	case preflight.PartitionDown:
 		return fmt.Sprintf("Partition %s is down, so the job would wait until it is up again.", p.Partition), ""
 	case preflight.NodesAway:
-		return fmt.Sprintf("The nodes that it needs in partition %s are out of service, so it would wait for them.",
+		return fmt.Sprintf("The nodes that it needs in partition %s are out of service or reserved, so it would wait.",
 			p.Partition), "`sfit free` shows what is free."
 	case preflight.OverMaxTime:
 		return fmt.Sprintf("It asks for %s, but partition %s allows %s.", asked, p.Partition, bound),
@@ -135,7 +135,7 @@ func obstacleWords(p *preflight.Problem) string {
 	case preflight.PartitionDown:
 		return "when the partition is up again"
 	case preflight.NodesAway:
-		return "when its nodes are back in service"
+		return "when its nodes are available again"
 	case preflight.OverQuota:
 		return "only when the quota has room"
 	case preflight.OverLimit:

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
@@ -41,9 +40,9 @@ func findingWords(f findings.Finding) (evidence, action string) {
 	j := f.Job
 	switch f.Code {
 	case findings.Failed:
-		return "The job " + Ending(j, f.Version) + ".", "The cause should be at the end of its output: " + outputOf(j) + "."
+		return "The job " + Ending(j, f.Version) + ".", seeOutput(j)
 	case findings.FailedStep:
-		return failedStepWords(f), "Check its results and its output: " + outputOf(j) + ". " +
+		return failedStepWords(f), "Check its results. " + seeOutput(j) + " " +
 			"With `set -e`, a script stops at the first failure."
 	case findings.SignalBeforeLimit:
 		return fmt.Sprintf("The job ran out of time: a warning signal (--signal) ended it after %s, just before its "+
@@ -67,8 +66,8 @@ func findingWords(f findings.Finding) (evidence, action string) {
 	}
 }
 
-func outputOf(j *job.Job) string {
-	return cmp.Or(j.OutputFile(), "slurm-"+j.ID.String()+".out, unless you named another")
+func seeOutput(j *job.Job) string {
+	return "`sfit logs " + j.ID.String() + "` shows the end of its output."
 }
 
 func failedStepWords(f findings.Finding) string {

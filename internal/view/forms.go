@@ -3,6 +3,7 @@
 package view
 
 import (
+	"context"
 	"io"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type Forms struct {
 	Outcome Outcome
 	// IsStreamed is for JSON that is read as it is written. It has no notes, which are not known until its end.
 	IsStreamed bool
+	// Live, if it is set, takes the place of every form, and shows each part of the answer as it comes.
+	Live func(ctx context.Context, show func(*doc.Document) error) error
 	// Instead, if it is set, is the page that answers.
 	Instead doc.Address
 }

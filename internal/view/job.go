@@ -20,6 +20,15 @@ type ReportOptions struct {
 	Sort []string
 	// States, if there are any, chooses the tasks in the table.
 	States []job.State
+	// Fail watches for a job that has not completed.
+	Fail bool
+}
+
+func (o ReportOptions) outcome(all []*job.Job) Outcome {
+	if o.Fail && !review.AllCompleted(all) {
+		return ConditionHolds
+	}
+	return Done
 }
 
 // Reports shows jobs, arrays and heterogeneous jobs.
@@ -31,6 +40,7 @@ func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 	}
 	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, lines)
 	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(JobFields, lines)}
+	forms.Outcome = options.outcome(jobs)
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(jobs...))
 	}
@@ -54,6 +64,7 @@ func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 	default:
 		d = heterogeneousReport(report.Heterogeneous, options)
 	}
+	addCauses(d, report.Causes)
 	for _, x := range report.Why {
 		section := doc.Section{Topic: "Why " + x.Label() + " waits", Blocks: whyBlocks(x, false)}
 		if report.Job == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/cause"
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -21,8 +22,10 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	var entries []entry
 	var arrays []*review.Array
 	var wholes []*review.Heterogeneous
+	var causes []*cause.Group
 	addJob := func(j *review.Job) { entries = append(entries, entry{j.Line(), j.Next}) }
 	for _, report := range reports {
+		causes = append(causes, report.Causes...)
 		switch {
 		case report.Job != nil:
 			addJob(report.Job)
@@ -51,6 +54,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 		})),
 		field.Named("heterogeneous_jobs", field.List(wholes, heterogeneousJSON)),
 		field.Named("explanations", explanationsJSON(reports)),
+		field.Named("causes", causesJSON(causes)),
 		field.Named("work", workJSON(reports)),
 	}
 }

@@ -66,13 +66,20 @@ func jobColumns(lines []*review.Line) field.Table[*review.Line] {
 // GroupFields returns every field of jobs that are summed by a key.
 func GroupFields(by string) field.Table[*review.Line] {
 	label := func(line *review.Line) field.Value { return field.Text(line.Label) }
-	return slices.Insert(sumFields(), 0, jobField{Name: by, Title: keyTitle(by), Shrinks: true, Value: label})
+	fields := slices.Insert(sumFields(), 0, jobField{Name: by, Title: keyTitle(by), Shrinks: true, Value: label})
+	if grouping, err := review.ParseGrouping(by); err == nil && grouping.IsWork {
+		fields = append(fields, SpanFields...)
+	}
+	return fields
 }
 
 // Groups shows jobs summed by a key.
 func Groups(groups *jobs.Groups, layout Layout) (Forms, error) {
 	all := GroupFields(groups.By)
 	usual := all.Only(groups.By, "jobs", "failed", "hours", "unused", "cpu_eff", "mem_eff", "time_eff", "gpu_hours", "wait")
+	if wall, err := all.Find("wall"); err == nil {
+		usual = append(usual, wall)
+	}
 	columns, lines, err := Arrange(layout.withKeys(groups.By), all, minor(usual, "failed", "unused", "mem_eff"), groups.Lines)
 	return Forms{
 		CSV: CSVOf(columns, lines),
@@ -94,7 +101,11 @@ func linesSection(columns field.Table[*review.Line], lines []*review.Line, total
 		return doc.Section{Blocks: blocks(doc.Text("No jobs."))}
 	}
 	table := columns.Of(lines)
-	table.IsMain, table.Sums = true, []doc.Row{columns.Sum("", review.SumLine("Total", totals))}
+	total := review.SumLine("Total", totals)
+	for _, line := range lines {
+		total.Span.Merge(line.Span)
+	}
+	table.IsMain, table.Sums = true, []doc.Row{columns.Sum("", total)}
 	summary := []string{fmt.Sprintf("%s: %s.", units.Plural(totals.Jobs, "job"), StateCounts(totals)), Charge(totals, "")}
 	if count := totals.Unmeasured(); count > 0 {
 		summary = append(summary, "The use of "+units.Plural(count, "job")+" is unknown, and left out of the percentages.")

@@ -104,6 +104,20 @@ func testProxy(t *testing.T, l *lab.Lab, jobs map[string]string) {
 			t.Errorf("of a job in bio, one below it and one in physics, %s sees %v, want %v", login, got, want)
 		}
 	}
+	failed := l.Submit(t, "ana", "echo Error: only for ana; exit 1")
+	l.WaitEnded(t, failed)
+	for _, login := range []string{"ana", "bruno", "root"} {
+		for _, route := range []string{"/jobs/", "/api/jobs/"} {
+			var body string
+			lab.Eventually(t, "the job has failed", func() bool {
+				_, body = get(t, proxy, "http://localhost"+route+failed, "X-Remote-User", login)
+				return strings.Contains(body, "FAILED")
+			})
+			if strings.Contains(body, "Error: only for ana") != (login == "ana") {
+				t.Errorf("the job's output is wrongly shown to, or hidden from, %s in %s", login, route)
+			}
+		}
+	}
 	l.Output(t, "root", "sacctmgr", "-i", "remove", "coordinator", "account=bio", "names=bruno")
 	l.Output(t, "root", "sacctmgr", "-i", "modify", "user", "ana", "set", "AdminLevel=Operator")
 	lab.Eventually(t, "the new roles hold", func() bool {

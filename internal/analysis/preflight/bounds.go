@@ -51,7 +51,6 @@ func (c *Case) beyond(code sbatch.Code, effect Effect, key limits.Key, asked, bo
 	return p
 }
 
-// leastTime is unknown where the job names none: Slurm then chooses one that fits.
 func (c *Case) leastTime() units.Maybe[time.Duration] {
 	return c.Request.TimeMin.Else(c.Request.TimeLimit)
 }
@@ -61,7 +60,7 @@ func (c *Case) defaultTime(p cluster.Partition) units.Maybe[time.Duration] {
 		return usual
 	}
 	longest := p.MaxTime
-	for _, limit := range c.limitsIn(p.Name, &sched.Trial{}) {
+	for _, limit := range c.limitsFor(p.Name, &sched.Trial{}, p.MaxTime) {
 		if wall := limit.Limit.Seconds().Duration(); limit.Kind == limits.MaxWallPJ {
 			longest = units.Known(min(wall, longest.Or(wall)))
 		}
@@ -90,15 +89,18 @@ func (c *Case) overPartition(p cluster.Partition) (problems []Problem) {
 		c.beyond(OverMaxNodes, NeverStarts, key, limits.Amount(nodes), limits.Amount(most)))
 	add(c.Request.Nodes.IsKnown() && !c.Request.HasNodeRange && nodes < least, "PartitionMinNodes",
 		c.beyond(UnderMinNodes, NeverStarts, key, limits.Amount(nodes), limits.Amount(least)))
+	cpus, all := c.Request.Size().CPUs, p.Number("TotalCPUs")
+	add(nodes <= most && cpus > all.Or(cpus) && c.Request.Size().CPUsPerNode <= p.NodeCPUs.Or(0), "-",
+		c.beyond(OverPartition, NeverStarts, limits.Key{Resource: limits.CPU}, limits.Amount(cpus), limits.Amount(all.Or(0))))
 	add(p.Settings["State"] == "DOWN", "-", c.about(PartitionDown, Warning, sbatch.Partition))
 	return problems
 }
 
 // overNodes finds what no node of the partition has.
 func (c *Case) overNodes(p cluster.Partition) (problems []Problem) {
-	add := func(code sbatch.Code, resource limits.Resource, asked int, most units.Maybe[int]) {
+	add := func(resource limits.Resource, asked int, most units.Maybe[int]) {
 		if bound, known := most.Get(); known && asked > bound {
-			problem := c.beyond(code, Refused, limits.Key{Resource: resource}, limits.Amount(asked), limits.Amount(bound))
+			problem := c.beyond(OverNode, Refused, limits.Key{Resource: resource}, limits.Amount(asked), limits.Amount(bound))
 			problem.Partition = p.Name
 			problems = append(problems, problem)
 		}
@@ -109,37 +111,55 @@ func (c *Case) overNodes(p cluster.Partition) (problems []Problem) {
 	}
 	var gpus units.Maybe[int]
 	for _, node := range c.Nodes {
-		if slices.Contains(node.Partitions, p.Name) && c.Facts.CountsGPUs() {
-			gpus = units.Known(max(gpus.Or(0), node.GPUs.Or(0)))
+		count := 0
+		for _, stock := range node.Stock() {
+			count += stock.Total
 		}
+		gpus = units.Max(gpus, units.KnownIf(count, slices.Contains(node.Partitions, p.Name)))
 	}
-	add(OverNode, limits.CPU, size.CPUsPerNode, p.NodeCPUs)
-	add(OverNode, limits.Memory, int(size.MemoryPerNode.Or(0)/units.MiB), units.NonZero(int(memory.Or(0)/units.MiB)))
-	add(OverNode, limits.GPU, size.GPUsPerNode, gpus)
-	if len(problems) == 0 && size.Nodes <= p.MostNodes().Or(size.Nodes) {
-		add(OverPartition, limits.CPU, size.CPUs, p.Number("TotalCPUs"))
-	}
+	add(limits.CPU, size.CPUsPerNode, p.NodeCPUs)
+	add(limits.Memory, int(size.MemoryPerNode.Or(0)/units.MiB), units.NonZero(int(memory.Or(0)/units.MiB)))
+	add(limits.GPU, size.GPUsPerNode, gpus)
 	return problems
 }
 
-// isOnlyAway reports whether the partition has enough nodes of the job's size, but too few of them in service.
+// isOnlyAway reports whether the partition has enough nodes that suit the job, but some are out of service or reserved.
 func (c *Case) isOnlyAway(p cluster.Partition) bool {
 	size, named := c.Request.Size(), sbatch.ValueOf(c.Options, "nodelist")
-	var nodes, inService, cpusInService int
-	for _, node := range c.Nodes {
-		fits := node.CPUs.Or(0) >= size.CPUsPerNode && node.Memory.Or(0) >= size.MemoryPerNode.Or(0) &&
-			node.GPUs.Or(0) >= size.GPUsPerNode
-		if !fits || !slices.Contains(node.Partitions, p.Name) {
-			continue
-		}
-		if node.IsOutOfService() && hostlist.Contains(named, node.Name) {
+	var suiting, present, presentCPUs int
+	for i := range c.Nodes {
+		node := &c.Nodes[i]
+		isAway := !node.TakesJobs() || slices.ContainsFunc(c.Reservations, func(r sched.Reservation) bool {
+			return r.Name != sbatch.ValueOf(c.Options, "reservation") && hostlist.Contains(r.Nodes, node.Name)
+		})
+		switch {
+		case !slices.Contains(node.Partitions, p.Name) || !c.suits(node, size):
+		case isAway && hostlist.Contains(named, node.Name):
 			return true
-		}
-		if nodes++; !node.IsOutOfService() {
-			inService, cpusInService = inService+1, cpusInService+node.CPUs.Or(0)
+		case isAway:
+			suiting++
+		default:
+			suiting, present, presentCPUs = suiting+1, present+1, presentCPUs+node.CPUs.Or(0)
 		}
 	}
-	return nodes >= size.Nodes && inService < nodes && (inService < size.Nodes || cpusInService < size.CPUs)
+	return suiting >= size.Nodes && present < suiting && (present < size.Nodes || presentCPUs < size.CPUs)
+}
+
+// suits takes a constraint with brackets for met by any of its features.
+func (c *Case) suits(node *cluster.NodeStatus, size sbatch.Size) bool {
+	constraint, gpus := sbatch.ValueOf(c.Options, "constraint"), 0
+	features := strings.FieldsFunc(constraint, func(r rune) bool { return strings.ContainsRune("&,|[]()*", r) })
+	lacking := slices.DeleteFunc(slices.Clone(features), func(name string) bool {
+		return slices.Contains(node.Features, name)
+	})
+	for _, stock := range node.Stock() {
+		if model := c.Request.GPUModel(); model == "" || model == stock.Model {
+			gpus += stock.Total
+		}
+	}
+	return node.CPUs.Or(0) >= size.CPUsPerNode && node.Memory.Or(0) >= size.MemoryPerNode.Or(0) &&
+		gpus >= size.GPUsPerNode &&
+		(len(lacking) == 0 || strings.ContainsAny(constraint, "|[") && len(lacking) < len(features))
 }
 
 func (c *Case) unknownPartitions() (problems []Problem) {
@@ -170,15 +190,21 @@ func (c *Case) overArraySize() []Problem {
 	return []Problem{c.beyond(OverArraySize, Refused, key, limits.Amount(highest), limits.Amount(size-1))}
 }
 
+// limitsIn counts a job that names no time with its default one, which Slurm shortens to fit only under DenyOnLimit.
 func (c *Case) limitsIn(partition string, trial *sched.Trial) []*queue.Limit {
+	length := c.leastTime()
+	if c.Rules != nil && !c.Rules.FindQOS(c.QOS).Has("DenyOnLimit") {
+		length = length.Else(c.defaultTime(c.Facts.Partition(partition)))
+	}
+	return c.limitsFor(partition, trial, length)
+}
+
+func (c *Case) limitsFor(partition string, trial *sched.Trial, length units.Maybe[time.Duration]) []*queue.Limit {
 	size := c.Request.Size()
-	e := &sched.Entry{User: c.User, Account: c.Account, Partition: partition, QOS: c.QOS, TimeLimit: c.leastTime()}
+	e := &sched.Entry{User: c.User, Account: c.Account, Partition: partition, QOS: c.QOS, TimeLimit: length}
 	e.Resources = job.Resources{
 		CPUs: units.Known(max(trial.CPUs.Or(0), size.CPUs)), Nodes: units.Known(size.Nodes), Memory: size.Memory,
-		GPUs: units.KnownIf(size.GPUs, !c.Request.Tied),
-	}
-	if parts := strings.Split(c.Request.GPUOption.Value, ":"); len(parts) > 1 && parts[len(parts)-2] != "gpu" {
-		e.GPUType = parts[len(parts)-2]
+		GPUs: units.KnownIf(size.GPUs, !c.Request.Tied), GPUType: c.Request.GPUModel(),
 	}
 	if partition == "" {
 		return nil

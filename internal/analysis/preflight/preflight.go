@@ -64,10 +64,11 @@ type Case struct {
 	IsHeterogeneous bool
 
 	// Trial is Slurm's answer to the job as it is written, and Elsewhere that for each other partition.
-	Trial     *sched.Trial
-	Elsewhere map[string]sched.Trial
-	Facts     cluster.Facts
-	Nodes     []cluster.NodeStatus
+	Trial        *sched.Trial
+	Elsewhere    map[string]sched.Trial
+	Facts        cluster.Facts
+	Nodes        []cluster.NodeStatus
+	Reservations []sched.Reservation
 	// Rules is nil where the limits are unknown.
 	Rules              *quota.Rules
 	User, Account, QOS string

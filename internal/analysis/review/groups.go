@@ -18,12 +18,19 @@ type Grouping struct {
 	key  func(*job.Job) string
 	// IsInOutcomes says that the rows of a summary by usage.Outcomes are enough to tell the groups apart.
 	IsInOutcomes bool
+	// IsWork says that a group is one piece of work, which has a Span.
+	IsWork bool
 	// inTime lists the groups in the order of their keys, not the largest first.
 	inTime bool
 }
 
+// ByWorkload groups jobs as advice does.
+var ByWorkload = Grouping{Name: "workload", key: usage.WorkloadOf, IsWork: true}
+
 var groupings = []Grouping{
 	{Name: "name", key: func(j *job.Job) string { return j.Name }},
+	ByWorkload,
+	{Name: "workdir", key: func(j *job.Job) string { return j.WorkDir }, IsWork: true},
 	{Name: "user", key: func(j *job.Job) string { return j.User }, IsInOutcomes: true},
 	{Name: "account", key: func(j *job.Job) string { return j.Account }, IsInOutcomes: true},
 	{Name: "partition", key: func(j *job.Job) string { return j.Partition }, IsInOutcomes: true},
@@ -71,17 +78,29 @@ func ParseGrouping(by string) (Grouping, error) {
 type Groups struct {
 	By     Grouping
 	groups map[string]*usage.Totals
+	spans  map[string]Span
 }
 
 // NewGroups starts summing.
-func NewGroups(by Grouping) *Groups { return &Groups{By: by, groups: map[string]*usage.Totals{}} }
+func NewGroups(by Grouping) *Groups {
+	return &Groups{By: by, groups: map[string]*usage.Totals{}, spans: map[string]Span{}}
+}
 
 // Add counts a job in its group.
-func (g *Groups) Add(j *job.Job) { g.Of(j).Add(j) }
+func (g *Groups) Add(j *job.Job) {
+	key := g.By.key(j)
+	g.named(key).Add(j)
+	if g.By.IsWork {
+		span := g.spans[key]
+		span.Add(j)
+		g.spans[key] = span
+	}
+}
 
 // Of returns the totals of a job's group.
-func (g *Groups) Of(j *job.Job) *usage.Totals {
-	key := g.By.key(j)
+func (g *Groups) Of(j *job.Job) *usage.Totals { return g.named(g.By.key(j)) }
+
+func (g *Groups) named(key string) *usage.Totals {
 	totals := g.groups[key]
 	if totals == nil {
 		totals = &usage.Totals{}
@@ -93,7 +112,7 @@ func (g *Groups) Of(j *job.Job) *usage.Totals {
 // Lines returns the groups, the largest first, or periods in order; and their sum.
 func (g *Groups) Lines() (lines []*Line, all usage.Totals) {
 	for _, key := range slices.Sorted(maps.Keys(g.groups)) {
-		lines = append(lines, SumLine(key, g.groups[key]))
+		lines = append(lines, &Line{Label: key, Totals: g.groups[key], Span: g.spans[key]})
 		all.Merge(g.groups[key])
 	}
 	if !g.By.inTime {

@@ -17,6 +17,8 @@ type Line struct {
 	Totals *usage.Totals
 	Tasks  []*job.Job
 	Facts  *cluster.Facts
+	// Span is set for a group that is one piece of work.
+	Span Span
 
 	// reviewed has the findings already, where the line was made from a review.
 	reviewed *Job

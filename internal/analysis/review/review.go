@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/cause"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -21,6 +22,8 @@ type Report struct {
 	Heterogeneous *Heterogeneous
 	// Why has one explanation for each reason that its jobs wait, if the queue was asked.
 	Why []queue.Explanation
+	// Causes has what the output of its failed jobs says, and only where the reader is their owner.
+	Causes []*cause.Group
 	// Work is set where there are retries.
 	Work *Work
 }
@@ -106,4 +109,9 @@ func (r Report) Facts() *cluster.Facts {
 		return r.Array.Facts
 	}
 	return r.Heterogeneous.Components[0].Facts
+}
+
+// AllCompleted reports whether every job has ended well. One whose step was killed for memory has not.
+func AllCompleted(jobs []*job.Job) bool {
+	return !slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.State != job.Completed || j.RanOutOfMemory() })
 }

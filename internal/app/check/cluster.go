@@ -37,7 +37,9 @@ func askCluster(ctx context.Context, s *app.Session, request Request, c *preflig
 		return trialErr
 	}
 	c.Trial = &trial
-	if verdict := c.Judge(); c.Facts.IsKnown() && verdict.IsStopped() && !verdict.IsMisread {
+	verdict := c.Judge()
+	hasObstacle := slices.ContainsFunc(verdict.Places, func(p preflight.Place) bool { return p.Obstacle != nil })
+	if c.Facts.IsKnown() && (verdict.IsStopped() || hasObstacle) && !verdict.IsMisread {
 		refresh(ctx, s, c)
 	}
 	return nil
@@ -49,6 +51,11 @@ func refresh(ctx context.Context, s *app.Session, c *preflight.Case) {
 	asking.Go(func() {
 		if nodes, err := s.Slurm.NodeStatuses(ctx); err == nil {
 			c.Nodes = nodes
+		}
+	})
+	asking.Go(func() {
+		if booked, err := s.Slurm.Reservations(ctx); err == nil {
+			c.Reservations = booked
 		}
 	})
 	if text, err := s.Slurm.Describe(ctx); err == nil {

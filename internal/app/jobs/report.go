@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/logs"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/app/work"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -63,6 +64,7 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
+		logs.AddCauses(ctx, s, reports)
 		work.AddTo(ctx, s, reports)
 		next.AddTo(ctx, reports...)
 	}
@@ -73,6 +75,8 @@ func wait(ctx context.Context, s *app.Session, refs []job.Ref) error {
 	switch {
 	case !s.Can(app.AskSlurm):
 		return app.Invalidf("a saved file never changes: leave out --wait")
+	case len(refs) == 0:
+		return nil
 	case !s.Can(app.Act):
 		s.Notes.Add("The demo's jobs run for hours, so --wait does not wait for them.")
 		return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,6 +31,8 @@ type Prober struct {
 	Version    cluster.Version
 	// Only, if it is not empty, chooses among the job's nodes.
 	Only []string
+	// IsMadeUp says that there are no real nodes.
+	IsMadeUp bool
 }
 
 // Inside is what a job is doing on its nodes.
@@ -39,6 +42,8 @@ type Inside struct {
 	GPUs      []job.GPU
 	// Gaps has a sentence for each part that could not be seen.
 	Gaps []string
+	// MemoryFullIn is when a node's memory, at its present growth, reaches the limit, if that is before the job's end.
+	MemoryFullIn units.Maybe[time.Duration]
 }
 
 // Look probes a job once. It fails only if no node could be read.
@@ -173,10 +178,10 @@ func (i *Inside) add(view slurm.NodeView) {
 
 // NodeUse sums a job's processes on one node. Pages that they share count once for each.
 type NodeUse struct {
-	Node      string
-	Processes int
-	CPU       units.Maybe[units.Ratio]
-	RSS       units.Bytes
+	Node       string
+	Processes  int
+	CPU        units.Maybe[units.Ratio]
+	RSS, Grown units.Bytes
 }
 
 // Nodes returns the sums of each node that has a process.
@@ -188,6 +193,7 @@ func (i *Inside) Nodes() []NodeUse {
 		}
 		node := &nodes[len(nodes)-1]
 		node.Processes, node.CPU, node.RSS = node.Processes+1, units.Sum(node.CPU, process.CPU), node.RSS+process.RSS
+		node.Grown += process.Grown
 	}
 	return nodes
 }

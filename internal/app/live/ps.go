@@ -52,7 +52,7 @@ func Processes(ctx context.Context, s *app.Session, request ProcessRequest) ([]*
 	insides, failures := make([]Inside, len(entries)), make([]error, len(entries))
 	var group sync.WaitGroup
 	for i, e := range entries {
-		group.Go(func() { insides[i], failures[i] = prober.Look(ctx, e) })
+		group.Go(func() { insides[i], failures[i] = prober.LookForGrowth(ctx, e) })
 	}
 	group.Wait()
 	var read []*Inside
@@ -80,6 +80,7 @@ func NewProber(ctx context.Context, s *app.Session, probe config.Probe) (*Prober
 	me, err := s.Caller()
 	prober := &Prober{Client: s.Slurm, User: me, Version: s.Accounting.ClientVersion(ctx)}
 	if !s.Can(app.ReachHosts) {
+		prober.IsMadeUp = true
 		return prober, err
 	}
 	// Inside a job, Slurm names the node. A login through ssh has only the host's name.

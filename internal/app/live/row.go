@@ -76,6 +76,7 @@ type Flag string
 // The flags, the most urgent first.
 const (
 	NearMemoryLimit Flag = "near_memory_limit"
+	MemoryGrowing   Flag = "memory_growing"
 	NearTimeLimit   Flag = "near_time_limit"
 	Idle            Flag = "idle"
 )
@@ -93,6 +94,9 @@ func (r *Row) Flags() []Flag {
 	var flags []Flag
 	if r.Use.FullestNode.Or(0) >= nearLimit {
 		flags = append(flags, NearMemoryLimit)
+	}
+	if r.MemoryFullIn().IsKnown() {
+		flags = append(flags, MemoryGrowing)
 	}
 	if units.Divide(r.Elapsed, r.TimeLimit).Or(0) >= nearLimit {
 		flags = append(flags, NearTimeLimit)

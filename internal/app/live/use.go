@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/growth"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -44,8 +45,10 @@ type Use struct {
 	Failure string
 
 	// totalCPU includes the steps that have ended, where accounting could tell.
-	totalCPU units.Maybe[units.Seconds]
-	recent   []span
+	totalCPU  units.Maybe[units.Seconds]
+	recent    []span
+	fullness  []growth.Reading
+	untilFull units.Maybe[time.Duration]
 }
 
 // span is the CPU time used between two samples.
@@ -72,6 +75,7 @@ func (u *Use) next(j, record *job.Job, sampled []job.Step, at time.Time) *Use {
 		}
 	}
 	next.measureCPU(u, j.Elapsed.Or(0))
+	next.followGrowth(u)
 	next.CPUTrend, next.MemoryTrend = extend(u.CPUTrend, next.CPU), extend(u.MemoryTrend, next.Memory)
 	return next
 }

@@ -71,7 +71,7 @@ func (o Office) ServeSlurm(ctx context.Context, subject, to string, setupErr err
 	} else if o.Accounting.CacheDir == "" {
 		o.Accounting.CacheDir = filepath.Join(SpoolDir(&o.Settings.Mail), "cache")
 	}
-	parcel.Revise(o.writeEvent(ctx, event))
+	parcel.Revise(o.writeEvent(ctx, event, recipients))
 	courier.Deliver(ctx, parcel)
 	ownFailure := courier.Tally.Err()
 	courier.LastStart = called.Add(min(o.Now().Sub(called)+turn, lastStart))
@@ -79,12 +79,13 @@ func (o Office) ServeSlurm(ctx context.Context, subject, to string, setupErr err
 }
 
 // writeEvent asks Slurm itself, and never the store, which may not have the job's end yet.
-func (o Office) writeEvent(ctx context.Context, event Event) Content {
+func (o Office) writeEvent(ctx context.Context, event Event, readers []string) Content {
 	if !event.IsEnd() {
 		return o.WriterFor(event.Cluster).Event(event, nil)
 	}
 	limit := cmp.Or(time.Duration(o.Settings.Mail.Wait), DefaultWait)
 	records := Waiter{Source: o.Accounting, Limit: limit, Now: time.Now, After: time.After}.Wait(ctx, event)
+	o.addCauses(ctx, &records, readers)
 	if records.Err != nil {
 		o.Notes.Add("The mail has no figures: " + records.Err.Error())
 	}
@@ -111,8 +112,8 @@ func (o Office) Draft(ctx context.Context, subject, id, to string) (post Post, m
 	var content Content
 	if id == "" {
 		defer o.Working("Waiting for accounting")()
-		content = o.writeEvent(ctx, event)
-	} else if event, content, err = o.writeEnd(ctx, id); err != nil {
+		content = o.writeEvent(ctx, event, o.draftReaders(to))
+	} else if event, content, err = o.writeEnd(ctx, id, to); err != nil {
 		return post, nil, err
 	}
 	for _, recipient := range SplitRecipients(cmp.Or(to, event.User, "nobody")) {
@@ -127,7 +128,7 @@ func (o Office) Draft(ctx context.Context, subject, id, to string) (post Post, m
 	return post, messages, err
 }
 
-func (o Office) writeEnd(ctx context.Context, id string) (event Event, content Content, err error) {
+func (o Office) writeEnd(ctx context.Context, id, to string) (event Event, content Content, err error) {
 	refs, err := app.ParseRefs([]string{id})
 	if err != nil || len(refs) > 1 {
 		return event, content, cmp.Or(err, app.Invalidf("--job takes one job or array: give one id"))
@@ -138,6 +139,7 @@ func (o Office) writeEnd(ctx context.Context, id string) (event Event, content C
 	}
 	event = EndOf(job.Ref{ID: found[0].Ref.ID}, found[0].Jobs)
 	records := event.Records(found[0].Jobs)
+	o.addCauses(ctx, &records, o.draftReaders(to))
 	if !records.HaveEnds {
 		return event, content, fmt.Errorf("job %s has not ended: choose one that has, from `sfit jobs`", refs[0])
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/cause"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -30,6 +31,8 @@ type Records struct {
 	Jobs []*job.Job
 	// HaveEnds says that the jobs have ended there, and IsFinal that all their steps have too.
 	HaveEnds, IsFinal bool
+	// Causes has what the output of the failed jobs says, in a mail that only their owner gets.
+	Causes []*cause.Group
 	// Err is why accounting could not be asked the last time.
 	Err error
 }

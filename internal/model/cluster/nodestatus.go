@@ -21,6 +21,8 @@ type NodeStatus struct {
 	// GPUs are known only where accounting counts them.
 	GPUs, AllocatedGPUs     units.Maybe[int]
 	Memory, AllocatedMemory units.Maybe[units.Bytes]
+	GPUModels               []GPUStock
+	Features                []string
 	// SystemMemory is the part of Memory that no job can have.
 	SystemMemory units.Bytes
 	// Reason is an administrator's own text, or Slurm's.

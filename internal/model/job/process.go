@@ -17,6 +17,8 @@ type Process struct {
 	CPUTime units.Seconds
 	Elapsed time.Duration
 	RSS     units.Bytes
+	// Grown is how much RSS rose over about the last second.
+	Grown   units.Bytes
 	Threads int
 	// GPUUse is that of the whole GPUs on which the process runs, since nvidia-smi does not divide it among processes.
 	GPUUse    units.Maybe[units.Ratio]

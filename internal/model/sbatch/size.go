@@ -1,6 +1,10 @@
 package sbatch
 
-import "github.com/sfit-hpc/sfit/internal/model/units"
+import (
+	"strings"
+
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
 
 // Size is the least that a request can be given. Slurm may round it up, or spread it over more nodes.
 type Size struct {
@@ -38,4 +42,15 @@ func (r *Request) Size() Size {
 		s.Memory, s.MemoryPerNode = times(s.GPUs), times(s.GPUsPerNode)
 	}
 	return s
+}
+
+// GPUModel returns the model that the request names, or "".
+func (r *Request) GPUModel() string {
+	for _, found := range findGPUs(r.GPUOption) {
+		item := strings.TrimRight(found.before[strings.LastIndexByte(found.before, ',')+1:], ":=")
+		if model := item[strings.LastIndexAny(item, ":/")+1:]; model != "gpu" {
+			return model
+		}
+	}
+	return ""
 }

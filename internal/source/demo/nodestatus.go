@@ -53,8 +53,11 @@ func (c *Cluster) showNodes(_ call, out *strings.Builder) error {
 				state += "+DRAIN"
 				reason = fmt.Sprintf("   Reason=memory errors in DIMM B2 [root@%s]\n", epoch(Start.Add(-4*minute)))
 			}
-			fmt.Fprintf(out, "NodeName=%s\n   CPUAlloc=%d CPUTot=%d\n   State=%s\n   Partitions=%s\n",
-				name, busy, p.cpus, state, p.name)
+			fmt.Fprintf(out, "NodeName=%s\n   CPUAlloc=%d CPUTot=%d\n", name, busy, p.cpus)
+			if p.gpus > 0 {
+				fmt.Fprintf(out, "   Gres=gpu:%s:%d\n   GresUsed=gpu:%[1]s:%[3]d\n", gpuType, p.gpus, gpus)
+			}
+			fmt.Fprintf(out, "   State=%s\n   Partitions=%s\n", state, p.name)
 			fmt.Fprintf(out, "   CfgTRES=cpu=%d,mem=%s,gres/gpu=%d\n   AllocTRES=cpu=%d,mem=%s,gres/gpu=%d\n%s\n",
 				p.cpus, p.memory.Slurm(), p.gpus, busy, memory.Slurm(), gpus, reason)
 		}

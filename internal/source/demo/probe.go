@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -32,31 +33,35 @@ func (c *Cluster) probe(call call, out *strings.Builder) error {
 		return errors.New("srun: error: Unable to confirm allocation: Invalid job id specified")
 	}
 	nodes, err := hostlist.Expand(call.options["nodelist"])
+	later := (&Cluster{c.realNow, c.opened.Add(-time.Second)}).jobsWhere(func(r *run) bool { return r.id == jobs[at].ID })
 	for task, node := range nodes {
 		say := func(format string, args ...any) { fmt.Fprintf(out, "%d: %s\n", task, fmt.Sprintf(format, args...)) }
-		probeNode(jobs[at], node, say)
+		probeNode(jobs[at], heldBy(later[0])-heldBy(jobs[at]), node, say)
 	}
 	return err
 }
 
-func probeNode(j *job.Job, node string, say func(string, ...any)) {
+func heldBy(j *job.Job) units.Bytes { return j.Steps[len(j.Steps)-1].TotalRSS.Or(0) }
+
+func probeNode(j *job.Job, grown units.Bytes, node string, say func(string, ...any)) {
 	const uptime, ticks, pageSize = 2_000_000, 100, 4 * units.KiB
 	work, elapsed, nodes := &j.Steps[len(j.Steps)-1], max(j.Elapsed.Or(0).Seconds(), 1), j.Nodes().Or(1)
 	busy := float64(work.TotalCPU.Or(0)) / elapsed / float64(nodes)
-	process := func(pid, parent int, busy float64, threads int, memory units.Bytes, command string) {
+	process := func(pid, parent int, busy float64, threads int, memory, grown units.Bytes, command string) {
 		state := map[bool]string{true: "R", false: "S"}[busy > 0.5]
 		for second, reading := range []string{"before", "after"} {
 			say("%s %d %s %d %s %d 0 0 0 0 0 0 0 0 0 %.0f 0 0 0 20 0 %d 0 %.0f 0 %d",
 				reading, pid, work.ID, uptime+second, state, parent,
-				busy*(elapsed+float64(second))*ticks, threads, (uptime-elapsed)*ticks, memory/pageSize)
+				busy*(elapsed+float64(second))*ticks, threads, (uptime-elapsed)*ticks,
+				(memory-grown*units.Bytes(1-second))/pageSize)
 		}
 		say("command %d %s", pid, command)
 	}
 	script := 10_000 + int(j.Raw)*37%20_000
 	say("node %s %d %d 99999", node, ticks, pageSize)
-	process(script, 1, 0, 1, 3*units.MiB, fmt.Sprintf("/bin/bash /var/spool/slurmd/job%s/slurm_script", j.Raw))
+	process(script, 1, 0, 1, 3*units.MiB, 0, fmt.Sprintf("/bin/bash /var/spool/slurmd/job%s/slurm_script", j.Raw))
 	process(script+4, script, busy, int(busy+0.99)+int(busy)/8,
-		work.TotalRSS.Or(16*units.MiB)/units.Bytes(nodes)-3*units.MiB, commandOf[j.Name])
+		work.TotalRSS.Or(16*units.MiB)/units.Bytes(nodes)-3*units.MiB, grown/units.Bytes(nodes), commandOf[j.Name])
 	gpus := j.GPUs().Or(0)
 	for gpu := range gpus {
 		memory := work.GPUMemory.Or(0) / units.Bytes(gpus) / units.MiB

@@ -182,6 +182,7 @@ func (p *probeText) process(pid int) job.Process {
 	}
 	if span := stat.uptime - cmp.Or(earlier.uptime, born); span >= shortestSpan {
 		process.CPU = units.Known(units.Ratio((stat.cpu - earlier.cpu) / p.ticksPerSecond / span))
+		process.Grown = units.Bytes(float64(units.Bytes(stat.pages-earlier.pages)*p.pageSize) / max(span, 1))
 	}
 	for _, gpu := range p.gpus {
 		if memory, found := gpu.memoryOf[pid]; found {

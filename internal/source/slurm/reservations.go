@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -16,7 +17,8 @@ func (c *Client) Reservations(ctx context.Context) ([]sched.Reservation, error) 
 	for _, r := range settingLines(text, "ReservationName") {
 		reservations = append(reservations, sched.Reservation{
 			Name: r["ReservationName"], Nodes: strings.TrimPrefix(r["Nodes"], "(null)"), Start: units.ParseEpoch(r["StartTime"]),
-			End: units.ParseEpoch(r["EndTime"]), IsMaintenance: slices.Contains(strings.Split(r["Flags"], ","), "MAINT"),
+			End: units.ParseEpoch(r["EndTime"]), CPUs: units.NonZero(int(limits.CPU.In(r["TRES"]).Or(0))),
+			IsMaintenance: slices.Contains(strings.Split(r["Flags"], ","), "MAINT"),
 		})
 	}
 	return reservations, err

@@ -13,7 +13,7 @@ import (
 
 // NodeStatuses returns the state of every node.
 func (c *Client) NodeStatuses(ctx context.Context) ([]cluster.NodeStatus, error) {
-	text, err := c.output(ctx, "scontrol", "--all", "show", "node")
+	text, err := c.output(ctx, "scontrol", "--all", "--details", "show", "node")
 	return parseNodeStatuses(text), err
 }
 
@@ -66,6 +66,12 @@ func readNodeSettings(node *cluster.NodeStatus, line string) {
 		node.Name = value
 	case key == "Partitions" && node.Partitions == nil:
 		node.Partitions = strings.Split(value, ",")
+	case key == "Gres" && node.Base == "":
+		node.GPUModels = parseGPUs(value)
+	case key == "GresUsed" && node.Base == "":
+		takeGPUs(node.GPUModels, value)
+	case key == "AvailableFeatures" && node.Base == "":
+		node.Features = strings.Split(value, ",")
 	case key == "State" && node.Base == "":
 		node.Base, node.Flags = parseNodeState(value)
 	case key == "CfgTRES" && !node.Memory.IsKnown():

@@ -54,7 +54,7 @@ func All() []*Question {
 	return []*Question{
 		overviewPage, accountsReport, usersReport, jobList, wasteReport, waitsReport, sizesReport, utilizationReport, quotas,
 		Job, workloadPage, searchPage, wholeReport, advice, scalingStudy, queueList, why, fairshare, checkup, nodeStates,
-		processes, scriptCheck,
+		processes, scriptCheck, jobLogs, freeNow,
 	}
 }
 

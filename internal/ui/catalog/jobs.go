@@ -20,10 +20,12 @@ var Job = &Question{
 	Long: `What a job, or a whole array, really used. The word "job" may be left out.
 
 An ID is a job (123), an array (123), a task (123_4), some tasks ('123_[1-9]'),
-a component (123+1), or an output file's name (slurm-123.out).`,
+a component (123+1), or an output file's name (slurm-123.out).
+A range (4100..4180) shows a pipeline's jobs as one piece of work.`,
 	Example: `  sfit 48120 --demo
   sfit 48050 --tasks --demo
-  sfit --wait $(sbatch --parsable job.sh)`,
+  sfit 48010..48120 --demo
+  sfit --wait --fail $(sbatch --parsable job.sh)`,
 	Define: func(f *Form) Ask {
 		var options view.ReportOptions
 		f.BoolVar(&options.Steps, "steps", false, "list each step")
@@ -35,12 +37,17 @@ a component (123+1), or an output file's name (slurm-123.out).`,
 			return err
 		})
 		waits := f.Local.Bool("wait", false, "wait until the jobs have ended")
+		f.Local.BoolVar(&options.Fail, "fail", false, "exit with 4 unless every job completed")
 		reruns := f.Local.Bool("rerun", false, "print only the failed tasks; sfit retry runs them again")
 		Exclusive(f.Local, "rerun", "json", "csv", "html")
+		Exclusive(f.Local, "rerun", "fail")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			request := jobs.ReportRequest{IDs: f.Args, Wait: *waits, FiguresOnly: f.Layout.AsCSV}
 			if *reruns {
 				return shown(view.Rerun)(jobs.FailedTasks(ctx, s, request))
+			}
+			if jobs.NamesRun(f.Args) {
+				return laidOut(view.Run, options)(jobs.RunOf(ctx, s, request))
 			}
 			return laidOut(view.Reports, options)(jobs.Report(ctx, s, request))
 		}
@@ -61,7 +68,7 @@ func (f *Form) list(request *jobs.ListRequest) {
 		for _, key := range review.GroupingNames() {
 			fields = append(slices.Clip(fields), view.GroupFields(key)[0])
 		}
-		return fields
+		return append(fields, view.SpanFields...)
 	})
 }
 

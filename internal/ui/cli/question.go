@@ -75,6 +75,9 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if forms.Live != nil {
+			return forms.Live(cmd.Context(), a.showAtOnce)
+		}
 		return a.show(forms, output)
 	}
 	return cmd
@@ -104,6 +107,11 @@ func (o *outputFlags) addData(cmd *cobra.Command, hasCSV bool) {
 		flags.BoolVar(&o.csv, "csv", false, "print CSV, with the same names as the JSON")
 	}
 	catalog.Exclusive(flags, "json", "csv", "html")
+}
+
+func (a *program) showAtOnce(d *doc.Document) error {
+	term.Draw(a.out, d)
+	return a.out.Flush()
 }
 
 // show writes an answer in the form that was chosen, and returns its outcome as an exit code.

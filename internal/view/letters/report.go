@@ -24,6 +24,7 @@ func (s Site) End(event notify.Event, records notify.Records, report review.Repo
 	if report.Array != nil {
 		outcome, tone = arrayOutcome(event, report.Array, records.IsFinal)
 	}
+	report.Causes = records.Causes
 	l, body := newJobLetter(event, outcome, tone), view.Report(report, view.ReportOptions{})
 	l.Byline = append(l.Byline, body.Byline...)
 	if !records.IsFinal {

@@ -46,6 +46,7 @@ var jobFields = field.Table[row]{
 	{Name: "sampled", Value: func(r row) field.Value { return field.Time(r.Use.At) }},
 	{Name: "flags", Value: func(r row) field.Value { return field.List(r.Flags(), field.Text) }},
 	{Name: "note", Value: func(r row) field.Value { return field.Text(Note(r, InFull)) }},
+	{Name: "memory_full_in_seconds", Value: func(r row) field.Value { return field.Duration(r.MemoryFullIn()) }},
 }
 
 // cpuField is for people, who get the better of the two figures.
@@ -109,11 +110,15 @@ const OverMemory = "over memory request"
 func flagWords(r *live.Row, flag live.Flag, brevity Brevity) string {
 	switch {
 	case brevity >= ShortFlags:
-		return map[live.Flag]string{live.NearMemoryLimit: "mem!", live.NearTimeLimit: "time!", live.Idle: "idle"}[flag]
+		return map[live.Flag]string{
+			live.NearMemoryLimit: "mem!", live.MemoryGrowing: "mem+", live.NearTimeLimit: "time!", live.Idle: "idle",
+		}[flag]
 	case flag == live.NearMemoryLimit && r.IsOverMemory():
 		return OverMemory
 	case flag == live.NearMemoryLimit:
 		return "near memory limit"
+	case flag == live.MemoryGrowing:
+		return "memory full in " + units.FormatRoughly(r.MemoryFullIn().Or(0))
 	case flag == live.NearTimeLimit:
 		return "near time limit"
 	}

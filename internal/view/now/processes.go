@@ -153,6 +153,10 @@ func Processes(insides []*live.Inside, layout view.Layout) (view.Forms, error) {
 	members := []field.Member{
 		field.Named("processes", columns.List(all)),
 		field.Named("gpus", field.List(gpus, func(gpu field.Value) field.Value { return gpu })),
+		field.Named("jobs", field.List(insides, func(inside *live.Inside) field.Value {
+			return field.Object(field.Named("id", field.Text(inside.Job.ID.String())),
+				field.Named("memory_full_in_seconds", field.Duration(inside.MemoryFullIn)))
+		})),
 	}
 	return view.Forms{
 		Document: func() *doc.Document { return doc.Join("Processes", parts...) },
@@ -172,5 +176,6 @@ func insideDocument(inside *live.Inside, processes *doc.Table) *doc.Document {
 	if processes.Count == 0 {
 		return doc.Of(doc.Text("No process of this job was found."))
 	}
-	return doc.Of(nodeFields.Of(inside.Nodes()), gpuFields.Of(inside.GPUs), processes)
+	growth := doc.Paragraph{Text: growthWords(inside.MemoryFullIn), Tone: doc.Bad}
+	return doc.Of(nodeFields.Of(inside.Nodes()), growth, gpuFields.Of(inside.GPUs), processes)
 }

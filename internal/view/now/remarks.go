@@ -44,6 +44,13 @@ func NotRunning(row *live.Row, at time.Time) (lines Lines) {
 	return lines
 }
 
+func growthWords(fullIn units.Maybe[time.Duration]) string {
+	if !fullIn.IsKnown() {
+		return ""
+	}
+	return "At its present growth, memory reaches the limit in about " + units.FormatRoughly(fullIn.Or(0)) + "."
+}
+
 // Remarks spell out the note of a job that has started, the most urgent first. The age is that of its figures.
 func Remarks(row *live.Row, age string, countsPageCache bool) (lines Lines) {
 	use, flags := row.Use, row.Flags()
@@ -72,6 +79,11 @@ func Remarks(row *live.Row, age string, countsPageCache bool) (lines Lines) {
 		default:
 			lines.say(doc.Bad, "Memory is near the limit: Slurm may kill the job if it grows.")
 		}
+	}
+	if slices.Contains(flags, live.MemoryGrowing) && countsPageCache {
+		lines.say(doc.Warning, "%s Here that counts cached files, which do no harm.", growthWords(row.MemoryFullIn()))
+	} else if slices.Contains(flags, live.MemoryGrowing) {
+		lines.say(doc.Bad, "%s", growthWords(row.MemoryFullIn()))
 	}
 	if slices.Contains(flags, live.NearTimeLimit) {
 		lines.say(doc.Warning, "Slurm will stop it in %s. Only an administrator can raise the limit.",
