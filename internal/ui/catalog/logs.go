@@ -12,7 +12,8 @@ var jobLogs = &Question{
 	Command: "logs", Arguments: "ID...", Aliases: []string{"log"}, Group: Jobs, ReadsFiles: true,
 	Short: "What a job printed, and why it failed",
 	Long: `What a job printed: finds its output and error files, and shows their ends.
-For an array, it groups the failed tasks by their error. Only a job's owner sees it.`,
+For an array, it groups the failed tasks by their error.
+Only a job's owner sees its output.`,
 	Example: `  sfit logs 48020 --demo
   sfit logs 48050 --demo
   sfit logs 48130 --follow --demo

@@ -47,7 +47,7 @@ func TestDemoAccountingAgreesWithItsQueue(t *testing.T) {
 
 func TestTopSortsAsOtherCommandsDo(t *testing.T) {
 	for order, first := range map[string]string{"-cpu": "48130", "cpu": "48138", "-mem": "48130", "mem": "48138", "-name": "48131"} {
-		clitest.Run("top", "--demo", "--csv", "--sort", order).Expect(t, 0, ",note\n"+first)
+		clitest.Run("top", "--demo", "--csv", "--sort", order).Expect(t, 0, "_seconds\n"+first)
 	}
 	clitest.Run("ps", "--demo", "48131", "-o", "pid,gpu_mem").Expect(t, 0, "GPU MEM")
 }
