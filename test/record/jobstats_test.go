@@ -12,11 +12,15 @@ import (
 func (c cluster) jobstats(t *testing.T) {
 	const summary = `{"gpus":1,"total_time":3,"nodes":{"g1":{"cpus":1,"used_memory":734003200,` +
 		`"gpu_used_memory":{"1":1073741824},"gpu_utilization":{"1":25.0}}}}`
-	whole, damaged := c.Submit(t, "bruno", "sleep 3", "-p", "gpu", "--gres=gpu:1"), c.Submit(t, "bruno", "true")
 	packed := "JS1:" + c.Output(t, "root", "sh", "-c", `printf %s "$0" | gzip | base64 -w0`, summary)
+	run := func(comment string, options ...string) string {
+		id := c.Submit(t, "bruno", "sleep 3", append(options, "--hold")...)
+		c.Output(t, "root", "scontrol", "update", "job="+id, "AdminComment="+comment)
+		c.Output(t, "root", "scontrol", "release", id)
+		return id
+	}
+	whole, damaged := run(packed, "-p", "gpu", "--gres=gpu:1"), run(packed[:40])
 	c.WaitEnded(t, whole, damaged)
-	c.Output(t, "root", "sacctmgr", "-i", "update", "job", "where", "jobid="+whole, "set", "AdminComment="+packed)
-	c.Output(t, "root", "sacctmgr", "-i", "update", "job", "where", "jobid="+damaged, "set", "AdminComment="+packed[:40])
 
 	c.Sfit(t, "bruno", damaged).Expect(t, 0, "the summary by jobstats is damaged")
 	store := "--store=" + filepath.Join(c.Home("bruno"), "history.db")

@@ -28,6 +28,9 @@ type node struct {
 // unless the summary has it for all the nodes or GPUs that the job was given.
 func Read(comment string, given job.Resources) (*job.Summary, error) {
 	packed, isSummary := strings.CutPrefix(strings.TrimSpace(comment), "JS1:")
+	if strings.HasPrefix(packed, "js1:h4si") { // the sacctmgr of 22.05 puts a comment into lower case
+		return nil, ErrDamaged
+	}
 	if !isSummary || packed == "Short" || packed == "None" || packed == "" {
 		return nil, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -46,9 +47,10 @@ func TestRead(t *testing.T) {
 			job.Summary{MemoryPeak: size(8), FullestNode: size(8), GPUMemory: size(5)}, nil,
 		},
 		"short": {comment: "JS1:Short"}, "none": {comment: "JS1:None"}, "a person's": {comment: "extended by root"},
-		"cut":      {comment: twoNodes[:len(twoNodes)-8], err: jobstats.ErrDamaged},
-		"not JSON": {comment: pack("{"), err: jobstats.ErrDamaged},
-		"negative": {comment: pack(`{"nodes": {"a": {"used_memory": -1}}}`), err: jobstats.ErrDamaged},
+		"cut":        {comment: twoNodes[:len(twoNodes)-8], err: jobstats.ErrDamaged},
+		"lower case": {comment: strings.ToLower(twoNodes), err: jobstats.ErrDamaged},
+		"not JSON":   {comment: pack("{"), err: jobstats.ErrDamaged},
+		"negative":   {comment: pack(`{"nodes": {"a": {"used_memory": -1}}}`), err: jobstats.ErrDamaged},
 	} {
 		got, err := jobstats.Read(c.comment, c.given)
 		if !errors.Is(err, c.err) || (got == nil) != (c.want == job.Summary{}) || got != nil && *got != c.want {
