@@ -89,8 +89,8 @@ func (c cluster) healthy(t *testing.T) {
 }
 
 func (c cluster) leak(t *testing.T) {
-	r := c.recorded(t, "ana", c.run(t, "./shape 0 0 0 12 32", "--mem=1G"))
-	near(t, "memory", r.Memory/mebibyte, 30*12, 0)
+	r := c.recorded(t, "ana", c.run(t, "./shape 0 0 0 6 62", "--mem=1G"))
+	near(t, "memory", r.Memory/mebibyte, 60*6, 0)
 	if !slices.Contains(r.shapes(), "memory_grows") {
 		t.Errorf("findings: %v", r.shapes())
 	}
@@ -110,10 +110,11 @@ func (c cluster) sharedPages(t *testing.T) {
 	near(t, "the memory that advice rests on", answer.Advice[0].Memory/mebibyte, 500, 0)
 }
 
-// The job's GPU is the first of two, in the words of nvidia-smi's manual.
+// The job's GPU is one of two, in the words of nvidia-smi's manual.
 func (c cluster) gpu(t *testing.T) {
 	const standIn = `#!/bin/sh
-while :; do printf '0, GPU-aaaa, 20, 4096\n1, GPU-bbbb, 100, 80000\n'; sleep 0.05; done
+own=$CUDA_VISIBLE_DEVICES
+while :; do printf '%s, GPU-aaaa, 20, 4096\n%s, GPU-bbbb, 100, 80000\n' $own $((1 - own)); sleep 0.05; done
 `
 	dir := lab.TempDir(t)
 	if err := os.WriteFile(filepath.Join(dir, "nvidia-smi"), []byte(standIn), 0o755); err != nil {
