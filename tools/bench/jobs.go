@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,9 +28,14 @@ const (
 		"TotalCPU,MaxRSS,TRESUsageInTot"
 )
 
-// benchJob times one job's report beside bare sacct.
+// benchJob times the report of one's own job, with advice from a warm store, beside bare sacct.
 func benchJob(b *bench) {
 	l := filledLab(b)
+	// The made-up users have no logins, so ana takes over those two jobs, and the history of a middling user.
+	l.Output(b, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "slurm_acct_db", "-e", fmt.Sprintf(
+		`update lab_job_table set id_user = %s, id_assoc = (select min(id_assoc) from lab_assoc_table where user = 'ana')
+		where id_user = 20100 or id_job = 1000150 or id_array_job = 1000001`, l.Output(b, "ana", "id", "-u")))
+	b.run(l.Command("ana", lab.Binary(b), "advise"))
 	compareWithSacct(b, l, "one job", 1000150)
 	compareWithSacct(b, l, "a 100-task array", 1000001)
 }
