@@ -20,7 +20,7 @@ type Listing struct {
 	Before time.Time
 	// A server stops after Most jobs were found, or MostRead records were looked at.
 	Most, MostRead int
-	// IsAside is as in history.Query.
+	// IsAside is as in history.Query, for Each.
 	IsAside bool
 }
 
@@ -35,8 +35,28 @@ func (s *Source) List(ctx context.Context, l Listing) (List, error) {
 	if s.Newest != nil {
 		return s.listNewest(ctx, l)
 	}
-	jobs, err := history.Collect(ctx, s.Jobs(), history.Query{Filter: l.Filter, IsAside: l.IsAside})
+	jobs, err := history.Collect(ctx, s.Jobs(), history.Query{Filter: l.Filter})
 	return List{Jobs: slices.DeleteFunc(jobs, func(j *job.Job) bool { return !l.isOfWorkload(j) })}, err
+}
+
+// Each is List for a caller that need not keep the jobs. They come in any order.
+func (s *Source) Each(ctx context.Context, l Listing, use func(*job.Job)) (older time.Time, _ error) {
+	if s.Newest != nil {
+		list, err := s.listNewest(ctx, l)
+		for _, j := range list.Jobs {
+			use(j)
+		}
+		return list.Older, err
+	}
+	for j, err := range history.Jobs(ctx, s.Jobs(), history.Query{Filter: l.Filter, IsAside: l.IsAside}) {
+		if err != nil {
+			return older, err
+		}
+		if l.isOfWorkload(j) {
+			use(j)
+		}
+	}
+	return older, nil
 }
 
 func (l *Listing) isOfWorkload(j *job.Job) bool {

@@ -45,6 +45,7 @@ var pasted = regexp.MustCompile(`#SBATCH (--[^<\n]*)`)
 
 // pastedIn returns the options of each line to paste, but for those that split an array.
 func pastedIn(text string) (options []string) {
+	text = strings.NewReplacer("<span>", "", "</span>", "").Replace(text)
 	for _, match := range pasted.FindAllStringSubmatch(text, -1) {
 		if !strings.HasPrefix(match[1], "--array") {
 			options = append(options, html.UnescapeString(match[1]))

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -134,7 +135,7 @@ type Advice struct {
 	// Split offers a smaller request for most tasks of an array, and is nil where that would not help.
 	Split *Split
 
-	place place
+	place unique.Handle[place]
 }
 
 // Verdict sums up the four resources.

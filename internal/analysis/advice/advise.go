@@ -2,9 +2,12 @@ package advice
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
+	"unique"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
@@ -13,8 +16,8 @@ import (
 
 // Workloads advises on every workload among the jobs, each from its own user's history, and ranks them.
 func Workloads(jobs []*job.Job, options Options) (all []Advice) {
-	for _, own := range ByUser(jobs) {
-		all = append(all, Learn(own, options).Workloads()...)
+	for _, own := range byUser(jobs) {
+		all = append(all, Learn(own, options).Drain()...)
 	}
 	Rank(all)
 	return all
@@ -41,14 +44,40 @@ func stem(name string) string { return strings.TrimRight(name, "*-_.") }
 // Rank puts the changes first, the largest saving at the top.
 func Rank(all []Advice) {
 	place := map[Verdict]int{AboutRight: 1, TooLittleEvidence: 2}
-	slices.SortStableFunc(all, func(a, b Advice) int {
-		return cmp.Or(cmp.Compare(place[a.Verdict()], place[b.Verdict()]), cmp.Compare(b.Saving.Worth(), a.Saving.Worth()),
-			cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Name, b.Name), cmp.Compare(a.User, b.User))
+	sort.Slice(all, func(i, j int) bool { // by index, since advice is too large to copy for each comparison
+		a, b := &all[i], &all[j]
+		return cmp.Or(
+			cmp.Compare(place[a.Verdict()], place[b.Verdict()]), cmp.Compare(b.Saving.Worth(), a.Saving.Worth()),
+			cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Name, b.Name), cmp.Compare(a.User, b.User),
+			cmp.Compare(a.Cluster, b.Cluster), a.LastEnd.Compare(b.LastEnd)) < 0
 	})
 }
 
-// Workloads advises on each workload's latest request, and ranks them.
-func (h *History) Workloads() []Advice { return h.adviseEach(func(*track) bool { return true }) }
+// Drain advises on each workload, in no order, and lets go of it. The history is empty afterwards.
+func (h *History) Drain() []Advice {
+	// In the order that they were made, so that whole pages of memory come free.
+	tracks := where(slices.Collect(maps.Values(h.tracks)), func(t *track) bool { return t.latest != nil })
+	slices.SortFunc(tracks, func(a, b *track) int { return a.runs[0].submit.Compare(b.runs[0].submit) })
+	h.tracks = nil
+	all := make([]Advice, len(tracks))
+	for i, t := range tracks {
+		all[i], tracks[i] = h.advise(&t.latest.request, t.latest.id), nil
+	}
+	return all
+}
+
+// RaisesALimit reports whether any workload is advised more memory or time.
+func (h *History) RaisesALimit() bool {
+	for _, t := range h.tracks {
+		if t.latest != nil {
+			p := h.plan(&t.latest.request, t, h.options.KeepCPUs, burst{})
+			if p.answers[memory].verdict == Raise || p.answers[wallTime].verdict == Raise {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // Named advises on the workloads that a name stands for: a workload's own, a job's, or a pattern of either.
 func (h *History) Named(name string) []Advice {
@@ -62,11 +91,11 @@ func (h *History) Named(name string) []Advice {
 	return h.adviseEach(func(t *track) bool { return t.latest.workload == id || stem(t.name()) == name })
 }
 
-func (h *History) adviseEach(wanted func(*track) bool) (all []Advice) {
-	for _, t := range h.tracks {
-		if t.latest != nil && wanted(t) {
-			all = append(all, h.advise(&t.latest.request, t.latest.job.ID))
-		}
+func (h *History) adviseEach(wanted func(*track) bool) []Advice {
+	tracks := where(slices.Collect(maps.Values(h.tracks)), func(t *track) bool { return t.latest != nil && wanted(t) })
+	all := make([]Advice, len(tracks))
+	for i, t := range tracks {
+		all[i] = h.advise(&t.latest.request, t.latest.id)
 	}
 	Rank(all)
 	return all
@@ -82,9 +111,9 @@ func (h *History) ForJob(j *job.Job) Advice {
 func (h *History) ForScript(declared sbatch.Request) Advice {
 	id := workload.Identify(workload.Clues{Name: declared.Name, Comment: declared.Comment, Command: declared.Command})
 	t := cmp.Or(h.tracks[key{ID: id}], h.trackSubmitting(declared.Command[0]))
-	past, like := &request{}, job.ID{}
+	past, like := &request{place: unique.Make(place{})}, job.ID{}
 	if t != nil && t.latest != nil {
-		past, like, id = &t.latest.request, t.latest.job.ID, t.latest.workload
+		past, like, id = &t.latest.request, t.latest.id, t.latest.workload
 	}
 	r := h.requestFrom(&declared, id, past)
 	return h.advise(&r, like)
@@ -97,7 +126,7 @@ func (h *History) trackSubmitting(script string) *track {
 		if t.latest == nil {
 			continue
 		}
-		command, isLater := t.latest.declared.Command, found == nil || t.latest.job.ID.Compare(found.latest.job.ID) > 0
+		command, isLater := t.latest.declared.Command, found == nil || t.latest.id.Compare(found.latest.id) > 0
 		if isLater && len(command) > 0 && path.Base(command[0]) == path.Base(script) {
 			found = t
 		}

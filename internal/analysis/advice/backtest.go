@@ -47,7 +47,7 @@ const OwnMethod = "sfit"
 // Backtest replays each user's jobs through the code that advises, and scores it beside simple rules. With pilots,
 // that many runs of each burst go first, and the rest are sized as by FromPilots.
 func Backtest(jobs []*job.Job, options Options, pilots int) Replay {
-	users := ByUser(jobs)
+	users := byUser(jobs)
 	scorers := make([]scorer, len(users))
 	var running sync.WaitGroup
 	turns := make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)) // a login node is shared
@@ -55,7 +55,7 @@ func Backtest(jobs []*job.Job, options Options, pilots int) Replay {
 		turns <- struct{}{}
 		running.Go(func() {
 			scorers[i] = scorer{past: map[key]*[resources]ruleRuns{}, pilots: pilots}
-			replay(own, options, &scorers[i])
+			scorers[i].replay(own, options)
 			<-turns
 		})
 	}
@@ -83,8 +83,7 @@ func Backtest(jobs []*job.Job, options Options, pilots int) Replay {
 	return result
 }
 
-// ByUser divides jobs into the histories that advice works from: one for each user on each cluster.
-func ByUser(jobs []*job.Job) [][]*job.Job {
+func byUser(jobs []*job.Job) [][]*job.Job {
 	groups := map[[2]string][]*job.Job{}
 	for _, j := range jobs {
 		owner := [2]string{j.User, j.Cluster}
@@ -98,11 +97,22 @@ func ByUser(jobs []*job.Job) [][]*job.Job {
 // scorer watches one user's replay.
 type scorer struct {
 	pilots int
+	jobOf  map[*run]*job.Job
 	past   map[key]*[resources]ruleRuns
 	scores [resources][methods]Score
 	cpus   CPUScore
 	delays []time.Duration
 	jobs   []Replayed
+}
+
+func (s *scorer) replay(jobs []*job.Job, options Options) {
+	h := newHistory(options)
+	runs := h.runsOf(jobs)
+	s.jobOf = make(map[*run]*job.Job, len(runs))
+	for i, n := range runs {
+		s.jobOf[n] = jobs[i]
+	}
+	h.replay(runs, s)
 }
 
 func (s *scorer) submitted(h *History, n *run) {
@@ -126,7 +136,7 @@ func (s *scorer) submitted(h *History, n *run) {
 		}
 	}
 	s.jobs = append(s.jobs, Replayed{
-		Job:       n.job,
+		Job:       s.jobOf[n],
 		Memory:    units.NonZero(units.Bytes(n.advised[memory]) * units.Bytes(n.nodes)),
 		TimeLimit: units.NonZero(units.Seconds(n.advised[wallTime]).Duration()),
 	})
@@ -134,7 +144,7 @@ func (s *scorer) submitted(h *History, n *run) {
 
 func (s *scorer) ended(n *run) {
 	for r := range resources {
-		if n.job.State == job.Completed && n.need[r] > 0 {
+		if n.isCompleted && n.need[r] > 0 {
 			entry(s.past, n.key())[r].add(n.need[r])
 		}
 	}

@@ -113,8 +113,9 @@ func (l *limits) ceilingFor(r resource, s shape) ceiling {
 // roomierPartition names the partition with the lowest limit that holds an amount, and the request otherwise.
 func (h *History) roomierPartition(p *plan, r resource, amount float64) string {
 	var best ceiling
+	at := p.request.place.Value()
 	for _, other := range h.options.Facts.Partitions {
-		l, holds := h.limitsAt(place{other.Name, p.request.account, p.request.qos}), true
+		l, holds := h.limitsAt(place{other.Name, at.account, at.qos}), true
 		for each := range resources {
 			most, wanted := l.ceilingFor(each, p.request.shape).amount, p.answers[each].limit
 			if each == r {

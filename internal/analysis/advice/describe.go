@@ -10,7 +10,6 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
-	"github.com/sfit-hpc/sfit/internal/model/workload"
 )
 
 // mostNamed is how many of the runs behind a piece of advice it names.
@@ -20,7 +19,7 @@ const mostNamed = 20
 func (h *History) describe(p *plan) Advice {
 	r, t := p.request, p.track
 	a := Advice{
-		Cluster: h.cluster, User: h.user, Workload: r.workload, Name: r.name, Partition: r.partition, Nodes: r.nodes,
+		Cluster: h.cluster, User: h.user, Workload: r.workload, Name: r.name, Partition: r.place.Value().partition, Nodes: r.nodes,
 		Risk: h.options.Risk, Margin: h.options.Margin, Record: h.record, Runs: len(t.runs), Used: t.used(),
 		MemoryPerNode: sizingOf(p, memory, r.memoryPerNode, float64(units.Byte)),
 		Time:          sizingOf(p, wallTime, r.timeLimit, float64(time.Second)),
@@ -34,10 +33,10 @@ func (h *History) describe(p *plan) Advice {
 	a.Tasks, a.CPUs.Runs = cmp.Or(p.cpus.tasks, tasks), p.load.runs
 	if t.latest != nil {
 		a.Name, a.LastEnd = t.name(), t.runs[len(t.runs)-1].end
-		a.IsFromPlugin = workload.IsPluginComment(cmp.Or(t.latest.job.Comment, t.latest.declared.Comment))
+		a.IsFromPlugin = t.latest.isFromPlugin
 	}
 	for _, n := range slices.Backward(last(t.runs, mostNamed)) {
-		a.Latest = append(a.Latest, n.job.ID)
+		a.Latest = append(a.Latest, n.id)
 	}
 	if a.Verdict().IsChange() {
 		a.Options = p.options()
@@ -50,7 +49,7 @@ func (t *track) used() (use Use) {
 	for _, n := range t.runs {
 		use.BusyCPUs, use.BusyGPUs = units.Max(use.BusyCPUs, n.busyCPUs), units.Max(use.BusyGPUs, n.busyGPUs)
 		use.MemoryPerNode = units.Max(use.MemoryPerNode, units.NonZero(units.Bytes(n.need[memory])))
-		use.Time = units.Max(use.Time, units.NonZero(n.job.Elapsed.Or(0)))
+		use.Time = units.Max(use.Time, units.NonZero(n.elapsed))
 	}
 	return use
 }
@@ -88,7 +87,7 @@ func (p *plan) options() []sbatch.Option {
 	if p.gpus != r.gpus {
 		given := r.declared.GPUOption
 		if given.Name == "" {
-			given = sbatch.Option{Name: sbatch.Gres, Value: strings.TrimSuffix("gpu:"+p.track.latest.job.Allocated.GPUType, ":")}
+			given = sbatch.Option{Name: sbatch.Gres, Value: strings.TrimSuffix("gpu:"+p.track.latest.gpuType, ":")}
 		}
 		options = append(options, sbatch.WithGPUs(given, p.gpus))
 	}

@@ -28,7 +28,19 @@ type History struct {
 var afterAll = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Learn reads the jobs of one user on one cluster, in any order, with those that still wait or run.
-func Learn(jobs []*job.Job, options Options) *History { return replay(jobs, options, nil) }
+func Learn(jobs []*job.Job, options Options) *History {
+	h := newHistory(options)
+	h.replay(h.runsOf(jobs), nil)
+	return h
+}
+
+func (h *History) runsOf(jobs []*job.Job) []*run {
+	runs := make([]*run, len(jobs))
+	for i, j := range jobs {
+		h.user, h.cluster, runs[i] = j.User, j.Cluster, newRun(j, h.options.Facts)
+	}
+	return runs
+}
 
 func newHistory(options Options) *History {
 	h := &History{options: options.withDefaults(), record: &Record{}, tracks: map[key]*track{}, limits: map[place]*limits{}}
@@ -48,19 +60,14 @@ func (h *History) KeepWithin(rules *quota.Rules) {
 
 // replay goes through the jobs in time order. Each is advised from what was known at its submission, and judges
 // that advice when it ends. CPUs are kept, since only the run time on those is known.
-func replay(jobs []*job.Job, options Options, watch *scorer) *History {
-	h := newHistory(options)
-	bySubmit := make([]*run, len(jobs))
-	for i, j := range jobs {
-		h.user, h.cluster, bySubmit[i] = j.User, j.Cluster, newRun(j, h.options.Facts)
-	}
+func (h *History) replay(bySubmit []*run, watch *scorer) {
 	slices.SortFunc(bySubmit, func(a, b *run) int {
-		return cmp.Or(a.submit.Compare(b.submit), a.job.ID.Compare(b.job.ID))
+		return cmp.Or(a.submit.Compare(b.submit), a.id.Compare(b.id))
 	})
 	if watch != nil && watch.pilots > 0 {
 		measureBursts(bySubmit)
 	}
-	byEnd := where(bySubmit, func(n *run) bool { return n.job.State.HasEnded() })
+	byEnd := where(bySubmit, func(n *run) bool { return n.hasEnded })
 	slices.SortStableFunc(byEnd, func(a, b *run) int { return a.end.Compare(b.end) })
 	end := func(n *run) {
 		h.end(n)
@@ -85,7 +92,6 @@ func replay(jobs []*job.Job, options Options, watch *scorer) *History {
 		end(n)
 	}
 	h.now = afterAll
-	return h
 }
 
 // try gives a past job the advice of its moment.
@@ -107,15 +113,15 @@ func (h *History) follow(n *run, answers *[resources]answer) {
 
 func (h *History) end(n *run) {
 	n.track.end(n)
-	if n.job.State == job.Completed {
+	if n.isCompleted {
 		h.finished += n.need[wallTime] * float64(max(n.granted, 1))
 	}
 	for r := range resources {
 		h.record.of(r).judge(n, r, n.advised[r])
 	}
 	// A saved file may lack any of these times.
-	began := cmp.Or(n.submit, n.job.Start, n.job.End)
-	if began.IsZero() || !n.job.HasStarted() {
+	began := cmp.Or(n.submit, n.start, n.end)
+	if began.Unix() <= 0 || !n.hasStarted {
 		return
 	}
 	if h.first.IsZero() || began.Before(h.first) {

@@ -27,7 +27,7 @@ func (h *History) FromPilots(pilots []*job.Job, rest *job.Job, count int) Advice
 	r := requestOf(rest)
 	p := h.plan(&r, h.trackOf(&r), true, b)
 	a := h.describe(&p)
-	a.Pilots = len(where(b.pilots, func(n *run) bool { return n.job.State == job.Completed }))
+	a.Pilots = len(where(b.pilots, func(n *run) bool { return n.isCompleted }))
 	return a
 }
 
@@ -64,7 +64,7 @@ func (h *History) tryAfterPilots(n *run) (delay time.Duration) {
 // asAdvised returns what would have been seen of a run that had followed its advice.
 func (n *run) asAdvised() *run {
 	seen := *n
-	if !n.job.State.HasEnded() || !n.job.HasStarted() {
+	if !n.hasEnded || !n.hasStarted {
 		seen.need = [resources]float64{}
 	}
 	for r, limit := range n.advised {

@@ -25,7 +25,7 @@ type plan struct {
 
 func (h *History) newPlan(r *request, t *track) plan {
 	return plan{
-		request: r, track: t, limits: h.limitsAt(r.place), gpus: r.gpus, cpus: cpuPlan{total: r.cpus, granted: r.granted},
+		request: r, track: t, limits: h.limitsAt(r.place.Value()), gpus: r.gpus, cpus: cpuPlan{total: r.cpus, granted: r.granted},
 		load: t.loadWhere(func(s shape) bool { return s.cpus == r.cpus }),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
@@ -56,7 +57,7 @@ type request struct {
 	shape
 	workload workload.ID
 	name     string
-	place
+	place    unique.Handle[place]
 	// granted is the number of CPUs allocated, which whole cores or whole nodes make larger than that asked for.
 	granted  int
 	declared *sbatch.Request
@@ -104,7 +105,7 @@ func requestOf(j *job.Job) request {
 			nodes: max(j.Nodes().Or(1), 1), cpus: j.Requested.CPUs.Else(j.CPUs()).Or(0), gpus: j.GPUs().Or(0),
 			memoryPerNode: j.MemoryPerNode().Or(0), timeLimit: j.TimeLimit.Or(0),
 		},
-		name: j.Name, place: place{j.Partition, j.Account, j.QOS}, granted: j.CPUs().Or(0), declared: declared,
+		name: j.Name, place: unique.Make(place{j.Partition, j.Account, j.QOS}), granted: j.CPUs().Or(0), declared: declared,
 		workload: workload.Identify(workload.Clues{
 			Name: j.Name, Comment: cmp.Or(j.Comment, declared.Comment), WorkDir: j.WorkDir, Command: declared.Command,
 		}),
@@ -124,9 +125,11 @@ func requestOf(j *job.Job) request {
 
 // requestFrom sizes a script's request. What the script leaves to Slurm is taken from a past run.
 func (h *History) requestFrom(declared *sbatch.Request, id workload.ID, past *request) request {
-	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared, place: past.place, isScript: true}
-	r.partition = cmp.Or(declared.Partition, past.partition)
-	r.account, r.qos = cmp.Or(declared.Account, past.account), cmp.Or(declared.QOS, past.qos)
+	r := request{shape: past.shape, workload: id, name: declared.Name, declared: declared, isScript: true}
+	was := past.place.Value()
+	r.place = unique.Make(place{
+		cmp.Or(declared.Partition, was.partition), cmp.Or(declared.Account, was.account), cmp.Or(declared.QOS, was.qos),
+	})
 	r.nodes = declared.Nodes.Or(max(past.nodes, 1))
 	tasks := declared.Tasks.Or(r.nodes * declared.TasksPerNode.Or(1))
 	r.nodes = min(r.nodes, tasks)
@@ -144,7 +147,7 @@ func (h *History) requestFrom(declared *sbatch.Request, id workload.ID, past *re
 		}
 	}
 	if size := declared.Memory.Or(0); size > 0 {
-		usable := r.usableCPUs(cpuPlan{total: r.cpus, granted: r.granted}, h.limitsAt(r.place))
+		usable := r.usableCPUs(cpuPlan{total: r.cpus, granted: r.granted}, h.limitsAt(r.place.Value()))
 		r.memoryPerNode = units.Bytes(float64(size) * r.memoryUnitsPerNode(usable, r.gpus))
 	}
 	r.timeLimit = declared.TimeLimit.Or(past.timeLimit)

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/model/workload"
 )
 
 // resource is one of the two that kill a job which outgrows them.
@@ -30,26 +32,32 @@ const (
 	killed // it hit its limit, so it needed more
 )
 
-// run is what advice keeps of a job.
+// run is what advice keeps of a job, which is a third of its size.
 type run struct {
 	request
-	job         *job.Job
-	submit, end time.Time
-	track       *track
-	strand      *strand
-	batch       *batch
-	burstSize   int
+	id                 job.ID
+	submit, start, end time.Time
+	elapsed            time.Duration
+	track              *track
+	strand             *strand
+	batch              *batch
+	burstSize          int
 
 	// need is in bytes on the fullest node, and in seconds. So is advised, which is zero for no advice.
-	need, advised       [resources]float64
-	reading             [resources]reading
-	hasEnded, succeeded bool
-	// isQuick says that it completed before it could be sampled.
-	isQuick bool
+	need, advised [resources]float64
+	reading       [resources]reading
+
+	hasStarted, hasEnded, isCompleted, isRunaway, isFromPlugin bool
+	// succeeded says that it did its work, and ran long enough to be sampled; isQuick says that it was too short.
+	succeeded, isQuick bool
+	// hung says that it sat idle until its time limit, which more time would not help.
+	hung bool
 	// isRetry says that a workflow manager submitted it with more, just after a kill.
 	isRetry bool
-	// hung says that it sat idle until its time limit, which more time would not help.
-	hung         bool
+	// isTimed says that a scaling study can use it, and isLearnt that a replay has passed its end.
+	isTimed, isLearnt bool
+
+	gpuType      string
 	largestTask  float64
 	stepsReserve units.Bytes // the memory that its steps asked srun for, at once
 
@@ -64,8 +72,11 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 	elapsed := j.Elapsed.Or(0)
 	interval := sampleInterval(j, facts)
 	n := &run{
-		request: r, job: j, submit: j.FirstSubmit(), end: endOf(j),
-		need: [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
+		request: r, id: j.ID, submit: j.FirstSubmit(), start: j.Start, end: endOf(j), elapsed: elapsed,
+		hasStarted: j.HasStarted(), hasEnded: j.State.HasEnded(), isCompleted: j.State == job.Completed,
+		isRunaway: j.IsRunaway(), isTimed: scaling.CanUse(j), gpuType: j.Allocated.GPUType,
+		isFromPlugin: workload.IsPluginComment(cmp.Or(j.Comment, r.declared.Comment)),
+		need:         [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
 	}
 	n.readSteps(j)
 	for _, attempt := range j.Earlier {

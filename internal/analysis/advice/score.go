@@ -3,7 +3,6 @@ package advice
 import (
 	"cmp"
 
-	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -45,7 +44,7 @@ func shareOf[T units.Number](part, whole T) units.Maybe[units.Ratio] {
 
 // fits reports whether a run's need is known and was within its own request, so that advice can be judged on it.
 func (n *run) fits(r resource) bool {
-	return n.job.State == job.Completed && n.reading[r] != killed && n.need[r] > 0 && n.need[r] <= n.limit(r)
+	return n.isCompleted && n.reading[r] != killed && n.need[r] > 0 && n.need[r] <= n.limit(r)
 }
 
 func (s *Score) judge(n *run, r resource, advised float64) {

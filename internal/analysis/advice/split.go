@@ -29,11 +29,11 @@ func (h *History) split(whole *plan, task job.ID) *Split {
 	if task.Kind != job.Task {
 		return nil
 	}
-	tasks := where(whole.track.runs, func(n *run) bool { return n.job.ID.Number == task.Number })
+	tasks := where(whole.track.runs, func(n *run) bool { return n.id.Number == task.Number })
 	large := map[uint32]bool{}
 	for r := range resources {
 		for _, n := range outliers(tasks, r) {
-			large[n.job.ID.Index] = true
+			large[n.id.Index] = true
 		}
 	}
 	if len(large) == 0 {
@@ -41,7 +41,7 @@ func (h *History) split(whole *plan, task job.ID) *Split {
 	}
 	rest := &track{}
 	for _, n := range whole.track.runs {
-		if n.job.ID.Kind == job.Task && !large[n.job.ID.Index] {
+		if n.id.Kind == job.Task && !large[n.id.Index] {
 			usual := *n
 			rest.submit(&usual)
 			rest.end(&usual)
@@ -57,7 +57,7 @@ func (h *History) split(whole *plan, task job.ID) *Split {
 	}
 	indices := map[bool][]uint32{}
 	for _, n := range tasks {
-		indices[large[n.job.ID.Index]] = append(indices[large[n.job.ID.Index]], n.job.ID.Index)
+		indices[large[n.id.Index]] = append(indices[large[n.id.Index]], n.id.Index)
 	}
 	return &Split{Usual: job.TasksOf(indices[false]), Large: job.TasksOf(indices[true]), Options: p.options()}
 }

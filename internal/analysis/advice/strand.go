@@ -51,8 +51,8 @@ type batch struct {
 }
 
 func (b *batch) takes(n *run) bool {
-	if n.job.ID.Kind == job.Task || b.first.job.ID.Kind == job.Task {
-		return n.job.ID.Number == b.first.job.ID.Number
+	if n.id.Kind == job.Task || b.first.id.Kind == job.Task {
+		return n.id.Number == b.first.id.Number
 	}
 	return n.submit.Sub(b.first.submit).Abs() < time.Hour
 }
@@ -71,7 +71,7 @@ func (g *gauge) add(n *run, r resource) {
 			g.nearMiss, g.sinceNearMiss = n, 0
 		}
 	case killed:
-		if g.lastKill == nil || n.submit.After(g.lastKill.job.Start) && !g.lastKill.job.Start.IsZero() {
+		if g.lastKill == nil || n.submit.After(g.lastKill.start) && !g.lastKill.start.IsZero() {
 			g.rounds++
 		}
 		g.killed, g.lastKill, g.isOpen, g.wasOutgrown, g.isKnown = g.killed+1, n, true, false, false
@@ -85,8 +85,8 @@ func (g *gauge) hasNearMiss() bool { return g.nearMiss != nil && g.sinceNearMiss
 func (s *strand) longestUnended(now time.Time) (seconds float64) {
 	const oldest = 64
 	for _, n := range s.unended[:min(len(s.unended), oldest)] {
-		if !n.hasEnded && n.job.HasStarted() && !n.job.Start.IsZero() && !n.job.IsRunaway() {
-			seconds = max(seconds, min(now.Sub(n.job.Start), n.job.Elapsed.Or(0)).Seconds())
+		if !n.isLearnt && n.hasStarted && !n.start.IsZero() && !n.isRunaway {
+			seconds = max(seconds, min(now.Sub(n.start), n.elapsed).Seconds())
 		}
 	}
 	return seconds

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/scaling"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // efficientCPUs is what `sfit scaling` makes of a workload that ran on several CPU counts.
@@ -30,11 +31,12 @@ func (h *History) efficientCPUs(t *track) efficientCPUs {
 	if t.study != nil && (t.study.runs == len(t.runs) || isReplay && 4*len(t.runs) < 5*t.study.runs) {
 		return t.study.efficientCPUs
 	}
-	jobs := make([]*job.Job, len(t.runs))
-	for i, n := range t.runs {
-		jobs[i] = n.job
+	var jobs []*job.Job
+	for _, n := range where(t.runs, func(n *run) bool { return n.isTimed }) {
+		asked := job.Resources{CPUs: units.Known(n.cpus)}
+		jobs = append(jobs, &job.Job{State: job.Completed, Requested: asked, Elapsed: units.Known(n.elapsed)})
 	}
-	t.study = &study{runs: len(jobs)}
+	t.study = &study{runs: len(t.runs)}
 	fit, err := scaling.Of(jobs, scaling.DefaultEfficiency)
 	if err == nil && fit.Method == scaling.Fitted {
 		t.study.efficientCPUs = efficientCPUs{fit.Recommended.Or(0), fit.Low.IsKnown() && len(fit.Problems) == 0}

@@ -76,8 +76,8 @@ func (t *track) watchManager(n *run) {
 // end learns from a run's outcome.
 func (t *track) end(n *run) {
 	s := n.strand
-	n.hasEnded = true
-	for len(s.unended) > 0 && s.unended[0].hasEnded {
+	n.isLearnt = true
+	for len(s.unended) > 0 && s.unended[0].isLearnt {
 		s.unended = s.unended[1:]
 	}
 	for r := range resources {
@@ -85,7 +85,7 @@ func (t *track) end(n *run) {
 			return other == n || n.reading[r] == exactly && !other.submit.After(n.submit)
 		})
 	}
-	if !n.job.HasStarted() {
+	if !n.hasStarted {
 		return
 	}
 	t.runs = append(t.runs, n)

@@ -88,12 +88,18 @@ func Of(jobs []*job.Job, efficiency units.Ratio) (Study, error) {
 	return s, nil
 }
 
+// CanUse reports whether a job's run time shows how long its work takes.
+func CanUse(j *job.Job) bool {
+	didWork := j.State == job.Completed && !j.RanOutOfMemory() && !j.CompletedWithFailedStep() && !j.EndedByWarningSignal()
+	return didWork && len(j.Earlier) == 0 && j.Elapsed.Or(0) > 0
+}
+
 func countsOf(jobs []*job.Job) (counts []Count, leftOut int) {
 	byCPUs := map[int][]*job.Job{}
 	for _, j := range jobs {
 		// The request, since whole cores or nodes can make different requests the same allocation.
 		cpus := j.Requested.CPUs.Else(j.CPUs()).Or(0)
-		if j.State != job.Completed || j.RanOutOfMemory() || len(j.Earlier) > 0 || j.Elapsed.Or(0) <= 0 || cpus == 0 {
+		if !CanUse(j) || cpus == 0 {
 			leftOut++
 		} else {
 			byCPUs[cpus] = append(byCPUs[cpus], j)

@@ -28,6 +28,8 @@ type Request struct {
 	// Margin, where it is known, replaces the risk.
 	Margin   units.Maybe[units.Ratio]
 	KeepCPUs bool
+
+	needsRules bool
 }
 
 // Answer is ranked advice.
@@ -60,7 +62,7 @@ func RiskOutOfRange(risk units.Ratio) error {
 
 func (r *Request) prepare(ctx context.Context, s *app.Session) (p past, err error) {
 	const mostMargin = 100
-	p = past{session: s, options: advice.Options{KeepCPUs: r.KeepCPUs, Margin: r.Margin}}
+	p = past{session: s, needsRules: r.needsRules, options: advice.Options{KeepCPUs: r.KeepCPUs, Margin: r.Margin}}
 	if margin := r.Margin.Or(0); !(margin >= 0 && margin <= mostMargin) {
 		return p, app.BadOptionf("margin", "give a share from 0%% to 10000%%, such as 20%%")
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// past is the history that advice is given from.
+// past is the history that advice is given from. All advice, wherever it is shown, comes from its ask or askAll.
 type past struct {
 	session *app.Session
 	scope   app.Scope
@@ -27,6 +27,8 @@ type past struct {
 	options advice.Options
 	// isAside marks a history that was not what was asked for, so that its gaps are no fault of the answer.
 	isAside bool
+	// needsRules fetches the limits of QOS and associations even where nothing is raised.
+	needsRules bool
 }
 
 func usualWindow(s *app.Session) app.Defaults {
@@ -54,62 +56,87 @@ func usualPast(s *app.Session, users []string, when app.When) (p past, err error
 var errNoStates = errors.New(
 	"advice needs to know how each job ended, and there is no State column: save the file with it")
 
-// load takes only the newest jobs on a server, and shortens the scope to those.
-func (p *past) load(ctx context.Context) error {
+// each takes only the newest jobs on a server, and shortens the scope to those.
+func (p *past) each(ctx context.Context, use func(*job.Job)) error {
 	const mostOnAServer = 20_000
 	listing := app.Listing{Filter: p.scope.Filter, Most: mostOnAServer, MostRead: mostOnAServer, IsAside: p.isAside}
-	list, err := p.session.List(ctx, listing)
-	p.jobs, p.scope.Window.Since = list.Jobs, cmp.Or(list.Older, p.scope.Window.Since)
-	if err == nil && len(p.jobs) > 0 && !slices.ContainsFunc(p.jobs, func(j *job.Job) bool { return j.State != "" }) {
+	hasJobs, hasStates := false, false
+	older, err := p.session.Each(ctx, listing, func(j *job.Job) {
+		hasJobs, hasStates = true, hasStates || j.State != ""
+		use(j)
+	})
+	p.scope.Window.Since = cmp.Or(older, p.scope.Window.Since)
+	if err == nil && hasJobs && !hasStates {
 		return errNoStates
 	}
 	return err
 }
 
-// ask learns from each owner's jobs, and puts a question to that. All advice, wherever it is shown, comes from here.
-func (p *past) ask(ctx context.Context, question func(*advice.History) []advice.Advice) (all []advice.Advice) {
+func (p *past) load(ctx context.Context) error {
+	return p.each(ctx, func(j *job.Job) { p.jobs = append(p.jobs, j) })
+}
+
+func (p *past) newOwners(ctx context.Context) *advice.Owners {
 	p.options.Facts = p.session.Facts(ctx)
-	owners := advice.ByUser(p.jobs)
-	rules := sync.OnceValue(func() *quota.Rules { return p.rulesOf(ctx, owners) })
-	for _, own := range owners {
-		learnt := advice.Learn(own, p.options)
+	return advice.NewOwners(p.options)
+}
+
+// ask puts a question to each history among the jobs that were loaded.
+func (p *past) ask(ctx context.Context, question func(*advice.History) []advice.Advice) (all []advice.Advice) {
+	owners := p.newOwners(ctx)
+	for _, j := range p.jobs {
+		owners.Add(j)
+	}
+	rules := p.rulesOf(ctx, owners.Users())
+	for learnt := range owners.Learn {
 		given := question(learnt)
-		if slices.ContainsFunc(given, func(a advice.Advice) bool { return a.RaisesALimit() }) && rules() != nil {
+		if p.needsRules || slices.ContainsFunc(given, func(a advice.Advice) bool { return a.RaisesALimit() }) {
 			learnt.KeepWithin(rules())
 			given = question(learnt)
 		}
-		if all == nil {
-			all = given
-		} else {
-			all = append(all, given...)
-		}
+		all = append(all, given...)
 	}
 	return all
 }
 
-// rulesOf returns the limits of QOS and associations, or nil where none are enforced or can be had.
-func (p *past) rulesOf(ctx context.Context, owners [][]*job.Job) *quota.Rules {
-	users := make([]string, len(owners))
-	for i, own := range owners {
-		users[i] = own[0].User
+// askAll advises on every workload, and keeps neither jobs nor histories, of which there may be very many.
+func (p *past) askAll(ctx context.Context) (all []advice.Advice, _ error) {
+	owners := p.newOwners(ctx)
+	if err := p.each(ctx, owners.Add); err != nil {
+		return nil, err
 	}
-	rules, err := scheduler.RulesFor(ctx, p.session, users)
-	if err != nil && ctx.Err() == nil {
-		p.session.Notes.Add(fmt.Sprintf("A raised request may pass a limit of its QOS or association: %v.", err))
+	rules := p.rulesOf(ctx, owners.Users())
+	for learnt := range owners.Learn {
+		if p.needsRules || learnt.RaisesALimit() {
+			learnt.KeepWithin(rules())
+		}
+		given := learnt.Drain()
+		if len(given) > len(all) {
+			all, given = given, all // the smaller is copied
+		}
+		all = append(all, given...)
 	}
-	return rules
+	advice.Rank(all)
+	return all, nil
+}
+
+// rulesOf fetches the limits of QOS and associations when they are first needed. They are nil where there are none.
+func (p *past) rulesOf(ctx context.Context, users []string) func() *quota.Rules {
+	return sync.OnceValue(func() *quota.Rules {
+		rules, err := scheduler.RulesFor(ctx, p.session, users)
+		if err != nil && ctx.Err() == nil {
+			p.session.Notes.Add(fmt.Sprintf("A raised request may pass a limit of its QOS or association: %v.", err))
+		}
+		return rules
+	})
 }
 
 // workloads ranks the advice on every workload. A server works that out once for all who ask.
 func (p *past) workloads(ctx context.Context) (Answer, error) {
 	key := app.Key(p.scope.Filter, fmt.Sprint("advice", p.options.Risk, p.options.Margin, p.options.KeepCPUs))
 	return app.RememberSlow(ctx, p.session.Memory, key, func(ctx context.Context) (Answer, error) {
-		if err := p.load(ctx); err != nil {
-			return Answer{}, err
-		}
-		all := p.ask(ctx, (*advice.History).Workloads)
-		advice.Rank(all)
-		return p.answer(all...), nil
+		all, err := p.askAll(ctx)
+		return p.answer(all...), err
 	})
 }
 

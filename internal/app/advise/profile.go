@@ -132,6 +132,7 @@ func statement[T units.Number](size advice.Sizing[T], own snakemake.Setting, tak
 }
 
 func namedInWorkflow(ctx context.Context, s *app.Session, request ProfileRequest) ([]advice.Advice, error) {
+	request.needsRules = true // a retry asks for more
 	answer, err := For(ctx, s, request.Request)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ type Question struct {
 	Short, Long, Example string
 	// ReadsFiles offers --from, and NoCSV is for an answer that is no table. One that is OnlyHTML shows help otherwise.
 	ReadsFiles, NoCSV, OnlyHTML bool
+	// HoldsMuch is for a command that keeps something of every job, and so should collect its garbage early.
+	HoldsMuch bool
 	// TakesSbatchOptions lets sbatch's options stand among the command's own flags.
 	TakesSbatchOptions bool
 

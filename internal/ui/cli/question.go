@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 		if err := a.checkOutput(string(output.html)); err != nil {
 			return err
 		}
+		if q.HoldsMuch {
+			defer collectEarly()()
+		}
 		forms, err := ask(cmd.Context(), a.Session)
 		if err != nil {
 			return err
@@ -130,4 +134,11 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 		return err
 	}
 	return exitCode(map[view.Outcome]int{view.Failed: exitFailed, view.ConditionHolds: exitCondition}[forms.Outcome])
+}
+
+// collectEarly spends time to keep a login node's memory for others, until the returned function is called.
+func collectEarly() (restore func()) {
+	const gcPercent = 15
+	before := debug.SetGCPercent(gcPercent)
+	return func() { debug.SetGCPercent(before) }
 }
