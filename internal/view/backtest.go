@@ -27,15 +27,25 @@ var ResultFields = field.Table[advice.Result]{
 		return field.Text(r.Method)
 	}},
 	{Name: "job_count", Title: "Jobs", Spare: 1, Value: func(r advice.Result) field.Value { return field.Int(r.Jobs) }},
-	{Name: "advised_share", Title: "Advised", Spare: 2, Value: func(r advice.Result) field.Value { return field.Ratio(r.AdvisedShare()) }},
+	{Name: "advised_share", Title: "Advised", Spare: 2, Value: func(r advice.Result) field.Value {
+		return field.Ratio(r.AdvisedShare())
+	}},
 	{Name: "killed_count", Title: "Killed", Value: func(r advice.Result) field.Value { return field.Int(r.Killed) }},
-	{Name: "killed_share", Title: "Share", Value: func(r advice.Result) field.Value { return percentage(r.KilledShare(), 2) }},
-	{Name: "burnt_share", Title: "Hours burnt", Value: func(r advice.Result) field.Value { return percentage(r.BurntShare(), 2) }},
-	{Name: "waste_removed_share", Title: "Waste removed", Value: func(r advice.Result) field.Value { return percentage(r.WasteRemoved(), 1) }},
+	{Name: "killed_share", Title: "Share", Value: func(r advice.Result) field.Value {
+		return percentage(r.KilledShare(), 2)
+	}},
+	{Name: "burnt_share", Title: "Hours burnt", Value: func(r advice.Result) field.Value {
+		return percentage(r.BurntShare(), 2)
+	}},
+	{Name: "waste_removed_share", Title: "Waste removed", Value: func(r advice.Result) field.Value {
+		return percentage(r.WasteRemoved(), 1)
+	}},
 }
 
 func percentage(share units.Maybe[units.Ratio], decimals int) field.Value {
-	return field.Ratio(share).ShownAs(showKnown(share, func(r units.Ratio) string { return fmt.Sprintf("%.*f%%", decimals, r*100) }))
+	return field.Ratio(share).ShownAs(showKnown(share, func(r units.Ratio) string {
+		return fmt.Sprintf("%.*f%%", decimals, r*100)
+	}))
 }
 
 // Backtest shows how the advice would have fared.

@@ -21,13 +21,21 @@ import (
 var ScalingFields = field.Table[scaling.Count]{
 	{Name: "cpus", Title: "CPUs", Value: func(c scaling.Count) field.Value { return field.Int(c.CPUs) }},
 	{Name: "runs", Title: "Runs", Spare: 2, Value: func(c scaling.Count) field.Value { return field.Int(len(c.Runs)) }},
-	{Name: "elapsed_seconds", Title: "Time", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Time)) }},
-	{Name: "predicted_seconds", Title: "Predicted", Spare: 1, Value: func(c scaling.Count) field.Value { return field.Duration(c.Predicted) }},
-	{Name: "cpu_allocated_seconds", Title: "Core-hours", Value: func(c scaling.Count) field.Value { return field.Hours(units.Known(c.Cost())) }},
+	{Name: "elapsed_seconds", Title: "Time", Value: func(c scaling.Count) field.Value {
+		return field.Duration(units.Known(c.Time))
+	}},
+	{Name: "predicted_seconds", Title: "Predicted", Spare: 1, Value: func(c scaling.Count) field.Value {
+		return field.Duration(c.Predicted)
+	}},
+	{Name: "cpu_allocated_seconds", Title: "Core-hours", Value: func(c scaling.Count) field.Value {
+		return field.Hours(units.Known(c.Cost()))
+	}},
 	{Name: "speedup", Title: "Speed-up", Value: func(c scaling.Count) field.Value {
 		return field.Number(units.Known(c.Speedup)).ShownAs(fmt.Sprintf("%.1fx", c.Speedup))
 	}},
-	{Name: "efficiency", Title: "Efficiency", Value: func(c scaling.Count) field.Value { return field.Ratio(units.Known(c.Efficiency)) }},
+	{Name: "efficiency", Title: "Efficiency", Value: func(c scaling.Count) field.Value {
+		return field.Ratio(units.Known(c.Efficiency))
+	}},
 	{Name: "fastest_seconds", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Fastest)) }},
 	{Name: "slowest_seconds", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Slowest)) }},
 	{Name: "job_ids", Value: func(c scaling.Count) field.Value {
@@ -131,7 +139,9 @@ func studySections(study *scaling.Study) []doc.Section {
 			"Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel.",
 			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs."), notes)}}
 	}
-	columns := slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Title == "" })
+	columns := slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool {
+		return f.Title == ""
+	})
 	table := minor(columns, "speedup").Of(study.Counts)
 	return append([]doc.Section{{Topic: "Do more CPUs help?", Blocks: blocks(verdict, law, table, notes)}}, studyCharts(study)...)
 }

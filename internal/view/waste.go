@@ -28,7 +28,9 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 		}}
 	}
 	return slices.Concat(
-		KeyFields(report.Grouping{By: w.By | usage.User | usage.Workload}, func(r *report.Wasteful) *usage.Key { return &r.Key }),
+		KeyFields(report.Grouping{By: w.By | usage.User | usage.Workload}, func(r *report.Wasteful) *usage.Key {
+			return &r.Key
+		}),
 		field.Lift(UsageFields, func(r *report.Wasteful) *usage.Tally { return r.Tally }),
 		field.Table[*report.Wasteful]{
 			advised("verdict", func(a *advice.Advice) string { return string(a.Verdict()) }),

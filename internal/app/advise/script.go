@@ -40,7 +40,9 @@ func forScript(ctx context.Context, s *app.Session, request Request, text *scrip
 
 // adviceOn finds whose history has the script's runs, where the selection holds several users.
 func (p *past) adviceOn(ctx context.Context, text *script.Script) (advice.Advice, error) {
-	all := p.ask(ctx, func(learnt *advice.History) []advice.Advice { return []advice.Advice{learnt.ForScript(text.Request)} })
+	all := p.ask(ctx, func(learnt *advice.History) []advice.Advice {
+		return []advice.Advice{learnt.ForScript(text.Request)}
+	})
 	if len(all) > 1 {
 		all = slices.DeleteFunc(all, func(a advice.Advice) bool { return a.Runs == 0 })
 	}

@@ -126,7 +126,9 @@ func (w Waste) advised(ctx context.Context, s *app.Session, scope app.Scope) (*W
 func (w *Waste) rank(summary *usage.Summary) {
 	ranked := func(rows []*usage.Tally) (kept []*usage.Tally, count int) {
 		rows = slices.DeleteFunc(rows, func(row *usage.Tally) bool { return w.Rank.Unused(row).Or(0) == 0 })
-		slices.SortStableFunc(rows, func(a, b *usage.Tally) int { return cmp.Compare(w.Rank.Unused(b).Or(0), w.Rank.Unused(a).Or(0)) })
+		slices.SortStableFunc(rows, func(a, b *usage.Tally) int {
+			return cmp.Compare(w.Rank.Unused(b).Or(0), w.Rank.Unused(a).Or(0))
+		})
 		return rows[:min(cmp.Or(w.Top, len(rows)), len(rows))], len(rows)
 	}
 	rows := summary.Rows()
