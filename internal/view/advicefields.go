@@ -106,7 +106,8 @@ var AdviceFields = field.Table[advice.Advice]{
 	}),
 
 	adviceField("job_ids", "its latest runs", func(a *advice.Advice) field.Value {
-		return field.List(a.Latest, func(id job.ID) field.Value { return field.Text(id.String()) }).ShownAs(joinIDs(a.Latest, " "))
+		return field.List(a.Latest,
+			func(id job.ID) field.Value { return field.Text(id.String()) }).ShownAs(joinIDs(a.Latest, " "))
 	}),
 	adviceField("split", "a smaller request for most tasks", splitValue),
 	adviceField("notes", "caveats and hints", adviceNotesValue),
@@ -116,12 +117,14 @@ var AdviceFields = field.Table[advice.Advice]{
 	adviceField("time_why", "the reason for its margin", func(a *advice.Advice) field.Value {
 		return field.Text(timeWhy(a))
 	}),
-	adviceField("replayed_memory_killed_count", "kills in a replay of all the user's jobs", func(a *advice.Advice) field.Value {
-		return field.Int(a.Record.Memory.Killed)
-	}),
-	adviceField("replayed_time_killed_count", "kills in a replay of all the user's jobs", func(a *advice.Advice) field.Value {
-		return field.Int(a.Record.Time.Killed)
-	}),
+	adviceField("replayed_memory_killed_count", "kills in a replay of all the user's jobs",
+		func(a *advice.Advice) field.Value {
+			return field.Int(a.Record.Memory.Killed)
+		}),
+	adviceField("replayed_time_killed_count", "kills in a replay of all the user's jobs",
+		func(a *advice.Advice) field.Value {
+			return field.Int(a.Record.Time.Killed)
+		}),
 }
 
 func joinIDs(ids []job.ID, separator string) string {
@@ -137,7 +140,8 @@ func splitValue(a *advice.Advice) field.Value {
 		return field.Value{}
 	}
 	return field.Object(
-		field.Named("usual_tasks", field.Text(a.Split.Usual.String())), field.Named("large_tasks", field.Text(a.Split.Large.String())),
+		field.Named("usual_tasks", field.Text(a.Split.Usual.String())),
+		field.Named("large_tasks", field.Text(a.Split.Large.String())),
 		field.Named("sbatch", field.Text(sbatch.Join(a.Split.Options))),
 	).ShownAs(a.Split.Large.String())
 }

@@ -95,7 +95,8 @@ func cpuSentence(s advice.CPUScore) string {
 	if s.Saved() < 0 {
 		outcome = "cost " + (-s.Saved()).Of("core")
 	}
-	return fmt.Sprintf("Fewer CPUs were advised for %s of %s. At the worst slowdown, that would %s, and push %s past the time limit.",
+	return fmt.Sprintf("Fewer CPUs were advised for %s of %s. "+
+		"At the worst slowdown, that would %s, and push %s past the time limit.",
 		units.FormatCount(s.Advised), units.Plural(s.Jobs, "job"), outcome, units.Plural(s.Killed, "run"))
 }
 

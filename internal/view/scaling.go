@@ -52,7 +52,8 @@ func ScalingJSON(study *scaling.Study) []field.Member {
 	return []field.Member{
 		field.Named("method", field.Text(study.Method)),
 		field.Named("serial_fraction", field.Number(study.Serial)),
-		field.Named("serial_fraction_low", field.Number(study.Low)), field.Named("serial_fraction_high", field.Number(study.High)),
+		field.Named("serial_fraction_low", field.Number(study.Low)),
+		field.Named("serial_fraction_high", field.Number(study.High)),
 		field.Named("max_speedup", field.Number(study.Ceiling())),
 		field.Named("recommended_cpus", field.Count(study.Recommended)),
 		field.Named("efficiency_target", field.Ratio(units.Known(study.Efficiency))),
@@ -76,7 +77,8 @@ func ScalingVerdict(study *scaling.Study) string {
 	case study.Method == scaling.Estimated:
 		return fmt.Sprintf("Estimate from CPU use, not measured: about %s would keep %s efficiency.", cpus, target)
 	case study.MayScaleFurther:
-		return fmt.Sprintf("Use %s: the most that was tried, and it still keeps %s efficiency. More may pay too.", cpus, target)
+		return fmt.Sprintf("Use %s: the most that was tried, and it still keeps %s efficiency. More may pay too.", cpus,
+			target)
 	default:
 		return fmt.Sprintf("Use up to %s: the most that keeps %s efficiency.", cpus, target)
 	}
@@ -130,7 +132,8 @@ func studySections(study *scaling.Study) []doc.Section {
 		notes = append(notes, doc.Note{Tone: doc.Warning, Label: "Caution", Text: ScalingProblem(problem)})
 	}
 	if study.LeftOut > 0 {
-		notes = append(notes, doc.NoteOf("Left out: "+units.Plural(study.LeftOut, "job")+" that did not complete in one attempt."))
+		notes = append(notes, doc.NoteOf("Left out: "+units.Plural(study.LeftOut,
+			"job")+" that did not complete in one attempt."))
 	}
 	verdict, law := doc.Text(ScalingVerdict(study)), doc.Aside(ScalingLaw(study))
 	if study.Method == scaling.Estimated {
@@ -143,7 +146,8 @@ func studySections(study *scaling.Study) []doc.Section {
 		return f.Title == ""
 	})
 	table := minor(columns, "speedup").Of(study.Counts)
-	return append([]doc.Section{{Topic: "Do more CPUs help?", Blocks: blocks(verdict, law, table, notes)}}, studyCharts(study)...)
+	return append([]doc.Section{{Topic: "Do more CPUs help?", Blocks: blocks(verdict, law, table, notes)}},
+		studyCharts(study)...)
 }
 
 // studyCharts draws the time and the cost by the number of CPUs. In text, the speed-up's bars show the flattening.
@@ -206,9 +210,11 @@ func Plan(plan *advise.Plan) Forms {
 	}
 	pace := "The runs go one at a time."
 	if most, known := cost.Get(); known {
-		pace = "The runs go one at a time, and use at most " + AdviceAmount(advice.Amount{CPU: most, GPU: gpuCost.Or(0)}) + "."
+		pace = "The runs go one at a time, and use at most " + AdviceAmount(advice.Amount{CPU: most, GPU: gpuCost.Or(0)}) +
+			"."
 	}
-	forms.Note = "Nothing was submitted: add --submit, or run these commands. " + pace + " The program must take its count " +
+	forms.Note = "Nothing was submitted: add --submit, or run these commands. " + pace +
+		" The program must take its count " +
 		"from $SLURM_CPUS_PER_TASK or $SLURM_NTASKS. When they have ended:\n  sfit scaling " + slurm.ShellWord(plan.Name)
 	return forms
 }

@@ -35,7 +35,8 @@ func TestOnSlurm(t *testing.T) {
 	})
 	t.Run("wasteful", func(t *testing.T) {
 		t.Parallel()
-		before, after := c.rewriteAndRerun(t, "ana", "wasteful.sh", "#SBATCH -c 4 --mem-per-cpu=2G\n#SBATCH -t 1-0 # to be safe\n./burn 600 1 4\n")
+		before, after := c.rewriteAndRerun(t, "ana", "wasteful.sh",
+			"#SBATCH -c 4 --mem-per-cpu=2G\n#SBATCH -t 1-0 # to be safe\n./burn 600 1 4\n")
 		if after.CPUs != 1 || after.Allocated > before.Allocated/2 || after.Limit > before.Limit/2 || after.Peak < 600*mib {
 			t.Errorf("%+v became %+v", before, after)
 		}
@@ -59,13 +60,15 @@ func TestOnSlurm(t *testing.T) {
 			}
 		}
 		c.Sfit(t, "ana", "advise", "cores.sh", "--write", "--json").Decode(t, &answer)
-		if a, after := answer.Advice[0], c.run(t, "ana", "cores.sh"); a.Asked != before.Allocated || a.Advised != after.Allocated || a.Advised >= a.Asked {
+		if a, after := answer.Advice[0], c.run(t, "ana", "cores.sh"); a.Asked != before.Allocated ||
+			a.Advised != after.Allocated || a.Advised >= a.Asked {
 			t.Errorf("sfit says %+v, but Slurm gave %+v and then %+v", a, before, after)
 		}
 	})
 	t.Run("killed", func(t *testing.T) {
 		t.Parallel()
-		before, after := c.rewriteAndRerun(t, "chloe", "killed.sh", "#SBATCH -p gpu --mem=200 -t 5\nsleep 2\n./burn 250 0 5\n")
+		before, after := c.rewriteAndRerun(t, "chloe", "killed.sh",
+			"#SBATCH -p gpu --mem=200 -t 5\nsleep 2\n./burn 250 0 5\n")
 		if before.State == "COMPLETED" || after.Peak < 250*mib {
 			t.Errorf("%+v became %+v", before, after)
 		}
@@ -115,7 +118,8 @@ func (c cluster) rewriteAndRerun(t *testing.T, login, name, body string) (before
 func (c cluster) checkStudy(t *testing.T) {
 	c.write(t, "chloe", "study.sh", "#SBATCH -p gpu -c 4 -t 5\nsleep $((4 + 16 / SLURM_CPUS_PER_TASK))\n")
 	planned := c.Sfit(t, "chloe", "scaling", "--plan", "study.sh", "--max-cpus", "4")
-	if queued := c.Output(t, "chloe", "squeue", "-h", "-n", "study.sh"); strings.Count(planned.Stdout, "sbatch ") != 3 || queued != "" {
+	if queued := c.Output(t, "chloe", "squeue", "-h", "-n", "study.sh"); strings.Count(planned.Stdout, "sbatch ") != 3 ||
+		queued != "" {
 		t.Fatalf("the plan is %+v, and the queue has %q", planned, queued)
 	}
 	var submitted struct {

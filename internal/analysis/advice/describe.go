@@ -19,8 +19,9 @@ const mostNamed = 20
 func (h *History) describe(p *plan) Advice {
 	r, t := p.request, p.track
 	a := Advice{
-		Cluster: h.cluster, User: h.user, Workload: r.workload, Name: r.name, Partition: r.place.Value().partition, Nodes: r.nodes,
-		Risk: h.options.Risk, Margin: h.options.Margin, Record: h.record, Runs: len(t.runs), Used: t.used(),
+		Cluster: h.cluster, User: h.user, Workload: r.workload, Name: r.name, Partition: r.place.Value().partition,
+		Nodes: r.nodes,
+		Risk:  h.options.Risk, Margin: h.options.Margin, Record: h.record, Runs: len(t.runs), Used: t.used(),
 		MemoryPerNode: sizingOf(p, memory, r.memoryPerNode, float64(units.Byte)),
 		Time:          sizingOf(p, wallTime, r.timeLimit, float64(time.Second)),
 		CPUs:          countSizing(r.cpus, p.cpus.total, p.busyCPUs()),

@@ -43,7 +43,8 @@ func (h *History) runsOf(jobs []*job.Job) []*run {
 }
 
 func newHistory(options Options) *History {
-	h := &History{options: options.withDefaults(), record: &Record{}, tracks: map[key]*track{}, limits: map[place]*limits{}}
+	h := &History{options: options.withDefaults(), record: &Record{}, tracks: map[key]*track{},
+		limits: map[place]*limits{}}
 	h.countsCache = h.options.Facts.CountsPageCache().Or(true)
 	return h
 }
@@ -60,7 +61,8 @@ func (h *History) KeepWithin(rules *quota.Rules) {
 
 // replay goes through the jobs in time order. Each is advised from what was known at its submission, and judges
 // that advice when it ends. CPUs are kept, since only the run time on those is known.
-func (h *History) replay(bySubmit []*run, watch *scorer) {
+func (h *History) replay(runs []*run, watch *scorer) {
+	bySubmit := slices.DeleteFunc(runs, func(n *run) bool { return n.isHelper })
 	slices.SortFunc(bySubmit, func(a, b *run) int {
 		return cmp.Or(a.submit.Compare(b.submit), a.id.Compare(b.id))
 	})

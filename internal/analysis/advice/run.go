@@ -47,7 +47,7 @@ type run struct {
 	need, advised [resources]float64
 	reading       [resources]reading
 
-	hasStarted, hasEnded, isCompleted, isRunaway, isFromPlugin bool
+	hasStarted, hasEnded, isCompleted, isRunaway, isHelper, isFromPlugin bool
 	// succeeded says that it did its work, and ran long enough to be sampled; isQuick says that it was too short.
 	succeeded, isQuick bool
 	// hung says that it sat idle until its time limit, which more time would not help.
@@ -75,8 +75,8 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 		request: r, id: j.ID, submit: j.FirstSubmit(), start: j.Start, end: endOf(j), elapsed: elapsed,
 		hasStarted: j.HasStarted(), hasEnded: j.State.HasEnded(), isCompleted: j.State == job.Completed,
 		isRunaway: j.IsRunaway(), isTimed: scaling.CanUse(j), gpuType: j.Allocated.GPUType,
-		isFromPlugin: workload.IsPluginComment(cmp.Or(j.Comment, r.declared.Comment)),
-		need:         [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
+		isHelper: j.IsHelper(), isFromPlugin: workload.IsPluginComment(cmp.Or(j.Comment, r.declared.Comment)),
+		need: [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
 	}
 	n.readSteps(j)
 	for _, attempt := range j.Earlier {

@@ -139,7 +139,8 @@ func forSubject(ctx context.Context, s *app.Session, request Request) (Answer, e
 	case isNotScript || strings.Contains(request.Subject, "/"):
 		return Answer{}, fmt.Errorf("cannot use the script: %w", scriptErr)
 	}
-	return Answer{}, app.NotFoundf("%q is no script here, and no ended job %s has that name: `sfit advise` lists the workloads",
+	return Answer{}, app.NotFoundf(
+		"%q is no script here, and no ended job %s has that name: `sfit advise` lists the workloads",
 		request.Subject, p.scope.Window)
 }
 

@@ -183,7 +183,9 @@ type Owned struct{ Cluster, User, Workload string }
 
 // OfWorkloads returns what `sfit advise` says now of some workloads, and of those that have not run lately what it said
 // at an earlier time. A name that stands for several requests gets the advice that ranks first.
-func OfWorkloads(ctx context.Context, s *app.Session, wanted []Owned, then time.Time) (map[Owned]*advice.Advice, error) {
+func OfWorkloads(
+	ctx context.Context, s *app.Session, wanted []Owned, then time.Time,
+) (map[Owned]*advice.Advice, error) {
 	found := map[Owned]*advice.Advice{}
 	for _, owned := range wanted {
 		found[owned] = nil

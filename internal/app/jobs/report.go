@@ -10,6 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/app/work"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sched"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -53,7 +54,8 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 			units.FormatCount(s.Bounds.Jobs))
 	}
 	s.Sample(ctx, s.Notes, all)
-	if s.Can(app.AskSlurm) && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
+	if s.Can(app.AskSlurm) && slices.ContainsFunc(all,
+		func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
 	reports, facts := make([]review.Report, len(found)), s.Facts(ctx)
@@ -62,6 +64,7 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
+		work.AddTo(ctx, s, reports)
 		next.AddTo(ctx, reports...)
 	}
 	return reports, nil
