@@ -61,7 +61,7 @@ func (h *History) Drain() []Advice {
 	h.tracks = nil
 	all := make([]Advice, len(tracks))
 	for i, t := range tracks {
-		all[i], tracks[i] = h.advise(&t.latest.request, t.latest.id), nil
+		all[i], tracks[i] = h.advise(&t.latest.request, t, t.latest.id), nil
 	}
 	return all
 }
@@ -95,7 +95,7 @@ func (h *History) adviseEach(wanted func(*track) bool) []Advice {
 	tracks := where(slices.Collect(maps.Values(h.tracks)), func(t *track) bool { return t.latest != nil && wanted(t) })
 	all := make([]Advice, len(tracks))
 	for i, t := range tracks {
-		all[i] = h.advise(&t.latest.request, t.latest.id)
+		all[i] = h.advise(&t.latest.request, t, t.latest.id)
 	}
 	Rank(all)
 	return all
@@ -104,7 +104,7 @@ func (h *History) adviseEach(wanted func(*track) bool) []Advice {
 // ForJob advises on submitting a job again, whether or not it has ended.
 func (h *History) ForJob(j *job.Job) Advice {
 	r := requestOf(j)
-	return h.advise(&r, j.ID)
+	return h.advise(&r, h.trackOf(&r), j.ID)
 }
 
 // ForScript advises on what a script's #SBATCH lines declare.
@@ -116,7 +116,7 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 		past, like, id = &t.latest.request, t.latest.id, t.latest.workload
 	}
 	r := h.requestFrom(&declared, id, past)
-	return h.advise(&r, like)
+	return h.advise(&r, h.trackOf(&r), like)
 }
 
 // trackSubmitting finds the workload that last ran a script, under a name given on the command line.
@@ -135,8 +135,8 @@ func (h *History) trackSubmitting(script string) *track {
 }
 
 // advise sizes a request. Where the job like it is an array's task, a split of that array is tried too.
-func (h *History) advise(r *request, like job.ID) Advice {
-	p := h.plan(r, h.trackOf(r), h.options.KeepCPUs, burst{})
+func (h *History) advise(r *request, t *track, like job.ID) Advice {
+	p := h.plan(r, t, h.options.KeepCPUs, burst{})
 	a := h.describe(&p)
 	a.Split = h.split(&p, like)
 	return a
