@@ -76,17 +76,37 @@ func (p *past) load(ctx context.Context) error {
 	return p.each(ctx, func(j *job.Job) { p.jobs = append(p.jobs, j) })
 }
 
-func (p *past) newOwners(ctx context.Context) *advice.Owners {
+// newOwners returns how to add jobs, and how to get their owners once all are in. It holds only recorded jobs.
+func (p *past) newOwners(ctx context.Context) (add func(*job.Job), finish func() *advice.Owners) {
 	p.options.Facts = p.session.Facts(ctx)
-	return advice.NewOwners(p.options)
+	owners, mayBeRecorded := advice.NewOwners(p.options), p.session.MayBeRecorded()
+	var recorded []*job.Job
+	add = func(j *job.Job) {
+		if mayBeRecorded(j) {
+			recorded = append(recorded, j)
+		} else {
+			owners.Add(j)
+		}
+	}
+	return add, func() *advice.Owners {
+		slices.SortFunc(recorded, func(a, b *job.Job) int {
+			return cmp.Or(a.Submit.Compare(b.Submit), a.ID.Compare(b.ID))
+		})
+		p.session.AddRecordedPeaks(ctx, recorded)
+		for _, j := range recorded {
+			owners.Add(j)
+		}
+		return owners
+	}
 }
 
 // ask puts a question to each history among the jobs that were loaded.
 func (p *past) ask(ctx context.Context, question func(*advice.History) []advice.Advice) (all []advice.Advice) {
-	owners := p.newOwners(ctx)
+	add, finish := p.newOwners(ctx)
 	for _, j := range p.jobs {
-		owners.Add(j)
+		add(j)
 	}
+	owners := finish()
 	rules := p.rulesOf(ctx, owners.Users())
 	for learnt := range owners.Learn {
 		given := question(learnt)
@@ -101,10 +121,11 @@ func (p *past) ask(ctx context.Context, question func(*advice.History) []advice.
 
 // askAll advises on every workload, and keeps neither jobs nor histories, of which there may be very many.
 func (p *past) askAll(ctx context.Context) (all []advice.Advice, _ error) {
-	owners := p.newOwners(ctx)
-	if err := p.each(ctx, owners.Add); err != nil {
+	add, finish := p.newOwners(ctx)
+	if err := p.each(ctx, add); err != nil {
 		return nil, err
 	}
+	owners := finish()
 	rules := p.rulesOf(ctx, owners.Users())
 	for learnt := range owners.Learn {
 		if p.needsRules || learnt.RaisesALimit() {

@@ -47,6 +47,11 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	var all []*job.Job
 	for _, f := range found {
+		if request.Wait && s.Can(app.Act) {
+			if err := work.Await(ctx, s, f.Jobs); err != nil {
+				return nil, err
+			}
+		}
 		all = append(all, f.Jobs...)
 	}
 	if s.Bounds.AreSet() && !s.Bounds.MayCut && len(all) > s.Bounds.Jobs {
@@ -58,9 +63,10 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 		func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
+	s.AddRecordings(ctx, all)
 	reports, facts := make([]review.Report, len(found)), s.Facts(ctx)
 	for i, f := range found {
-		reports[i] = review.Of(f.Jobs, facts)
+		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
