@@ -91,7 +91,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
-	s.IsSmall, s.Recordings = true, demo.Recordings{}
+	s.IsSmall, s.Recordings, s.MadeUpFiles = true, demo.Recordings{}, made.Output
 }
 
 func (s *Session) useFile(file *history.File) {
