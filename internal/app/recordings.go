@@ -20,6 +20,16 @@ func (s *Session) AddRecordedPeaks(ctx context.Context, jobs []*job.Job) {
 	s.addRecordings(ctx, jobs, func(r *job.Recorded) { *r = job.Recorded{Summary: r.Summary} })
 }
 
+// MayBeRecorded returns a quick test for the jobs to which a recording could be added.
+func (s *Session) MayBeRecorded() func(*job.Job) bool {
+	if s.Recordings != nil {
+		if folder, err := recordings.List(s.Recordings); err == nil { // adding them tells of a failure
+			return folder.Has
+		}
+	}
+	return func(*job.Job) bool { return false }
+}
+
 func (s *Session) addRecordings(ctx context.Context, jobs []*job.Job, trim func(*job.Recorded)) {
 	const mostRead = 500 // the last in the list, so that a busy file server is asked for no more
 	if s.Recordings == nil {

@@ -38,7 +38,8 @@ func marginRecord(all ...advice.Advice) string {
 		return ""
 	}
 	memory, limit := record.Memory, record.Time
-	return fmt.Sprintf("Replayed on this history, that margin would have killed %s of %s for memory, and %s of %s for time.",
+	return fmt.Sprintf("Replayed on this history, that margin would have killed "+
+		"%s of %s for memory, and %s of %s for time.",
 		units.FormatCount(memory.Killed), units.Plural(memory.Jobs, "run"),
 		units.FormatCount(limit.Killed), units.Plural(limit.Jobs, "run"))
 }

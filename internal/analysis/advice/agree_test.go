@@ -37,8 +37,10 @@ func TestCPUsFollowOnlyAFirmScalingStudy(t *testing.T) {
 		return p.advise(plain)
 	}
 	for want, a := range map[int]advice.Advice{8: study(1, 4, 32), 16: study(1, 32)} {
-		if a.CPUs.Advised.Or(0) != want || !slices.Contains(noteCodes(a), "see_scaling") || a.Used.Time.Or(0).Round(time.Second) != 8*hour {
-			t.Errorf("want %d CPUs, got %q with notes %v, and a longest run of %s", want, a.Sbatch(), noteCodes(a), a.Used.Time.Or(0))
+		if a.CPUs.Advised.Or(0) != want || !slices.Contains(noteCodes(a), "see_scaling") ||
+			a.Used.Time.Or(0).Round(time.Second) != 8*hour {
+			t.Errorf("want %d CPUs, got %q with notes %v, and a longest run of %s", want, a.Sbatch(), noteCodes(a),
+				a.Used.Time.Or(0))
 		}
 	}
 }

@@ -15,7 +15,8 @@ import (
 func alignScript(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "my job.sh")
-	if err := os.WriteFile(path, []byte("#!/bin/sh\n#SBATCH -J align -c 4\n#SBATCH --mem-per-cpu=8G -t 1-0\n./align\n"), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte("#!/bin/sh\n#SBATCH -J align -c 4\n#SBATCH --mem-per-cpu=8G -t 1-0\n./align\n"),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -40,7 +41,8 @@ func TestAdviseFormsAgree(t *testing.T) {
 		}
 	}
 	clitest.Run("advise", "--demo", "--json").Decode(t, &got)
-	if a := got.Advice[0]; a.Workload != "align" || a.Runs < 100 || a.CPUs != 1 || a.Memory != 5<<30 || a.PerNode != a.Memory ||
+	if a := got.Advice[0]; a.Workload != "align" || a.Runs < 100 || a.CPUs != 1 || a.Memory != 5<<30 ||
+		a.PerNode != a.Memory ||
 		a.Limit != 5*3600 || !strings.HasSuffix(a.Sbatch, paste) {
 		t.Errorf("got %+v", a)
 	}
@@ -48,13 +50,15 @@ func TestAdviseFormsAgree(t *testing.T) {
 
 func TestAdviseOnAScript(t *testing.T) {
 	path := alignScript(t)
-	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=5G -t 05:00:00\n", "made-up jobs", "!Add --write")
+	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=5G -t 05:00:00\n", "made-up jobs",
+		"!Add --write")
 	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "changes nothing")
 
 	saved := "JobID|JobName|User|State|Submit|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS\n"
 	for i := 1; i <= 20; i++ {
 		times := fmt.Sprintf("2026-02-%02dT09:00:00|2026-02-%02[1]dT10:00:00|01:00:00", i)
-		saved += fmt.Sprintf("%d|align|ana|COMPLETED|%s|1-00:00:00|4|32G|01:00:00|\n%[1]d.batch|batch||COMPLETED|%[2]s||4||01:00:00|4G\n", i, times)
+		saved += fmt.Sprintf("%d|align|ana|COMPLETED|%s|1-00:00:00|4|32G|01:00:00|\n"+
+			"%[1]d.batch|batch||COMPLETED|%[2]s||4||01:00:00|4G\n", i, times)
 	}
 	call := clitest.Call{Stdin: saved}
 	const diff = "-#SBATCH --mem-per-cpu=8G -t 1-0\n+#SBATCH --mem-per-cpu=6G -t 03:00:00\n"
@@ -62,7 +66,8 @@ func TestAdviseOnAScript(t *testing.T) {
 	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, diff, "my job.sh.bak.")
 	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, "Nothing to change", "!.bak")
 	call.Run("advise", "--from", "-", "align", "--write").Expect(t, 1, "cannot use the script")
-	if text, err := os.ReadFile(path); err != nil || string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=6G -t 03:00:00\n./align\n" {
+	if text, err := os.ReadFile(path); err != nil ||
+		string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=6G -t 03:00:00\n./align\n" {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
@@ -72,7 +77,8 @@ func TestAdviseForWorkflowManagers(t *testing.T) {
 	for i := range 20 {
 		for k, name := range []string{"smk-sort-sample=s%d", "nf-QC_TRIM_(s%d)"} {
 			id, day := 2*i+k+1, fmt.Sprintf("2026-02-%02d", i+1)
-			saved += fmt.Sprintf("%d|%s|ana|COMPLETED|%sT09:00:00|%[3]sT10:00:00|01:00:00|1-00:00:00|8|64G|01:00:00|\n", id, fmt.Sprintf(name, i), day)
+			saved += fmt.Sprintf("%d|%s|ana|COMPLETED|%sT09:00:00|%[3]sT10:00:00|01:00:00|1-00:00:00|8|64G|01:00:00|\n", id,
+				fmt.Sprintf(name, i), day)
 			saved += fmt.Sprintf("%d.batch|batch||COMPLETED|%sT09:00:00|%[2]sT10:00:00|01:00:00||8||01:00:00|4G\n", id, day)
 		}
 	}
@@ -82,7 +88,8 @@ func TestAdviseForWorkflowManagers(t *testing.T) {
 			"  - sort:mem_mb=8192\n  - sort:runtime=180\n", "!QC_TRIM", "no Snakefile here", "--profile DIR")
 	call.Run("advise", "--from", "-", "--format", "nextflow").
 		Expect(t, 0, "withName: 'QC_TRIM|QC[:_]TRIM' {\n        cpus = 1\n        memory = { 8.GB * task.attempt }", "!sort")
-	call.Run("advise", "--from", "-", "--backtest", "--csv").Expect(t, 0, "job_id,memory_bytes,time_limit_seconds\n1,,\n2,,\n3,")
+	call.Run("advise", "--from", "-", "--backtest", "--csv").Expect(t, 0,
+		"job_id,memory_bytes,time_limit_seconds\n1,,\n2,,\n3,")
 	call.Run("advise", "--from", "-", "--backtest").Expect(t, 0, "Backtest of 40 jobs", "last run x1.3", "0.00%")
 }
 
@@ -123,9 +130,12 @@ func TestRiskSetting(t *testing.T) {
 }
 
 func TestScaling(t *testing.T) {
-	clitest.Run("scaling", "solver", "--demo").Expect(t, 0, "Use up to 9 CPUs", "Serial fraction 5.0% (95% interval", "20 times", "PREDICTED")
-	clitest.Run("scaling", "47001", "47003,47005", "--demo", "--efficiency", "90%", "--json").Expect(t, 0, `"recommended_cpus": 3`)
-	clitest.Run("scaling", "48120", "--demo").Expect(t, 0, "Estimate from CPU use, not measured", "more CPUs will not help", "!times as fast")
+	clitest.Run("scaling", "solver", "--demo").Expect(t, 0, "Use up to 9 CPUs", "Serial fraction 5.0% (95% interval",
+		"20 times", "PREDICTED")
+	clitest.Run("scaling", "47001", "47003,47005", "--demo", "--efficiency", "90%", "--json").Expect(t, 0,
+		`"recommended_cpus": 3`)
+	clitest.Run("scaling", "48120", "--demo").Expect(t, 0, "Estimate from CPU use, not measured",
+		"more CPUs will not help", "!times as fast")
 }
 
 func TestAdviseAgreesWithScaling(t *testing.T) {
