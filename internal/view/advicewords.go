@@ -120,6 +120,8 @@ var adviceNotes = map[string]string{
 	"tasks_kept": "Its {count} tasks were idle much of the time. " +
 		"Their number decides how the work is divided, so it is kept: `sfit scaling` can test fewer.",
 	"gpus_idle": "It hardly used a GPU. If that is as intended, request none, in a partition without GPUs.",
+	"gpu_light": "Its GPU was busy less than half of the time, and held at most {memory}. " +
+		"A smaller GPU, or a MIG slice, may do.",
 	"gpus_underused": "Its GPUs were lightly loaded. " +
 		"They are kept, since it may need their memory: try a run with fewer.",
 	"see_scaling": "`sfit scaling` suggests {cpus}, but from runs too few or too uneven to act on. " +

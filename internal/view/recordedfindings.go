@@ -37,7 +37,8 @@ func shapeWords(f findings.Finding) (evidence, action string) {
 
 func phaseWords(f findings.Finding) (evidence, action string) {
 	phase := f.Shape.Phase
-	when := fmt.Sprintf("For %s, starting %s into the job", units.FormatRoughly(phase.Length), units.FormatRoughly(phase.After))
+	when := fmt.Sprintf("For %s, starting %s into the job", units.FormatRoughly(phase.Length),
+		units.FormatRoughly(phase.After))
 	if phase.After < phase.Length/20 {
 		when = "For the first " + units.FormatRoughly(phase.Length)
 	}
@@ -60,7 +61,8 @@ func growthWords(f findings.Finding) (evidence, action string) {
 	growth := f.Shape.Growth
 	evidence = fmt.Sprintf("Memory grew steadily on %s, from %s to %s: %s an hour.",
 		growth.Node, growth.From, growth.To, growth.PerHour)
-	if hours := float64(f.Limit-growth.To) / float64(growth.PerHour); hours > 0 && hours < 30*24 && !f.Job.RanOutOfMemory() {
+	hours := float64(f.Limit-growth.To) / float64(growth.PerHour)
+	if hours > 0 && hours < 30*24 && !f.Job.RanOutOfMemory() {
 		evidence += fmt.Sprintf(" At that rate, another %s would fill its %s.",
 			units.FormatRoughly(time.Duration(hours*float64(time.Hour))), f.Limit)
 	}

@@ -62,9 +62,10 @@ func timelineSections(r *review.Job) (sections []doc.Section) {
 		}), allocatedCurve(units.Known(100.0)))
 	}
 	if units.Sum(whole.Read, whole.Written).Or(0) >= leastTraffic {
-		draw("Disk over time", "MiB/s of disk", measuredCurve("Read and written", func(s *recording.Sample) units.Maybe[float64] {
+		rate := func(s *recording.Sample) units.Maybe[float64] {
 			return scaled(units.Sum(s.Read, s.Written), float64(units.MiB)*s.Span.Seconds())
-		}))
+		}
+		draw("Disk over time", "MiB/s of disk", measuredCurve("Read and written", rate))
 	}
 	facts := doc.Section{Topic: "Recording", IsHalf: true, Blocks: blocks(recordingFacts(r))}
 	if len(recorded.Nodes) > 1 {

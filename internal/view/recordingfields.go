@@ -86,6 +86,7 @@ func recordingJSON(j *job.Job, withSamples bool) field.Value {
 	if r == nil {
 		return field.Value{}
 	}
+	totals := sampleFields.Only("read_bytes", "written_bytes", "gpu_mean", "gpu_memory_bytes")
 	members := slices.Concat([]field.Member{
 		field.Named("start", field.Time(r.Start)), field.Named("end", field.Time(r.End)),
 		field.Named("interval_seconds", field.Duration(units.Known(r.Nodes[0].Interval))),
@@ -94,7 +95,7 @@ func recordingJSON(j *job.Job, withSamples bool) field.Value {
 		field.Named("memory_peak_bytes", field.Size(r.Whole.Memory)),
 		field.Named("memory_peak_per_node_bytes", field.Size(r.FullestNode())),
 		field.Named("memory_estimated_seconds", field.Duration(units.Known(r.Whole.Guessed))),
-	}, sampleFields.Only("read_bytes", "written_bytes", "gpu_mean", "gpu_memory_bytes").Members(sampleRow{Sample: &r.Whole}))
+	}, totals.Members(sampleRow{Sample: &r.Whole}))
 	members = append(members, field.Named("nodes", nodeFields.List(nodeRows(r))),
 		field.Named("programs", field.List(r.Whole.Programs, func(p recording.Program) field.Value {
 			return field.Object(

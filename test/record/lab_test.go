@@ -148,7 +148,8 @@ func (c cluster) harmless(t *testing.T) {
 func (c cluster) cannotWrite(t *testing.T) {
 	id := c.Submit(t, "ana", "set -e; XDG_STATE_HOME=/etc/passwd "+c.record+"; echo went on")
 	c.WaitEnded(t, id)
-	if output := c.output(t, id); strings.Count(output, "nothing is recorded") != 1 || !strings.HasSuffix(output, "went on\n") {
+	if output := c.output(t, id); strings.Count(output, "nothing is recorded") != 1 ||
+		!strings.HasSuffix(output, "went on\n") {
 		t.Errorf("the output is %q", output)
 	}
 }
@@ -172,7 +173,8 @@ func (c cluster) running(t *testing.T) {
 
 func (c cluster) submit(t *testing.T) {
 	c.Output(t, "ana", "sh", "-c", `printf '#!/bin/sh -e\n#SBATCH -t 5\n./shape 0 0 $1 0 99\n' > submitted.sh`)
-	id := c.Output(t, "ana", lab.Binary(t), "submit", "submitted.sh", "--record", "--parsable", "--as-written", "--", "120")
+	id := c.Output(t, "ana", lab.Binary(t), "submit", "submitted.sh", "--record", "--parsable", "--as-written", "--",
+		"120")
 	lab.Eventually(t, "the job is recorded", func() bool {
 		return regexp.MustCompile(`12\d MiB without page cache`).MatchString(c.Sfit(t, "ana", id).Stdout)
 	})

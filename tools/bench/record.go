@@ -44,11 +44,13 @@ func benchRecorder(b *bench, l *lab.Lab) {
 		if at >= 0 {
 			recorder = all[at]
 		}
-		return at >= 0 && strings.Count(l.Run(b, "bruno", "sh", "-c", "cat "+recordingsOf(l, "bruno")+"/*.rec").Stdout, "\n") > 2
+		text := l.Run(b, "bruno", "sh", "-c", "cat "+recordingsOf(l, "bruno")+"/*.rec").Stdout
+		return at >= 0 && strings.Count(text, "\n") > 2
 	})
 	before := cpuOfThreads(b, recorder)
 	time.Sleep(watched)
-	b.atMost("the recorder's share of one core, with 100 processes", 100*ratio(cpuOfThreads(b, recorder)-before, watched), 0.2, "%")
+	b.atMost("the recorder's share of one core, with 100 processes",
+		100*ratio(cpuOfThreads(b, recorder)-before, watched), 0.2, "%")
 	status, err := recorder.NewStatus()
 	b.check(err)
 	b.atMost("its peak memory", float64(status.VmHWM)/1e6, 25, " MB")
@@ -83,7 +85,8 @@ func benchRecordedWeek(b *bench, l *lab.Lab) {
 	b.check(err)
 	b.Cleanup(func() { b.check(os.RemoveAll(memory)) })
 	name := recordings.Name{Raw: ref.Number, Began: time.Now(), Cluster: "lab", Node: "n1"}
-	file, err := recordings.Create(memory, name, recording.Node{Method: recording.CgroupV2, Interval: record.DefaultInterval, GPUs: 4})
+	file, err := recordings.Create(memory, name,
+		recording.Node{Method: recording.CgroupV2, Interval: record.DefaultInterval, GPUs: 4})
 	b.check(err)
 	var largest []byte
 	path, size := filepath.Join(memory, name.String()), units.Known(700*units.GiB)
@@ -92,7 +95,8 @@ func benchRecordedWeek(b *bench, l *lab.Lab) {
 			At: name.Began.Add(time.Duration(i) * record.DefaultInterval), Span: record.DefaultInterval, CPU: 633.333,
 			PeakCPUs: 127.5, Blocked: 5, Memory: size, Read: size, Written: size, GPUUse: units.Known[units.Ratio](0.5),
 			GPUMemory: size, GPUsAtWork: 4,
-			Programs: []recording.Program{{Name: "fifteen-letters", CPU: 500}, {Name: "python3", CPU: 99}, {Name: "gzip", CPU: 9}},
+			Programs: []recording.Program{{Name: "fifteen-letters", CPU: 500}, {Name: "python3", CPU: 99},
+				{Name: "gzip", CPU: 9}},
 		}))
 		info, err := os.Stat(path)
 		b.check(err)
@@ -108,7 +112,9 @@ func benchRecordedWeek(b *bench, l *lab.Lab) {
 	b.check(os.MkdirAll(filepath.Join(state, "sfit/recordings"), 0o755))
 	b.check(os.WriteFile(filepath.Join(state, "sfit/recordings", name.String()), largest, 0o644))
 	report := func(state string) func() *exec.Cmd {
-		return func() *exec.Cmd { return l.Command("ana", "env", fmt.Sprint("XDG_STATE_HOME=", state), lab.Binary(b), id) }
+		return func() *exec.Cmd {
+			return l.Command("ana", "env", fmt.Sprint("XDG_STATE_HOME=", state), lab.Binary(b), id)
+		}
 	}
 	if !strings.Contains(lab.Capture(b, report(state)()).Stdout, "fifteen-letters") {
 		b.Fatalf("the report does not show the recording")

@@ -26,8 +26,12 @@ func (p *plan) busyCPUs() units.Maybe[float64] {
 }
 
 func (p *plan) busyGPUs() units.Maybe[float64] {
-	l := p.track.loadWhere(func(s shape) bool { return s.gpus == p.request.gpus })
+	l := p.gpuLoad()
 	return units.KnownIf(l.busyGPUs.Or(0), l.sawGPUsFinish)
+}
+
+func (p *plan) gpuLoad() load {
+	return p.track.loadWhere(func(s shape) bool { return s.gpus == p.request.gpus })
 }
 
 // tasks returns the number of tasks that the request has, and whether srun was seen to run several at once.
@@ -99,7 +103,7 @@ func (p *plan) fewerCPUs() []cpuPlan {
 func (p *plan) fewerGPUs() int {
 	r := p.request
 	busy := p.busyGPUs().Or(0)
-	count := int(math.Ceil(busy))
+	count := max(int(math.Ceil(busy)), p.gpuLoad().gpusAtWork)
 	_, launched := p.tasks()
 	if count == 0 || 2*count > r.gpus || busy < wantedLoad*float64(count) || r.nodes > 1 || r.declared.Tied || launched {
 		return r.gpus

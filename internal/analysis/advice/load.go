@@ -7,6 +7,8 @@ type load struct {
 	// runs counts those whose use of CPUs is known.
 	runs, tasks                     int
 	busyCPUs, busiestTask, busyGPUs units.Maybe[float64]
+	gpusAtWork                      int
+	gpuMemory                       units.Bytes
 	// parallel is the largest share of a run that may have used all its CPUs.
 	parallel units.Maybe[float64]
 	// A crash may have come before the parallel part, so these say that a run got further.
@@ -15,7 +17,7 @@ type load struct {
 
 func (l *load) add(n *run) {
 	one := load{
-		tasks: n.tasks, busyCPUs: n.busyCPUs, busyGPUs: n.busyGPUs,
+		tasks: n.tasks, busyCPUs: n.busyCPUs, busyGPUs: n.busyGPUs, gpusAtWork: n.gpusAtWork, gpuMemory: n.gpuMemory,
 		sawGPUsFinish: n.busyGPUs.IsKnown() && (n.succeeded || n.hung),
 	}
 	if n.busyCPUs.IsKnown() {
@@ -29,6 +31,7 @@ func (l *load) merge(other *load) {
 	l.runs, l.tasks = l.runs+other.runs, max(l.tasks, other.tasks)
 	l.busyCPUs, l.busiestTask = units.Max(l.busyCPUs, other.busyCPUs), units.Max(l.busiestTask, other.busiestTask)
 	l.busyGPUs, l.parallel = units.Max(l.busyGPUs, other.busyGPUs), units.Max(l.parallel, other.parallel)
+	l.gpusAtWork, l.gpuMemory = max(l.gpusAtWork, other.gpusAtWork), max(l.gpuMemory, other.gpuMemory)
 	l.sawCPUsFinish, l.sawGPUsFinish = l.sawCPUsFinish || other.sawCPUsFinish, l.sawGPUsFinish || other.sawGPUsFinish
 }
 

@@ -87,7 +87,7 @@ func (h *History) notes(a *Advice, p *plan) (n notes) {
 	study := Note{Code: "see_scaling", Count: p.efficient.most, IsFirm: p.efficient.isFirm}
 	study.IsFollowed = p.cpus.total <= study.Count
 	n.addIf(study.Count > 0 && (!study.IsFollowed || a.CPUs.Verdict == Lower), study)
-	n.onMemory(a, p, h.countsCache)
+	n.onMemory(a, p, h.countsCache && !p.wasReallyFull())
 	n.onProcessors(a, p)
 	return n
 }
@@ -151,4 +151,6 @@ func (n *notes) onProcessors(a *Advice, p *plan) {
 	n.addIf(known && busy < unused, Note{Code: "gpus_idle"})
 	isLight := known && busy >= unused && busy < idle*float64(p.gpus)
 	n.addIf(isLight && !a.GPUs.Verdict.IsChange() && p.gpus > 1, Note{Code: "gpus_underused"})
+	held := p.gpuLoad().gpuMemory
+	n.addIf(isLight && p.gpus == 1 && held > 0, Note{Code: "gpu_light", Memory: held})
 }

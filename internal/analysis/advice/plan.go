@@ -86,7 +86,7 @@ func (h *History) question(p *plan, which resource) question {
 		return q
 	}
 	p.memoryUnit = r.memoryUnitsPerNode(r.usableCPUs(p.cpus, p.limits), p.gpus)
-	q.unit, q.cacheMayFill = p.memoryUnit, h.countsCache
+	q.unit, q.cacheMayFill = p.memoryUnit, h.countsCache && !p.wasReallyFull()
 	q.need = func(_ *strand, bytes float64) float64 { return bytes }
 	if r.declared.MemoryOption == sbatch.MemPerCPU && r.nodes > 1 && !r.declared.TasksPerNode.IsKnown() {
 		// The largest task may be put alone on a node, where it has only its own CPUs' memory.
@@ -96,4 +96,10 @@ func (h *History) question(p *plan, which resource) question {
 		q.least = float64(latest.stepsReserve)
 	}
 	return q
+}
+
+// wasReallyFull reports whether the latest run filled its memory, measured without page cache.
+func (p *plan) wasReallyFull() bool {
+	n := p.track.latest
+	return n != nil && n.hasNoCache && n.need[memory] >= n.limit(memory)*nearLimit
 }

@@ -52,6 +52,8 @@ type run struct {
 	succeeded, isQuick bool
 	// hung says that it sat idle until its time limit, which more time would not help.
 	hung bool
+	// hasNoCache says that its memory was measured without page cache, whatever the cluster counts.
+	hasNoCache bool
 	// isRetry says that a workflow manager submitted it with more, just after a kill.
 	isRetry bool
 	// isTimed says that a scaling study can use it, and isLearnt that a replay has passed its end.
@@ -63,8 +65,11 @@ type run struct {
 
 	// tasks is the most that srun ran at once, and 0 where srun was not used.
 	tasks int
-	// busyCPUs and busiestTask are mean numbers of CPUs at work; busyGPUs is the highest sample.
+	// busyCPUs and busiestTask are mean numbers of CPUs at work; busyGPUs is too where the nodes were measured, and
+	// else the highest sample. Only then are gpusAtWork and gpuMemory set.
 	busyCPUs, busiestTask, busyGPUs units.Maybe[float64]
+	gpusAtWork                      int
+	gpuMemory                       units.Bytes
 }
 
 func newRun(j *job.Job, facts *cluster.Facts) *run {
@@ -76,7 +81,8 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 		hasStarted: j.HasStarted(), hasEnded: j.State.HasEnded(), isCompleted: j.State == job.Completed,
 		isRunaway: j.IsRunaway(), isTimed: scaling.CanUse(j), gpuType: j.Allocated.GPUType,
 		isHelper: j.IsHelper(), isFromPlugin: workload.IsPluginComment(cmp.Or(j.Comment, r.declared.Comment)),
-		need: [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
+		hasNoCache: usage.IsMemoryExact(),
+		need:       [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
 	}
 	n.readSteps(j)
 	for _, attempt := range j.Earlier {
@@ -102,13 +108,17 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 		if len(j.Earlier) == 0 { // a later attempt may have resumed from a checkpoint
 			n.reading[wallTime] = exactly
 		}
-		if sampled && whole && usage.MemoryBasis != job.LowerBound {
+		if sampled && (whole || n.hasNoCache) && usage.MemoryBasis != job.LowerBound {
 			n.reading[memory] = exactly
 		}
 	}
 	if whole && !tooShort {
 		n.busyCPUs = usage.BusyCPUs()
 		n.busyGPUs = units.KnownIf(float64(usage.GPUUse.Or(0))*float64(r.gpus), usage.GPUUse.IsKnown())
+	}
+	if mean, known := usage.GPUMean.Get(); known && !tooShort {
+		n.busyGPUs = units.Known(float64(mean) * float64(r.gpus))
+		n.gpusAtWork, n.gpuMemory = usage.GPUsAtWork.Or(r.gpus), usage.GPUMemory.Or(0)
 	}
 	return n
 }

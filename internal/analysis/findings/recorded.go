@@ -72,7 +72,8 @@ func longPhase(s *subject) Finding {
 	case !found || s.GPUs().Or(0) > s.Recorded.GPUs():
 		return Finding{}
 	case phase.IsIdle:
-		return Finding{Code: IdlePhase, Severity: Waste, Cost: units.Times(s.cpus(), phase.Length), Shape: &Shape{Phase: phase}}
+		saved := units.Times(s.cpus(), phase.Length)
+		return Finding{Code: IdlePhase, Severity: Waste, Cost: saved, Shape: &Shape{Phase: phase}}
 	case s.cpus() <= s.threadsPerCore():
 		return Finding{}
 	}

@@ -51,11 +51,13 @@ func TestNodesAddUp(t *testing.T) {
 func TestPeaksAtDifferentTimesDoNotAddUp(t *testing.T) {
 	node := func(sizes ...units.Bytes) (n recording.Node) {
 		for i, size := range sizes {
-			n.Samples = append(n.Samples, recording.Sample{At: time.Unix(int64(i), 0), Span: time.Second, Memory: units.Known(size)})
+			n.Samples = append(n.Samples,
+				recording.Sample{At: time.Unix(int64(i), 0), Span: time.Second, Memory: units.Known(size)})
 		}
 		return n
 	}
-	if got := recording.Of([]recording.Node{node(9, 1, 1, 1), node(1, 1, 1, 7)}).Whole.Memory; got != units.Known[units.Bytes](10) {
+	got := recording.Of([]recording.Node{node(9, 1, 1, 1), node(1, 1, 1, 7)}).Whole.Memory
+	if got != units.Known[units.Bytes](10) {
 		t.Errorf("got %v", got)
 	}
 }

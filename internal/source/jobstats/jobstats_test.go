@@ -24,8 +24,8 @@ func pack(text string) string {
 
 // Made up, with the keys that jobstats documents.
 var twoNodes = pack(`{"gpus": 2, "total_time": 100, "nodes": {
-	"a": {"cpus": 4, "total_memory": 9000, "used_memory": 800, "gpu_used_memory": {"3": 70}, "gpu_utilization": {"3": 50.0}},
-	"b": {"cpus": 4, "total_memory": 9000, "used_memory": 100, "gpu_used_memory": {"0": 5}, "gpu_utilization": {"0": 0}}}}`)
+	"a": {"total_memory": 9000, "used_memory": 800, "gpu_used_memory": {"3": 70}, "gpu_utilization": {"3": 50.0}},
+	"b": {"cpus": 4, "used_memory": 100, "gpu_used_memory": {"0": 5}, "gpu_utilization": {"0": 0}}}}`)
 
 func TestRead(t *testing.T) {
 	size, given := units.Known[units.Bytes], func(nodes, gpus int) job.Resources {

@@ -90,7 +90,8 @@ func TestALongFileIsThinnedAndKeepsItsPeak(t *testing.T) {
 	dir, start := filepath.Join(t.TempDir(), "new"), time.Unix(1000000, 0)
 	node := recording.Node{Method: recording.Proc}
 	for i := range mostSamples {
-		node.Samples = append(node.Samples, recording.Sample{At: start.Add(time.Duration(i) * time.Second), Span: time.Second})
+		node.Samples = append(node.Samples,
+			recording.Sample{At: start.Add(time.Duration(i) * time.Second), Span: time.Second})
 	}
 	node.Samples[701].Memory = units.Known(units.GiB)
 	w, err := Create(dir, Name{Raw: 7, Began: start}, node)
@@ -103,7 +104,8 @@ func TestALongFileIsThinnedAndKeepsItsPeak(t *testing.T) {
 	check(t, err)
 	r, err := folder.Read(&job.Job{Raw: 7, Start: start})
 	check(t, err)
-	if len(r.Timeline) > mostSamples/2+1 || r.Whole.Span != (mostSamples+2)*time.Second || r.Whole.Memory.Or(0) != units.GiB {
+	if len(r.Timeline) > mostSamples/2+1 || r.Whole.Span != (mostSamples+2)*time.Second ||
+		r.Whole.Memory.Or(0) != units.GiB {
 		t.Errorf("%d samples: %+v", len(r.Timeline), r.Whole)
 	}
 	if info, err := os.Stat(w.path); err != nil || info.Mode().Perm() != 0o600 {

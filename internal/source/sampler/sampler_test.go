@@ -52,8 +52,10 @@ func (n *node) set(processes ...fake) {
 		dir, flags := fmt.Sprint("proc/", p.pid), map[bool]int{true: 0x40}[p.isFork]
 		n.write(dir+"/stat", fmt.Sprintf("%d (p%[1]d) S %d 0 0 0 0 %d 0 0 0 0 %d 0 %d 0 20 0 1 0 5 0 %d%s\n",
 			p.pid, p.parent, flags, p.ticks, p.childTicks, p.mebibytes*256, strings.Repeat(" 0", 28)))
-		n.write(dir+"/status", fmt.Sprintf("RssAnon:\t%8d kB\nRssFile:\t  999999 kB\nRssShmem:\t       0 kB\n", p.mebibytes<<10))
-		n.write(dir+"/smaps_rollup", fmt.Sprintf("Pss:  9999999 kB\nPss_Anon:  %d kB\nPss_Shmem:  0 kB\n", p.pssMebibytes<<10))
+		n.write(dir+"/status", fmt.Sprintf("RssAnon:\t%8d kB\nRssFile:\t  999999 kB\nRssShmem:\t       0 kB\n",
+			p.mebibytes<<10))
+		n.write(dir+"/smaps_rollup",
+			fmt.Sprintf("Pss:  9999999 kB\nPss_Anon:  %d kB\nPss_Shmem:  0 kB\n", p.pssMebibytes<<10))
 		n.write(dir+"/io", fmt.Sprintf("rchar: 99\nread_bytes: %d\nwrite_bytes: 0\n", p.readBytes))
 		n.write(dir+"/environ", "SLURM_JOB_ID="+p.job+"\x00SLURMD_NODENAME=n1\x00")
 	}
@@ -78,7 +80,8 @@ func (n *node) expect(cpu units.Seconds, mebibytes units.Bytes) recording.Sample
 }
 
 func TestCgroups(t *testing.T) {
-	const v1, v2, bySLUID = "/slurm/uid_1000/job_7", "/system.slice/slurmstepd.scope/job_7", "/system.slice/slurmstepd.scope/s8FXH4BPT3JM00"
+	const scope = "/system.slice/slurmstepd.scope/"
+	const v1, v2, bySLUID = "/slurm/uid_1000/job_7", scope + "job_7", scope + "s8FXH4BPT3JM00"
 	for name, c := range map[string]struct {
 		self   string
 		dirs   []string
@@ -86,10 +89,11 @@ func TestCgroups(t *testing.T) {
 		memory units.Bytes
 		cpu    units.Seconds
 	}{
-		"v1": {"5:memory:" + v1 + "/step_batch/task_0\n3:cpu,cpuacct:" + v1 + "/step_batch/task_0\n0::/system.slice/slurmd.service\n",
+		"v1": {"5:memory:" + v1 + "/step_batch/task_0\n3:cpu,cpuacct:" + v1 + "/step_batch/task_0\n0::/\n",
 			[]string{"memory" + v1, "cpu,cpuacct" + v1}, "v1", 2950504448 + 43384832, 8080821342932e-9},
-		"v2":                {"0::" + v2 + "/step_batch/user/task_0\n", []string{v2}, "v2", 1280 * units.MiB, 8053156879e-6},
-		"v2 26.05":          {"0::" + bySLUID + "/step_0/user/task_0\n", []string{bySLUID}, "v2", 1280 * units.MiB, 8053156879e-6},
+		"v2": {"0::" + v2 + "/step_batch/user/task_0\n", []string{v2}, "v2", 1280 * units.MiB, 8053156879e-6},
+		"v2 26.05": {"0::" + bySLUID + "/step_0/user/task_0\n", []string{bySLUID}, "v2", 1280 * units.MiB,
+			8053156879e-6},
 		"not Slurm's":       {"0::/user.slice\n", []string{"user.slice"}, "v2", 0, 0},
 		"v1, freezer alone": {"6:freezer:" + v1 + "/step_batch\n5:memory:/\n", []string{"memory"}, "v1", 0, 0},
 	} {
@@ -99,7 +103,8 @@ func TestCgroups(t *testing.T) {
 			n.check(os.CopyFS(filepath.Join(n.root, "sys/fs/cgroup", dir), os.DirFS("testdata/"+c.files)))
 		}
 		g := findCgroup(n.root, 10)
-		if g.memory() != units.NonZero(c.memory) || g.cpu().IsKnown() != (c.cpu > 0) || math.Abs(float64(g.cpu().Or(0)-c.cpu)) > 1e-6 {
+		if g.memory() != units.NonZero(c.memory) || g.cpu().IsKnown() != (c.cpu > 0) ||
+			math.Abs(float64(g.cpu().Or(0)-c.cpu)) > 1e-6 {
 			t.Errorf("%s: %+v gives %v and %v", name, g, g.memory(), g.cpu())
 		}
 	}
@@ -125,7 +130,8 @@ func TestEndedProcessesCountOnce(t *testing.T) {
 	n.set(script, fake{pid: 30, parent: 1, ticks: 5, mebibytes: 999, job: "8"})
 	n.start()
 	// The child has cleared its environment, and the task's parent is slurmstepd.
-	n.set(fake{pid: 21, parent: 20, ticks: 100, mebibytes: 10, readBytes: 1000}, fake{pid: 22, parent: 2, ticks: 50, mebibytes: 5, job: "7"})
+	n.set(fake{pid: 21, parent: 20, ticks: 100, mebibytes: 10, readBytes: 1000},
+		fake{pid: 22, parent: 2, ticks: 50, mebibytes: 5, job: "7"})
 	n.expect(1.5, 15)
 	n.end(21)
 	n.end(22)
@@ -142,7 +148,8 @@ func TestSharedPagesCountOnce(t *testing.T) {
 	n := newNode(t)
 	n.start()
 	worker := fake{pid: 21, parent: 20, mebibytes: 500, pssMebibytes: 250, isFork: true}
-	n.set(fake{pid: 20, parent: 1, mebibytes: 500, pssMebibytes: 250, job: "7"}, worker, fake{pid: 22, parent: 20, mebibytes: 30})
+	n.set(fake{pid: 20, parent: 1, mebibytes: 500, pssMebibytes: 250, job: "7"}, worker,
+		fake{pid: 22, parent: 20, mebibytes: 30})
 	if s := n.expect(0, 530); s.Guessed != 0 {
 		t.Error("a walk is marked as a guess")
 	}
@@ -155,7 +162,8 @@ func TestSharedPagesCountOnce(t *testing.T) {
 
 // The lines are made up, in the form that nvidia-smi's manual gives.
 func TestGPUs(t *testing.T) {
-	const lines = "0, GPU-aaaa-1, 100, 1024\n1, GPU-bbbb-2, 0, 0\n2, GPU-cccc-3, [Not Supported], 512\n3, GPU-dddd-4, [N/A], 40000\n"
+	const lines = "0, GPU-aaaa-1, 100, 1024\n1, GPU-bbbb-2, 0, 0\n" +
+		"2, GPU-cccc-3, [Not Supported], 512\n3, GPU-dddd-4, [N/A], 40000\n"
 	for visible, want := range map[string]recording.Sample{
 		"0,1":      {GPUUse: units.Known[units.Ratio](0.5), GPUMemory: units.Known(units.GiB), GPUsAtWork: 1},
 		"GPU-bbbb": {GPUUse: units.Known[units.Ratio](0), GPUMemory: units.Known[units.Bytes](0)},

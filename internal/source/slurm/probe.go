@@ -58,7 +58,7 @@ func (c *Client) ProbeByStep(
 	return parseProbes(answer.Stdout, true), err
 }
 
-// overlapsFully is the first release in which --overlap shares more than CPUs. Earlier, a step waits for the job's GPUs.
+// overlapsFully is the first release in which --overlap shares more than CPUs. Earlier, a step waits for GPUs.
 const overlapsFully cluster.Version = 2205
 
 // overlappingStep is an srun of one task on each node, beside the job's own steps. It still lacks a job and a program.

@@ -33,7 +33,8 @@ command. If it cannot record, it says so, and the job goes on.`,
 		PersistentPreRun: func(*cobra.Command, []string) { a.hasStarted = true },
 	}
 	cmd.RunE = func(_ *cobra.Command, words []string) error {
-		if request.Interval != 0 && (request.Interval < record.ShortestInterval || request.Interval > record.LongestInterval) {
+		if request.Interval != 0 &&
+			(request.Interval < record.ShortestInterval || request.Interval > record.LongestInterval) {
 			return app.BadOptionf("interval", "give a time from 100ms to 5m")
 		}
 		tell := func(err error) { a.printMessage("sfit record: ", doc.Faint, err.Error()) }

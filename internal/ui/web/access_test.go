@@ -146,7 +146,8 @@ func TestASharedSiteShowsNoRecording(t *testing.T) {
 	shared := newTestSite(t, inMemory(unchanged))
 	for _, path := range []string{"/jobs/48035", "/api/jobs/48035?samples=true", "/users/ana"} {
 		got := shared.as("bruno", path)
-		if body := got.Body.String(); got.Code != 200 || strings.Contains(body, "build-index") || strings.Contains(body, "21.8") {
+		body := got.Body.String()
+		if got.Code != 200 || strings.Contains(body, "build-index") || strings.Contains(body, "21.8") {
 			t.Errorf("%s shows ana's recording, or fails (status %d)", path, got.Code)
 		}
 	}
