@@ -54,7 +54,8 @@ func benchRecorder(b *bench, l *lab.Lab) {
 	status, err := recorder.NewStatus()
 	b.check(err)
 	b.atMost("its peak memory", float64(status.VmHWM)/1e6, 25, " MB")
-	b.note("of which %.1f MB are its own now, and the rest is the program's file", float64(status.RssAnon)/1e6)
+	b.note("it now has %.1f MB of its own, and %.1f MB of the program's file",
+		float64(status.RssAnon)/1e6, float64(status.RssFile)/1e6)
 	l.Output(b, "bruno", "scancel", id)
 }
 

@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prometheus/procfs"
+
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/recording"
 	"github.com/sfit-hpc/sfit/internal/source/recordings"
@@ -88,7 +90,8 @@ func Run(runner slurm.Runner, request Request, tell func(error)) error {
 // end on SIGTERM, or Slurm would wait for it.
 func takeOverProcess(isOwnStep bool) (context.Context, context.CancelFunc) {
 	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(25)
+	debug.SetGCPercent(50)
+	releaseCode()
 	signal.Reset()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM) // unlike Ignore, this leaves its children mortal
 	signal.Ignore(syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGPIPE)
@@ -96,6 +99,22 @@ func takeOverProcess(isOwnStep bool) (context.Context, context.CancelFunc) {
 		return signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	}
 	return context.WithCancel(context.Background())
+}
+
+// releaseCode gives back the pages of code that only the start of sfit needed, since Slurm may count them as the
+// job's memory. The kernel maps again those that are used.
+func releaseCode() {
+	self, err := procfs.Self()
+	if err != nil {
+		return
+	}
+	maps, _ := self.ProcMaps() //nolint:errcheck // the recorder is then a little larger
+	for _, m := range maps {
+		if m.Perms.Execute && !m.Perms.Write && m.Inode != 0 {
+			//nolint:errcheck // as above
+			syscall.Syscall(syscall.SYS_MADVISE, m.StartAddr, m.EndAddr-m.StartAddr, syscall.MADV_DONTNEED)
+		}
+	}
 }
 
 // claim makes this the job's only recorder on the node. The name of an abstract socket is a lock that needs no file,

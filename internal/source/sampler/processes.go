@@ -77,12 +77,13 @@ func (ps *processes) read() (live []*process) {
 			others[proc.PID] = seen
 			continue
 		}
-		stat, err := proc.Stat()
-		if err != nil {
+		dir := ps.dir + "/" + strconv.Itoa(proc.PID)
+		stat, ok := readStat(dir)
+		if !ok {
 			continue
 		}
-		if p == nil || p.started != stat.Starttime {
-			p = ps.admit(proc, &stat, known[stat.PPID])
+		if p == nil || p.started != stat.started {
+			p = ps.admit(proc, dir, &stat, known[stat.parent])
 		}
 		if p == nil {
 			others[proc.PID] = seen
@@ -104,43 +105,43 @@ func (ps *processes) read() (live []*process) {
 }
 
 // admit returns nil for a process that is not the job's.
-func (ps *processes) admit(proc procfs.Proc, stat *procfs.ProcStat, parent *process) *process {
-	p := &process{proc: proc, dir: filepath.Join(ps.dir, strconv.Itoa(proc.PID)), started: stat.Starttime, pages: -1}
+func (ps *processes) admit(proc procfs.Proc, dir string, stat *stat, parent *process) *process {
+	p := &process{proc: proc, dir: dir, started: stat.started, pages: -1}
 	if parent == nil {
-		parent = ps.known[stat.PPID]
+		parent = ps.known[stat.parent]
 	}
-	p.isRecorder = proc.PID == ps.self || stat.PPID == ps.self || parent != nil && parent.isRecorder
+	p.isRecorder = proc.PID == ps.self || stat.parent == ps.self || parent != nil && parent.isRecorder
 	if p.isRecorder || parent != nil || ps.member.includes(proc) {
 		return p
 	}
 	// A login that pam_slurm_adopt took in has only the cgroup to show.
-	if ps.cgroupPath != "" && stat.Comm != "slurmstepd" &&
+	if ps.cgroupPath != "" && stat.name != "slurmstepd" &&
 		bytes.Contains(readTable(p.dir+"/cgroup"), []byte(ps.cgroupPath+"/step_")) {
 		return p
 	}
 	return nil
 }
 
-func (p *process) update(stat *procfs.ProcStat) {
+func (p *process) update(stat *stat) {
 	const forkedWithoutExec = 0x40 // PF_FORKNOEXEC
-	p.name, p.parent = stat.Comm, stat.PPID
-	p.isBlocked, p.isFork = stat.State == "D", stat.Flags&forkedWithoutExec != 0
-	total, ownTicks := p.total, int64(stat.UTime+stat.STime)
-	total[ticks] = ownTicks + int64(stat.CUTime+stat.CSTime)
+	p.name, p.parent = stat.name, stat.parent
+	p.isBlocked, p.isFork = stat.state == "D", stat.flags&forkedWithoutExec != 0
+	total, ownTicks := p.total, stat.ownTicks
+	total[ticks] = ownTicks + stat.childTicks
 	// Most of the cost is in opening files, so those that cannot have changed much are not read.
 	if total[ticks] != p.total[ticks] || p.isBlocked || p.pages < 0 {
 		io := readTable(p.dir + "/io")
 		total[read], total[written] = io.number("read_bytes:").Or(total[read]), io.number("write_bytes:").Or(total[written])
 		p.hasIO = p.hasIO || io.number("read_bytes:").IsKnown()
 	}
-	if stat.RSS != p.pages {
+	if stat.pages != p.pages {
 		status := readTable(p.dir + "/status")
 		p.anonymous, p.shared = status.size("RssAnon:", units.KiB), status.size("RssShmem:", units.KiB)
 	}
 	for i := range total {
 		p.gained[i] = max(total[i]-p.total[i], 0)
 	}
-	p.total, p.ownTicks, p.ownTicksGained, p.pages = total, ownTicks, ownTicks-p.ownTicks, stat.RSS
+	p.total, p.ownTicks, p.ownTicksGained, p.pages = total, ownTicks, ownTicks-p.ownTicks, stat.pages
 }
 
 // bequeath tells the nearest living ancestor of an ended process what has been counted already.

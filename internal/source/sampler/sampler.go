@@ -3,9 +3,6 @@
 package sampler
 
 import (
-	"bytes"
-	"os"
-	"strconv"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/recording"
@@ -79,28 +76,4 @@ func (s *Sampler) Sample(now time.Time) recording.Sample {
 	sample.PeakCPUs = sample.BusyCPUs()
 	s.last, s.groupCPU = now, groupCPU
 	return sample
-}
-
-// table is one of the kernel's files that have a name and a number on each line. One that cannot be read is empty.
-type table []byte
-
-func readTable(path string) table {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	return append(table("\n"), text...)
-}
-
-// number returns the one after a name, which includes what separates them.
-func (t table) number(name string) units.Maybe[int64] {
-	_, rest, _ := bytes.Cut(t, []byte("\n"+name))
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	value, err := strconv.ParseInt(string(bytes.Trim(line, " \tkB")), 10, 64)
-	return units.KnownIf(value, err == nil)
-}
-
-func (t table) size(name string, unit units.Bytes) units.Maybe[units.Bytes] {
-	value, known := t.number(name).Get()
-	return units.KnownIf(units.Bytes(value)*unit, known)
 }

@@ -197,3 +197,16 @@ func FuzzGPUs(f *testing.F) {
 		}
 	})
 }
+
+func FuzzStat(f *testing.F) {
+	f.Add("a) S 1 (b\n")
+	f.Fuzz(func(t *testing.T, name string) {
+		n := newNode(t)
+		name = name[:min(len(name), 64)]
+		n.write("p/stat", "7 ("+name+") D 3 0 0 0 0 64 0 0 0 0 1 2 30 40 20 0 1 0 5 0 6 0 0\n")
+		want := stat{name: name, state: "D", parent: 3, flags: 64, pages: 6, ownTicks: 3, childTicks: 70, started: 5}
+		if got, ok := readStat(n.root + "/p"); !ok || got != want {
+			t.Errorf("got %+v", got)
+		}
+	})
+}

@@ -66,7 +66,7 @@ func (m *sharedMemory) walk(sharers []*process) bool {
 		total += share.Or(min(all, p.resident().Or(0))) // older kernels do not tell files apart
 	}
 	for _, p := range sharers {
-		if stat, err := p.proc.Stat(); err != nil || stat.RSS == 0 {
+		if stat, ok := readStat(p.dir); !ok || stat.pages == 0 {
 			return false
 		}
 	}
