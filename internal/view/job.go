@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +25,8 @@ type ReportOptions struct {
 	Fail bool
 }
 
-func (o ReportOptions) outcome(all []*job.Job) Outcome {
-	if o.Fail && !review.AllCompleted(all) {
+func (o ReportOptions) outcome(isUndone bool) Outcome {
+	if o.Fail && isUndone {
 		return ConditionHolds
 	}
 	return Done
@@ -40,7 +41,7 @@ func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 	}
 	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, lines)
 	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(JobFields, lines)}
-	forms.Outcome = options.outcome(jobs)
+	forms.Outcome = options.outcome(slices.ContainsFunc(reports, review.Report.IsUndone))
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(jobs...))
 	}

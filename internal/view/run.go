@@ -28,7 +28,7 @@ var SpanFields = field.Table[*review.Line]{
 func Run(run *jobs.Run, options ReportOptions) (Forms, error) {
 	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, review.Lines(run.Jobs, run.Facts))
 	fields, whole := GroupFields(review.ByWorkload.Name), &review.Line{Label: "Total", Totals: &run.Totals, Span: run.Span}
-	forms := Forms{CSV: CSVOf(JobFields, lines), Outcome: options.outcome(run.Jobs)}
+	forms := Forms{CSV: CSVOf(JobFields, lines), Outcome: options.outcome(!review.AllCompleted(run.Jobs))}
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(run.Jobs...))
 	}

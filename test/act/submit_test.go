@@ -56,6 +56,9 @@ func pilotsAndRetries(d *desk) {
 			d.Errorf("task %d held %d MiB", task, held)
 		}
 	}
+	d.expect("sfit logs "+id, 0, "ValueError: sample 23 has no reads")
+	d.expect("sfit --fail "+id+"_17", 0, "Done    1 of 1 task")
+	d.expect("sfit --fail "+id, 4)
 	d.expect("sfit advise", 0, "sweep", "!sfit-helper")
 	d.equal("ls | grep -c '^slurm-'", "31")
 }

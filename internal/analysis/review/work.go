@@ -105,3 +105,11 @@ func (w *Work) Done() job.Tasks {
 func (w *Work) Undone(cause job.Cause) job.Tasks {
 	return w.Where(func(s Standing) bool { return s.Cause() == cause })
 }
+
+// IsUndone reports whether any of a report's jobs has completed neither itself nor in a retry.
+func (r Report) IsUndone() bool {
+	if r.Work != nil {
+		return r.Work.Done().Count() < len(r.Work.Tasks)
+	}
+	return !AllCompleted(r.Jobs())
+}

@@ -68,10 +68,10 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	for i, f := range found {
 		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
 	}
+	work.AddTo(ctx, s, reports)
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
 		logs.AddCauses(ctx, s, reports)
-		work.AddTo(ctx, s, reports)
 		next.AddTo(ctx, reports...)
 	}
 	return reports, nil

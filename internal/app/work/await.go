@@ -13,7 +13,7 @@ import (
 func Await(ctx context.Context, s *app.Session, jobs []*job.Job) error {
 	record, err := Read(ctx, s, jobs)
 	if err != nil || !record.Page.Exists() {
-		return nil //nolint:nilerr // the report tells why it has no retries
+		return nil // the report tells why it has no retries
 	}
 	defer s.Working("Waiting for its retries")()
 	awaited := map[job.Number]bool{0: true}
