@@ -32,58 +32,73 @@ func TestOptionsToPaste(t *testing.T) {
 		{"about right", runs(30, made{peak: 28 * gib, takes: 21 * hour}), plain, "", ""},
 		{"only crashes", runs(5, made{state: job.Failed, busy: 1}), plain, "", ""},
 		{"timeout", runs(5, made{peak: 28 * gib}).then(1, timedOut), plain, "--time=1-12:00:00", "killed_for_time"},
-		{"out of memory, sampled far below the limit", runs(1, made{state: job.OutOfMemory}), plain, "--mem=48G", "killed_for_memory"},
+		{"out of memory, sampled far below the limit", runs(1, made{state: job.OutOfMemory}), plain, "--mem=48G",
+			"killed_for_memory"},
 		{"an idle timeout", runs(1, made{state: job.Timeout, takes: units.Day, busy: 0.01}), plain, "", "idle_timeout"},
 		{"nodes that srun never reached", runs(3, made{nodes: 2, takes: 21 * hour}), plain, "", "first_node_only"},
-		{"a rare timeout is settled", runs(20, made{peak: 28 * gib}).then(1, timedOut).then(1, made{peak: 28 * gib}), plain, "", "killed_earlier"},
-		{"frequent timeouts outlive a success", runs(3, timedOut).then(3, made{peak: 28 * gib}), plain, "--time=1-12:00:00", ""},
+		{"a rare timeout is settled", runs(20, made{peak: 28 * gib}).then(1, timedOut).then(1, made{peak: 28 * gib}), plain,
+			"", "killed_earlier"},
+		{"frequent timeouts outlive a success", runs(3, timedOut).then(3, made{peak: 28 * gib}), plain, "--time=1-12:00:00",
+			""},
 		{
 			"a raise stops at the partition's limit", runs(1, timedOut), on(cluster.Partition{MaxTime: units.Known(30 * hour)}),
 			"--time=1-06:00:00", "partition_limit",
 		},
-		{"memory near its limit", runs(3, made{peak: 32*gib - mib, takes: 21 * hour}), on(cluster.Partition{}), "--mem=36G", ""},
+		{"memory near its limit", runs(3, made{peak: 32*gib - mib, takes: 21 * hour}), on(cluster.Partition{}), "--mem=36G",
+			""},
 		{"or only the page cache", runs(3, made{peak: 32*gib - mib, takes: 21 * hour}), plain, "", "page_cache"},
 		{
 			"fewer CPUs state the memory again", runs(9, made{busy: 1, peak: 28 * gib, takes: 21 * hour}), plain,
 			"--ntasks=1 --cpus-per-task=1 --mem=32G", "",
 		},
 		{
-			"fewer CPUs raise the memory per CPU", runs(9, made{busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c4 --mem-per-cpu=8G a.sh"}),
+			"fewer CPUs raise the memory per CPU",
+			runs(9, made{busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c4 --mem-per-cpu=8G a.sh"}),
 			plain, "--cpus-per-task=1 --mem-per-cpu=32G", "",
 		},
 		{
-			"fewer CPUs lengthen the time", runs(9, made{cpus: 16, busy: 3, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c16 --mem=32G a.sh"}),
+			"fewer CPUs lengthen the time",
+			runs(9, made{cpus: 16, busy: 3, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c16 --mem=32G a.sh"}),
 			plain, "--cpus-per-task=4 --time=1-12:00:00", "slower",
 		},
 		{
-			"or go only as far as the partition has time for", runs(9, made{cpus: 16, busy: 3, peak: 28 * gib, takes: 21 * hour}),
+			"or go only as far as the partition has time for",
+			runs(9, made{cpus: 16, busy: 3, peak: 28 * gib, takes: 21 * hour}),
 			on(cluster.Partition{MaxTime: units.Known(units.Day)}), "--ntasks=1 --cpus-per-task=12 --mem=32G", "",
 		},
 		{
-			"MaxMemPerCPU keeps CPUs", runs(9, made{cpus: 16, busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c16 --mem=32G a.sh"}),
+			"MaxMemPerCPU keeps CPUs", runs(9,
+				made{cpus: 16, busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c16 --mem=32G a.sh"}),
 			on(cluster.Partition{MaxMemPerCPU: units.Known(8 * gib)}), "--cpus-per-task=4", "",
 		},
-		{"MPI tasks are kept", runs(9, made{cpus: 8, tasks: 8, busy: 2, peak: 28 * gib, takes: 21 * hour}), plain, "", "tasks_kept"},
+		{"MPI tasks are kept", runs(9, made{cpus: 8, tasks: 8, busy: 2, peak: 28 * gib, takes: 21 * hour}), plain, "",
+			"tasks_kept"},
 		{
-			"their threads are cut", runs(9, made{cpus: 32, tasks: 8, busy: 8, peak: 28 * gib, takes: 2 * hour, line: "sbatch -n8 -c4 --mem=32G a.sh"}),
+			"their threads are cut", runs(9,
+				made{cpus: 32, tasks: 8, busy: 8, peak: 28 * gib, takes: 2 * hour, line: "sbatch -n8 -c4 --mem=32G a.sh"}),
 			plain, "--cpus-per-task=1 --time=08:00:00", "",
 		},
 		{
-			"tasks that were never started", runs(9, made{cpus: 8, busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -n8 --mem=32G --wrap ./a"}),
+			"tasks that were never started",
+			runs(9, made{cpus: 8, busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -n8 --mem=32G --wrap ./a"}),
 			plain, "--ntasks=1", "",
 		},
 		{
 			"one thread on each core of two", runs(9, made{cpus: 16, busy: 8, peak: 28 * gib, takes: 21 * hour}),
 			on(cluster.Partition{ThreadsPerCore: units.Known(2)}), "", "",
 		},
-		{"a whole core for one CPU", runs(9, made{cpus: 1, granted: 2, busy: 1, peak: 28 * gib, takes: 21 * hour}), plain, "", ""},
-		{"a whole node", runs(9, made{cpus: 4, granted: 64, busy: 1, peak: 28 * gib, takes: 21 * hour}), plain, "", "whole_nodes"},
+		{"a whole core for one CPU", runs(9, made{cpus: 1, granted: 2, busy: 1, peak: 28 * gib, takes: 21 * hour}), plain,
+			"", ""},
+		{"a whole node", runs(9, made{cpus: 4, granted: 64, busy: 1, peak: 28 * gib, takes: 21 * hour}), plain, "",
+			"whole_nodes"},
 		{
 			"one GPU of four at work",
-			runs(9, made{gpus: 4, gpuUse: busyGPU, peak: 28 * gib, takes: 21 * hour, line: "sbatch --gres=gpu:a100:4,tmp:5 --mem-per-gpu=8G a.sh"}),
+			runs(9, made{gpus: 4, gpuUse: busyGPU, peak: 28 * gib, takes: 21 * hour,
+				line: "sbatch --gres=gpu:a100:4,tmp:5 --mem-per-gpu=8G a.sh"}),
 			plain, "--gres=gpu:a100:1,tmp:5 --mem-per-gpu=32G", "",
 		},
-		{"an idle GPU", runs(9, made{gpus: 1, gpuUse: units.Known[units.Ratio](0), peak: 28 * gib, takes: 21 * hour}), plain, "", "gpus_idle"},
+		{"an idle GPU", runs(9, made{gpus: 1, gpuUse: units.Known[units.Ratio](0), peak: 28 * gib, takes: 21 * hour}),
+			plain, "", "gpus_idle"},
 		{"--keep-cpus", runs(9, made{busy: 1, peak: 28 * gib, takes: 21 * hour}), advice.Options{KeepCPUs: true}, "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -104,7 +119,8 @@ func TestVerdictsWithoutAChange(t *testing.T) {
 			t.Errorf("got %s with %s, want %s with the request", a.Verdict(), a.Memory().Or(0), want)
 		}
 	}
-	if a := runs(30, made{name: "other"}).adviseScript(t, plain, "--mem=100G -t 600"); a.Verdict() != advice.TooLittleEvidence {
+	if a := runs(30, made{name: "other"}).adviseScript(t, plain,
+		"--mem=100G -t 600"); a.Verdict() != advice.TooLittleEvidence {
 		t.Errorf("a script that never ran got %q", a.Sbatch())
 	}
 }
@@ -114,7 +130,8 @@ func TestMarginsNarrowWithEvidenceAndRisk(t *testing.T) {
 		a := runs(count, made{}).advise(advice.Options{Risk: risk})
 		return a.Memory().Or(0)
 	}
-	if one, few, many := size(1, 0.01), size(4, 0.01), size(40, 0.01); 32*gib <= one || one <= few || few <= many || many <= 2*gib {
+	if one, few, many := size(1, 0.01), size(4, 0.01), size(40, 0.01); 32*gib <= one || one <= few || few <= many ||
+		many <= 2*gib {
 		t.Errorf("from 1, 4 and 40 runs: %s, %s, %s", one, few, many)
 	}
 	if low, usual, high := size(2, 0.001), size(2, 0.01), size(2, 0.05); low <= usual || usual <= high {
@@ -143,7 +160,8 @@ func TestUnfinishedRunsNeverLowerAdvice(t *testing.T) {
 }
 
 func TestAKillIsSettledByALaterSuccess(t *testing.T) {
-	a := runs(1, made{memory: 8 * gib, state: job.OutOfMemory}).then(3, made{memory: 10 * gib, peak: 9 * gib}).advise(plain)
+	a := runs(1, made{memory: 8 * gib, state: job.OutOfMemory}).then(3,
+		made{memory: 10 * gib, peak: 9 * gib}).advise(plain)
 	if a.MemoryPerNode.Verdict != advice.AboutRight {
 		t.Errorf("got %s: %q", a.MemoryPerNode.Verdict, a.Sbatch())
 	}
@@ -169,7 +187,8 @@ func TestARaisedRequestHintsAtALargerInput(t *testing.T) {
 
 func TestAdviceThatWasTakenIsNotCutAgain(t *testing.T) {
 	for _, count := range []int{1, 2, 5, 40} {
-		for _, m := range []made{{}, {busy: 1, peak: 50 * mib, takes: time.Minute}, {busy: 1.6, peak: 9 * gib, takes: 20 * hour}, timedOut} {
+		for _, m := range []made{{}, {busy: 1, peak: 50 * mib, takes: time.Minute},
+			{busy: 1.6, peak: 9 * gib, takes: 20 * hour}, timedOut} {
 			if m.state == job.Timeout && count > 2 {
 				continue // that looks intended
 			}
@@ -213,7 +232,8 @@ func TestAnArrayIsSizedForItsLargestTaskAndSplit(t *testing.T) {
 
 func TestPriceAndRank(t *testing.T) {
 	// Thirty runs, the last of which ends 58 days and 2 hours after the first was submitted.
-	all := advice.Workloads(runs(15, made{name: "fits", peak: 28 * gib, takes: 21 * hour}).then(5, made{name: "small", busy: 1}).
+	all := advice.Workloads(runs(15, made{name: "fits", peak: 28 * gib, takes: 21 * hour}).then(5,
+		made{name: "small", busy: 1}).
 		then(10, made{name: "wide", cpus: 32, busy: 1}), plain)
 	if names := []string{all[0].Name, all[1].Name, all[2].Name}; !slices.Equal(names, []string{"wide", "small", "fits"}) {
 		t.Fatalf("ranked %v", names)
@@ -229,7 +249,8 @@ func TestPriceAndRank(t *testing.T) {
 }
 
 func TestVagueNamesAreToldApartByRequest(t *testing.T) {
-	all := advice.Workloads(runs(4, made{name: "bash"}).then(3, made{name: "bash", memory: 200 * gib, peak: 180 * gib}), plain)
+	all := advice.Workloads(runs(4, made{name: "bash"}).then(3, made{name: "bash", memory: 200 * gib, peak: 180 * gib}),
+		plain)
 	if len(all) != 2 || all[0].Name != "bash (4 CPUs, 32G, 1d)" || all[0].Runs != 4 {
 		t.Errorf("got %+v", all)
 	}
@@ -245,12 +266,14 @@ func TestMemoryPerCPUCountsOnlyTheThreadsInUse(t *testing.T) {
 				t.Errorf("%q: 4.7 GiB on 4 CPUs is not %q", hint, a.Sbatch())
 			}
 		}
-		a := runs(30, made{granted: 8, takes: 21 * hour}).adviseScript(t, options, "-c4 --mem-per-cpu=8G --hint=nomultithread")
+		a := runs(30, made{granted: 8, takes: 21 * hour}).adviseScript(t, options,
+			"-c4 --mem-per-cpu=8G --hint=nomultithread")
 		if a.Sbatch() != "--mem-per-cpu=1200M" || a.MemoryPerNode.Asked.Or(0) != 32*gib {
 			t.Errorf("the script asks for %v, and gets %q", a.MemoryPerNode.Asked, a.Sbatch())
 		}
 	}
-	serial := runs(9, made{granted: 8, busy: 1, peak: 28 * gib, takes: 21 * hour, line: "sbatch -c4 --mem-per-cpu=8G --hint=nomultithread align"})
+	serial := runs(9, made{granted: 8, busy: 1, peak: 28 * gib, takes: 21 * hour,
+		line: "sbatch -c4 --mem-per-cpu=8G --hint=nomultithread align"})
 	if a := serial.advise(threaded); a.Sbatch() != "--cpus-per-task=1 --mem-per-cpu=32G" {
 		t.Errorf("one CPU must have all the memory: got %q", a.Sbatch())
 	}

@@ -17,7 +17,8 @@ import (
 
 func ran(cpus int, seconds float64) *job.Job {
 	return &job.Job{
-		State: job.Completed, Allocated: job.Resources{CPUs: units.Known(cpus)}, Elapsed: units.Known(time.Duration(seconds) * time.Second),
+		State: job.Completed, Allocated: job.Resources{CPUs: units.Known(cpus)},
+		Elapsed: units.Known(time.Duration(seconds) * time.Second),
 	}
 }
 
@@ -35,10 +36,12 @@ func TestAnExactLawIsRecovered(t *testing.T) {
 	timedOut := ran(1, 50)
 	timedOut.State = job.Timeout
 	s := study(t, ran(2, 5500), ran(4, 3250), ran(8, 2125), timedOut)
-	if math.Abs(s.Serial.Or(0)-0.1) > 1e-4 || math.Abs(s.Ceiling().Or(0)-10) > 0.01 || s.Recommended.Or(0) != 5 || s.LeftOut != 1 || len(s.Problems) > 0 {
+	if math.Abs(s.Serial.Or(0)-0.1) > 1e-4 || math.Abs(s.Ceiling().Or(0)-10) > 0.01 || s.Recommended.Or(0) != 5 ||
+		s.LeftOut != 1 || len(s.Problems) > 0 {
 		t.Errorf("got %+v", s)
 	}
-	if s = study(t, ran(1, 800), ran(8, 100)); s.Recommended.Or(0) != 8 || !s.MayScaleFurther || s.Ceiling().IsKnown() || s.Low.IsKnown() {
+	if s = study(t, ran(1, 800), ran(8, 100)); s.Recommended.Or(0) != 8 || !s.MayScaleFurther || s.Ceiling().IsKnown() ||
+		s.Low.IsKnown() {
 		t.Errorf("perfect scaling from two runs: got %+v", s)
 	}
 }
@@ -82,7 +85,8 @@ func TestRunsThatDoNotFit(t *testing.T) {
 		{"one_cpu", 0, []*job.Job{ran(1, 100)}},
 		{"cpu_use_unknown", 0, []*job.Job{ran(4, 100)}},
 	} {
-		if s := study(t, c.jobs...); len(s.Problems) != 1 || s.Problems[0].Code != c.code || s.Recommended.Or(0) != c.recommended {
+		if s := study(t, c.jobs...); len(s.Problems) != 1 || s.Problems[0].Code != c.code ||
+			s.Recommended.Or(0) != c.recommended {
 			t.Errorf("%s: got %v, and %v CPUs", c.code, s.Problems, s.Recommended)
 		}
 	}
@@ -97,16 +101,19 @@ func TestOneCountGivesAnEstimate(t *testing.T) {
 }
 
 func TestPlan(t *testing.T) {
-	facts := &cluster.Facts{Partitions: []cluster.Partition{{IsDefault: true, NodeCPUs: units.Known(6), MaxTime: units.Known(3 * time.Hour)}}}
+	facts := &cluster.Facts{Partitions: []cluster.Partition{{IsDefault: true, NodeCPUs: units.Known(6),
+		MaxTime: units.Known(3 * time.Hour)}}}
 	facts.Config = map[string]string{"defmempercpu": "600"}
 	for options, want := range map[string][]string{
-		"-c2": {"--cpus-per-task=1 --mem-per-cpu=1200M", "--cpus-per-task=2", "--cpus-per-task=4 --mem-per-cpu=300M", "--cpus-per-task=6 --mem-per-cpu=200M"},
+		"-c2": {"--cpus-per-task=1 --mem-per-cpu=1200M", "--cpus-per-task=2", "--cpus-per-task=4 --mem-per-cpu=300M",
+			"--cpus-per-task=6 --mem-per-cpu=200M"},
 		"-c4 --mem-per-cpu=1500 -t60": {
 			"--cpus-per-task=1 --mem-per-cpu=6000M --time=03:00:00", "--cpus-per-task=2 --mem-per-cpu=3000M --time=02:00:00",
 			"--cpus-per-task=4", "--cpus-per-task=6 --mem-per-cpu=1000M",
 		},
 		"-N2 --ntasks-per-node=2 -c2 --mem=1G": {
-			"--ntasks=1 --nodes=1 --ntasks-per-node=1", "--ntasks=2 --nodes=1 --ntasks-per-node=2", "--ntasks=4 --nodes=2 --ntasks-per-node=2",
+			"--ntasks=1 --nodes=1 --ntasks-per-node=1", "--ntasks=2 --nodes=1 --ntasks-per-node=2",
+			"--ntasks=4 --nodes=2 --ntasks-per-node=2",
 		},
 		"--array=1-9": nil,
 	} {

@@ -60,7 +60,8 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 			units.FormatCount(s.Bounds.Jobs))
 	}
 	s.Sample(ctx, s.Notes, all)
-	if s.Can(app.AskSlurm) && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
+	if s.Can(app.AskSlurm) && slices.ContainsFunc(all,
+		func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
 	s.AddRecordings(ctx, all)
