@@ -21,13 +21,21 @@ import (
 var ScalingFields = field.Table[scaling.Count]{
 	{Name: "cpus", Title: "CPUs", Value: func(c scaling.Count) field.Value { return field.Int(c.CPUs) }},
 	{Name: "runs", Title: "Runs", Spare: 2, Value: func(c scaling.Count) field.Value { return field.Int(len(c.Runs)) }},
-	{Name: "elapsed_seconds", Title: "Time", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Time)) }},
-	{Name: "predicted_seconds", Title: "Predicted", Spare: 1, Value: func(c scaling.Count) field.Value { return field.Duration(c.Predicted) }},
-	{Name: "cpu_allocated_seconds", Title: "Core-hours", Value: func(c scaling.Count) field.Value { return field.Hours(units.Known(c.Cost())) }},
+	{Name: "elapsed_seconds", Title: "Time", Value: func(c scaling.Count) field.Value {
+		return field.Duration(units.Known(c.Time))
+	}},
+	{Name: "predicted_seconds", Title: "Predicted", Spare: 1, Value: func(c scaling.Count) field.Value {
+		return field.Duration(c.Predicted)
+	}},
+	{Name: "cpu_allocated_seconds", Title: "Core-hours", Value: func(c scaling.Count) field.Value {
+		return field.Hours(units.Known(c.Cost()))
+	}},
 	{Name: "speedup", Title: "Speed-up", Value: func(c scaling.Count) field.Value {
 		return field.Number(units.Known(c.Speedup)).ShownAs(fmt.Sprintf("%.1fx", c.Speedup))
 	}},
-	{Name: "efficiency", Title: "Efficiency", Value: func(c scaling.Count) field.Value { return field.Ratio(units.Known(c.Efficiency)) }},
+	{Name: "efficiency", Title: "Efficiency", Value: func(c scaling.Count) field.Value {
+		return field.Ratio(units.Known(c.Efficiency))
+	}},
 	{Name: "fastest_seconds", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Fastest)) }},
 	{Name: "slowest_seconds", Value: func(c scaling.Count) field.Value { return field.Duration(units.Known(c.Slowest)) }},
 	{Name: "job_ids", Value: func(c scaling.Count) field.Value {
@@ -44,7 +52,8 @@ func ScalingJSON(study *scaling.Study) []field.Member {
 	return []field.Member{
 		field.Named("method", field.Text(study.Method)),
 		field.Named("serial_fraction", field.Number(study.Serial)),
-		field.Named("serial_fraction_low", field.Number(study.Low)), field.Named("serial_fraction_high", field.Number(study.High)),
+		field.Named("serial_fraction_low", field.Number(study.Low)),
+		field.Named("serial_fraction_high", field.Number(study.High)),
 		field.Named("max_speedup", field.Number(study.Ceiling())),
 		field.Named("recommended_cpus", field.Count(study.Recommended)),
 		field.Named("efficiency_target", field.Ratio(units.Known(study.Efficiency))),
@@ -68,7 +77,8 @@ func ScalingVerdict(study *scaling.Study) string {
 	case study.Method == scaling.Estimated:
 		return fmt.Sprintf("Estimate from CPU use, not measured: about %s would keep %s efficiency.", cpus, target)
 	case study.MayScaleFurther:
-		return fmt.Sprintf("Use %s: the most that was tried, and it still keeps %s efficiency. More may pay too.", cpus, target)
+		return fmt.Sprintf("Use %s: the most that was tried, and it still keeps %s efficiency. More may pay too.", cpus,
+			target)
 	default:
 		return fmt.Sprintf("Use up to %s: the most that keeps %s efficiency.", cpus, target)
 	}
@@ -122,7 +132,8 @@ func studySections(study *scaling.Study) []doc.Section {
 		notes = append(notes, doc.Note{Tone: doc.Warning, Label: "Caution", Text: ScalingProblem(problem)})
 	}
 	if study.LeftOut > 0 {
-		notes = append(notes, doc.NoteOf("Left out: "+units.Plural(study.LeftOut, "job")+" that did not complete in one attempt."))
+		notes = append(notes, doc.NoteOf("Left out: "+units.Plural(study.LeftOut,
+			"job")+" that did not complete in one attempt."))
 	}
 	verdict, law := doc.Text(ScalingVerdict(study)), doc.Aside(ScalingLaw(study))
 	if study.Method == scaling.Estimated {
@@ -131,9 +142,12 @@ func studySections(study *scaling.Study) []doc.Section {
 			"Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel.",
 			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs."), notes)}}
 	}
-	columns := slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool { return f.Title == "" })
+	columns := slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool {
+		return f.Title == ""
+	})
 	table := minor(columns, "speedup").Of(study.Counts)
-	return append([]doc.Section{{Topic: "Do more CPUs help?", Blocks: blocks(verdict, law, table, notes)}}, studyCharts(study)...)
+	return append([]doc.Section{{Topic: "Do more CPUs help?", Blocks: blocks(verdict, law, table, notes)}},
+		studyCharts(study)...)
 }
 
 // studyCharts draws the time and the cost by the number of CPUs. In text, the speed-up's bars show the flattening.
@@ -196,9 +210,11 @@ func Plan(plan *advise.Plan) Forms {
 	}
 	pace := "The runs go one at a time."
 	if most, known := cost.Get(); known {
-		pace = "The runs go one at a time, and use at most " + AdviceAmount(advice.Amount{CPU: most, GPU: gpuCost.Or(0)}) + "."
+		pace = "The runs go one at a time, and use at most " + AdviceAmount(advice.Amount{CPU: most, GPU: gpuCost.Or(0)}) +
+			"."
 	}
-	forms.Note = "Nothing was submitted: add --submit, or run these commands. " + pace + " The program must take its count " +
+	forms.Note = "Nothing was submitted: add --submit, or run these commands. " + pace +
+		" The program must take its count " +
 		"from $SLURM_CPUS_PER_TASK or $SLURM_NTASKS. When they have ended:\n  sfit scaling " + slurm.ShellWord(plan.Name)
 	return forms
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/logs"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/app/work"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -59,7 +60,8 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 			units.FormatCount(s.Bounds.Jobs))
 	}
 	s.Sample(ctx, s.Notes, all)
-	if s.Can(app.AskSlurm) && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
+	if s.Can(app.AskSlurm) && slices.ContainsFunc(all,
+		func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
 	s.AddRecordings(ctx, all)
@@ -67,9 +69,10 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	for i, f := range found {
 		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
 	}
+	work.AddTo(ctx, s, reports)
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
-		work.AddTo(ctx, s, reports)
+		logs.AddCauses(ctx, s, reports)
 		next.AddTo(ctx, reports...)
 	}
 	return reports, nil
@@ -79,6 +82,8 @@ func wait(ctx context.Context, s *app.Session, refs []job.Ref) error {
 	switch {
 	case !s.Can(app.AskSlurm):
 		return app.Invalidf("a saved file never changes: leave out --wait")
+	case len(refs) == 0:
+		return nil
 	case !s.Can(app.Act):
 		s.Notes.Add("The demo's jobs run for hours, so --wait does not wait for them.")
 		return nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -71,9 +72,15 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 		if err := a.checkOutput(string(output.html)); err != nil {
 			return err
 		}
+		if q.HoldsMuch {
+			defer collectEarly()()
+		}
 		forms, err := ask(cmd.Context(), a.Session)
 		if err != nil {
 			return err
+		}
+		if forms.Live != nil {
+			return forms.Live(cmd.Context(), a.showAtOnce)
 		}
 		return a.show(forms, output)
 	}
@@ -106,6 +113,11 @@ func (o *outputFlags) addData(cmd *cobra.Command, hasCSV bool) {
 	catalog.Exclusive(flags, "json", "csv", "html")
 }
 
+func (a *program) showAtOnce(d *doc.Document) error {
+	term.Draw(a.out, d)
+	return a.out.Flush()
+}
+
 // show writes an answer in the form that was chosen, and returns its outcome as an exit code.
 func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 	if forms.Note != "" {
@@ -132,4 +144,11 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 		return err
 	}
 	return exitCode(map[view.Outcome]int{view.Failed: exitFailed, view.ConditionHolds: exitCondition}[forms.Outcome])
+}
+
+// collectEarly spends time to keep a login node's memory for others, until the returned function is called.
+func collectEarly() (restore func()) {
+	const gcPercent = 15
+	before := debug.SetGCPercent(gcPercent)
+	return func() { debug.SetGCPercent(before) }
 }
