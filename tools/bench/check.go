@@ -16,7 +16,8 @@ func init() { scenarios["check"], scenarios["logs"] = benchCheck, benchLogs }
 
 func benchCheck(b *bench) {
 	const rounds, allowance = 15, 100 * time.Millisecond
-	l := lab.Start(b, lab.Options{Conf: "PartitionName=long Nodes=n[1-2] MaxTime=14-0"})
+	l := lab.Start(b, lab.Options{})
+	l.Output(b, "root", "scontrol", "create", "PartitionName=long", "Nodes=n[1-2]", "MaxTime=14-0")
 	b.check(os.WriteFile(filepath.Join(l.Work, "job.sh"), []byte("#!/bin/sh\n#SBATCH -c 2 -t 30 --mem=1G\ntrue\n"), 0o644))
 	l.WaitEnded(b, l.Output(b, "ana", "sbatch", "--parsable", "job.sh"))
 	var answer struct{ Places []struct{} }

@@ -65,9 +65,24 @@ func Stop(j *job.Job) job.State {
 
 // Find reads the last lines of one of a job's files. The last of the most telling lines wins.
 func Find(j *job.Job, path string, lines []string) Cause {
-	best, at, stop := nothing, 0, Stop(j)
+	// The cause is usually at the very end. An indented line may be source code in a traceback that began earlier.
+	const usuallyWithin = 10
+	stop := Stop(j)
+	best, at := bestLine(lines, max(len(lines)-usuallyWithin, 0), stop)
+	isSure := best == bySlurm || best == named && stop == "" && lines[at][0] != ' '
+	if !isSure {
+		best, at = bestLine(lines, 0, stop)
+	}
+	if best == nothing {
+		return Cause{}
+	}
+	return Cause{Line: strings.TrimSpace(lines[at]), Lines: around(lines, at), Path: path, rank: best}
+}
+
+func bestLine(lines []string, from int, stop job.State) (best rank, at int) {
 	inTraceback := false
-	for i, line := range lines {
+	for i := from; i < len(lines); i++ {
+		line := lines[i]
 		lower := strings.ToLower(line)
 		r := rankOf(line, lower)
 		switch {
@@ -85,10 +100,7 @@ func Find(j *job.Job, path string, lines []string) Cause {
 			best, at = r, i
 		}
 	}
-	if best == nothing {
-		return Cause{}
-	}
-	return Cause{Line: strings.TrimSpace(lines[at]), Lines: around(lines, at), Path: path, rank: best}
+	return best, at
 }
 
 func around(lines []string, at int) []string {

@@ -26,6 +26,8 @@ func TestTheLineThatNamesTheFailure(t *testing.T) {
 		">a.c:3:1: error: expected ';'\nmake: *** [a.o] Error 1",
 		"WARNING: could not find a cache\n>[E::main] failed to open the index\nbye",
 		"Error: it was retried\nworking\n>FATAL: the mesh is tangled",
+		">ValueError: long ago" + strings.Repeat("\ncleaning up", 50),
+		"Traceback (most recent call last):" + strings.Repeat("\n    except KeyError:", 50) + "\n>Oops: no input",
 		"starting\n>giving up on sample 7\n",
 	} {
 		_, want, _ := strings.Cut(text, ">")
