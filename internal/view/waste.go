@@ -28,7 +28,9 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 		}}
 	}
 	return slices.Concat(
-		KeyFields(report.Grouping{By: w.By | usage.User | usage.Workload}, func(r *report.Wasteful) *usage.Key { return &r.Key }),
+		KeyFields(report.Grouping{By: w.By | usage.User | usage.Workload}, func(r *report.Wasteful) *usage.Key {
+			return &r.Key
+		}),
 		field.Lift(UsageFields, func(r *report.Wasteful) *usage.Tally { return r.Tally }),
 		field.Table[*report.Wasteful]{
 			advised("verdict", func(a *advice.Advice) string { return string(a.Verdict()) }),
@@ -41,7 +43,8 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 func wasteRemarks(w *report.Waste) []string {
 	remarks := UsageRemarks(w.Total, w.Untimed)
 	if len(w.Workloads) < w.WorkloadCount {
-		remarks = append(remarks, fmt.Sprintf("These are the first %d of %d workloads; --top lists more.", len(w.Workloads), w.WorkloadCount))
+		remarks = append(remarks, fmt.Sprintf("These are the first %d of %d workloads; --top lists more.", len(w.Workloads),
+			w.WorkloadCount))
 	}
 	switch {
 	case w.Total.GPUUnused().IsKnown():
@@ -82,7 +85,8 @@ func wasteSections(w *report.Waste) []doc.Section {
 	if w.Total.GPUUnused().IsKnown() {
 		figures = append(figures, "gpu_unused")
 	}
-	ranked := map[report.Resource]string{report.CPU: "unused", report.Memory: "mem_unused", report.GPU: "gpu_unused"}[w.Rank]
+	ranked := map[report.Resource]string{report.CPU: "unused", report.Memory: "mem_unused",
+		report.GPU: "gpu_unused"}[w.Rank]
 	others := slices.DeleteFunc(slices.Clone(figures), func(name string) bool { return name == ranked })
 	keys := fieldNames(KeyFields(report.Grouping{By: w.By}, consumerKey))
 	ownerColumns := minor(WasteOwnerFields(w).Only(slices.Concat(keys, figures)...), others...)
@@ -106,7 +110,8 @@ func wasteSections(w *report.Waste) []doc.Section {
 	if len(w.Workloads) < w.WorkloadCount && w.Top < more {
 		section.Links = link("Show more", doc.Address(fmt.Sprint("waste?top=", more, "&rank=", w.Rank)))
 	}
-	who := doc.Section{Topic: "Who left most unused", Blocks: blocks(owners, doc.Aside(firstOf(len(w.Owners), w.OwnerCount)))}
+	who := doc.Section{Topic: "Who left most unused",
+		Blocks: blocks(owners, doc.Aside(firstOf(len(w.Owners), w.OwnerCount)))}
 	if len(w.Owners) < w.OwnerCount {
 		by := strings.Join(fieldNames(KeyFields(report.Grouping{By: w.By}, consumerKey)), ",")
 		who.Links = link("List all", doc.Address("users?by="+by+"&sort=-"+ranked))

@@ -21,7 +21,8 @@ func drawMade(t *rapid.T) made {
 		memory: rapid.SampledFrom([]units.Bytes{16 * gib, 64 * gib}).Draw(t, "memory"),
 		peak:   units.Bytes(rapid.IntRange(1, 4000).Draw(t, "peak")) * mib,
 		takes:  time.Duration(rapid.IntRange(1, 600).Draw(t, "takes")) * time.Minute,
-		state:  rapid.SampledFrom([]job.State{job.Completed, job.Completed, job.Completed, job.Failed, job.Timeout, job.OutOfMemory}).Draw(t, "state"),
+		state: rapid.SampledFrom([]job.State{job.Completed, job.Completed, job.Completed, job.Failed, job.Timeout,
+			job.OutOfMemory}).Draw(t, "state"),
 	}
 }
 
@@ -72,8 +73,10 @@ func TestTheBacktestGivesTheAdviceThatTheUserWouldHaveSeen(t *testing.T) {
 		jobs, _ := drawHistory(t)
 		for _, replayed := range advice.Backtest(jobs, plain, 0).Jobs {
 			seen := advice.Learn(asSeenBy(jobs, replayed.Job), advice.Options{KeepCPUs: true}).ForJob(replayed.Job)
-			if seen.Memory() != replayed.Memory.Else(replayed.Job.Memory()) || seen.Time.Advised != replayed.TimeLimit.Else(replayed.Job.TimeLimit) {
-				t.Fatalf("job %s: advised %q, but replayed %v and %v", replayed.Job.ID, seen.Sbatch(), replayed.Memory, replayed.TimeLimit)
+			if seen.Memory() != replayed.Memory.Else(replayed.Job.Memory()) ||
+				seen.Time.Advised != replayed.TimeLimit.Else(replayed.Job.TimeLimit) {
+				t.Fatalf("job %s: advised %q, but replayed %v and %v", replayed.Job.ID, seen.Sbatch(), replayed.Memory,
+					replayed.TimeLimit)
 			}
 		}
 	})
@@ -93,8 +96,10 @@ func asSeenBy(jobs []*job.Job, last *job.Job) (seen []*job.Job) {
 }
 
 func TestScoreOfASimpleRule(t *testing.T) {
-	// The last run x1.3 gives the second job 13 GiB and the third 6.5, which kills it: 22 + 8 + (6.5 + 32 - 8) of 22 + 27 + 24.
-	results := advice.Backtest(runs(1, made{peak: 10 * gib}).then(1, made{peak: 5 * gib}).then(1, made{peak: 8 * gib}), plain, 0).Results
+	// The last run x1.3 gives the second job 13 GiB and the third 6.5, which kills it: 22 + 8 + (6.5 + 32 - 8) of 22 + 27
+	// + 24.
+	results := advice.Backtest(runs(1, made{peak: 10 * gib}).then(1, made{peak: 5 * gib}).then(1, made{peak: 8 * gib}),
+		plain, 0).Results
 	got := results[1]
 	if got.Method != "last run x1.3" || got.Jobs != 3 || got.Advised != 2 || got.Killed != 1 ||
 		math.Abs(float64(got.WasteRemoved().Or(0))-(1-60.5/73)) > 1e-9 ||

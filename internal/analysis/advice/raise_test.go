@@ -21,8 +21,9 @@ func TestARaiseIsOnlyForRunsLikeTheKilledOne(t *testing.T) {
 		next made
 		want time.Duration
 	}{
-		"the killed request": {made{limit: 72 * hour}, 108 * hour}, "with more memory": {made{limit: 72 * hour, memory: 64 * gib}, 108 * hour},
-		"a short one": {short, hour}, "a new short one": {made{limit: 2 * hour}, 2 * hour},
+		"the killed request": {made{limit: 72 * hour}, 108 * hour},
+		"with more memory":   {made{limit: 72 * hour, memory: 64 * gib}, 108 * hour},
+		"a short one":        {short, hour}, "a new short one": {made{limit: 2 * hour}, 2 * hour},
 		"another size": {made{limit: 72 * hour, cpus: 64}, 72 * hour},
 	} {
 		if got := h.ForJob(c.next.job(job.ID{}, epoch)).Time.Advised.Or(0); got != c.want {
@@ -70,7 +71,8 @@ func TestAWarningSignalIsAKillAndItsLeadIsKept(t *testing.T) {
 
 func limited(scope quota.Scope, key limits.Key, amount limits.Amount) advice.Options {
 	figures := limits.Figures{key: {Limit: units.Known(amount)}}
-	records := &limits.Records{Associations: []*limits.Association{{User: "ana", Account: "bio"}}, QOS: []*limits.QOS{{Name: "normal"}}}
+	records := &limits.Records{Associations: []*limits.Association{{User: "ana", Account: "bio"}},
+		QOS: []*limits.QOS{{Name: "normal"}}}
 	if scope == quota.OfQOS {
 		records.QOS[0].Figures = figures
 	} else {
@@ -86,7 +88,8 @@ func TestARaiseStopsAtEveryLimitAndNamesIt(t *testing.T) {
 	cpuTime := limits.Key{Kind: limits.MaxTRESMinsPJ, Resource: limits.CPU}
 	memory := limits.Key{Kind: limits.MaxTRESPJ, Resource: limits.Memory}
 	two := on(cluster.Partition{MaxTime: units.Known(units.Day)})
-	two.Facts.Partitions = append(two.Facts.Partitions, cluster.Partition{Name: "long", MaxTime: units.Known(7 * units.Day)})
+	two.Facts.Partitions = append(two.Facts.Partitions,
+		cluster.Partition{Name: "long", MaxTime: units.Known(7 * units.Day)})
 	for _, c := range []struct {
 		killed                made
 		options               advice.Options
@@ -129,7 +132,8 @@ func TestRaisedChangesOnlyWhatRanOut(t *testing.T) {
 
 func TestAManagersRetryIsNotItsRequest(t *testing.T) {
 	p := runs(9, made{name: "nf-STAR"}).then(1, made{name: "nf-STAR", state: job.OutOfMemory})
-	p = append(p, made{name: "nf-STAR", memory: 64 * gib, peak: 40 * gib}.job(job.ID{Number: 11}, p[9].End.Add(time.Minute)))
+	p = append(p, made{name: "nf-STAR", memory: 64 * gib, peak: 40 * gib}.job(job.ID{Number: 11},
+		p[9].End.Add(time.Minute)))
 	if size := p.advise(plain).MemoryPerNode; size.Asked.Or(0) != 32*gib || !size.GrowsOnRetry || size.Varies {
 		t.Errorf("got %+v", size)
 	}

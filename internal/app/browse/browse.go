@@ -163,6 +163,7 @@ func searchable(ctx context.Context, s *app.Session, request report.Request) (re
 		group.Rows = slices.Concat(own.Rows, slices.DeleteFunc(slices.Clone(group.Rows), isOwn))
 		return &group
 	}
-	found.Users, found.Workloads = withOwn(*found.Users, own.Figures.Users), withOwn(*found.Workloads, own.Figures.Workloads)
+	found.Users, found.Workloads = withOwn(*found.Users, own.Figures.Users), withOwn(*found.Workloads,
+		own.Figures.Workloads)
 	return all, nil
 }

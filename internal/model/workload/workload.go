@@ -41,12 +41,13 @@ type patterns struct {
 
 var compiled = sync.OnceValue(func() patterns {
 	return patterns{
-		snakemake: regexp.MustCompile(`^(?:snakejob[._](\w+)[._]\d+(?:\.sh)?$|(?:smk|snakemake)[-.]([A-Za-z_]\w*)(?:[-.]|$))`),
-		nextflow:  regexp.MustCompile(`(?s)^nf-(\w+?)(?:[_ ]?\(.*)?$`),
-		random:    regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`),
-		wildcard:  regexp.MustCompile(`=[^,;]*`),
-		date:      regexp.MustCompile(`(?i)\*[-_]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-_]?\*`),
-		run:       regexp.MustCompile(`\*(?:[-_.:/T]?\*)+`),
+		snakemake: regexp.MustCompile(`^(?:snakejob[._](\w+)[._]\d+(?:\.sh)?$|` +
+			`(?:smk|snakemake)[-.]([A-Za-z_]\w*)(?:[-.]|$))`),
+		nextflow: regexp.MustCompile(`(?s)^nf-(\w+?)(?:[_ ]?\(.*)?$`),
+		random:   regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`),
+		wildcard: regexp.MustCompile(`=[^,;]*`),
+		date:     regexp.MustCompile(`(?i)\*[-_]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-_]?\*`),
+		run:      regexp.MustCompile(`\*(?:[-_.:/T]?\*)+`),
 	}
 })
 

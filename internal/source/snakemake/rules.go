@@ -49,7 +49,8 @@ func (s Setting) Kind() Kind {
 	return Fixed
 }
 
-// ReadRules returns the memory, time and threads that the rules of the workflow in a folder set, and whether it has one.
+// ReadRules returns the memory, time and threads that the rules of the workflow in a folder set, and whether it has
+// one.
 func ReadRules(folder string) (settings []Setting, found bool, err error) {
 	for _, pattern := range []string{"[Ss]nakefile", "*.smk", "rules/*.smk"} {
 		for _, root := range []string{".", "workflow"} {
