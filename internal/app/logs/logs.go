@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	// UsualLines is the length of a tail, and MostLines the longest that may be asked for.
-	UsualLines, MostLines = 20, 10_000
+	// UsualLines is the length of a tail.
+	UsualLines = 20
+	// MostLines is the longest that may be asked for.
+	MostLines = 10_000
 	// mostJobs is how many tasks of one array are read, the failed ones first.
 	mostJobs = 2000
 	// A cause is looked for in the last searchedLines, within the last searchedBytes.
