@@ -71,7 +71,7 @@ func (s *Session) useCluster(ctx context.Context) {
 	s.Budgets = s.Settings.Quota.Allowances
 	s.JobsAsOf = func() time.Time { return s.Now() }
 	parents := sync.OnceValues(func() (map[string]string, error) {
-		return s.Slurm.AccountParents(ctx, s.Accounting.Name(ctx))
+		return s.Slurm.AccountParentsEver(ctx, s.Accounting.Name(ctx))
 	})
 	s.Parents = func(context.Context) (map[string]string, error) { return parents() }
 	s.Bookkeeping, s.Sample, s.JobOf = s.askBookkeeping, s.askNodes, s.Accounting.JobOf

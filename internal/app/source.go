@@ -41,7 +41,7 @@ type Source struct {
 	Caller func() (string, error)
 	// Now is the source's clock. JobsAsOf is when its jobs were last seen, and zero if that is unknown.
 	Now, JobsAsOf func() time.Time
-	// Parents returns each account's parent.
+	// Parents returns each account's parent, also of those that were deleted.
 	Parents func(context.Context) (map[string]string, error)
 	// Bookkeeping tells how accounting treats a window. It is nil where there is none to ask.
 	Bookkeeping func(context.Context, units.Window) Bookkeeping

@@ -43,11 +43,7 @@ func quotasDocument(answer *scheduler.Limits, layout Layout) *doc.Document {
 	if answer.User == "" && answer.Reader != "" {
 		d.Add(doc.Section{Links: link("My own limits", doc.Address("quotas?account=&user="+url.QueryEscape(answer.Reader)))})
 	}
-	for _, q := range shown {
-		if isSpent(q) {
-			d.Add(quotaSection(q))
-		}
-	}
+	d.Add(spentSections(answer, shown)...)
 	others := slices.DeleteFunc(slices.Clone(shown), isSpent)
 	d.Add(doc.Section{Topic: "Limits at any one time", Blocks: blocks(limitsTable(others))})
 	if answer.AreUnknown {
@@ -56,6 +52,24 @@ func quotasDocument(answer *scheduler.Limits, layout Layout) *doc.Document {
 		d.Say(doc.Text("No limits are set. --user, --account and --qos show those of others."))
 	}
 	return d
+}
+
+// spentSections is a table of every project's quotas, or else a section for each. A page has room for both, if few.
+func spentSections(answer *scheduler.Limits, shown []*quota.Quota) (sections []doc.Section) {
+	const mostInFull = 6
+	spent := slices.DeleteFunc(slices.Clone(shown), func(q *quota.Quota) bool { return !isSpent(q) })
+	if answer.AreOfMany {
+		sections = append(sections, doc.Section{Topic: "Quotas, the worst first", Blocks: blocks(projectsTable(spent))})
+		if len(spent) > mostInFull {
+			return sections
+		}
+	}
+	for _, q := range spent {
+		section := quotaSection(q)
+		section.IsExtra = answer.AreOfMany
+		sections = append(sections, section)
+	}
+	return sections
 }
 
 func quotasScope(answer *scheduler.Limits) string {
@@ -78,7 +92,7 @@ func isSpent(q *quota.Quota) bool { return q.Kind.IsSpent() && q.Limit > 0 }
 // QuotaStyle is the colour of the share of a limit that is claimed.
 func QuotaStyle(q *quota.Quota) doc.Tone {
 	switch share := q.Share().Or(0); {
-	case share >= 0.95:
+	case share >= 0.95 || q.Held > 0:
 		return doc.Bad
 	case share >= 0.8 || q.Outlook == quota.RunningOut:
 		return doc.Warning
@@ -90,6 +104,9 @@ func quotaMeter(q *quota.Quota, label string) doc.Meter {
 	meter := doc.Meter{Label: label, Tone: QuotaStyle(q), Detail: "unknown, of " + q.Format(q.Limit)}
 	if used, known := q.Used.Get(); known {
 		meter.Share, meter.Detail = units.Known(units.Ratio(used/q.Limit)), why.PartOf(q, used)
+		if q.IsLowerBound {
+			meter.Detail = "at least " + meter.Detail
+		}
 	}
 	return meter
 }
@@ -119,7 +136,9 @@ func quotaFacts(q *quota.Quota) (facts doc.Facts) {
 	if committed := q.Committed.Or(0); committed > 0 {
 		facts.Add("Booked", q.Format(committed)+" more, if the running jobs reach their time limits")
 	}
-	if left, known := q.Left().Get(); known {
+	if left, known := q.Left().Get(); known && q.IsLowerBound && left > 0 {
+		facts.Add("Left", "at most "+q.Format(left))
+	} else if known {
 		facts.Add("Left", q.Format(left))
 	}
 	if pace := q.Pace.Or(0); pace > 0 {
@@ -136,6 +155,10 @@ func quotaOutlook(q *quota.Quota) string {
 		return "running jobs have booked all the rest"
 	case q.Outlook == quota.Spent:
 		return "it has run out"
+	case q.Outlook == quota.Blocking:
+		return "it is holding " + units.Plural(q.Held, "job") + " now: too little is left (`sfit why` has the figures)"
+	case q.Outlook == quota.RunningOut && q.IsLowerBound:
+		return "until " + units.FormatDay(q.RunsOut) + " at the latest, at this pace"
 	case q.Outlook == quota.RunningOut && q.Kind == limits.Budget:
 		return fmt.Sprintf("until about %s at this pace, %s before its end", units.FormatDay(q.RunsOut),
 			units.Plural(int(math.Ceil(float64(q.Period.Until.Sub(q.RunsOut))/float64(units.Day))), "day"))

@@ -26,6 +26,8 @@ var QuotaFields = slices.Concat(quotaIdentity, quotaAmounts, field.Table[*quota.
 	{Name: "enforced", Value: func(q *quota.Quota) field.Value { return field.Bool(q.IsEnforced()) }},
 	{Name: "except_qos", Value: func(q *quota.Quota) field.Value { return field.List(q.ExceptQOS, field.Text) }},
 	{Name: "summary", Value: func(q *quota.Quota) field.Value { return field.Text(why.LimitSummary(q)) }},
+	{Name: "used_is_lower_bound", Value: func(q *quota.Quota) field.Value { return field.Bool(q.IsLowerBound) }},
+	{Name: "held_job_count", Value: func(q *quota.Quota) field.Value { return field.Count(units.NonZero(q.Held)) }},
 })
 
 var quotaIdentity = field.Table[*quota.Quota]{

@@ -12,7 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-// reported completes the forms of a report with what all have: a title, a scope, and what Slurm may have forgotten.
+// reported completes the forms of a report with what all have: a title and a scope.
 func reported[T any](answer report.Answer[T], title string, forms Forms, sections func() []doc.Section) Forms {
 	figures := forms.JSON
 	forms.JSON = func() []field.Member { return append(figures(), ScopeJSON(answer.Scope.Filter)) }
@@ -20,10 +20,6 @@ func reported[T any](answer report.Answer[T], title string, forms Forms, section
 		d := Titled(title, Scope(answer.Scope))
 		d.Add(sections()...)
 		return d
-	}
-	if after := answer.Caveats.JobsPurgedAfter; after != "" {
-		forms.Remarks = append(slices.Clip(forms.Remarks),
-			"Slurm forgets jobs after "+after+", so older ones count only if `sfit sync` kept them.")
 	}
 	return forms
 }
@@ -34,10 +30,11 @@ func saying(sentence string) []doc.Section {
 
 // purgedUse is for a report of use, which needs the steps.
 func purgedUse(c report.Caveats) []string {
-	if c.StepsPurgedAfter == "" || c.StepsPurgedAfter == c.JobsPurgedAfter {
+	if c.StepsPurgedBefore.IsZero() {
 		return nil
 	}
-	return []string{"Slurm forgets what jobs used after " + c.StepsPurgedAfter + ", unless `sfit sync` kept it."}
+	day := units.FormatDay(c.StepsPurgedBefore)
+	return []string{"Slurm has forgotten what jobs used before " + day + ", unless `sfit sync` kept it."}
 }
 
 // besideSreport says why `sreport user` and `sreport cluster` give other hours. It is empty if they should agree.
@@ -51,7 +48,7 @@ func besideSreport(c report.Caveats, wasSuspended bool) []string {
 	add(c.HasCurrentHour, "it leaves out the current hour")
 	add(c.HasPartHours, "it rounds the window to whole hours")
 	add(c.HasReservations, "it charges for reservations even while they are idle")
-	add(c.JobsPurgedAfter != "", "it still counts the jobs that Slurm has forgotten")
+	add(c.Purged.Touches(), "it still counts the jobs that Slurm has forgotten")
 	add(wasSuspended, "it knows when jobs were suspended, which here is spread over their run")
 	if len(reasons) == 0 {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
@@ -64,12 +65,32 @@ func Waste(answer report.Answer[*report.Waste]) Forms {
 			return []field.Member{
 				field.Named("rows", WastefulFields(w).List(w.Workloads)), field.Named("owners", WasteOwnerFields(w).List(w.Owners)),
 				field.Named("totals", UsageFields.Object(w.Total)),
+				field.Named("suspected_idle_gpus", suspectFields(w).List(w.Suspects)),
 			}
 		},
 	}, func() []doc.Section { return wasteSections(w) })
 }
 
+func suspectFields(w *report.Waste) field.Table[*usage.Tally] {
+	by := report.Grouping{By: w.By | usage.User | usage.Workload}
+	suspected := func(s *usage.Sums) units.Maybe[units.Seconds] { return units.Known(s.GPUSuspected()) }
+	return slices.Concat(
+		KeyFields(by, func(r *usage.Tally) *usage.Key { return &r.Key }), UsageFields.Only("jobs", "cpu_eff"),
+		field.Table[*usage.Tally]{hoursField("gpu_suspected_seconds", "", "GPU-hours", "GPU-H", "", 0, suspected)},
+	)
+}
+
 func wasteSections(w *report.Waste) []doc.Section {
+	if len(w.Suspects) == 0 {
+		return rankedWaste(w)
+	}
+	return append(rankedWaste(w), doc.Section{Title: "GPUs that may have been idle", Blocks: blocks(
+		doc.Text("This is a suspicion, as their use was not recorded: these jobs held GPUs while their CPUs hardly worked."),
+		suspectFields(w).Of(w.Suspects),
+	)})
+}
+
+func rankedWaste(w *report.Waste) []doc.Section {
 	if len(w.Workloads) == 0 && w.Rank.Unused(w.Total).IsKnown() {
 		return saying("Nothing went unused.")
 	} else if len(w.Workloads) == 0 {

@@ -110,7 +110,7 @@ func callName(command slurm.Command) string {
 // question is a call without its options and conditions, but for the columns that it asks for.
 func question(name string) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(name), func(word string) bool {
-		isOption := strings.HasPrefix(word, "-") || strings.Contains(word, "=")
+		isOption := strings.HasPrefix(word, "-") || strings.Contains(word, "=") || word == "withdeleted"
 		return isOption && !strings.Contains(word, "format=") && word != "--version"
 	}), " ")
 }

@@ -57,12 +57,12 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		full.Expect(t, 0, want.Stdout, "Slurm was asked instead", "quota")
 		expectSameAnswer(t, sfit("jobs --csv"), want)
 	})
-	t.Run("reservations and purges are told", func(t *testing.T) {
+	t.Run("reservations are told, and a purge only if it took jobs", func(t *testing.T) {
 		l.Output(t, "root", "scontrol", "create", "reservation", "start=now", "duration=60", "users=ana", "nodes=g1")
 		lab.Eventually(t, "the report tells of the reservation", func() bool {
 			return strings.Contains(sfit("report users -S 1h").Stdout, "reservations")
 		})
-		sfit("report sizes -S 400d -E 399d").Expect(t, 0, "Slurm forgets jobs after 12 months")
+		sfit("report sizes -S 400d -E 399d").Expect(t, 0, "!purged") // no job is that old
 	})
 	t.Run("it outlives a purge", func(t *testing.T) {
 		l.sql(t, "delete from lab_job_table; delete from lab_step_table")

@@ -54,9 +54,9 @@ func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
 	return filter, nil
 }
 
-// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see. Payers are a budget's accounts.
-func (v Viewer) SeesQuota(q *quota.Quota, payers []string) bool {
-	return v.Sees(q.User, q.Account) || len(payers) > 0 && v.coordinatesAll(payers)
+// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see.
+func (v Viewer) SeesQuota(q *quota.Quota) bool {
+	return v.Sees(q.User, q.Account) || q.Allowance != nil && v.coordinatesAll(q.Allowance.Accounts)
 }
 
 // SeesOthers reports whether the viewer may see anyone else's jobs.

@@ -71,13 +71,6 @@ func (q *inquiry) longestFit(limit *quota.Quota) units.Maybe[time.Duration] {
 	return units.Known(units.Seconds(math.Floor(float64(limit.Left().Or(limit.Limit))/perMinute) * 60).Duration())
 }
 
-func names(l sched.NamedLimit, limit *quota.Quota) bool {
-	isFamily := strings.HasSuffix(string(l.Resource), "/") || l.Resource == ""
-	isResource := limit.Resource == l.Resource ||
-		isFamily && strings.HasPrefix(string(limit.Resource), string(l.Resource))
-	return limit.Kind == l.Kind && (limit.Scope == quota.OfQOS) == l.OfQOS && isResource
-}
-
 // findLimit returns the limit that the reason names, in any of the job's partitions.
 func (q *inquiry) findLimit() (limit *quota.Quota, stillBlocks bool) {
 	named, _ := q.Reason.Limit()
@@ -86,7 +79,7 @@ func (q *inquiry) findLimit() (limit *quota.Quota, stillBlocks bool) {
 			switch {
 			case q.Reason.Key() == sched.SomeLimit && q.blocks(&candidate):
 				return &candidate, true
-			case !names(named, &candidate):
+			case !candidate.IsNamedBy(named):
 			case q.blocks(&candidate):
 				return &candidate, true
 			case limit == nil:

@@ -20,7 +20,7 @@ func (r *Rules) Covers(a *limits.Allowance, accounts []string) bool {
 func OfAllowance(a *limits.Allowance, now time.Time) Quota {
 	return Quota{
 		Key: limits.Key{Kind: limits.Budget, Resource: a.Resource}, Scope: OfBudget, Name: a.Name, Limit: a.Limit,
-		Period: a.PeriodAt(now), Factor: 1,
+		Period: a.PeriodAt(now), Factor: 1, Allowance: a,
 	}
 }
 

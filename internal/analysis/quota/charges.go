@@ -1,6 +1,7 @@
 package quota
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -55,6 +56,9 @@ func (r *Rules) Meter(q *Quota, paceOver time.Duration, now time.Time) *Meter {
 	return m
 }
 
+// Quota returns the one that is measured.
+func (m *Meter) Quota() *Quota { return m.quota }
+
 // Add counts one attempt of a job, if it is charged to the quota.
 func (m *Meter) Add(j *job.Job) {
 	isCharged := len(m.byPartition) == 0 || j.QOS == m.quota.Name || slices.Contains(m.byPartition, j.Partition)
@@ -65,7 +69,7 @@ func (m *Meter) Add(j *job.Job) {
 	if factor, found := m.factors[j.QOS]; found {
 		held *= limits.Amount(factor)
 	}
-	m.isUncounted = m.isUncounted || !known
+	m.isUncounted = m.isUncounted || !known && j.Overlaps(m.Filter.Window)
 	m.recent += held * ranWithin(j, m.paceWindow, m.now)
 	if m.quota.Kind == limits.Budget {
 		m.addToBudget(j, held)
@@ -111,4 +115,64 @@ func (m *Meter) Finish() {
 		q.Burn = append(q.Burn, max(q.Limit-used, 0))
 	}
 	q.Used, q.Committed = units.Known(used), units.KnownIf(m.committed, !m.isEndless)
+}
+
+// Meters feeds many meters from one reading of the jobs.
+type Meters struct {
+	// Filter selects every job that any of them needs.
+	Filter    job.Filter
+	all, wide []*Meter
+	byAccount map[string][]*Meter
+}
+
+// Together joins at least one meter.
+func Together(meters []*Meter) *Meters {
+	const mostNamed = 100 // more would make a long command, and spare Slurm little
+	g := &Meters{Filter: meters[0].Filter, all: meters, byAccount: map[string][]*Meter{}}
+	ifShared := func(kept *[]string, other []string) {
+		if !slices.Equal(*kept, other) {
+			*kept = nil
+		}
+	}
+	for _, m := range meters {
+		for _, account := range m.Filter.Accounts {
+			g.byAccount[account] = append(g.byAccount[account], m)
+		}
+		if len(m.Filter.Accounts) == 0 {
+			g.wide = append(g.wide, m)
+		}
+		ifShared(&g.Filter.Users, m.Filter.Users)
+		ifShared(&g.Filter.Partitions, m.Filter.Partitions)
+		ifShared(&g.Filter.QOSs, m.Filter.QOSs)
+		if m.Filter.Window.Since.Before(g.Filter.Window.Since) {
+			g.Filter.Window.Since = m.Filter.Window.Since
+		}
+		if !m.Filter.Window.Until.Equal(g.Filter.Window.Until) {
+			g.Filter.Window.Until = time.Time{}
+		}
+	}
+	g.Filter.Accounts = nil
+	if len(g.wide) == 0 && len(g.byAccount) <= mostNamed {
+		g.Filter.Accounts = slices.Sorted(maps.Keys(g.byAccount))
+	}
+	return g
+}
+
+// Add counts every attempt of a job.
+func (g *Meters) Add(j *job.Job) {
+	for _, attempt := range j.Attempts() {
+		for _, m := range g.byAccount[attempt.Account] {
+			m.Add(attempt)
+		}
+		for _, m := range g.wide {
+			m.Add(attempt)
+		}
+	}
+}
+
+// Finish writes what was measured into the quotas.
+func (g *Meters) Finish() {
+	for _, m := range g.all {
+		m.Finish()
+	}
 }

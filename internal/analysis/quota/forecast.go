@@ -19,6 +19,8 @@ const (
 	LevelsOff   Outlook = "levels_off"
 	ResetsFirst Outlook = "resets_first"
 	Lasts       Outlook = "lasts"
+	// Blocking has something left, but too little for a job that waits.
+	Blocking Outlook = "blocking"
 	// These two are for a budget outside its period.
 	NotBegun Outlook = "not_begun"
 	Ended    Outlook = "ended"
@@ -48,6 +50,8 @@ func (q *Quota) Forecast(now time.Time) {
 		q.Outlook = Ended
 	case used >= full:
 		q.Outlook, q.RunsOut = Spent, now
+	case q.Held > 0:
+		q.Outlook = Blocking
 	case !q.Pace.IsKnown():
 	case pace == 0:
 		q.Outlook = Idle
@@ -63,6 +67,9 @@ func (q *Quota) Forecast(now time.Time) {
 		if wait, reaches := q.timeToReach(0, full); reaches && q.Resets.Add(wait).Before(q.Policy.Reset.Next(q.Resets)) {
 			q.Outlook, q.RunsOut = RunningOut, q.Resets.Add(wait)
 		}
+	}
+	if q.IsLowerBound && (q.Outlook == Idle || q.Outlook == Lasts) {
+		q.Outlook = "" // it may have run out already
 	}
 }
 

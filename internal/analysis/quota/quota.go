@@ -3,6 +3,7 @@
 package quota
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/limits"
@@ -51,6 +52,12 @@ type Quota struct {
 	// Period and Burn are a budget's: its year, and what was left at the end of each day so far.
 	Period units.Window
 	Burn   []limits.Amount
+	// Allowance is what a budget was made from.
+	Allowance *limits.Allowance
+	// IsLowerBound says that jobs are missing from a budget's use.
+	IsLowerBound bool
+	// Held counts the waiting jobs that Slurm holds at this quota.
+	Held int
 }
 
 // Left returns what neither past nor running jobs have claimed.
@@ -77,4 +84,31 @@ func (q *Quota) Reaches(share units.Ratio) bool {
 // IsEnforced reports whether Slurm holds jobs to the limit.
 func (q *Quota) IsEnforced() bool {
 	return q.Policy.IsEnforced && q.Kind != limits.Budget && (q.Policy.CountsUse || !q.Kind.IsSpent())
+}
+
+// Accounts returns those whose use a quota is: a budget's, or an account's own. Other quotas have none.
+func (q *Quota) Accounts() []string {
+	switch {
+	case q.Allowance != nil:
+		return q.Allowance.Accounts
+	case q.Scope == OfAccount:
+		return []string{q.Account}
+	}
+	return nil
+}
+
+// WorstFirst orders quotas by how soon somebody must act: those that have run out, those that hold jobs, those that
+// will run out, the soonest first, and then the rest by their share.
+func WorstFirst(a, b *Quota) int {
+	rank := func(q *Quota) int {
+		if q.Limit == 0 || !q.Kind.IsSpent() {
+			return -3
+		}
+		return map[Outlook]int{Spent: 3, Blocking: 2, RunningOut: 1, NotBegun: -1, Ended: -2}[q.Outlook]
+	}
+	sooner := 0
+	if a.Outlook == RunningOut && b.Outlook == RunningOut {
+		sooner = a.RunsOut.Compare(b.RunsOut)
+	}
+	return cmp.Or(rank(b)-rank(a), sooner, cmp.Compare(b.Share().Or(0), a.Share().Or(0)))
 }

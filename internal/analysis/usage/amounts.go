@@ -150,6 +150,23 @@ func (a *Amounts) GPUUsed() units.Maybe[units.Seconds] {
 	return units.KnownIf(a.GPUMeasured().Or(0)-a.GPUUnused().Or(0), a.GPUUnused().IsKnown())
 }
 
+// GPUSuspected is the GPU time that was probably idle, where its use is not recorded: the CPUs hardly worked, and a
+// GPU at work usually keeps one of them busy. It is no measurement.
+func (a *Amounts) GPUSuspected() units.Seconds {
+	const busyCPUsPerGPU = 0.1
+	if a.values[gpuMeasured] > 0 || a.values[cpuMeasured] == 0 {
+		return 0
+	}
+	held := a.GPUAllocated().Or(0) * a.CPUMeasured().Or(0) / a.CPUAllocated().Or(0)
+	if a.CPUBusy().Or(0) >= busyCPUsPerGPU*held {
+		return 0
+	}
+	return held
+}
+
+// SuspectFrom is the least GPUSuspected that is worth anyone's attention.
+const SuspectFrom units.Seconds = 12 * 3600
+
 // MemoryUnused is the memory above each job's peak, in GiB, multiplied by the time that it was held.
 func (a *Amounts) MemoryUnused() units.Maybe[units.Seconds] { return a.seconds(memoryUnused, 1024) }
 

@@ -70,7 +70,7 @@ func (o *Overview) Failures() []error {
 // hoursLeft returns the user's quotas of time. Their pace needs past jobs, and is left out if those are slow to come.
 func hoursLeft(ctx context.Context, s *app.Session, me string, patience time.Duration) ([]*quota.Quota, error) {
 	all, err := read(ctx, patience, func(ctx context.Context) (*scheduler.Limits, error) {
-		return scheduler.Quotas(ctx, s, scheduler.QuotaRequest{User: me})
+		return scheduler.Quotas(ctx, s, scheduler.QuotaRequest{User: me, SparesQueue: true})
 	}).Wait()
 	if errors.Is(err, slurm.ErrNoAnswer) {
 		all, err = scheduler.Quotas(ctx, s, scheduler.QuotaRequest{User: me, Quick: true})

@@ -62,6 +62,8 @@ type UserDigest struct {
 	// Costliest is the job that left most unused.
 	Costliest       *job.Job
 	CostliestUnused units.Seconds
+	// GPUSuspected sums the jobs whose GPUs were probably idle. See usage.Amounts.
+	GPUSuspected units.Seconds
 
 	// Changes are the best few, from a longer history. Quotas are the user's budgets of time.
 	Changes []advice.Advice
@@ -105,14 +107,25 @@ func NewDigest(
 
 func (u *UserDigest) add(j *job.Job) {
 	u.Totals.Add(j)
+	if j.GPUs().Or(0) > 0 {
+		u.GPUSuspected += new(usage.TotalsOf([]*job.Job{j})).GPUSuspected()
+	}
 	if use := j.Usage(); use.CPUUnused().Or(0) > u.CostliestUnused {
 		u.Costliest, u.CostliestUnused = j, use.CPUUnused().Or(0)
 	}
 }
 
+// IsSuspected reports whether so much GPU time was probably idle that the user should hear of it.
+func (u *UserDigest) IsSuspected() bool { return u.GPUSuspected >= usage.SuspectFrom }
+
+// IsReachedBy reports whether a user left enough CPU time unused for a mail.
+func (p *Policy) IsReachedBy(u *UserDigest) bool {
+	return u.Totals.CPUUnused().Or(0) >= p.Unused && u.UnusedShare().Or(0) >= p.UnusedShare
+}
+
 func (p *Policy) statusOf(u *UserDigest) Status {
 	switch {
-	case u.Totals.CPUUnused().Or(0) < p.Unused || u.UnusedShare().Or(0) < p.UnusedShare:
+	case !p.IsReachedBy(u) && !u.IsSuspected():
 		return BelowThreshold
 	case slices.Contains(p.OptOut, u.User):
 		return OptedOut

@@ -181,7 +181,8 @@ func (o Office) WriteDigest(ctx context.Context, d *Digest, u *UserDigest) (Cont
 		return Content{}, err
 	}
 	u.Changes = d.changesAmong(advised.Advice)
-	if all, err := scheduler.Quotas(ctx, o.Session, scheduler.QuotaRequest{User: u.User}); err != nil {
+	wanted := scheduler.QuotaRequest{User: u.User, SparesQueue: true}
+	if all, err := scheduler.Quotas(ctx, o.Session, wanted); err != nil {
 		o.Notes.AddMissing(fmt.Sprintf("The mail to %s has no quota: %v", u.User, err))
 	} else {
 		u.Quotas = slices.DeleteFunc(all.Quotas, func(q *quota.Quota) bool { return !q.Kind.IsSpent() })

@@ -2,49 +2,36 @@ package report
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/app"
-	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // Caveats is what makes a window's figures differ from sreport's, or lack something.
 type Caveats struct {
 	HasCurrentHour, HasPartHours, HasReservations bool
-	// JobsPurgedAfter and StepsPurgedAfter are set, in Slurm's words, where the window is older than that.
-	JobsPurgedAfter, StepsPurgedAfter string
+	Purged                                        app.Purged
+	// StepsPurgedBefore is set where the window reaches back to jobs that Slurm keeps without their use.
+	StepsPurgedBefore time.Time
 }
 
-func caveatsOf(ctx context.Context, s *app.Session, window units.Window) Caveats {
+func caveatsOf(ctx context.Context, s *app.Session, q question) Caveats {
 	if s.Bookkeeping == nil {
 		return Caveats{}
 	}
-	now := s.Now()
+	now, window := s.Now(), q.filter.Window
 	whole := WholeHours(window, now)
-	c := Caveats{HasCurrentHour: window.Until.IsZero() || window.Until.After(hourOf(now))}
+	c := Caveats{HasCurrentHour: window.Until.IsZero() || window.Until.After(app.HourOf(now))}
 	c.HasPartHours = !whole.Since.Equal(window.Since) || !c.HasCurrentHour && !whole.Until.Equal(window.Until)
 	if c.HasCurrentHour {
 		whole.Until = now
 	}
 	books := s.Bookkeeping(ctx, whole)
 	c.HasReservations = books.HasReservations
-	c.JobsPurgedAfter = purgedAfter(books.Settings.Setting("PurgeJobAfter"), window.Since, now)
-	c.StepsPurgedAfter = purgedAfter(books.Settings.Setting("PurgeStepAfter"), window.Since, now)
+	c.Purged = s.PurgedFrom(ctx, q.source, q.filter, books)
+	steps := app.PurgeLine(books.Settings.Setting("PurgeStepAfter"), now)
+	if window.Since.Before(steps) && steps.After(app.PurgeLine(books.Settings.Setting("PurgeJobAfter"), now)) {
+		c.StepsPurgedBefore = steps
+	}
 	return c
-}
-
-// purgedAfter returns a setting such as "12 months*" in plain words, if it reaches a moment.
-func purgedAfter(setting string, moment, now time.Time) string {
-	var count int
-	var unit string
-	if _, err := fmt.Sscan(strings.TrimSuffix(setting, "*"), &count, &unit); err != nil {
-		return ""
-	}
-	limit, err := units.ParseDate(fmt.Sprint(count, unit), now)
-	if err != nil || !moment.Before(limit) {
-		return ""
-	}
-	return units.Plural(count, strings.TrimSuffix(unit, "s"))
 }

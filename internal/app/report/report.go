@@ -79,12 +79,13 @@ func run[T any](
 		return answer, err
 	}
 	caveats := make(chan Caveats, 1)
-	go func() { caveats <- caveatsOf(ctx, s, q.filter.Window) }()
+	go func() { caveats <- caveatsOf(ctx, s, q) }()
 	defer s.Working("Reading jobs")()
 	began, key := time.Now(), app.Key(q.filter, fmt.Sprint(name, grouping))
 	answer.Figures, err = app.Remember(ctx, s.Memory, key, func(ctx context.Context) (T, error) { return figures(ctx, q) })
 	if err == nil {
 		answer.Caveats = <-caveats
+		answer.Caveats.Purged.Tell(s.Notes)
 		suggestSync(s, q.filter, time.Since(began))
 	}
 	return answer, err

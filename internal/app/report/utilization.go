@@ -54,13 +54,7 @@ func WholeHours(w units.Window, now time.Time) units.Window {
 	if w.Until.IsZero() || w.Until.After(now) {
 		w.Until = now
 	}
-	return units.Window{Since: hourOf(w.Since), Until: hourOf(w.Until)}
-}
-
-// hourOf starts hours by the local clock, which in some zones is off by half of one.
-func hourOf(t time.Time) time.Time {
-	_, minute, second := t.Local().Clock()
-	return time.Unix(t.Unix()-int64(60*minute+second), 0)
+	return units.Window{Since: app.HourOf(w.Since), Until: app.HourOf(w.Until)}
 }
 
 // UtilizationOf asks sreport about the whole hours of a window, and adds what everyone's jobs used in them.

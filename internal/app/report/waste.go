@@ -49,6 +49,8 @@ type Waste struct {
 	WasteOptions
 	Owners    []*usage.Tally
 	Workloads []*Wasteful
+	// Suspects are the workloads whose GPUs were probably idle, the most first. Top does not cut them.
+	Suspects []*usage.Tally
 	// OwnerCount and WorkloadCount are the numbers before the cut to Top.
 	OwnerCount, WorkloadCount int
 	Total                     *usage.Tally
@@ -131,6 +133,11 @@ func (w *Waste) rank(summary *usage.Summary) {
 	}
 	rows := summary.Rows()
 	w.Total, w.Untimed, w.Workloads = usage.Total(rows), summary.Untimed, nil
+	isMinor := func(row *usage.Tally) bool { return row.GPUSuspected() < usage.SuspectFrom }
+	w.Suspects = slices.DeleteFunc(slices.Clone(rows), isMinor)
+	slices.SortStableFunc(w.Suspects, func(a, b *usage.Tally) int {
+		return cmp.Compare(b.GPUSuspected(), a.GPUSuspected())
+	})
 	w.Owners, w.OwnerCount = ranked(usage.Regroup(rows, w.By))
 	rows, w.WorkloadCount = ranked(rows)
 	for _, row := range rows {

@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -27,6 +28,8 @@ type QuotaRequest struct {
 	Warn units.Maybe[units.Ratio]
 	// Quick reads no job history, which is the slow part. There is then no pace, no date, and no budget.
 	Quick bool
+	// SparesQueue leaves the controller alone. A quota that holds jobs is then not marked.
+	SparesQueue bool
 }
 
 // Limits are quotas with their use: first those that are spent, the fullest first, and then the others.
@@ -40,15 +43,17 @@ type Limits struct {
 	Quotas, Reached []*quota.Quota
 	// AreUnknown tells having no answer from having no limits.
 	AreUnknown bool
+	// AreOfMany marks an answer about every project, which has the worst first.
+	AreOfMany bool
 }
 
 // Quotas returns the limits that the viewer may see.
 func Quotas(ctx context.Context, s *app.Session, request QuotaRequest) (*Limits, error) {
-	if err := request.complete(s); err != nil {
+	areOfMany, err := request.complete(s)
+	if err != nil {
 		return nil, err
 	}
 	reader := readerOf(s)
-	var err error
 	if reader.budgets, err = s.Budgets(); err != nil {
 		return nil, app.AsInvalid(err)
 	}
@@ -66,33 +71,48 @@ func Quotas(ctx context.Context, s *app.Session, request QuotaRequest) (*Limits,
 		s.Notes.AddMissing("The limits are unknown: " + err.Error() + ".")
 		answer.AreUnknown = true
 	}
-	answer.keepVisible(s, read, reader.budgets)
+	answer.keepVisible(s, read)
+	if answer.AreOfMany = areOfMany; areOfMany {
+		slices.SortStableFunc(answer.Quotas, quota.WorstFirst)
+	}
 	answer.checkUse(s.Notes)
 	return answer, nil
 }
 
-func (r *QuotaRequest) complete(s *app.Session) (err error) {
-	if warn, warns := r.Warn.Get(); warns && (warn <= 0 || warn > 1) {
-		return app.BadOptionf("warn", "give a share above 0 and up to 100%%, such as 80%%")
+func (r *QuotaRequest) complete(s *app.Session) (areOfMany bool, err error) {
+	warn, warns := r.Warn.Get()
+	if warns && (warn <= 0 || warn > 1) {
+		return false, app.BadOptionf("warn", "give a share above 0 and up to 100%%, such as 80%%")
 	}
 	if s.Bounds.AreSet() && r.User != "" && r.User != s.Viewer.Login {
-		return app.BadOptionf("user", "only your own limits are shown here; use `sfit quota --user`")
+		return false, app.BadOptionf("user", "only your own limits are shown here; use `sfit quota --user`")
 	}
 	tidy := func(names []string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(s.AsSlurmKeeps(names))))
 	}
 	r.Accounts, r.QOSs = tidy(r.Accounts), tidy(r.QOSs)
-	r.All = r.All && len(r.Accounts)+len(r.QOSs) == 0 && r.User == ""
+	namesNone := func() bool { return len(r.Accounts)+len(r.QOSs) == 0 && r.User == "" }
+	if warns { // whoever watches an account watches those under it, and root watches everything
+		r.SubAccounts = true
+		if slices.Contains(r.Accounts, cluster.RootAccount) && r.User == "" {
+			r.All, r.Accounts, r.QOSs = true, nil, nil
+		} else if namesNone() && !r.All && s.Can(app.AskSlurm) {
+			me, err := s.Me()
+			r.All = err == nil && me == "root"
+		}
+	}
+	r.All = r.All && namesNone()
+	areOfMany = r.All && s.Viewer.SeesOthers()
 	if !s.Viewer.IsOperator {
 		r.Accounts = slices.DeleteFunc(r.Accounts, func(account string) bool { return !s.Viewer.Sees("", account) })
 		if r.All {
 			r.All, r.Accounts = false, s.Viewer.Coordinates
 		}
 	}
-	if len(r.Accounts)+len(r.QOSs) == 0 && r.User == "" && !r.All && s.Can(app.AskSlurm) {
+	if namesNone() && !r.All && s.Can(app.AskSlurm) {
 		r.User, err = s.Me()
 	}
-	return err
+	return areOfMany, err
 }
 
 // told is quotas with their notes, which are remembered together.
@@ -103,7 +123,7 @@ type told struct {
 }
 
 func (r reader) tell(ctx context.Context, memory *app.Memory, request QuotaRequest) (t told, err error) {
-	const requests = 2
+	const requests = 3
 	if err = r.lacks; err == nil {
 		err = memory.Spend(requests)
 	}
@@ -116,17 +136,11 @@ func (r reader) tell(ctx context.Context, memory *app.Memory, request QuotaReque
 	return t, err
 }
 
-func (l *Limits) keepVisible(s *app.Session, read told, budgets []limits.Allowance) {
+func (l *Limits) keepVisible(s *app.Session, read told) {
 	for i := range read.quotas {
 		q := &read.quotas[i]
-		var payers []string
-		for _, budget := range budgets {
-			if q.Kind == limits.Budget && q.Name == budget.Name {
-				payers = budget.Accounts
-			}
-		}
 		// A QOS's limit on one job has no use in it.
-		if s.SeesAsCaller() || s.Viewer.SeesQuota(q, payers) || q.Kind.IsPerJob() && q.User+q.Account == "" {
+		if s.SeesAsCaller() || s.Viewer.SeesQuota(q) || q.Kind.IsPerJob() && q.User+q.Account == "" {
 			l.Quotas = append(l.Quotas, q)
 		}
 	}

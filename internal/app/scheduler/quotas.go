@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
-	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -28,6 +27,8 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 	if err != nil {
 		return nil, err
 	}
+	parents, parentsErr := r.parentsFor(ctx, query)
+	rules.Index(parents)
 	sight := r.sight(ctx, &facts, "usage")
 	if !sight.Everything {
 		r.notes.Add("This cluster hides other people's use (PrivateData), and with it the limits of accounts. More limits may bind than are shown.")
@@ -41,14 +42,24 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 		for _, qos := range rules.QOS {
 			query.QOSs = append(query.QOSs, qos.Name)
 		}
+		for _, budget := range r.budgets { // also those whose accounts are gone, or misspelt
+			query.Accounts = append(query.Accounts, budget.Accounts...)
+		}
 	}
-	quotas, accounts, err := r.choose(rules, query, sight.Everything)
+	quotas, accounts, err := r.choose(rules, query, parents, sight.Everything)
 	if err != nil {
 		return nil, err
 	}
 	now := r.now()
 	if !query.Quick {
-		quotas = r.measure(ctx, rules, &facts, quotas, accounts, now)
+		quotas = r.addBudgets(rules, &facts, parents, quotas, accounts, now)
+		r.measure(ctx, rules, &facts, quotas, now)
+	}
+	if parentsErr != nil && slices.ContainsFunc(quotas, func(q quota.Quota) bool { return q.Kind == limits.Budget }) {
+		r.notes.AddFailure("The budgets lack the jobs of any deleted accounts", parentsErr)
+	}
+	if !query.Quick && !query.SparesQueue {
+		r.countHeld(ctx, rules, quotas)
 	}
 	for i := range quotas {
 		if quotas[i].Kind.IsSpent() {
@@ -57,6 +68,26 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 	}
 	slices.SortStableFunc(quotas, func(a, b quota.Quota) int { return cmp.Compare(urgency(&b), urgency(&a)) })
 	return quotas, ctx.Err()
+}
+
+func (r *reader) parentsFor(ctx context.Context, query QuotaRequest) (cluster.AccountTree, error) {
+	if query.Quick {
+		return nil, nil
+	}
+	return r.source.Parents(ctx)
+}
+
+// countHeld asks the queue only if a quota can hold a job before it has run out.
+func (r *reader) countHeld(ctx context.Context, rules *quota.Rules, quotas []quota.Quota) {
+	mayHold := func(q quota.Quota) bool { return q.Kind.IsSpent() && q.Limit > 0 && q.IsEnforced() }
+	if !rules.Policy.IsSafe || !slices.ContainsFunc(quotas, mayHold) {
+		return
+	}
+	queue, err := r.client.Queue(ctx, slurm.QueueQuery{Filter: job.Filter{States: []job.State{job.Pending}}, Local: true})
+	if err != nil {
+		r.notes.AddFailure("It is unknown whether a quota holds jobs", err)
+	}
+	rules.CountHeld(quotas, queue)
 }
 
 func urgency(q *quota.Quota) float64 {
@@ -72,9 +103,11 @@ func urgency(q *quota.Quota) float64 {
 }
 
 // choose returns the limits that the query names, and the accounts whose budgets belong with them.
-func (r *reader) choose(rules *quota.Rules, query QuotaRequest, seesAll bool) (quotas []quota.Quota, accounts []string, err error) {
+func (r *reader) choose(
+	rules *quota.Rules, query QuotaRequest, parents cluster.AccountTree, seesAll bool,
+) (quotas []quota.Quota, accounts []string, err error) {
 	for _, account := range query.Accounts {
-		if rules.FindAccount(account) == nil && seesAll {
+		if rules.FindAccount(account) == nil && parents[account] == "" && seesAll && !query.All {
 			return nil, nil, fmt.Errorf("there is no account %q: `sfit share --tree` lists the accounts", account)
 		}
 	}
@@ -111,72 +144,4 @@ func qosNames(rules *quota.Rules) string {
 	}
 	slices.Sort(names)
 	return strings.Join(names, ", ")
-}
-
-// measure adds the accounts' budgets, and reads history for their use and for the pace of each quota that is spent.
-func (r *reader) measure(
-	ctx context.Context, rules *quota.Rules, facts *cluster.Facts, quotas []quota.Quota, accounts []string, now time.Time,
-) []quota.Quota {
-	paceOver := cmp.Or(r.paceOver, DefaultPaceOver)
-	quotas = slices.Grow(quotas, len(r.budgets)) // the meters point into it
-	var meters []*quota.Meter
-	for i := range quotas {
-		if quotas[i].Kind.IsSpent() && quotas[i].Limit > 0 {
-			meters = append(meters, rules.Meter(&quotas[i], paceOver, now))
-		}
-	}
-	for i := range r.budgets {
-		budget := &r.budgets[i]
-		for _, account := range budget.Accounts {
-			if rules.FindAccount(account) == nil && rules.FindAccount("root") != nil && !facts.Hides("usage") {
-				r.notes.Add(fmt.Sprintf("Budget %q names account %q, which this cluster does not have: check the settings.", budget.Name, account))
-			}
-		}
-		if rules.Covers(budget, accounts) {
-			quotas = append(quotas, quota.OfAllowance(budget, now))
-			meters = append(meters, rules.BudgetMeter(&quotas[len(quotas)-1], budget, paceOver, now))
-		}
-	}
-	if len(meters) == 0 {
-		return quotas
-	}
-	sight, all := r.accountingSight(ctx, facts), len(meters)
-	if meters = slices.DeleteFunc(meters, func(m *quota.Meter) bool { return !r.sees(sight, &m.Filter) }); len(meters) < all {
-		r.notes.Add("This cluster hides other people's jobs (PrivateData), so the pace of a shared quota and the use of a budget are unknown.")
-	}
-	if err := r.feed(ctx, meters); err != nil && ctx.Err() == nil {
-		r.notes.AddMissing("The pace of use and the budgets are unknown: " + err.Error())
-	}
-	return quotas
-}
-
-// sees reports whether accounting shows the caller every job that a filter selects.
-func (r *reader) sees(sight slurm.Sight, filter *job.Filter) bool {
-	isHidden := func(account string) bool { return !slices.Contains(sight.Accounts, account) }
-	return sight.Everything || slices.Equal(filter.Users, []string{r.caller}) || len(filter.Accounts) > 0 && !slices.ContainsFunc(filter.Accounts, isHidden)
-}
-
-// feed reads history once for each distinct selection, since the limits of one owner share theirs.
-func (r *reader) feed(ctx context.Context, meters []*quota.Meter) error {
-	groups := map[string][]*quota.Meter{}
-	for _, m := range meters {
-		key := fmt.Sprint(m.Filter)
-		groups[key] = append(groups[key], m)
-	}
-	for _, group := range groups {
-		for j, err := range history.Jobs(ctx, r.history, history.Query{Filter: group[0].Filter, AllocationsOnly: true}) {
-			if err != nil {
-				return err
-			}
-			for _, attempt := range j.Attempts() {
-				for _, m := range group {
-					m.Add(attempt)
-				}
-			}
-		}
-		for _, m := range group {
-			m.Finish()
-		}
-	}
-	return nil
 }

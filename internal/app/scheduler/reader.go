@@ -18,6 +18,7 @@ import (
 
 // reader reads one cluster.
 type reader struct {
+	source  *app.Source
 	client  *slurm.Client
 	history history.Source
 	notes   *history.Notes
@@ -35,7 +36,7 @@ type reader struct {
 func readerOf(s *app.Session) *reader {
 	caller, _ := s.Caller() //nolint:errcheck // one with no name is taken to see the least
 	return &reader{
-		client: s.Slurm, history: s.Everyone(), notes: s.Notes, now: s.Now, caller: caller,
+		source: s.Source, client: s.Slurm, history: s.Everyone(), notes: s.Notes, now: s.Now, caller: caller,
 		paceOver: time.Duration(s.Settings.Quota.Pace), isConfined: !s.SeesAsCaller(), lacks: s.Need(app.AskSlurm),
 	}
 }

@@ -147,7 +147,7 @@ func (s *Site) readAccounting(ctx context.Context) error {
 	if !s.server.Can(app.AskSlurm) {
 		return nil
 	}
-	parents, err := s.server.Slurm.AccountParents(ctx, s.Cluster)
+	parents, err := s.server.Slurm.AccountParentsEver(ctx, s.Cluster)
 	if err != nil {
 		return err
 	}
@@ -185,6 +185,9 @@ func (s *Site) For(login string) *app.Session {
 	s.locked(func() {
 		if s.server.Now().Sub(s.rolesRead) <= s.patience() {
 			viewer.Role = s.roles[login]
+		}
+		if len(viewer.Coordinates) > 0 { // Slurm leaves out the deleted accounts under them
+			viewer.Coordinates = cluster.AccountTree(s.parents).WithDescendants(viewer.Coordinates)
 		}
 	})
 	viewer.IsOperator = viewer.IsOperator || slices.Contains(s.server.Settings.Serve.Admins, login)

@@ -23,7 +23,11 @@ func (t AccountTree) Lineage(account string) []string {
 // WithDescendants returns accounts with all those under them, in order of name.
 func (t AccountTree) WithDescendants(accounts []string) []string {
 	all := slices.Clone(accounts)
-	isNamed := func(account string) bool { return slices.Contains(accounts, account) }
+	named := map[string]bool{}
+	for _, account := range accounts {
+		named[account] = true
+	}
+	isNamed := func(account string) bool { return named[account] }
 	for _, account := range slices.Sorted(maps.Keys(t)) {
 		if !isNamed(account) && (isNamed(RootAccount) || slices.ContainsFunc(t.Lineage(account), isNamed)) {
 			all = append(all, account)

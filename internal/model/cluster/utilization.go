@@ -9,3 +9,9 @@ type Utilization struct {
 	Resource                                              string
 	Allocated, Down, PlannedDown, Idle, Planned, Reported units.Seconds
 }
+
+// Charge is the CPU time that sreport has for one user in one account.
+type Charge struct {
+	Account, User string
+	CPU           units.Seconds
+}

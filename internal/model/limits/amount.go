@@ -116,6 +116,8 @@ type Allowance struct {
 	Limit                      Amount
 	// Period with no end starts afresh each year.
 	Period units.Window
+	// Leaders are the addresses that are told when it runs low.
+	Leaders []string
 }
 
 // PeriodAt returns the period that holds now, or else the nearest.

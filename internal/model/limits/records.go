@@ -58,6 +58,34 @@ func (q *QOS) Has(flag string) bool {
 type Records struct {
 	Associations []*Association
 	QOS          []*QOS
+
+	accounts map[string]*Association
+	children map[string][]string
+}
+
+// Index makes questions about thousands of accounts quick. Parents adds to each family the accounts that were deleted.
+func (r *Records) Index(parents map[string]string) {
+	r.accounts, r.children = map[string]*Association{}, r.childrenByParent()
+	for _, a := range r.Associations {
+		if a.User == "" && a.Partition == "" {
+			r.accounts[a.Account] = a
+		}
+	}
+	for account, parent := range parents {
+		if r.accounts[account] == nil {
+			r.children[parent] = append(r.children[parent], account)
+		}
+	}
+}
+
+func (r *Records) childrenByParent() map[string][]string {
+	children := map[string][]string{}
+	for _, a := range r.Associations {
+		if a.User == "" {
+			children[a.Parent] = append(children[a.Parent], a.Account)
+		}
+	}
+	return children
 }
 
 // FindQOS returns the named QOS, or nil.
@@ -69,7 +97,12 @@ func (r *Records) FindQOS(name string) *QOS {
 }
 
 // FindAccount returns an account's own association, or nil.
-func (r *Records) FindAccount(name string) *Association { return r.find(name, "", "") }
+func (r *Records) FindAccount(name string) *Association {
+	if r.accounts != nil {
+		return r.accounts[name]
+	}
+	return r.find(name, "", "")
+}
 
 func (r *Records) find(account, user, partition string) *Association {
 	for _, a := range r.Associations {
@@ -111,17 +144,15 @@ func (r *Records) QOSOf(user, account, partition string) []string {
 
 // Family returns the accounts and all those below them.
 func (r *Records) Family(accounts ...string) []string {
-	children := map[string][]string{}
-	for _, a := range r.Associations {
-		if a.User == "" {
-			children[a.Parent] = append(children[a.Parent], a.Account)
-		}
+	children := r.children
+	if children == nil {
+		children = r.childrenByParent()
 	}
-	family := slices.Clone(accounts)
+	family, seen := slices.Clone(accounts), map[string]bool{}
 	for i := 0; i < len(family); i++ {
-		parent := family[i]
-		family = append(family, children[parent]...)
-		delete(children, parent)
+		if parent := family[i]; !seen[parent] {
+			family, seen[parent] = append(family, children[parent]...), true
+		}
 	}
 	slices.Sort(family)
 	return slices.Compact(family)

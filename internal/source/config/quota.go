@@ -17,6 +17,8 @@ type Quota struct {
 	// Pace is how far back the recent pace of use looks.
 	Pace    Duration `toml:"pace"`
 	Budgets []Budget `toml:"budget"`
+	// BudgetsFile is a CSV file of more budgets.
+	BudgetsFile string `toml:"budgets_file"`
 }
 
 // Budget is one [[quota.budget]]: a project's allowance that is kept outside Slurm.
@@ -31,6 +33,8 @@ type Budget struct {
 	// End is the last day. Without one, the budget starts afresh each year.
 	Start Day `toml:"start"`
 	End   Day `toml:"end"`
+	// Leaders get the mail of `sfit digest --quotas`.
+	Leaders []string `toml:"leaders"`
 }
 
 // Day is a date in local time, with or without quotes.
@@ -57,7 +61,18 @@ func (q *Quota) Allowances() ([]limits.Allowance, error) {
 			return nil, fmt.Errorf("[[quota.budget]] number %d in the settings: %w", i+1, err)
 		}
 	}
-	return allowances, nil
+	if q.BudgetsFile == "" {
+		return allowances, nil
+	}
+	text, err := readText(q.BudgetsFile)
+	if err != nil {
+		return nil, fmt.Errorf("quota.budgets_file: %w", err)
+	}
+	more, err := parseBudgets(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", q.BudgetsFile, err)
+	}
+	return append(allowances, more...), nil
 }
 
 func (b *Budget) allowance() (limits.Allowance, error) {
@@ -68,7 +83,7 @@ func (b *Budget) allowance() (limits.Allowance, error) {
 	a := limits.Allowance{
 		Name: b.Name, Accounts: lowerCase(b.Accounts), Partitions: b.Partitions, QOSs: lowerCase(b.QOS),
 		Resource: resources[strings.ToLower(b.Resource)], Limit: limits.Amount(b.Hours * 60),
-		Period: units.Window{Since: b.Start.midnight},
+		Period: units.Window{Since: b.Start.midnight}, Leaders: b.Leaders,
 	}
 	if a.Name == "" {
 		a.Name = strings.Join(a.Accounts, "+")

@@ -11,9 +11,17 @@ import (
 // AccountParents returns the parent of each account; "root" has none, and is no key.
 // Under PrivateData, accounts that the caller may not see are missing.
 func (c *Client) AccountParents(ctx context.Context, cluster string) (map[string]string, error) {
-	var conditions []string
+	return c.parents(ctx, cluster)
+}
+
+// AccountParentsEver is AccountParents with the deleted accounts too, whose jobs still count for those over them.
+func (c *Client) AccountParentsEver(ctx context.Context, cluster string) (map[string]string, error) {
+	return c.parents(ctx, cluster, "withdeleted")
+}
+
+func (c *Client) parents(ctx context.Context, cluster string, conditions ...string) (map[string]string, error) {
 	if cluster != "" {
-		conditions = []string{"clusters=" + cluster}
+		conditions = append(conditions, "clusters="+cluster)
 	}
 	rows, err := c.listing(ctx, "associations", []string{"Account", "ParentName"}, conditions...)
 	if err != nil {
@@ -34,6 +42,12 @@ type Sight struct {
 	Everything bool
 	// Accounts are those that the user coordinates.
 	Accounts []string
+}
+
+// Covers reports whether every job of the accounts is seen. With none named, that is of every account.
+func (s Sight) Covers(accounts []string) bool {
+	isHidden := func(account string) bool { return !slices.Contains(s.Accounts, account) }
+	return s.Everything || len(accounts) > 0 && !slices.ContainsFunc(accounts, isHidden)
 }
 
 // SightOf returns what a user may see in spite of PrivateData.

@@ -68,3 +68,31 @@ func (c *Client) HasReservations(ctx context.Context, w units.Window) (bool, err
 	rows, err := c.listing(ctx, "reservation", []string{"Cluster", "Name"}, conditions...)
 	return len(rows) > 0, err
 }
+
+// Charges returns the CPU time of each user in each account, over a closed window of whole hours. It has the time of
+// jobs that were purged, and of accounts that were deleted.
+func (c *Client) Charges(ctx context.Context, w units.Window) ([]cluster.Charge, error) {
+	args := []string{
+		"--parsable2", "--noheader", "--local", "-t", "seconds", "--tres=cpu", "cluster", "AccountUtilizationByUser",
+		"format=Account,Login,Used",
+	}
+	command := Command{Name: "sreport", Args: append(args, windowWords(w)...)}
+	if c.Cluster != "" {
+		command.Args = append(command.Args, "clusters="+c.Cluster)
+	}
+	var text strings.Builder
+	if err := c.runPatiently(ctx, command, &text); err != nil {
+		return nil, err
+	}
+	var charges []cluster.Charge
+	for _, cells := range rowsOf(text.String(), 3) {
+		seconds, err := strconv.ParseUint(cells[2], 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("sreport printed %q under Used, which sfit cannot read", cells[2])
+		}
+		if cells[1] != "" { // an account's own row sums its users and the accounts under it
+			charges = append(charges, cluster.Charge{Account: cells[0], User: cells[1], CPU: units.Seconds(seconds)})
+		}
+	}
+	return charges, nil
+}

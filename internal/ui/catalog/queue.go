@@ -56,16 +56,20 @@ var quotas = &Question{
 	Long: `Every limit that binds you: in your accounts, their ancestors and your QOS, and
 any budget in the settings. Slurm counts in minutes; sfit shows hours.
 
+With --all, each project's quotas and budgets get one row, the worst first.
+
 With --warn, only the quotas that have reached that share are printed, and the
-exit code is 4 if there are any.`,
+exit code is 4 if there are any. It covers the accounts under those named, and
+for root every project.`,
 	Example: `  sfit quota --demo
+  sfit quota --all --demo
   sfit quota --qos annual
   sfit quota -A bio --warn 80%`,
 	Define: func(f *Form) Ask {
 		var request scheduler.QuotaRequest
 		var warn config.Ratio
 		f.StringVarP(&request.User, "user", "u", "", "the limits of this `user`, not yours")
-		f.BoolVarP(&request.All, "all", "a", false, "the limits of every account and QOS that you may see")
+		f.BoolVarP(&request.All, "all", "a", false, "every project that you may see, the worst first")
 		f.StringSliceVarP(&request.Accounts, "account", "A", nil, "the limits of these `accounts` and their ancestors")
 		f.BoolVar(&request.SubAccounts, "sub-accounts", false, "with --account, also the accounts under those")
 		f.StringSliceVarP(&request.QOSs, "qos", "q", nil, "the limits of these QOS `names`")

@@ -18,11 +18,19 @@ import (
 // UserDigest writes one user's digest.
 func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content {
 	title := "Your jobs left " + u.Totals.CPUUnused().Or(0).Of("core") + " unused"
+	when := threshold(d)
+	if !d.Policy.IsReachedBy(u) && u.IsSuspected() {
+		title, when = "Your jobs may have left "+u.GPUSuspected.Of("GPU")+" unused", "your GPUs seem to be idle"
+	}
 	footer := fmt.Sprintf("You get this mail at most once every %s, when %s. To stop it, ask your administrator.",
-		periodInWords(d), threshold(d))
+		periodInWords(d), when)
 	l := newLetter(title+" in the last "+periodInWords(d), title, doc.Warning, footer,
 		fmt.Sprintf("%s: %s that ended %s", u.User, units.Plural(u.Totals.Jobs, "job"), d.Window))
 	l.Say(use(&u.Totals)...)
+	if u.IsSuspected() {
+		l.notice("Your jobs held GPUs for " + u.GPUSuspected.Of("GPU") + " while their CPUs hardly worked. " +
+			"The use of those GPUs was not recorded, so this is only a suspicion: check with `nvidia-smi` in a job.")
+	}
 	for i := range u.Changes {
 		change := &u.Changes[i]
 		lead := doc.Text(view.Capital(view.AdviceSummary(change))+".", view.AdviceBasis(change))
@@ -67,6 +75,9 @@ var DigestFields = field.Table[user]{
 	{Name: "status", Header: "MAIL", Value: func(u user) field.Value {
 		return field.Text(u.Status).ShownAs(strings.ReplaceAll(string(u.Status), "_", " "))
 	}},
+	{Name: "gpu_suspected_seconds", Header: "SUSPECTED GPU-H", Value: func(u user) field.Value {
+		return field.Hours(units.NonZero(u.GPUSuspected))
+	}},
 }
 
 func use(totals *usage.Totals) []doc.Block {
@@ -110,7 +121,12 @@ func summary(d *notify.Digest, mostListed int) letter {
 	l := newLetter(title, title, doc.Command, "A user gets mail when "+threshold(d)+".")
 	l.Say(doc.Text(fmt.Sprintf("%s ended %s.", units.Plural(d.Totals.Jobs, "job"), d.Window)))
 	l.Say(use(&d.Totals)...)
-	l.Say(DigestFields.Of(d.Users[:min(len(d.Users), mostListed)]))
+	l.Say(DigestFields[:len(DigestFields)-1].Of(d.Users[:min(len(d.Users), mostListed)]))
+	suspects := slices.DeleteFunc(slices.Clone(d.Users), func(u user) bool { return !u.IsSuspected() })
+	if len(suspects) > 0 {
+		l.Say(doc.Text("These users held GPUs while their CPUs hardly worked. The GPUs' use was not recorded, "+
+			"so it is only a suspicion that they were idle."), DigestFields.Only("user", "gpu_suspected_seconds").Of(suspects))
+	}
 	if more := len(d.Users) - mostListed; more > 0 {
 		l.Say(doc.Text(units.Plural(more, "more user") + " left less unused; `sfit digest` lists them all."))
 	}

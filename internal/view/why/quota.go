@@ -50,8 +50,14 @@ func LimitSummary(q *quota.Quota) string {
 	case !q.Kind.IsSpent():
 		return fmt.Sprintf("%s: %s: %s", LimitOwner(q), LimitTitle(q.Key), PartOf(q, q.Used.Or(0)))
 	}
-	summary := LimitOwner(q) + ": " + PartOf(q, q.Left().Or(0)) + " left"
+	left := PartOf(q, q.Left().Or(0))
+	if q.IsLowerBound && q.Left().Or(0) > 0 {
+		left = "at most " + left
+	}
+	summary := LimitOwner(q) + ": " + left + " left"
 	switch q.Outlook {
+	case quota.Blocking:
+		summary += "; it is holding " + units.Plural(q.Held, "job")
 	case quota.Spent:
 		summary += "; it has run out"
 	case quota.Ended:
