@@ -74,6 +74,7 @@ func (m *Memory) Forget() {
 func Key(filter job.Filter, question string) string {
 	f := &filter
 	lists := [][]string{f.Clusters, f.Users, f.Accounts, f.Partitions, f.QOSs, {fmt.Sprint(f.States), f.Name.String()}}
+	lists = append(lists, f.Nodes)
 	return fmt.Sprintf("%q %d %d %q", question, f.Window.Since.Unix(), f.Window.Until.Unix(), lists)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
@@ -68,7 +69,7 @@ func (s *Session) useCluster(ctx context.Context) {
 	s.Caller = sync.OnceValues(func() (string, error) { return s.Slurm.LoginOf(ctx, os.Getuid()) })
 	s.Everyone = func() history.Source { return s.Jobs() }
 	s.Lookup = func(ctx context.Context, refs []job.Ref) ([]*job.Job, error) { return s.Jobs().Lookup(ctx, refs) }
-	s.Budgets = s.Settings.Quota.Allowances
+	s.Budgets, s.Tariff = s.Settings.Quota.Allowances, s.Settings.Cost.Tariff
 	s.JobsAsOf = func() time.Time { return s.Now() }
 	parents := sync.OnceValues(func() (map[string]string, error) {
 		return s.Slurm.AccountParentsEver(ctx, s.Accounting.Name(ctx))
@@ -86,6 +87,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
+	s.Tariff = func() (money.Tariff, error) { return demo.Tariff(), nil }
 	s.IsSmall = true
 }
 

@@ -45,8 +45,8 @@ func (p Purged) Tell(notes *history.Notes) {
 		}
 		lacks = "sreport has " + total.Of("core") + " more for these users and accounts"
 	}
-	notes.AddMissing(fmt.Sprintf("Slurm has purged the jobs from before %s, so figures that reach back there are "+
-		"lower bounds: %s. `sfit sync` keeps jobs from the next purge.", units.FormatDay(p.Before), lacks))
+	notes.AddMissing(fmt.Sprintf("Slurm has purged the jobs from before %s, so any use that reaches back there is "+
+		"a lower bound: %s. `sfit sync` keeps jobs from the next purge.", units.FormatDay(p.Before), lacks))
 }
 
 // PurgeLine returns the time before which slurmdbd purges, by a setting such as "12 months*". It is zero for NONE.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
@@ -17,12 +18,14 @@ type Selection struct {
 	// SubAccounts adds the accounts under those that are named.
 	SubAccounts bool
 	Name        string
+	// Nodes is a list such as cn[01-04].
+	Nodes string
 	When
 }
 
 // NamesOwners reports whether the selection narrows by anything but time and state.
 func (s *Selection) NamesOwners() bool {
-	return s.Name != "" || len(slices.Concat(s.Users, s.Accounts, s.Partitions, s.QOSs)) > 0
+	return s.Name+s.Nodes != "" || len(slices.Concat(s.Users, s.Accounts, s.Partitions, s.QOSs)) > 0
 }
 
 // Defaults is what a question selects unless it is told otherwise. A file has no defaults: all of it is read.
@@ -99,6 +102,12 @@ func (s *Session) scopeOf(ctx context.Context, asked Selection, otherwise Defaul
 	if !s.Can(AskSlurm) && s.Origin.Cluster != "" {
 		scope.Clusters, scope.Origin.Cluster = strings.Split(s.Origin.Cluster, ","), ""
 	}
+	if scope.Nodes, err = hostlist.Expand(asked.Nodes); err != nil {
+		return scope, BadOptionf("nodelist", "%w", err)
+	} else if len(scope.Nodes) == 0 && asked.Nodes != "" {
+		return scope, BadOptionf("nodelist", "%q names no node: write it like cn[01-04]", asked.Nodes)
+	}
+	slices.Sort(scope.Nodes)
 	for _, word := range asked.States {
 		state, err := job.ParseState(word)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
@@ -32,6 +33,8 @@ type Source struct {
 	Lookup   func(context.Context, []job.Ref) ([]*job.Job, error)
 	// Budgets are the allowances that Slurm does not know of.
 	Budgets func() ([]limits.Allowance, error)
+	// Tariff is what the site charges, which may be nothing.
+	Tariff func() (money.Tariff, error)
 	// IsSmall says that all the jobs fit in memory.
 	IsSmall bool
 	// Slurm and Accounting ask the cluster itself, and never the store.

@@ -2,14 +2,16 @@ package app
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
-// When chooses a time: by its ends, as a month, or by the name of a Period.
-type When struct{ Since, Until, Month, Period string }
+// When chooses a time: by its ends, as a month, quarter or year, or by the name of a Period.
+type When struct{ Since, Until, Month, Quarter, Year, Period string }
 
 // Period is a time with a name. Each starts at midnight, where the store's sums do.
 type Period struct {
@@ -33,6 +35,10 @@ func (s *Session) Window(when When, otherwise Defaults) (window units.Window, er
 	switch {
 	case when.Month != "":
 		return monthWindow(when.Month, now)
+	case when.Quarter != "":
+		return quarterWindow(when.Quarter, now)
+	case when.Year != "":
+		return yearWindow(when.Year, now)
 	case when.Period != "":
 		return periodWindow(when.Period, now)
 	case when == When{}:
@@ -101,4 +107,30 @@ func monthWindow(text string, now time.Time) (units.Window, error) {
 		return month, BadOptionf("month", "%q is not a month that has begun: write it like %s", text, now.Format(layout))
 	}
 	return month, nil
+}
+
+func quarterWindow(text string, now time.Time) (units.Window, error) {
+	year, number, _ := strings.Cut(strings.ToUpper(text), "Q")
+	first, err := time.ParseInLocation("2006", strings.TrimSuffix(year, "-"), time.Local)
+	quarter := slices.Index([]string{"1", "2", "3", "4"}, number)
+	window := months(first, 3*quarter, 3)
+	if err != nil || quarter < 0 || window.Since.After(now) {
+		return window, BadOptionf("quarter", "%q is not a quarter that has begun: write it like %d-Q1", text, now.Year())
+	}
+	return window, nil
+}
+
+func yearWindow(text string, now time.Time) (units.Window, error) {
+	first, err := time.ParseInLocation("2006", text, time.Local)
+	window := months(first, 0, 12)
+	if err != nil || window.Since.After(now) {
+		return window, BadOptionf("year", "%q is not a year that has begun: write it like %d", text, now.Year())
+	}
+	return window, nil
+}
+
+// months returns so many whole months, after skipping some from the start of a year.
+func months(year time.Time, skipped, count int) units.Window {
+	start := func(month int) time.Time { return usage.Month.Around(year.AddDate(0, month, 1)).Since }
+	return units.Window{Since: start(skipped), Until: start(skipped + count)}
 }

@@ -118,8 +118,13 @@ func quotaSection(q *quota.Quota) doc.Section {
 	}
 	return doc.Section{
 		Title: QuotaOwner(q) + ": " + why.LimitTitle(q.Key) + "  (" + source + ")", IsHalf: len(q.Burn) <= 1,
-		Blocks: blocks(doc.Meters{quotaMeter(q, "Used")}, quotaFacts(q), burnDown(q)),
+		Blocks: append(QuotaDetails(q), burnDown(q)),
 	}
+}
+
+// QuotaDetails is one quota that is spent, in full, without its chart.
+func QuotaDetails(q *quota.Quota) []doc.Block {
+	return blocks(doc.Meters{quotaMeter(q, "Used")}, quotaFacts(q))
 }
 
 // QuotaOwner names whose a limit is, at the start of a line. A login keeps its case.

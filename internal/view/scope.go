@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
@@ -34,6 +35,9 @@ func Scope(scope app.Scope) string {
 	add("in partition", scope.Partitions)
 	add("with QOS", scope.QOSs)
 	add("on cluster", scope.Clusters)
+	if len(scope.Nodes) > 0 {
+		parts = append(parts, "on "+hostlist.Compress(scope.Nodes))
+	}
 	var states []string
 	for _, state := range scope.States {
 		states = append(states, string(state))
@@ -87,5 +91,6 @@ func ScopeJSON(filter job.Filter) field.Member {
 		field.Named("users", names(filter.Users)), field.Named("accounts", names(filter.Accounts)),
 		field.Named("partitions", names(filter.Partitions)), field.Named("qos", names(filter.QOSs)),
 		field.Named("states", field.List(filter.States, field.Text)), field.Named("name", field.Text(filter.Name.String())),
+		field.Named("nodes", names(filter.Nodes)),
 	))
 }

@@ -47,7 +47,7 @@ func NeededBy(filter *job.Filter) (Dimensions, bool) {
 	if len(filter.Partitions) > 0 || len(filter.QOSs) > 0 {
 		needed |= Partition | QOS
 	}
-	return needed, len(filter.States) == 0 && filter.Name.String() == ""
+	return needed, len(filter.States) == 0 && filter.Name.String() == "" && len(filter.Nodes) == 0
 }
 
 // Period is a length of the local calendar. The zero Period is the whole window.

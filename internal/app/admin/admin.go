@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/app"
@@ -35,6 +36,11 @@ type Change struct {
 
 	site     *site
 	readBack check
+}
+
+// step puts its undo before those of the earlier steps.
+func (c *Change) step(do, undo slurm.Command) {
+	c.Commands, c.Undo = append(c.Commands, do), slices.Insert(c.Undo, 0, undo)
 }
 
 // A check says how things stand now, in Slurm's words, and whether that is as wanted.

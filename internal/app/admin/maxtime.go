@@ -57,7 +57,7 @@ func parseLimit(text string) (Limit, error) {
 	}
 	limit, err := units.ParseTimeLimit(text)
 	if err != nil || strings.Trim(text, "0:- ") == "" {
-		return limit, app.Invalidf("%q is not a time limit: write it like 12h, 7d, 2-00:00:00 or unlimited", text)
+		return limit, app.Invalidf("%q is not a time limit: write it like 30min, 12h, 7d, 2-00:00:00 or unlimited", text)
 	}
 	return limit, nil
 }

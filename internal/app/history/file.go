@@ -173,6 +173,7 @@ func checkSelectable(filter *job.Filter, headers sacct.Headers) error {
 		{len(filter.QOSs) > 0, []string{"QOS"}},
 		{len(filter.Clusters) > 0, []string{"Cluster"}},
 		{len(filter.States) > 0, []string{"State"}},
+		{len(filter.Nodes) > 0, []string{"NodeList"}},
 		{filter.Name.String() != "", []string{"JobName"}},
 		{!filter.Window.Since.IsZero(), []string{"End"}},
 		{!filter.Window.Until.IsZero(), []string{"Submit", "Eligible", "Start"}},

@@ -10,7 +10,7 @@ import (
 // saveCommand saves everything that sfit's figures need, on every release of Slurm.
 const saveCommand = "sacct -P -D --noconvert -S now-30days -o JobID,JobIDRaw,JobName,User,Account,Partition,QOS," +
 	"State,ExitCode,Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,AllocCPUS,NTasks,ReqMem,ReqTRES,AllocTRES," +
-	"TotalCPU,MaxRSS,AveRSS,TRESUsageInTot,TRESUsageInMax"
+	"TotalCPU,MaxRSS,AveRSS,TRESUsageInTot,TRESUsageInMax,NodeList"
 
 // figureNeeds lists, for each figure, the columns of which it needs one.
 var figureNeeds = []struct {

@@ -67,7 +67,7 @@ func (s *Stored) Records(ctx context.Context, query Query) iter.Seq2[*job.Job, e
 
 // selected keeps the records that sacct would: it selects each attempt by itself, but not by name.
 func selected(records iter.Seq2[*job.Job, error], filter job.Filter) iter.Seq2[*job.Job, error] {
-	filter.Name = job.Glob{}
+	filter.Name, filter.Nodes = job.Glob{}, nil
 	return func(yield func(*job.Job, error) bool) {
 		for j, err := range records {
 			if (err != nil || filter.MatchesOwner(j)) && !yield(j, err) {

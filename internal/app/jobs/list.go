@@ -87,7 +87,7 @@ func GroupsOf(ctx context.Context, s *app.Session, request ListRequest, by strin
 	}
 	var groups *review.Groups
 	answer := &Groups{By: grouping.Name}
-	if request.Workload != "" || s.Bounds.AreSet() && (!grouping.IsInOutcomes || request.Name != "" || request.States != nil) {
+	if request.Workload != "" || s.Bounds.AreSet() && (!grouping.IsInOutcomes || request.Name+request.Nodes != "" || request.States != nil) {
 		// The stored sums cannot tell, so a server's bounds on a list apply.
 		s.Bounds.MayCut = false
 		list, err := ListOf(ctx, s, request)

@@ -30,6 +30,7 @@ const (
 	BelowThreshold Status = "below_threshold"
 	OptedOut       Status = "opted_out"
 	AlreadySent    Status = "already_sent"
+	NoLeader       Status = "no_leader"
 	Sent           Status = "sent"
 	Spooled        Status = "spooled"
 	NotSent        Status = "not_sent"

@@ -20,6 +20,7 @@ const (
 type Ledger struct {
 	Version int `json:"version"`
 	// Sent has "CLUSTER/USER" for a user's digest, and "CLUSTER/summary/ADDRESS" for a summary.
+	// Those that start with "CLUSTER/quota/" are the thresholds that a recipient has been told of.
 	Sent map[string]time.Time `json:"sent"`
 
 	dir  *directory
@@ -98,7 +99,12 @@ func (l *Ledger) Mark(d *Digest) {
 // Record writes down at once that a recipient has had the digest.
 func (l *Ledger) Record(d *Digest, recipient string) error {
 	l.Sent[d.Cluster+"/"+recipient] = d.Window.Until
-	file, err := l.dir.replace(ledgerName, l)
+	return l.save(ledgerName, l)
+}
+
+// save replaces a file beside the ledger, whose lock it shares.
+func (l *Ledger) save(name string, value any) error {
+	file, err := l.dir.replace(name, value)
 	if err != nil {
 		return fmt.Errorf("the digest was stopped, since what has been sent cannot be recorded: %w", err)
 	}

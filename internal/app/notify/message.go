@@ -2,6 +2,7 @@ package notify
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -43,6 +44,8 @@ type Sender struct {
 	ReplyTo string
 	// Domain completes a recipient that is only a login.
 	Domain string
+	// Addresses replace the logins that have one.
+	Addresses map[string]string
 }
 
 // Envelope is a message that is ready to go.
@@ -53,7 +56,7 @@ type Envelope struct {
 
 // Seal checks the recipient and encodes the message. Its error is a Refusal.
 func (s Sender) Seal(m Message) (Envelope, error) {
-	to := m.To
+	to := cmp.Or(s.Addresses[m.To], m.To)
 	if err := CheckAddress(to); err != nil {
 		return Envelope{}, &Refusal{Reason: err.Error(), IsFinal: true}
 	}

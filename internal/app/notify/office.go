@@ -24,6 +24,8 @@ type Writer interface {
 	End(Event, Records, review.Report) Content
 	UserDigest(*Digest, *UserDigest) Content
 	Summary(*Digest) Content
+	LowQuota(*QuotaAlert) Content
+	IdleJobs([]*IdleJob) Content
 }
 
 // Office writes and sends a session's mail.

@@ -28,25 +28,13 @@ type DigestRequest struct {
 
 // Digest finds who is due, and mails them if it is asked to. With an error in sending, there is still a digest.
 func (o Office) Digest(ctx context.Context, request DigestRequest) (*Digest, error) {
-	if slices.Contains(request.Users, "") || strings.Contains(o.Slurm.Cluster, ",") || o.Slurm.Cluster == "all" {
-		return nil, app.Invalidf("a digest is of one cluster and of named users: check --cluster and --user")
-	}
-	policy, err := policyOf(&o.Settings.Digest, request.Period)
-	if err != nil {
-		return nil, app.AsInvalid(err)
-	}
-	r := &round{Office: o}
-	if request.Send {
-		err = r.prepareToSend()
-	} else {
-		r.ledger, err = o.peekAtLedger()
-	}
+	r, err := o.startRound(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	o.NoteHiddenJobs(ctx, request.Users)
 	done := o.Working("Reading the period's jobs")
-	r.digest, err = NewDigest(ctx, o.Jobs(), job.Filter{Users: request.Users}, policy, o.Now())
+	r.digest, err = NewDigest(ctx, o.Jobs(), job.Filter{Users: request.Users}, r.policy, o.Now())
 	done()
 	if err != nil {
 		return nil, err
@@ -60,6 +48,27 @@ func (o Office) Digest(ctx context.Context, request DigestRequest) (*Digest, err
 	}
 	o.Notes.Add("Nothing was sent: --send mails the users who are due, and --user NAME shows a user's mail.")
 	return r.digest, nil
+}
+
+func (o Office) startRound(ctx context.Context, request DigestRequest) (r *round, err error) {
+	if slices.Contains(request.Users, "") || strings.Contains(o.Slurm.Cluster, ",") || o.Slurm.Cluster == "all" {
+		return nil, app.Invalidf("a digest is of one cluster and of named users: check --cluster and --user")
+	}
+	r = &round{Office: o}
+	if r.policy, err = policyOf(&o.Settings.Digest, request.Period); err != nil {
+		return nil, app.AsInvalid(err)
+	}
+	if !request.Send {
+		r.ledger, err = o.peekAtLedger()
+		return r, err
+	}
+	if err := r.prepareToSend(); err != nil {
+		return nil, err
+	}
+	// Slurm adds its MailDomain to the recipients of job mail, so a site may have set only that.
+	sender := &r.courier.Post.Sender
+	sender.Domain = cmp.Or(sender.Domain, r.Facts(ctx).Setting("MailDomain"))
+	return r, nil
 }
 
 func policyOf(settings *config.Digest, period config.Duration) (Policy, error) {
@@ -114,6 +123,7 @@ func (o Office) peekAtLedger() (*Ledger, error) {
 // round is one run of the digest. Only one that sends has a courier.
 type round struct {
 	Office
+	policy  Policy
 	digest  *Digest
 	ledger  *Ledger
 	courier *Courier
@@ -136,9 +146,7 @@ func (r *round) prepareToSend() (err error) {
 }
 
 func (r *round) send(ctx context.Context, withSummary bool) error {
-	// Slurm adds its MailDomain to the recipients of job mail, so a site may have set only that.
-	d, sender := r.digest, &r.courier.Post.Sender
-	sender.Domain = cmp.Or(sender.Domain, r.Facts(ctx).Setting("MailDomain"))
+	d := r.digest
 	var firstErr error
 	for _, u := range d.Users {
 		if u.Status != Due {
@@ -163,10 +171,14 @@ func (r *round) send(ctx context.Context, withSummary bool) error {
 	return cmp.Or(firstErr, r.courier.Tally.Err())
 }
 
-// sendOne hangs up after each message: writing the next may take longer than a server waits.
-func (r *round) sendOne(ctx context.Context, name, address string, content Content) (Status, error) {
+// deliver hangs up after each message: writing the next may take longer than a server waits.
+func (r *round) deliver(ctx context.Context, address string, content Content) Status {
 	defer r.courier.Post.Transport.Close()
-	status := r.courier.Send(ctx, address, content)
+	return r.courier.Send(ctx, address, content)
+}
+
+func (r *round) sendOne(ctx context.Context, name, address string, content Content) (Status, error) {
+	status := r.deliver(ctx, address, content)
 	if status == NotSent {
 		return status, nil
 	}

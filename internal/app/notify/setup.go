@@ -65,6 +65,12 @@ func senderOf(settings *config.Mail) (Sender, error) {
 	if _, err := netmail.ParseAddress(settings.ReplyTo); err != nil && settings.ReplyTo != "" {
 		return sender, fmt.Errorf("mail.reply_to: %q is not an address: write it like help@example.org", settings.ReplyTo)
 	}
+	if settings.AddressFile == "" {
+		return sender, nil
+	}
+	if sender.Addresses, err = config.ReadAddresses(settings.AddressFile); err != nil {
+		return sender, fmt.Errorf("mail.address_file: %w", err)
+	}
 	return sender, nil
 }
 

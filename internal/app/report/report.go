@@ -134,6 +134,9 @@ func checkBounds(s *app.Session, request *Request, q *question) error {
 		return app.BadOptionf("by", "here a report has up to %d keys: give fewer", s.Bounds.Keys)
 	case request.Name != "" || len(request.States) > 0:
 		return app.Invalidf("here a report cannot select by name or state: list the jobs, or use the command line")
+	case request.Nodes != "" && length > s.Bounds.PeriodByDay:
+		return app.BadOptionf("nodelist", "here nodes are for periods of up to %d days: start later",
+			s.Bounds.PeriodByDay/units.Day)
 	case q.Period != "" && q.Period != usage.Month && length > s.Bounds.PeriodByDay:
 		return app.BadOptionf("by", "here days and weeks are for periods of up to %d days: choose month",
 			s.Bounds.PeriodByDay/units.Day)

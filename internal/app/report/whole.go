@@ -43,7 +43,7 @@ func WholeOf(ctx context.Context, s *app.Session, request Request) (Answer[*Whol
 			if err != nil {
 				return nil, err
 			}
-			if q.filter.MatchesOwner(record) {
+			if q.filter.MatchesOwner(record) || len(q.filter.Nodes) > 0 { // another attempt may have run there
 				held.Read = append(held.Read, record)
 			}
 		}

@@ -72,7 +72,8 @@ func Quotas(ctx context.Context, s *app.Session, request QuotaRequest) (*Limits,
 		answer.AreUnknown = true
 	}
 	answer.keepVisible(s, read)
-	if answer.AreOfMany = areOfMany; areOfMany {
+	answer.AreOfMany = areOfMany
+	if areOfMany {
 		slices.SortStableFunc(answer.Quotas, quota.WorstFirst)
 	}
 	answer.checkUse(s.Notes)

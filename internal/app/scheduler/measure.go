@@ -82,7 +82,8 @@ func readings(meters []*quota.Meter) [][]*quota.Meter {
 	groups := map[string][]*quota.Meter{}
 	for _, m := range meters {
 		key := app.Key(m.Filter, "")
-		if groups[key] = append(groups[key], m); len(groups) > mostApart {
+		groups[key] = append(groups[key], m)
+		if len(groups) > mostApart {
 			return [][]*quota.Meter{meters}
 		}
 	}

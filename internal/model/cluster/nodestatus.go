@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -56,4 +57,18 @@ func (n *NodeStatus) State() string {
 		return "drained"
 	}
 	return strings.ToLower(n.Base)
+}
+
+// Outage is a time in which a node was down or drained. Its window has no end while it lasts.
+type Outage struct {
+	Node string
+	units.Window
+	// State is Slurm's word. Reason is an administrator's own text, or Slurm's.
+	State, SetBy, Reason string
+}
+
+// Within returns how much of the outage lies in a closed window.
+func (o *Outage) Within(w units.Window) time.Duration {
+	from, to := max(o.Since.Unix(), w.Since.Unix()), min(cmp.Or(o.Until, w.Until).Unix(), w.Until.Unix())
+	return time.Duration(max(to-from, 0)) * time.Second
 }

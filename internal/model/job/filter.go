@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -14,6 +15,8 @@ type Filter struct {
 	Clusters, Users, Accounts, Partitions, QOSs []string
 	States                                      []State
 	Name                                        Glob
+	// Nodes is sorted. It selects the jobs that have run on any of them, in any attempt.
+	Nodes []string
 }
 
 // Matches reports whether the job is selected: by its last attempt, and by any attempt's time.
@@ -31,7 +34,16 @@ func (f *Filter) matchesState(j *Job) bool {
 // MatchesOwner applies everything but the window and the states.
 func (f *Filter) MatchesOwner(j *Job) bool {
 	return among(j.User, f.Users) && among(j.Account, f.Accounts) && among(j.QOS, f.QOSs) &&
-		among(j.Cluster, f.Clusters) && f.matchesPartition(j.Partition) && f.Name.Matches(j.Name)
+		among(j.Cluster, f.Clusters) && f.matchesPartition(j.Partition) && f.Name.Matches(j.Name) &&
+		(len(f.Nodes) == 0 || f.matchesNodes(j) || slices.ContainsFunc(j.Earlier, f.matchesNodes))
+}
+
+func (f *Filter) matchesNodes(j *Job) bool {
+	nodes, err := hostlist.Expand(j.NodeList)
+	return err == nil && slices.ContainsFunc(nodes, func(node string) bool {
+		_, isNamed := slices.BinarySearch(f.Nodes, node)
+		return isNamed
+	})
 }
 
 func among(value string, wanted []string) bool {

@@ -122,6 +122,7 @@ func (e *Entry) Matches(filter *job.Filter) bool {
 	now := *filter
 	now.Window, now.Clusters = units.Window{}, nil
 	owner := job.Job{Name: e.Name, User: e.User, Account: e.Account, Partition: e.Partition, QOS: e.QOS}
+	owner.NodeList = e.NodeList
 	return now.MatchesOwner(&owner) && (len(now.States) == 0 || slices.Contains(now.States, e.State))
 }
 

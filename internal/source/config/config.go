@@ -30,6 +30,7 @@ type Settings struct {
 	Advice Advice `toml:"advice"`
 	Live   Live   `toml:"live"`
 	Quota  Quota  `toml:"quota"`
+	Cost   Cost   `toml:"cost"`
 	Store  Store  `toml:"store"`
 	Mail   Mail   `toml:"mail"`
 	Digest Digest `toml:"digest"`
@@ -103,10 +104,13 @@ func (s *Settings) readFile(path string, mustExist bool) error {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
 	// Decoding over a list would mix the fields of one file's budgets into another's.
-	earlier := s.Quota.Budgets
-	s.Quota.Budgets = nil
+	earlier, rates := s.Quota.Budgets, s.Cost.Rates
+	s.Quota.Budgets, s.Cost.Rates = nil, nil
 	meta, err := toml.Decode(text, s)
 	s.Quota.Budgets = append(earlier, s.Quota.Budgets...)
+	if s.Cost.Rates == nil { // a file's rates replace the earlier ones
+		s.Cost.Rates = rates
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, explain(err))
 	}

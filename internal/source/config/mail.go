@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +13,9 @@ type Mail struct {
 	ReplyTo string `toml:"reply_to"`
 	// Domain completes a recipient that is only a login.
 	Domain string `toml:"domain"`
-	Footer string `toml:"footer"`
+	// AddressFile has the address of each login that is not at that domain.
+	AddressFile string `toml:"address_file"`
+	Footer      string `toml:"footer"`
 
 	// Sendmail is the program that takes the mail, unless SMTP names a server as host or host:port.
 	Sendmail         string `toml:"sendmail"`
@@ -62,6 +65,13 @@ type Digest struct {
 	OptOutFile string   `toml:"opt_out_file"`
 	// Admins get the summary.
 	Admins []string `toml:"admins"`
+
+	// QuotaThresholds are the shares at which --quotas writes. Leaders has, by account or QOS, who is written to.
+	QuotaThresholds []Ratio             `toml:"quota_thresholds"`
+	Leaders         map[string][]string `toml:"leaders"`
+	// IdleAfter is how long a job must have been idle for --idle, and IdleSamples how many jobs one run looks at.
+	IdleAfter   Duration `toml:"idle_after"`
+	IdleSamples int      `toml:"idle_samples"`
 }
 
 // ReadNames reads a file of logins, set apart by lines, spaces or commas. A # starts a comment.
@@ -73,4 +83,21 @@ func ReadNames(path string) ([]string, error) {
 		names = append(names, strings.Fields(strings.ReplaceAll(line, ",", " "))...)
 	}
 	return names, err
+}
+
+// ReadAddresses reads a file with a login and its address on each line. A # starts a comment.
+func ReadAddresses(path string) (map[string]string, error) {
+	text, err := readText(path)
+	addresses := map[string]string{}
+	for i, line := range strings.Split(text, "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		switch words := strings.Fields(strings.NewReplacer(",", " ", ":", " ").Replace(line)); len(words) {
+		case 0:
+		case 2:
+			addresses[words[0]] = words[1]
+		default:
+			return nil, fmt.Errorf("line %d of %s: write a login and one address, like ana ana@example.org", i+1, path)
+		}
+	}
+	return addresses, err
 }

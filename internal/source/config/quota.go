@@ -77,12 +77,9 @@ func (q *Quota) Allowances() ([]limits.Allowance, error) {
 
 func (b *Budget) allowance() (limits.Allowance, error) {
 	const longestYears = 20
-	resources := map[string]limits.Resource{
-		"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing,
-	}
 	a := limits.Allowance{
 		Name: b.Name, Accounts: lowerCase(b.Accounts), Partitions: b.Partitions, QOSs: lowerCase(b.QOS),
-		Resource: resources[strings.ToLower(b.Resource)], Limit: limits.Amount(b.Hours * 60),
+		Resource: ResourceNamed(b.Resource), Limit: limits.Amount(b.Hours * 60),
 		Period: units.Window{Since: b.Start.midnight}, Leaders: b.Leaders,
 	}
 	if a.Name == "" {
@@ -106,6 +103,13 @@ func (b *Budget) allowance() (limits.Allowance, error) {
 		return a, fmt.Errorf("it lasts over %d years: give an earlier end, or none for a yearly budget", longestYears)
 	}
 	return a, nil
+}
+
+// ResourceNamed reads cpu, the default, or gpu, node or billing. Any other name gives "".
+func ResourceNamed(name string) limits.Resource {
+	return map[string]limits.Resource{
+		"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing,
+	}[strings.ToLower(name)]
 }
 
 // lowerCase is how Slurm keeps the names of accounts and QOS.

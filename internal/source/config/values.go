@@ -17,8 +17,11 @@ func (d *Duration) UnmarshalText(text []byte) error { return d.Set(string(text))
 
 // Set reads the flag.
 func (d *Duration) Set(text string) error {
-	value, err := time.ParseDuration(text)
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+	short := strings.NewReplacer(
+		"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "days", "d", "day", "d",
+	).Replace(text)
+	value, err := time.ParseDuration(short)
+	if number, inDays := strings.CutSuffix(short, "d"); inDays {
 		var days uint64
 		days, err = strconv.ParseUint(number, 10, 16)
 		value = time.Duration(days) * units.Day

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -23,7 +24,8 @@ func (*Cluster) associations(call call, out *strings.Builder) error {
 			qos = "grant,normal"
 		}
 		if users[0] == "" {
-			row(map[string]string{"Account": account, "ParentName": parentOf[account], "QOS": qos})
+			quota := "cpu=" + cmp.Or(groupLimits[account].cpuMinutes, "N")
+			row(map[string]string{"Account": account, "ParentName": parentOf[account], "QOS": qos, "GrpTRESMins": quota})
 		}
 		for _, user := range slices.Sorted(maps.Keys(accountOf)) {
 			if accountOf[user] == account && (users[0] == "" || slices.Contains(users, user)) {

@@ -2,11 +2,13 @@ package demo
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -24,6 +26,16 @@ func Budgets() []limits.Allowance {
 	return []limits.Allowance{{
 		Name: "genome atlas", Accounts: []string{"bio"}, Resource: limits.CPU, Limit: 150_000 * 60,
 		Period: units.Window{Since: start},
+	}}
+}
+
+// Tariff returns the made-up rates that stand in for those of the settings.
+func Tariff() money.Tariff {
+	first := time.Date(2025, time.January, 1, 0, 0, 0, 0, time.Local)
+	return money.Tariff{Currency: "EUR", Rates: []money.Rate{
+		{Resource: limits.CPU, From: first, PerHour: big.NewRat(2, 100)},
+		{Resource: limits.GPU, From: first, PerHour: big.NewRat(90, 100)},
+		{Resource: limits.CPU, From: first.AddDate(1, 1, 14), PerHour: big.NewRat(25, 1000)},
 	}}
 }
 

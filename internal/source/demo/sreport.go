@@ -10,6 +10,7 @@ import (
 
 func init() {
 	programs["sreport seconds cluster utilization"] = (*Cluster).utilization
+	programs["sacctmgr show event"] = (*Cluster).events
 	programs["sacctmgr show reservation"] = printing("")
 }
 
@@ -23,6 +24,17 @@ type outage struct {
 var outages = []outage{
 	{19 * units.Day, 4 * units.Day, 64, false}, {9 * units.Day, 10 * hour, 128, true},
 	{140 * units.Day, 6 * units.Day, 64, false},
+}
+
+// events has the outages that were not planned, each of one node.
+func (*Cluster) events(_ call, out *strings.Builder) error {
+	for _, o := range outages {
+		if since := Start.Add(-o.ago); !o.wasPlanned {
+			fmt.Fprintf(out, "cn09|%s|%s|DOWN|slurm(64030)|Not responding\n", epoch(since), epoch(since.Add(o.length)))
+		}
+	}
+	fmt.Fprintf(out, "%s|%s|Unknown|DRAIN|root(0)|memory errors in DIMM B2\n", drainedNode, epoch(Start.Add(-4*minute)))
+	return nil
 }
 
 func (c *Cluster) utilization(call call, out *strings.Builder) error {

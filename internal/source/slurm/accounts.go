@@ -2,10 +2,14 @@ package slurm
 
 import (
 	"context"
+	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // AccountParents returns the parent of each account; "root" has none, and is no key.
@@ -104,4 +108,32 @@ func (c *Client) Roles(ctx context.Context) (map[string]cluster.Role, error) {
 		}
 	}
 	return roles, nil
+}
+
+// UsageFactors returns what each QOS multiplies the charged time by, deleted ones too.
+func (c *Client) UsageFactors(ctx context.Context) (map[string]*big.Rat, error) {
+	rows, err := c.listing(ctx, "qos", []string{"Name", "UsageFactor"}, "withdeleted")
+	factors := map[string]*big.Rat{}
+	for _, cells := range rows {
+		if factor, isNumber := money.ParseDecimal(cells[1]); isNumber {
+			factors[cells[0]] = factor
+		}
+	}
+	return factors, err
+}
+
+// QuotaOf returns an account's own GrpTRESMins of a resource, as the accounting database has it.
+func (c *Client) QuotaOf(
+	ctx context.Context, cluster, account string, resource limits.Resource,
+) (minutes units.Maybe[limits.Amount], _ error) {
+	rows, err := c.listing(ctx, "associations", []string{"Account", "User", "GrpTRESMins"},
+		"clusters="+cluster, "accounts="+account)
+	for _, cells := range rows {
+		if cells[0] == account && cells[1] == "" {
+			figures := limits.Figures{}
+			readFigures(figures, limits.GrpTRESMins, cells[2])
+			minutes = figures[limits.Key{Kind: limits.GrpTRESMins, Resource: resource}].Limit
+		}
+	}
+	return minutes, err
 }

@@ -53,6 +53,7 @@ const (
 func All() []*Question {
 	return []*Question{
 		overviewPage, accountsReport, usersReport, jobList, wasteReport, waitsReport, sizesReport, utilizationReport, quotas,
+		costReport, nodesReport,
 		Job, workloadPage, searchPage, wholeReport, advice, scalingStudy, queueList, why, fairshare, checkup, nodeStates,
 		processes, scriptCheck,
 	}

@@ -64,6 +64,7 @@ func (f *Form) Owners(s *app.Selection) {
 	f.StringSliceVarP(&s.Partitions, "partition", "p", nil, "only these `partitions`")
 	f.StringSliceVarP(&s.QOSs, "qos", "q", nil, "only these QOS `names`")
 	f.StringVar(&s.Name, "name", "", "only jobs whose name fits this `pattern`, such as 'align*'")
+	f.StringVarP(&s.Nodes, "nodelist", "w", "", "only jobs on any of these `nodes`, such as 'cn[01-04]'")
 	Exclusive(f.FlagSet, "user", "all")
 	f.Controls = append(f.Controls, Control{Option: "user", Label: "User"},
 		Control{Option: "account", Label: "Account"}, Control{Option: "partition", Label: "Partition"})
@@ -79,15 +80,20 @@ func (f *Form) Dates(when *app.When) {
 	f.StringVarP(&when.Since, "since", "S", "", "from this `date`: 2026-03-01, 7d, 12h, yesterday")
 	f.StringVarP(&when.Until, "until", "E", "", "up to this `date` (a day means its start)")
 	f.StringVar(&when.Month, "month", "", "only this `month`, such as 2026-03")
-	Exclusive(f.FlagSet, "month", "since")
-	Exclusive(f.FlagSet, "month", "until")
+	f.StringVar(&when.Quarter, "quarter", "", "only this `quarter`, such as 2026-Q1")
+	f.StringVar(&when.Year, "year", "", "only this `year`, such as 2026")
+	Exclusive(f.FlagSet, "month", "quarter", "year")
+	for _, whole := range []string{"month", "quarter", "year"} {
+		Exclusive(f.FlagSet, whole, "since")
+		Exclusive(f.FlagSet, whole, "until")
+	}
 }
 
 // Period is Dates, and also a time by its name.
 func (f *Form) Period(when *app.When) {
 	f.Dates(when)
 	f.StringVar(&when.Period, "period", "", "a `period` of whole days: 7d, 30d, 90d, last-month or 12m")
-	for _, date := range []string{"since", "until", "month"} {
+	for _, date := range []string{"since", "until", "month", "quarter", "year"} {
 		Exclusive(f.FlagSet, "period", date)
 	}
 }

@@ -48,7 +48,7 @@ unless told otherwise.`,
 		var request report.Request
 		f.Owners(&request.Selection)
 		f.Period(&request.When)
-		f.NoArguments("there is no report %q: choose from users, accounts, sizes, utilization, waste")
+		f.NoArguments("there is no report %q: choose from users, accounts, sizes, utilization, waste, cost, nodes")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			return shown(view.Whole)(report.WholeOf(ctx, s, request))
 		}

@@ -32,7 +32,7 @@ and never calls sudo.`,
 		Args:    cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newDrainCommand(a), newResumeCommand(a), newMaxTimeCommand(a), newAddAdminCommand(a))
-	cmd.AddCommand(newLogCommand(a))
+	cmd.AddCommand(newAddUserCommand(a), newSetQuotaCommand(a), newLogCommand(a))
 	return cmd
 }
 
@@ -113,6 +113,43 @@ func newAddAdminCommand(a *program) *cobra.Command {
 			return err
 		}
 		return given.change(cmd.Context(), adminview.AddAdmin(plan), &plan.Change)
+	}
+	return cmd
+}
+
+func newAddUserCommand(a *program) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "add-user USER --account ACCOUNT", Short: "Add a user to an account, and make the account if it is new",
+		Example: "  sfit admin add-user ana --account coral --parent bio", Args: cobra.ExactArgs(1),
+	}
+	given := addConsent(a, cmd)
+	account := cmd.Flags().StringP("account", "A", "", "the `account` that the user's jobs are charged to")
+	parent := cmd.Flags().String("parent", "", "the `account` under which a new one is made (default root)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := admin.PlanAddUser(cmd.Context(), a.Session, args[0], *account, *parent)
+		if err != nil {
+			return err
+		}
+		return given.change(cmd.Context(), adminview.AddUser(plan), &plan.Change)
+	}
+	return cmd
+}
+
+func newSetQuotaCommand(a *program) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "set-quota ACCOUNT HOURS", Short: "Set an account's quota, in hours",
+		Example: "  sfit admin set-quota bio 50000\n  sfit admin set-quota bio 2000 --resource gpu\n" +
+			"  sfit admin set-quota bio none",
+		Args: cobra.ExactArgs(2),
+	}
+	given := addConsent(a, cmd)
+	resource := cmd.Flags().String("resource", "cpu", "hours of this `resource`: cpu, gpu, node or billing")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := admin.PlanSetQuota(cmd.Context(), a.Session, args[0], args[1], *resource)
+		if err != nil {
+			return err
+		}
+		return given.change(cmd.Context(), adminview.SetQuota(plan), &plan.Change)
 	}
 	return cmd
 }

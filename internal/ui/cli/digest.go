@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/view/letters"
 )
 
@@ -16,8 +17,9 @@ func init() { register(newDigestCommand) }
 
 type digestOptions struct {
 	notify.DigestRequest
-	html   htmlFile
-	output outputFlags
+	ofQuotas, ofIdleJobs bool
+	html                 htmlFile
+	output               outputFlags
 }
 
 func newDigestCommand(a *program) *cobra.Command {
@@ -28,10 +30,14 @@ func newDigestCommand(a *program) *cobra.Command {
 		Long: `A weekly mail to each user whose unused hours pass a threshold, with their
 three best changes and their quota; and a summary for administrators.
 
-Without --send, it only shows who would get mail. Nobody gets it twice in one
-period.`,
+With --quotas, it writes to each project's leaders instead, once for each
+threshold that a quota or budget passes. With --idle, it writes to the owners of
+running jobs that do next to nothing, once for each job. It cancels nothing.
+
+Without --send, it only shows who would get mail. Nobody gets it twice.`,
 		Example: `  sfit digest --demo
   sfit digest --demo --user ana
+  sfit digest --quotas --demo
   sfit digest --send`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), a) },
 	}
@@ -42,6 +48,11 @@ period.`,
 	o.output.addData(cmd, true)
 	o.html.add(a, cmd, "send")
 	flags.Lookup("html").Usage = "write the summary, or one user's mail, to this `file`"
+	flags.BoolVar(&o.ofQuotas, "quotas", false, "tell projects' leaders of quotas that run low")
+	flags.BoolVar(&o.ofIdleJobs, "idle", false, "tell the owners of running jobs that are idle")
+	catalog.Exclusive(flags, "quotas", "idle", "period")
+	catalog.Exclusive(flags, "quotas", "idle", "html")
+	catalog.Exclusive(flags, "quotas", "user")
 	return cmd
 }
 
@@ -51,6 +62,20 @@ func (o *digestOptions) run(ctx context.Context, a *program) error {
 	}
 	if err := notify.FillEnvironment(&a.Settings.Mail, a.process.Args[0]); err != nil {
 		return err
+	}
+	switch {
+	case o.ofQuotas:
+		alerts, err := a.office().QuotaAlerts(ctx, o.Send)
+		if alerts == nil {
+			return err
+		}
+		return cmp.Or(a.show(letters.QuotaAlerts(alerts), o.output), err)
+	case o.ofIdleJobs:
+		round, err := a.office().IdleJobs(ctx, o.DigestRequest)
+		if round == nil {
+			return err
+		}
+		return cmp.Or(a.show(letters.IdleRound(round), o.output), err)
 	}
 	d, err := a.office().Digest(ctx, o.DigestRequest)
 	if d == nil {

@@ -62,7 +62,7 @@ func TestNoRouteDependsOnJobsThatTheViewerMayNotSee(t *testing.T) {
 				answered = answered || got.Code == http.StatusOK
 			}
 			if !answered && login == "ana" && !strings.ContainsAny(path, "0123456789") && !strings.HasPrefix(path, "/users/") &&
-				!strings.HasSuffix(path, "utilization") {
+				!strings.HasSuffix(path, "utilization") && !strings.HasSuffix(path, "nodes") {
 				t.Errorf("%s never answered, so nothing was compared", path)
 			}
 		}

@@ -21,7 +21,7 @@ import (
 
 // Every link keeps the time that was chosen, and a link about the same jobs keeps their owners too.
 var (
-	timeParameters = []string{"period", "since", "until", "month"}
+	timeParameters = []string{"period", "since", "until", "month", "quarter", "year"}
 	carried        = append([]string{"user", "account", "partition", "qos"}, timeParameters...)
 )
 
@@ -93,11 +93,13 @@ func (r *request) addControls(site *html.Site) {
 func (r *request) addPeriod(site *html.Site) {
 	get := r.query.Get
 	when := app.When{Since: get("since"), Until: get("until"), Month: get("month"), Period: get("period")}
+	when.Quarter, when.Year = get("quarter"), get("year")
 	if when == (app.When{}) {
 		when.Period = app.ThirtyDays
 	}
 	for _, period := range app.Periods {
 		only := url.Values{"period": {period.Name}, "since": nil, "until": nil, "month": nil, "before": nil}
+		only["quarter"], only["year"] = nil, nil
 		site.Periods = append(site.Periods, html.Link{
 			Text: view.PeriodTitles[period.Name], URL: r.changed(r.here(), only), IsCurrent: period.Name == when.Period,
 		})
@@ -106,7 +108,7 @@ func (r *request) addPeriod(site *html.Site) {
 	site.Dates = r.formOf("Show", []html.Input{
 		{Name: "since", Label: "From", Type: "date", Value: day(window.Since)},
 		{Name: "until", Label: "Before", Type: "date", Value: day(window.Until)},
-	}, "period", "month")
+	}, "period", "month", "quarter", "year")
 }
 
 func day(t time.Time) string {

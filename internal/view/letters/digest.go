@@ -3,7 +3,6 @@ package letters
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
@@ -72,9 +71,7 @@ var DigestFields = field.Table[user]{
 	{Name: "cpu_unused_seconds", Header: "UNUSED", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUUnused()) }},
 	{Name: "cpu_efficiency", Header: "CPU", Value: func(u user) field.Value { return field.Ratio(u.Totals.CPUEfficiency()) }},
 	{Name: "memory_efficiency", Header: "MEMORY", Value: func(u user) field.Value { return field.Ratio(u.Totals.MemoryEfficiency()) }},
-	{Name: "status", Header: "MAIL", Value: func(u user) field.Value {
-		return field.Text(u.Status).ShownAs(strings.ReplaceAll(string(u.Status), "_", " "))
-	}},
+	{Name: "status", Header: "MAIL", Value: func(u user) field.Value { return statusValue(u.Status) }},
 	{Name: "gpu_suspected_seconds", Header: "SUSPECTED GPU-H", Value: func(u user) field.Value {
 		return field.Hours(units.NonZero(u.GPUSuspected))
 	}},

@@ -1,0 +1,148 @@
+// Package cost prices sums of jobs, and sets them against budgets.
+package cost
+
+import (
+	"cmp"
+	"maps"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Line is what one user's jobs in one account held and cost, or the sum of such lines.
+type Line struct {
+	usage.Tally
+	// Cost is unknown where no rate applies to any of the jobs. Unpriced is the CPU time of those that it leaves out.
+	Cost     units.Maybe[money.Cents]
+	Unpriced units.Seconds
+}
+
+func (l *Line) add(other *Line) {
+	l.Add(&other.Sums)
+	l.Cost, l.Unpriced = units.Sum(l.Cost, other.Cost), l.Unpriced+other.Unpriced
+}
+
+// Statement is a window's lines. Each user's is rounded once, and every other is a sum of those, so all add up.
+type Statement struct {
+	// Users are in order of account and name, and Accounts in order of name.
+	Users, Accounts []*Line
+	Total           *Line
+	// Rates are those that were applied.
+	Rates []*money.Rate
+}
+
+// Pricer prices jobs.
+type Pricer struct {
+	*money.Tariff
+	// Factors multiply the billing units of each QOS. One that is not listed has 1.
+	Factors map[string]*big.Rat
+}
+
+// Needs returns what summaries must be divided by, for these prices.
+func (p Pricer) Needs() usage.Dimensions {
+	by := usage.User | usage.Account
+	if slices.ContainsFunc(p.Rates, func(r money.Rate) bool { return r.Partition != "" }) {
+		by |= usage.Partition
+	}
+	for _, factor := range p.Factors {
+		if factor.Cmp(big.NewRat(1, 1)) != 0 {
+			by |= usage.QOS
+		}
+	}
+	return by
+}
+
+// Statement prices the summaries of adjoining windows, within each of which no rate changes.
+func (p Pricer) Statement(parts []*usage.Summary) *Statement {
+	lines, exact, applied := map[usage.Key]*Line{}, map[usage.Key]*big.Rat{}, map[*money.Rate]bool{}
+	for _, part := range parts {
+		for _, row := range part.Rows() {
+			if row.Jobs() == 0 && row.CPUAllocated().Or(0) == 0 {
+				continue
+			}
+			key := row.Only(usage.User | usage.Account)
+			if lines[key] == nil {
+				lines[key], exact[key] = &Line{Tally: usage.Tally{Key: key}}, new(big.Rat)
+			}
+			line := lines[key]
+			line.Add(&row.Sums)
+			if price, isKnown := p.price(row, part.Window.Since, applied); isKnown {
+				line.Cost = units.Known(money.Round(exact[key].Add(exact[key], price)))
+			} else {
+				line.Unpriced += row.CPUAllocated().Or(0)
+			}
+		}
+	}
+	s := sum(slices.SortedFunc(maps.Values(lines), func(a, b *Line) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.User, b.User))
+	}))
+	for i := range p.Rates {
+		if applied[&p.Rates[i]] {
+			s.Rates = append(s.Rates, &p.Rates[i])
+		}
+	}
+	return s
+}
+
+// price is unknown where no rate holds, or where one holds for a resource that accounting did not count.
+func (p Pricer) price(row *usage.Tally, at time.Time, applied map[*money.Rate]bool) (price *big.Rat, isKnown bool) {
+	price = new(big.Rat)
+	for _, resource := range money.Resources {
+		rate := p.RateAt(resource, row.Partition, at)
+		if rate == nil {
+			continue
+		}
+		held, isCounted := Held(&row.Sums, resource).Get()
+		if !isCounted {
+			return nil, false
+		}
+		amount := big.NewRat(int64(held), int64(time.Hour/time.Second))
+		if factor := p.Factors[row.QOS]; factor != nil && resource == limits.Billing {
+			amount.Mul(amount, factor)
+		}
+		price.Add(price, amount.Mul(amount, rate.PerHour))
+		applied[rate] = applied[rate] || held > 0
+		isKnown = isKnown || held > 0 || row.CPUAllocated().Or(0) == 0
+	}
+	return price, isKnown
+}
+
+func sum(users []*Line) *Statement {
+	s := &Statement{Users: users, Total: &Line{}}
+	for i, line := range users {
+		if i == 0 || line.Account != users[i-1].Account {
+			s.Accounts = append(s.Accounts, &Line{Tally: usage.Tally{Key: usage.Key{Account: line.Account}}})
+		}
+		s.Accounts[len(s.Accounts)-1].add(line)
+		s.Total.add(line)
+	}
+	return s
+}
+
+// Held returns the time for which a resource was allocated. The sums do not have that of nodes.
+func Held(sums *usage.Sums, resource limits.Resource) units.Maybe[units.Seconds] {
+	switch resource {
+	case limits.CPU:
+		return sums.CPUAllocated()
+	case limits.GPU:
+		return sums.GPUAllocated()
+	case limits.Billing:
+		return sums.Billing()
+	}
+	return units.Maybe[units.Seconds]{}
+}
+
+// Cut divides a window at each of the moments that lies inside it.
+func Cut(window units.Window, moments []time.Time) (parts []units.Window) {
+	for _, moment := range slices.SortedFunc(slices.Values(moments), time.Time.Compare) {
+		if moment.After(window.Since) && window.Contains(moment) {
+			parts, window.Since = append(parts, units.Window{Since: window.Since, Until: moment}), moment
+		}
+	}
+	return append(parts, window)
+}

@@ -1,0 +1,191 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/slurm"
+)
+
+// Cost is a statement, with the balances of the budgets that it covers whole.
+type Cost struct {
+	*cost.Statement
+	Tariff   money.Tariff
+	Balances []*cost.Balance
+	Untimed  int
+	// ByUser shows each account's users too.
+	ByUser bool
+}
+
+// CostOf makes a statement, of last month unless it is told otherwise.
+func CostOf(ctx context.Context, s *app.Session, request Request) (none Answer[*Cost], _ error) {
+	request.always = usage.Account
+	if len(request.By) == 0 {
+		request.always |= usage.User
+	}
+	if request.When == (app.When{}) && s.Can(app.SelectByDefault) {
+		request.Period = app.LastMonth
+	}
+	grouping, err := request.grouping(0)
+	if err != nil || grouping.Period != "" || !(usage.User | usage.Account).Has(grouping.By) {
+		return none, app.BadOptionf("by", "a statement is by account, or by account,user")
+	}
+	tariff, err := s.Tariff()
+	budgets, budgetsErr := s.Budgets()
+	if err := cmp.Or(err, budgetsErr); err != nil {
+		return none, app.AsInvalid(err)
+	}
+	pricer := cost.Pricer{Tariff: &tariff, Factors: usageFactors(ctx, s, &tariff)}
+	families := familiesOf(ctx, s, budgets)
+	name := fmt.Sprint("cost", pricer.Factors, budgets)
+	answer, err := run(ctx, s, request, 0, name, func(ctx context.Context, q question) (*Cost, error) {
+		return costOf(ctx, q, pricer, balancesOf(&q.filter, budgets, families, s.Now()))
+	})
+	if err == nil {
+		answer.Figures.noteGaps(ctx, s, answer.Scope.Filter)
+	}
+	return answer, err
+}
+
+func usageFactors(ctx context.Context, s *app.Session, tariff *money.Tariff) map[string]*big.Rat {
+	if !tariff.Prices(limits.Billing) {
+		return nil
+	}
+	factors, err := app.Remember(ctx, s.Memory, "usage factors", func(ctx context.Context) (map[string]*big.Rat, error) {
+		if err := s.Need(app.AskSlurm); err != nil {
+			return nil, err
+		}
+		return s.Slurm.UsageFactors(ctx)
+	})
+	if err != nil {
+		s.Notes.AddMissing(fmt.Sprintf("Billing units are priced without the QOS's usage factors: %v.", err))
+	}
+	return factors
+}
+
+// familiesOf returns the accounts that each budget pays for, or none where some of their jobs may be missing.
+func familiesOf(ctx context.Context, s *app.Session, budgets []limits.Allowance) [][]string {
+	families := make([][]string, len(budgets))
+	if len(budgets) == 0 || !s.Can(app.AskSlurm) {
+		return families
+	}
+	sight, tree := slurm.Sight{Everything: true}, limits.Records{}
+	if caller, err := s.Caller(); s.Can(app.CheckNames) && s.HidesJobs(ctx) {
+		if sight, err = s.Slurm.SightOf(ctx, caller); err != nil || caller == "" {
+			return families
+		}
+	}
+	tree.Index(s.AccountTree(ctx))
+	for i := range budgets {
+		if family := tree.Family(budgets[i].Accounts...); sight.Covers(family) {
+			families[i] = family
+		}
+	}
+	return families
+}
+
+// balancesOf keeps the budgets whose every job the filter selects. The filter is narrowed to what the viewer may
+// see, so no other project's balance is shown.
+func balancesOf(f *job.Filter, budgets []limits.Allowance, families [][]string, now time.Time) (all []*cost.Balance) {
+	_, isByOwner := usage.NeededBy(f)
+	if !isByOwner || len(f.Users)+len(f.Partitions)+len(f.QOSs) > 0 {
+		return nil
+	}
+	selected := slurm.Sight{Everything: len(f.Accounts) == 0, Accounts: f.Accounts}
+	window := units.Window{Since: f.Window.Since, Until: now}
+	if !f.Window.Until.IsZero() && f.Window.Until.Before(now) {
+		window.Until = f.Window.Until
+	}
+	for i, family := range families {
+		if len(family) > 0 && selected.Covers(family) {
+			all = append(all, cost.BalancesIn(window, &budgets[i], family)...)
+		}
+	}
+	return all
+}
+
+// reach returns a window, taken back to the start of the earliest budget.
+func reach(window units.Window, balances []*cost.Balance) units.Window {
+	for _, b := range balances {
+		if b.Term.Since.Before(window.Since) {
+			window.Since = b.Term.Since
+		}
+	}
+	return window
+}
+
+func costOf(ctx context.Context, q question, pricer cost.Pricer, balances []*cost.Balance) (*Cost, error) {
+	start, by := q.filter.Window.Since, pricer.Needs()
+	cuts := []time.Time{start}
+	for _, rate := range pricer.Rates {
+		cuts = append(cuts, rate.From)
+	}
+	for _, b := range balances {
+		cuts = append(cuts, b.Term.Since, b.Term.Until)
+		if len(b.Partitions)+len(b.QOSs) > 0 {
+			by |= usage.Partition | usage.QOS
+		}
+	}
+	q.filter.Window = reach(q.filter.Window, balances)
+	parts, err := summarizeParts(ctx, q.source, q.filter, by, cost.Cut(q.filter.Window, cuts))
+	if err != nil {
+		return nil, err
+	}
+	cost.Settle(balances, parts, start)
+	parts = slices.DeleteFunc(parts, func(part *usage.Summary) bool { return part.Window.Since.Before(start) })
+	c := &Cost{Statement: pricer.Statement(parts), Tariff: *pricer.Tariff, Balances: balances}
+	c.Untimed, c.ByUser = parts[0].Untimed, q.By.Has(usage.User)
+	return c, nil
+}
+
+// summarizeParts sums each of some adjoining windows, in one reading.
+func summarizeParts(
+	ctx context.Context, source history.Source, filter job.Filter, by usage.Dimensions, windows []units.Window,
+) ([]*usage.Summary, error) {
+	query, parts := history.Query{Filter: filter}, make([]*usage.Summary, len(windows))
+	empty := func() []*usage.Summary {
+		for i, window := range windows {
+			parts[i] = usage.New(usage.Request{Window: window, By: by})
+		}
+		return parts
+	}
+	answered, err := history.WithStore(ctx, source, query, func(stored *history.Stored) error {
+		return stored.Summarize(ctx, query, empty()...)
+	})
+	if !answered && err == nil {
+		err = history.Fold(ctx, source, query, nil, empty()...)
+	}
+	return parts, err
+}
+
+func (c *Cost) noteGaps(ctx context.Context, s *app.Session, filter job.Filter) {
+	if unpriced := c.Total.Unpriced; unpriced > 0 && len(c.Tariff.Rates) > 0 {
+		s.Notes.AddMissing("The cost leaves out jobs of " + unpriced.Of("core") + ": no rate holds for their day " +
+			"and partition, or accounting did not count a resource that has one. Add a [[cost.rate]], if only of 0.")
+	}
+	earlier := units.Window{Since: reach(filter.Window, c.Balances).Since, Until: filter.Window.Since}
+	filter.Window = earlier
+	if earlier.Since.Equal(earlier.Until) {
+		return
+	}
+	if s.Bookkeeping != nil {
+		s.PurgedFrom(ctx, s.Jobs(), filter, s.Bookkeeping(ctx, earlier)).Tell(s.Notes)
+	}
+	if s.Caveats != nil {
+		for _, caveat := range s.Caveats(earlier) {
+			s.Notes.AddMissing(caveat)
+		}
+	}
+}

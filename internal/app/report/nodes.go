@@ -1,0 +1,123 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/sfit-hpc/sfit/internal/analysis/access"
+	"github.com/sfit-hpc/sfit/internal/analysis/faults"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/hostlist"
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/units"
+)
+
+// Nodes is when nodes were out of service, and where jobs fail.
+type Nodes struct {
+	// Rows have the suspects first, and then the longest out of service.
+	Rows []*NodeHealth
+	// Outages have the latest first. They are unknown unless HasOutages.
+	Outages    []*cluster.Outage
+	HasOutages bool
+	// Now is the end of those that last.
+	Now time.Time
+}
+
+// NodeHealth is one node's part.
+type NodeHealth struct {
+	faults.Node
+	OutageCount int
+	// Out is the time out of service, within the window.
+	Out time.Duration
+}
+
+// NodesOf compares every node with the others. Named nodes choose only which are shown.
+func NodesOf(ctx context.Context, s *app.Session, request Request) (Answer[*Nodes], error) {
+	if !s.Viewer.IsOperator {
+		return Answer[*Nodes]{}, access.ErrDenied
+	}
+	answer, err := run(ctx, s, request, 0, "nodes", func(ctx context.Context, q question) (*Nodes, error) {
+		if s.Bounds.AreSet() && cmp.Or(q.filter.Window.Until, s.Now()).Sub(q.filter.Window.Since) > s.Bounds.PeriodByDay {
+			return nil, app.Invalidf("here nodes are for periods of up to %d days: start later", s.Bounds.PeriodByDay/units.Day)
+		}
+		return failuresOf(ctx, q)
+	})
+	if err != nil {
+		return answer, err
+	}
+	filter := answer.Scope.Filter
+	n := &Nodes{Now: s.Now()}
+	if filter.Window.Until.IsZero() || filter.Window.Until.After(n.Now) {
+		filter.Window.Until = n.Now
+	}
+	var outages []cluster.Outage
+	if s.Can(app.AskSlurm) {
+		key := app.Key(job.Filter{Window: answer.Scope.Window}, "outages")
+		outages, err = app.AskSparingly(ctx, s.Memory, key, 1, func(ctx context.Context) ([]cluster.Outage, error) {
+			return s.Slurm.Outages(ctx, s.Accounting.Name(ctx), filter.Window)
+		})
+		n.HasOutages = err == nil
+		if err != nil {
+			s.Notes.AddFailure("The outages are unknown", err)
+		}
+	}
+	n.join(answer.Figures.Rows, outages, &filter)
+	answer.Figures = n
+	return answer, nil
+}
+
+func failuresOf(ctx context.Context, q question) (*Nodes, error) {
+	var tally faults.Tally
+	q.filter.Nodes = nil
+	for j, err := range history.Jobs(ctx, q.source, history.Query{Filter: q.filter, AllocationsOnly: true}) {
+		if err != nil {
+			return nil, err
+		}
+		for _, attempt := range j.Attempts() {
+			if q.filter.Window.Contains(attempt.End) {
+				tally.Add(attempt)
+			}
+		}
+	}
+	n := &Nodes{}
+	for _, node := range tally.Nodes() {
+		n.Rows = append(n.Rows, &NodeHealth{Node: node})
+	}
+	return n, nil
+}
+
+// join copies the rows, which a server shares between its viewers.
+func (n *Nodes) join(judged []*NodeHealth, outages []cluster.Outage, filter *job.Filter) {
+	named := job.Filter{Nodes: filter.Nodes}
+	isShown := func(name string) bool { return named.MatchesOwner(&job.Job{NodeList: name}) }
+	rows := map[string]*NodeHealth{}
+	for _, row := range judged {
+		if isShown(row.Name) {
+			rows[row.Name] = new(*row)
+		}
+	}
+	for _, outage := range outages {
+		hasEnded := !outage.Until.IsZero() && !outage.Until.After(filter.Window.Since)
+		if hasEnded || !outage.Since.Before(filter.Window.Until) || !isShown(outage.Node) {
+			continue
+		}
+		row := cmp.Or(rows[outage.Node], &NodeHealth{Node: faults.Node{Name: outage.Node}})
+		row.OutageCount, row.Out = row.OutageCount+1, row.Out+outage.Within(filter.Window)
+		rows[outage.Node], n.Outages = row, append(n.Outages, &outage)
+	}
+	slices.SortFunc(n.Outages, func(a, b *cluster.Outage) int {
+		return cmp.Or(b.Since.Compare(a.Since), hostlist.Compare(a.Node, b.Node))
+	})
+	excess := func(row *NodeHealth) float64 {
+		return units.KnownIf(float64(row.Failures)-row.Expected, row.IsSuspect).Or(math.Inf(-1))
+	}
+	n.Rows = slices.SortedFunc(maps.Values(rows), func(a, b *NodeHealth) int {
+		return cmp.Or(cmp.Compare(excess(b), excess(a)), cmp.Compare(b.Out, a.Out), hostlist.Compare(a.Name, b.Name))
+	})
+}
