@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
@@ -10,7 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
-func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
+func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc.Document {
 	first, size := a.Tasks[0], "array of "+units.Plural(a.Totals.Jobs, "task")
 	if asked := Asked(first); asked != "" {
 		size += ", each " + asked
@@ -38,7 +39,7 @@ func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
 	if options.Steps {
 		d.Add(stepsSection(a.Tasks))
 	}
-	d.Add(rerunSection(a), nextSection(job.ID{Number: a.Number}, a.Next, a.Tasks...))
+	d.Add(again, nextSection(job.ID{Number: a.Number}, a.Next, a.Tasks...))
 	if !options.Tasks {
 		d.Add(tasksSection(a, options))
 	}
@@ -46,12 +47,24 @@ func arrayReport(a *review.Array, options ReportOptions) *doc.Document {
 }
 
 func tasksSection(a *review.Array, options ReportOptions) doc.Section {
-	lines := review.Lines(a.Tasks, a.Facts)
+	chosen := job.Filter{States: options.States}
+	tasks := slices.DeleteFunc(slices.Clone(a.Tasks), func(j *job.Job) bool { return !chosen.MatchesState(j) })
+	lines := review.Lines(tasks, a.Facts)
 	JobFields.Sort(lines, options.Sort) //nolint:errcheck // Reports has checked the names
 	columns := JobFields.Only("id", "state", "exit", "elapsed", "cpu_time", "cpu_eff", "peak", "mem_eff", "node_list")
-	table := minor(columns, "cpu_time", "peak", "mem_eff").Of(lines)
+	table := minor(columns, "cpu_time", "cpu_eff", "peak", "mem_eff").Of(lines)
 	table.IsMain = true
-	return doc.Section{Topic: "Tasks", IsExtra: !options.Tasks, Blocks: blocks(table)}
+	section := doc.Section{Topic: "Tasks", IsExtra: !options.Tasks, Blocks: blocks(table)}
+	if len(tasks) == 0 {
+		section.Blocks = blocks(doc.Text("No task is in that state."))
+	}
+	if states := a.Totals.StatesInOrder(); len(states) > 1 || len(options.States) > 0 {
+		section.Links = link("All", "?state=")
+		for _, state := range states {
+			section.Links = append(section.Links, link(Capital(stateWord(state)), doc.Address("?state="+string(state)))...)
+		}
+	}
+	return section
 }
 
 // Coverage says which of an array's tasks its figures rest on, unless that is all that have run.
@@ -142,17 +155,4 @@ func addSpread[T units.Number](all *spreads, label, noun, across string, s revie
 func countChart(name, unit, across string) *doc.Chart {
 	series := []doc.Series{{Name: name, Shape: doc.Bars, Color: doc.Main}}
 	return &doc.Chart{Unit: unit, Across: across, Counts: true, Series: series}
-}
-
-func rerunSection(a *review.Array) doc.Section {
-	section := doc.Section{Topic: "To run again", IsHalf: true}
-	add := func(tasks job.Tasks, noun, shorter string) {
-		if len(tasks) > 0 {
-			lead, line := "To rerun the "+counted(tasks.Count(), noun)+":", "--array="+tasks.String()
-			section.Blocks = append(section.Blocks, doc.Code{Lead: lead, Lines: []string{line}, Shorter: shorter, IsOption: true})
-		}
-	}
-	add(a.Rerun, "failed task", fmt.Sprintf("--array=$(sfit %s --rerun)", a.Number))
-	add(a.Cancelled, "cancelled task", "")
-	return section
 }

@@ -54,9 +54,11 @@ func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
 	return filter, nil
 }
 
-// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see.
+// SeesQuota reports whether a quota's use is made only of jobs that the viewer may see, or the quota is of a
+// QOS that binds their group.
 func (v Viewer) SeesQuota(q *quota.Quota) bool {
-	return v.Sees(q.User, q.Account) || q.Allowance != nil && v.coordinatesAll(q.Allowance.Accounts)
+	return v.Sees(q.User, q.Account) || q.Allowance != nil && v.coordinatesAll(q.Allowance.Accounts) ||
+		slices.ContainsFunc(q.Binds, v.coordinates)
 }
 
 // SeesOthers reports whether the viewer may see anyone else's jobs.

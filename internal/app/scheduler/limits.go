@@ -30,6 +30,9 @@ type QuotaRequest struct {
 	Quick bool
 	// SparesQueue leaves the controller alone. A quota that holds jobs is then not marked.
 	SparesQueue bool
+
+	// coordinated has the accounts of a viewer who is no operator.
+	coordinated []string
 }
 
 // Limits are quotas with their use: first those that are spent, the fullest first, and then the others.
@@ -86,7 +89,12 @@ func (r *QuotaRequest) complete(s *app.Session) (areOfMany bool, err error) {
 		return false, app.BadOptionf("warn", "give a share above 0 and up to 100%%, such as 80%%")
 	}
 	if s.Bounds.AreSet() && r.User != "" && r.User != s.Viewer.Login {
-		return false, app.BadOptionf("user", "only your own limits are shown here; use `sfit quota --user`")
+		if !s.Bounds.MayCut {
+			return false, app.BadOptionf("user", "only your own limits are shown here; use `sfit quota --user`")
+		}
+		// The menu keeps a user from page to page.
+		s.Notes.Add("Of users' limits only your own are shown here. For " + r.User + "'s, use `sfit quota --user`.")
+		r.User = ""
 	}
 	tidy := func(names []string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(s.AsSlurmKeeps(names))))
@@ -105,6 +113,7 @@ func (r *QuotaRequest) complete(s *app.Session) (areOfMany bool, err error) {
 	r.All = r.All && namesNone()
 	areOfMany = r.All && s.Viewer.SeesOthers()
 	if !s.Viewer.IsOperator {
+		r.coordinated = s.Viewer.Coordinates
 		r.Accounts = slices.DeleteFunc(r.Accounts, func(account string) bool { return !s.Viewer.Sees("", account) })
 		if r.All {
 			r.All, r.Accounts = false, s.Viewer.Coordinates
