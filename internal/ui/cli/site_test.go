@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
