@@ -88,6 +88,12 @@ func (s *Source) PurgedFrom(ctx context.Context, source history.Source, filter j
 	if p.Before.IsZero() || !old.Window.Since.Before(old.Window.Until) {
 		return Purged{}
 	}
+	if caller, err := s.Caller(); err == nil && caller != "root" && books.Settings.Hides("jobs") {
+		// Jobs that are hidden would look purged.
+		if sight, err := s.Slurm.SightOf(ctx, caller); err != nil || !sight.Covers(old.Accounts) {
+			old.Users = []string{caller}
+		}
+	}
 	checked, err := Remember(ctx, s.Memory, Key(old, "purged"), func(ctx context.Context) (Purged, error) {
 		return s.compareWithSreport(ctx, source, old, books)
 	})

@@ -28,7 +28,9 @@ func moneyValue(amount units.Maybe[money.Cents]) field.Value {
 func costFields(c *report.Cost, by usage.Dimensions) field.Table[*cost.Line] {
 	keys := KeyFields(report.Grouping{By: by}, func(l *cost.Line) *usage.Key { return &l.Key })
 	slices.Reverse(keys)
-	held := UsageFields.Only("jobs", "hours", "gpu_hours", "billing", "energy")
+	held := UsageFields.Only("hours", "gpu_hours", "billing", "energy")
+	keys = append(keys, costField{Name: "job_count", Short: "jobs", Title: "Jobs", Spare: 1,
+		Value: func(l *cost.Line) field.Value { return field.Int(l.JobCount) }})
 	co2 := costField{Name: "co2_grams", Title: "kg of CO2", Header: "CO2 kg", Spare: 2, IsMinor: true}
 	co2.Value = func(l *cost.Line) field.Value {
 		grams := c.Tariff.GramsCO2(l.Energy())
@@ -152,7 +154,7 @@ func costRemarks(c *report.Cost) []string {
 		remarks = append(remarks, "A billing unit costs its rate times the usage factor that the job's QOS has today.")
 	}
 	if c.Total.Energy().IsKnown() {
-		remarks = append(remarks, "Energy is only that which Slurm measured. Jobs that share a node each count all of its.")
+		remarks = append(remarks, "Energy is only what Slurm measured. A job that shares a node counts the whole node's.")
 	}
 	return remarks
 }

@@ -1,6 +1,7 @@
 package golden_test
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -73,6 +74,9 @@ func compare(t *testing.T, site *url.URL, route string, args []string) {
 	}
 	for _, form := range forms {
 		printed, served := clitest.Run(append(args, "--"+form)...), askRoute(site, route+"&format="+form)
+		if printed.Code == 2 && served.code == http.StatusBadRequest && strings.Contains(route, "cost?by=") {
+			continue // a statement has fewer keys, and both refuse the others
+		}
 		if printed.Stdout == "" || printed.Stdout != served.stdout {
 			t.Errorf("sfit %v (-) and %s (+) differ in %s: %s\n%s",
 				args, route, form, firstDifference(printed.Stdout, served.stdout), printed.Stderr)

@@ -44,7 +44,10 @@ func TestRunningASite(t *testing.T) {
 	l.sql(t, addJob(9001, "ana", "bio", "n1", 10, 3, day(4, 10), 6*time.Hour)+
 		addJob(9002, "chloe", "coral", "n1", 10, 3, day(1, 15).Add(-time.Hour), 3*time.Hour)+
 		addJob(9003, "ana", "bio", "n1", 10, 3, day(1, 1).Add(-time.Hour), 3*time.Hour))
-	l.Output(t, "root", "sacctmgr", "-i", "rollup", uts(day(4, 1).Unix()), uts(day(3, 1).Unix()))
+	l.sql(t, fmt.Sprintf("update lab_event_table set time_start = %d where node_name = ''", day(5, 1).Unix()))
+	l.Output(t, "root", "sacctmgr", "-i", "rollup", uts(day(4, 9).Unix()), uts(day(4, 12).Unix()))
+	l.Run(t, "root", "sreport", "-nP", "cluster", "AccountUtilizationByUser", "start="+uts(day(4, 1).Unix()),
+		"end="+uts(day(2, 8).Unix())).Expect(t, 0, "|3600|")
 	l.Output(t, "root", "sacctmgr", "-i", "delete", "account", "coral")
 
 	t.Run("a deleted account, a new rate and a month's start", func(t *testing.T) {
@@ -98,6 +101,7 @@ func (l filled) testNodes(t *testing.T, sfit func(string) clitest.Result) {
 	}
 	run("ana", "bio", "ht1", 5, 60)
 	sfit("report nodes").Expect(t, 0, "On no node", "No node was down")
+	l.sql(t, "delete from lab_job_table where state = 5")
 	for user, account := range members {
 		run(user, account, "n2", 5, 5)
 	}

@@ -17,6 +17,8 @@ import (
 // Line is what one user's jobs in one account held and cost, or the sum of such lines.
 type Line struct {
 	usage.Tally
+	// JobCount has a job once, though it ran at several rates.
+	JobCount int
 	// Cost is unknown where no rate applies to any of the jobs. Unpriced is the CPU time of those that it leaves out.
 	Cost     units.Maybe[money.Cents]
 	Unpriced units.Seconds
@@ -24,6 +26,7 @@ type Line struct {
 
 func (l *Line) add(other *Line) {
 	l.Add(&other.Sums)
+	l.JobCount += other.JobCount
 	l.Cost, l.Unpriced = units.Sum(l.Cost, other.Cost), l.Unpriced+other.Unpriced
 }
 
@@ -60,7 +63,7 @@ func (p Pricer) Needs() usage.Dimensions {
 // Statement prices the summaries of adjoining windows, within each of which no rate changes.
 func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 	lines, exact, applied := map[usage.Key]*Line{}, map[usage.Key]*big.Rat{}, map[*money.Rate]bool{}
-	for _, part := range parts {
+	for i, part := range parts {
 		for _, row := range part.Rows() {
 			if row.Jobs() == 0 && row.CPUAllocated().Or(0) == 0 {
 				continue
@@ -71,6 +74,7 @@ func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 			}
 			line := lines[key]
 			line.Add(&row.Sums)
+			line.JobCount += units.KnownIf(row.Jobs(), i == 0).Or(row.Started())
 			if price, isKnown := p.price(row, part.Window.Since, applied); isKnown {
 				line.Cost = units.Known(money.Round(exact[key].Add(exact[key], price)))
 			} else {

@@ -44,6 +44,9 @@ func TestALetterMeansOneFlagEverywhere(t *testing.T) {
 			continue
 		}
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			if f.Name == "node" { // released for ps and the log, where it selects no jobs, and means --nodelist
+				return
+			}
 			name, letterTaken := nameOf[f.Shorthand]
 			letter, nameTaken := letterOf[f.Name]
 			if f.Shorthand != "" && letterTaken && name != f.Name || nameTaken && letter != f.Shorthand {

@@ -108,7 +108,7 @@ func TestAFailedSourceCostsOnlyItsOwnFigures(t *testing.T) {
 	demoWithout("sacct", "sacctmgr").Run("queue", "-a", "--no-store").Expect(t, 0, "others are ahead", "!note:")
 	demoWithout("sacct").Run("why", "48152", "--no-store").Expect(t, 0, "1 job is ahead", "earlier jobs did is left out", "!Similar")
 	demoWithout("sprio").Run("why", "48152", "--no-store").Expect(t, 3, "1 job is ahead", "priorities are missing")
-	demoWithout("sacct").Run("quota", "-u", "ana", "--no-store").Expect(t, 3, "18,400 of 20,000", "pace of use", "!Lasts", "!Pace")
+	demoWithout("sacct").Run("quota", "-u", "ana", "--no-store").Expect(t, 3, "18,400 of 20,000", "pace of use", "!levels off", "!Pace")
 	demoWithout("squeue").Run("48155", "--no-store").Expect(t, 0, "has not started yet", "Why the job waits is unknown")
 	demoWithout("squeue").Run("why", "48155", "--no-store").Expect(t, 1, "cannot be reached")
 	for _, command := range []string{"queue", "why", "share", "quota"} {

@@ -174,7 +174,7 @@ from = 2026-01-01`)
 			t.Errorf("%s: got %s, want %s", when, text, want)
 		}
 	}
-	clitest.Run("report", "cost", "--from", path, "--year=2025").Expect(t, 3, "leaves out jobs of 3 core-hours", "!0.00")
+	clitest.Run("report", "cost", "--from", path, "--year=2025").Expect(t, 3, "leaves out jobs of 3.0 core-hours", "!0.00")
 	for _, wrong := range []string{"--quarter=2026-Q5", "--quarter=2026-Q2", "--year=26", "--by=month"} {
 		clitest.Run("report", "cost", "--demo", wrong).Expect(t, 2)
 	}

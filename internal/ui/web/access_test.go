@@ -80,6 +80,9 @@ func TestTheStoreShowsWhatMemoryDoes(t *testing.T) {
 	for _, login := range []string{"ana", "bruno", "root"} {
 		for _, path := range everyPath(t) {
 			for _, query := range []string{"?user=ana&workload=align&q=a", "?period=7d"} {
+				if strings.HasSuffix(path, "cost") { // last month and the balances reach back past the test's history
+					query = "?user=ana&period=7d"
+				}
 				if got, want := stored.as(login, path+query), memory.as(login, path+query); got.Code != want.Code || got.Body.String() != want.Body.String() {
 					t.Errorf("%s: %s differs (status %d, %d)", login, path+query, got.Code, want.Code)
 				}
