@@ -78,6 +78,9 @@ func (s *Session) useCluster(ctx context.Context) {
 	})
 	s.Parents = func(context.Context) (map[string]string, error) { return parents() }
 	s.Bookkeeping, s.Sample, s.JobOf = s.askBookkeeping, s.askNodes, s.Accounting.JobOf
+	if dir := config.RecordingsDir(); dir != "" {
+		s.Recordings = os.DirFS(dir)
+	}
 }
 
 func (s *Session) useDemo(hasStore bool) {
@@ -90,7 +93,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
 	s.Tariff = func() (money.Tariff, error) { return demo.Tariff(), nil }
-	s.IsSmall = true
+	s.IsSmall, s.Recordings, s.MadeUpFiles = true, demo.Recordings{}, made.Output
 }
 
 func (s *Session) useFile(file *history.File) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"iter"
 	"slices"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
+	"github.com/sfit-hpc/sfit/internal/source/logfile"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
 )
 
@@ -50,10 +52,14 @@ type Source struct {
 	Bookkeeping func(context.Context, units.Window) Bookkeeping
 	// Sample adds to running jobs what they have used so far.
 	Sample func(context.Context, *history.Notes, []*job.Job)
+	// Recordings are the caller's own. They are nil wherever an answer may reach somebody else.
+	Recordings fs.FS
 	// Dump is the saved output that a sync would import, and ControllerLog the log of a cluster with no files.
 	// Either is nil for most sources.
 	Dump          *history.File
 	ControllerLog func() string
+	// MadeUpFiles stands in for the jobs' output, where there is no real host.
+	MadeUpFiles logfile.MadeUp
 
 	// Only a server has the rest. Caveats says what the jobs of a window may lack. Newest yields the records of a
 	// filter's owners and window: the unfinished, and then the others as they ended, the last first.

@@ -15,11 +15,20 @@ import (
 
 // ReportOptions adds lists to a report. A page has them in any case.
 type ReportOptions struct {
-	Steps, Tasks bool
+	Steps, Tasks, Samples bool
 	// Sort orders the tasks.
 	Sort []string
 	// States, if there are any, chooses the tasks in the table.
 	States []job.State
+	// Fail watches for a job that has not completed.
+	Fail bool
+}
+
+func (o ReportOptions) outcome(all []*job.Job) Outcome {
+	if o.Fail && !review.AllCompleted(all) {
+		return ConditionHolds
+	}
+	return Done
 }
 
 // Reports shows jobs, arrays and heterogeneous jobs.
@@ -31,8 +40,12 @@ func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 	}
 	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, lines)
 	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(JobFields, lines)}
+	forms.Outcome = options.outcome(jobs)
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(jobs...))
+	}
+	if options.Samples {
+		forms.CSV = CSVOf(sampleFields, sampleRows(jobs...))
 	}
 	forms.Document = func() *doc.Document {
 		var parts []*doc.Document
@@ -53,6 +66,10 @@ func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 		d = arrayReport(report.Array, againSection(report), options)
 	default:
 		d = heterogeneousReport(report.Heterogeneous, options)
+	}
+	addCauses(d, report.Causes)
+	if options.Samples {
+		d.Add(samplesSection(report.Jobs()))
 	}
 	for _, x := range report.Why {
 		section := doc.Section{Topic: "Why " + x.Label() + " waits", Blocks: whyBlocks(x, false)}
@@ -87,8 +104,9 @@ func jobReport(r *review.Job, again doc.Section, options ReportOptions) *doc.Doc
 	if r.HasStarted() {
 		use = meters(r)
 	}
-	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use)}, findingsSection(r.Findings),
-		doc.Section{Topic: "Details", IsHalf: true, Blocks: blocks(jobFacts(r))})
+	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use, sources(r))}, findingsSection(r.Findings))
+	d.Add(timelineSections(r)...)
+	d.Add(doc.Section{Topic: "Details", IsHalf: true, Blocks: blocks(jobFacts(r))})
 	if options.Steps {
 		d.Add(stepsSection([]*job.Job{r.Job}))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/cause"
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -21,8 +22,10 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	var entries []entry
 	var arrays []*review.Array
 	var wholes []*review.Heterogeneous
+	var causes []*cause.Group
 	addJob := func(j *review.Job) { entries = append(entries, entry{j.Line(), j.Next}) }
 	for _, report := range reports {
+		causes = append(causes, report.Causes...)
 		switch {
 		case report.Job != nil:
 			addJob(report.Job)
@@ -41,6 +44,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	return []field.Member{
 		field.Named("jobs", field.List(entries, func(e entry) field.Value {
 			members := append(JobFields.Members(e.row), field.Named("earlier_attempts", attemptsJSON(e.row)), field.Named("next", nextJSON(e.next)))
+			members = append(members, field.Named("recording", recordingJSON(e.row.Job, options.Samples)))
 			if options.Steps {
 				members = append(members, field.Named("steps", StepFields.List(StepRows(e.row.Job))))
 			}
@@ -51,6 +55,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 		})),
 		field.Named("heterogeneous_jobs", field.List(wholes, heterogeneousJSON)),
 		field.Named("explanations", explanationsJSON(reports)),
+		field.Named("causes", causesJSON(causes)),
 		field.Named("work", workJSON(reports)),
 	}
 }

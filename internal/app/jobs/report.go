@@ -9,6 +9,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/app/logs"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
 	"github.com/sfit-hpc/sfit/internal/app/work"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -47,6 +48,11 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	}
 	var all []*job.Job
 	for _, f := range found {
+		if request.Wait && s.Can(app.Act) {
+			if err := work.Await(ctx, s, f.Jobs); err != nil {
+				return nil, err
+			}
+		}
 		all = append(all, f.Jobs...)
 	}
 	if s.Bounds.AreSet() && !s.Bounds.MayCut && len(all) > s.Bounds.Jobs {
@@ -57,12 +63,14 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	if s.Can(app.AskSlurm) && slices.ContainsFunc(all, func(j *job.Job) bool { return j.State.HasEnded() && !j.IsSettled() }) {
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
+	s.AddRecordings(ctx, all)
 	reports, facts := make([]review.Report, len(found)), s.Facts(ctx)
 	for i, f := range found {
-		reports[i] = review.Of(f.Jobs, facts)
+		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
 	}
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
+		logs.AddCauses(ctx, s, reports)
 		work.AddTo(ctx, s, reports)
 		next.AddTo(ctx, reports...)
 	}
@@ -73,6 +81,8 @@ func wait(ctx context.Context, s *app.Session, refs []job.Ref) error {
 	switch {
 	case !s.Can(app.AskSlurm):
 		return app.Invalidf("a saved file never changes: leave out --wait")
+	case len(refs) == 0:
+		return nil
 	case !s.Can(app.Act):
 		s.Notes.Add("The demo's jobs run for hours, so --wait does not wait for them.")
 		return nil

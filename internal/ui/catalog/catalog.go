@@ -55,7 +55,7 @@ func All() []*Question {
 		overviewPage, accountsReport, usersReport, jobList, wasteReport, waitsReport, sizesReport, utilizationReport, quotas,
 		costReport, nodesReport,
 		Job, workloadPage, searchPage, wholeReport, advice, scalingStudy, queueList, why, fairshare, checkup, nodeStates,
-		processes, scriptCheck,
+		processes, scriptCheck, jobLogs, freeNow,
 	}
 }
 
