@@ -15,7 +15,7 @@ import (
 
 type nodeHealth = *report.NodeHealth
 
-func nodeFields(n *report.Nodes) field.Table[nodeHealth] {
+func nodeHealthFields(n *report.Nodes) field.Table[nodeHealth] {
 	return field.Table[nodeHealth]{
 		{Name: "node", Title: "Node", Value: func(r nodeHealth) field.Value { return field.Text(r.Name) },
 			Adorn: func(r nodeHealth, cell *doc.Cell) { cell.To = jobsOnNode(r.Name) }},
@@ -65,13 +65,13 @@ func outageFields(now time.Time) field.Table[outage] {
 func Nodes(answer report.Answer[*report.Nodes]) Forms {
 	n := answer.Figures
 	return reported(answer, "Nodes", Forms{
-		CSV: CSVOf(nodeFields(n), n.Rows),
+		CSV: CSVOf(nodeHealthFields(n), n.Rows),
 		JSON: func() []field.Member {
 			var outages field.Value
 			if n.HasOutages {
 				outages = outageFields(n.Now).List(n.Outages)
 			}
-			return []field.Member{field.Named("rows", nodeFields(n).List(n.Rows)), field.Named("outages", outages)}
+			return []field.Member{field.Named("rows", nodeHealthFields(n).List(n.Rows)), field.Named("outages", outages)}
 		},
 	}, func() []doc.Section {
 		return []doc.Section{{Title: "Nodes that fail jobs", Blocks: suspectNodes(n)}, {Title: "Outages", Blocks: outages(n)}}
@@ -88,7 +88,7 @@ func suspectNodes(n *report.Nodes) []doc.Block {
 	}
 	return blocks(
 		doc.Text("Here the jobs of several users fail more often than the same users' do elsewhere, beyond chance."),
-		nodeFields(n).Only("node", "job_count", "failed_count", "expected_failed_count", "failing_user_count").Of(suspects),
+		nodeHealthFields(n).Only("node", "jobs", "failed", "expected", "users hit").Of(suspects),
 		doc.Aside("`sfit jobs --all --nodelist NODE` lists the jobs of one."),
 	)
 }
