@@ -23,7 +23,8 @@ func ExactShare(share units.Ratio) string {
 }
 
 func verdictStyle(verdict advice.Verdict) doc.Tone {
-	return map[advice.Verdict]doc.Tone{advice.Raise: doc.Bad, advice.Lower: doc.Good, advice.TooLittleEvidence: doc.Faint}[verdict]
+	return map[advice.Verdict]doc.Tone{advice.Raise: doc.Bad, advice.Lower: doc.Good,
+		advice.TooLittleEvidence: doc.Faint}[verdict]
 }
 
 func showKnown[T comparable](value units.Maybe[T], format func(T) string) string {
@@ -78,7 +79,8 @@ func riskJSON(risk units.Ratio) field.Member {
 func scriptAdvice(a *advice.Advice, edit *advise.Edit, scope app.Scope) *doc.Document {
 	var diff doc.Listing
 	for _, line := range edit.Diff {
-		diff = append(diff, doc.Span{Text: line, Tone: map[byte]doc.Tone{'-': doc.Bad, '+': doc.Good, '@': doc.Faint}[line[0]]})
+		diff = append(diff, doc.Span{Text: line,
+			Tone: map[byte]doc.Tone{'-': doc.Bad, '+': doc.Good, '@': doc.Faint}[line[0]]})
 	}
 	outcome := "Add --write to apply this; the old script is kept as a backup."
 	switch {

@@ -27,7 +27,8 @@ func benchAdvice(b *bench) {
 	times := b.sideBySide(3,
 		func() *exec.Cmd { return exec.Command(sfit, "jobs", "--from", path, "--group-by", "user") },
 		func() *exec.Cmd { return exec.Command(sfit, "advise", "--from", path, "--backtest", "--csv") })
-	b.note("%d jobs of one user: read in %v, replayed in %v (%.1f times that)", jobs, times[0], times[1], ratio(times[1], times[0]))
+	b.note("%d jobs of one user: read in %v, replayed in %v (%.1f times that)", jobs, times[0], times[1],
+		ratio(times[1], times[0]))
 	b.atMost("backtest of 100,000 jobs", times[1].Seconds(), 5, " s")
 	b.check(writeOneUsersHistory(path, jobs, distinctName))
 	peak := b.peakMegabytes(exec.Command(sfit, "advise", "--from", path))
@@ -64,14 +65,17 @@ func distinctName(id, _ int) string {
 // writeOneUsersHistory makes up a job a minute, of 26 workloads under three requests, so that no advice can be reused.
 func writeOneUsersHistory(path string, jobs int, name func(id, kind int) string) error {
 	out, random := &bytes.Buffer{}, rand.New(rand.NewPCG(1, 1))
-	fmt.Fprintln(out, "JobID|JobName|User|State|Submit|Start|End|Elapsed|Timelimit|NNodes|AllocCPUS|ReqMem|TotalCPU|MaxRSS")
+	fmt.Fprintln(out, "JobID|JobName|User|State|Submit|Start|End|"+
+		"Elapsed|Timelimit|NNodes|AllocCPUS|ReqMem|TotalCPU|MaxRSS")
 	const layout = "2006-01-02T15:04:05"
 	for id := 1; id <= jobs; id++ {
 		kind, size := random.IntN(26), math.Exp(0.3*random.NormFloat64())
 		start := time.Date(2026, 1, 1, 0, id, 0, 0, time.UTC)
 		takes := time.Duration(size*float64(300*(kind+1))) * time.Second
-		ran := fmt.Sprintf("COMPLETED|%s|%[1]s|%s|%s", start.Format(layout), start.Add(takes).Format(layout), units.FormatClock(takes))
-		fmt.Fprintf(out, "%d|%s|ana|%s|1-00:00:00|1|4|%dG|%s|\n", id, name(id, kind), ran, 32<<random.IntN(3), units.FormatClock(takes))
+		ran := fmt.Sprintf("COMPLETED|%s|%[1]s|%s|%s", start.Format(layout), start.Add(takes).Format(layout),
+			units.FormatClock(takes))
+		fmt.Fprintf(out, "%d|%s|ana|%s|1-00:00:00|1|4|%dG|%s|\n", id, name(id, kind), ran, 32<<random.IntN(3),
+			units.FormatClock(takes))
 		fmt.Fprintf(out, "%d.batch|batch||%s||1|4||%s|%.0fM\n", id, ran, units.FormatClock(takes), size*float64(200*(kind+1)))
 	}
 	return os.WriteFile(path, out.Bytes(), 0o600)

@@ -37,11 +37,14 @@ type made struct {
 func (m made) job(id job.ID, submit time.Time) *job.Job {
 	cpus, takes := cmp.Or(m.cpus, 4), cmp.Or(m.takes, 2*hour)
 	asked := job.Resources{
-		CPUs: units.Known(cpus), Nodes: units.Known(cmp.Or(m.nodes, 1)), GPUs: units.NonZero(m.gpus), Memory: units.Known(cmp.Or(m.memory, 32*gib)),
+		CPUs: units.Known(cpus), Nodes: units.Known(cmp.Or(m.nodes, 1)), GPUs: units.NonZero(m.gpus),
+		Memory: units.Known(cmp.Or(m.memory, 32*gib)),
 	}
 	j := &job.Job{
-		ID: id, User: "ana", Name: cmp.Or(m.name, "align"), SubmitLine: m.line, Partition: "cpu", State: cmp.Or(m.state, job.Completed),
-		Submit: submit, Start: submit, End: submit.Add(takes), Elapsed: units.Known(takes), TimeLimit: units.Known(cmp.Or(m.limit, units.Day)),
+		ID: id, User: "ana", Name: cmp.Or(m.name, "align"), SubmitLine: m.line, Partition: "cpu",
+		State:  cmp.Or(m.state, job.Completed),
+		Submit: submit, Start: submit, End: submit.Add(takes), Elapsed: units.Known(takes),
+		TimeLimit: units.Known(cmp.Or(m.limit, units.Day)),
 		Requested: asked, Allocated: asked,
 	}
 	j.Allocated.CPUs = units.Known(cmp.Or(m.granted, cpus))
@@ -54,7 +57,8 @@ func (m made) job(id job.ID, submit time.Time) *job.Job {
 	}
 	if peak := cmp.Or(m.peak, 2*gib); !m.unsampled {
 		step.TotalCPU = units.Known(units.Seconds(cmp.Or(m.busy, float64(cpus)) * takes.Seconds()))
-		step.TotalRSS, step.MaxRSS = units.Known(peak), units.Known(cmp.Or(m.largestTask, peak/units.Bytes(cmp.Or(m.tasks, 1))))
+		step.TotalRSS, step.MaxRSS = units.Known(peak), units.Known(cmp.Or(m.largestTask,
+			peak/units.Bytes(cmp.Or(m.tasks, 1))))
 	}
 	j.Steps = []job.Step{step}
 	return j

@@ -46,6 +46,6 @@ func Raised(ctx context.Context, s *app.Session, killed *job.Job, floor advice.F
 	if err != nil {
 		return advice.Advice{}, err
 	}
-	p.options.Facts, p.options.Rules = s.Facts(ctx), p.rulesOf(ctx, [][]*job.Job{{killed}})
+	p.options.Facts, p.options.Rules = s.Facts(ctx), p.rulesOf(ctx, []string{killed.User})()
 	return advice.Raised(killed, floor, p.options), nil
 }

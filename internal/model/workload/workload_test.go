@@ -31,7 +31,8 @@ func TestManagersAndVagueNames(t *testing.T) {
 		clues workload.Clues
 		want  workload.ID
 	}{
-		{workload.Clues{Name: uuid, Comment: "rule_bwa_mem2_wildcards_A_1"}, workload.ID{Manager: workload.Snakemake, Name: "bwa_mem2"}},
+		{workload.Clues{Name: uuid, Comment: "rule_bwa_mem2_wildcards_A_1"},
+			workload.ID{Manager: workload.Snakemake, Name: "bwa_mem2"}},
 		{workload.Clues{Name: uuid, Comment: "rule_index"}, workload.ID{Manager: workload.Snakemake, Name: "index"}},
 		{workload.Clues{Name: "smk-run_model-i=28,kind=a_b"}, workload.ID{Manager: workload.Snakemake, Name: "run_model"}},
 		{workload.Clues{Name: "snakejob.sort.17.sh"}, workload.ID{Manager: workload.Snakemake, Name: "sort"}},
