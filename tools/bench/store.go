@@ -26,6 +26,7 @@ import (
 func init() {
 	scenarios["sync"] = benchSync
 	scenarios["reports"] = benchReports
+	scenarios["site"] = benchSite
 	scenarios["scale"] = benchScale
 }
 

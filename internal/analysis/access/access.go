@@ -55,9 +55,9 @@ func (v Viewer) Narrow(filter job.Filter) (job.Filter, error) {
 }
 
 // SeesQuota reports whether a quota's use is made only of jobs that the viewer may see, or the quota is of a
-// QOS that binds their group. Payers are a budget's accounts.
-func (v Viewer) SeesQuota(q *quota.Quota, payers []string) bool {
-	return v.Sees(q.User, q.Account) || len(payers) > 0 && v.coordinatesAll(payers) ||
+// QOS that binds their group.
+func (v Viewer) SeesQuota(q *quota.Quota) bool {
+	return v.Sees(q.User, q.Account) || q.Allowance != nil && v.coordinatesAll(q.Allowance.Accounts) ||
 		slices.ContainsFunc(q.Binds, v.coordinates)
 }
 

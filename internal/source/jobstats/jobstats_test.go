@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -23,8 +24,8 @@ func pack(text string) string {
 
 // Made up, with the keys that jobstats documents.
 var twoNodes = pack(`{"gpus": 2, "total_time": 100, "nodes": {
-	"a": {"cpus": 4, "total_memory": 9000, "used_memory": 800, "gpu_used_memory": {"3": 70}, "gpu_utilization": {"3": 50.0}},
-	"b": {"cpus": 4, "total_memory": 9000, "used_memory": 100, "gpu_used_memory": {"0": 5}, "gpu_utilization": {"0": 0}}}}`)
+	"a": {"total_memory": 9000, "used_memory": 800, "gpu_used_memory": {"3": 70}, "gpu_utilization": {"3": 50.0}},
+	"b": {"cpus": 4, "used_memory": 100, "gpu_used_memory": {"0": 5}, "gpu_utilization": {"0": 0}}}}`)
 
 func TestRead(t *testing.T) {
 	size, given := units.Known[units.Bytes], func(nodes, gpus int) job.Resources {
@@ -46,9 +47,10 @@ func TestRead(t *testing.T) {
 			job.Summary{MemoryPeak: size(8), FullestNode: size(8), GPUMemory: size(5)}, nil,
 		},
 		"short": {comment: "JS1:Short"}, "none": {comment: "JS1:None"}, "a person's": {comment: "extended by root"},
-		"cut":      {comment: twoNodes[:len(twoNodes)-8], err: jobstats.ErrDamaged},
-		"not JSON": {comment: pack("{"), err: jobstats.ErrDamaged},
-		"negative": {comment: pack(`{"nodes": {"a": {"used_memory": -1}}}`), err: jobstats.ErrDamaged},
+		"cut":        {comment: twoNodes[:len(twoNodes)-8], err: jobstats.ErrDamaged},
+		"lower case": {comment: strings.ToLower(twoNodes), err: jobstats.ErrDamaged},
+		"not JSON":   {comment: pack("{"), err: jobstats.ErrDamaged},
+		"negative":   {comment: pack(`{"nodes": {"a": {"used_memory": -1}}}`), err: jobstats.ErrDamaged},
 	} {
 		got, err := jobstats.Read(c.comment, c.given)
 		if !errors.Is(err, c.err) || (got == nil) != (c.want == job.Summary{}) || got != nil && *got != c.want {

@@ -2,18 +2,30 @@ package slurm
 
 import (
 	"context"
+	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
 // AccountParents returns the parent of each account; "root" has none, and is no key.
 // Under PrivateData, accounts that the caller may not see are missing.
 func (c *Client) AccountParents(ctx context.Context, cluster string) (map[string]string, error) {
-	var conditions []string
+	return c.parents(ctx, cluster)
+}
+
+// AccountParentsEver is AccountParents with the deleted accounts too, whose jobs still count for those over them.
+func (c *Client) AccountParentsEver(ctx context.Context, cluster string) (map[string]string, error) {
+	return c.parents(ctx, cluster, "withdeleted")
+}
+
+func (c *Client) parents(ctx context.Context, cluster string, conditions ...string) (map[string]string, error) {
 	if cluster != "" {
-		conditions = []string{"clusters=" + cluster}
+		conditions = append(conditions, "clusters="+cluster)
 	}
 	rows, err := c.listing(ctx, "associations", []string{"Account", "ParentName"}, conditions...)
 	if err != nil {
@@ -34,6 +46,12 @@ type Sight struct {
 	Everything bool
 	// Accounts are those that the user coordinates.
 	Accounts []string
+}
+
+// Covers reports whether every job of the accounts is seen. With none named, that is of every account.
+func (s Sight) Covers(accounts []string) bool {
+	isHidden := func(account string) bool { return !slices.Contains(s.Accounts, account) }
+	return s.Everything || len(accounts) > 0 && !slices.ContainsFunc(accounts, isHidden)
 }
 
 // SightOf returns what a user may see in spite of PrivateData.
@@ -90,4 +108,32 @@ func (c *Client) Roles(ctx context.Context) (map[string]cluster.Role, error) {
 		}
 	}
 	return roles, nil
+}
+
+// UsageFactors returns what each QOS multiplies the charged time by, deleted ones too.
+func (c *Client) UsageFactors(ctx context.Context) (map[string]*big.Rat, error) {
+	rows, err := c.listing(ctx, "qos", []string{"Name", "UsageFactor"}, "withdeleted")
+	factors := map[string]*big.Rat{}
+	for _, cells := range rows {
+		if factor, isNumber := money.ParseDecimal(cells[1]); isNumber {
+			factors[cells[0]] = factor
+		}
+	}
+	return factors, err
+}
+
+// QuotaOf returns an account's own GrpTRESMins of a resource, as the accounting database has it.
+func (c *Client) QuotaOf(
+	ctx context.Context, cluster, account string, resource limits.Resource,
+) (minutes units.Maybe[limits.Amount], _ error) {
+	rows, err := c.listing(ctx, "associations", []string{"Account", "User", "GrpTRESMins"},
+		"clusters="+cluster, "accounts="+account)
+	for _, cells := range rows {
+		if cells[0] == account && cells[1] == "" {
+			figures := limits.Figures{}
+			readFigures(figures, limits.GrpTRESMins, cells[2])
+			minutes = figures[limits.Key{Kind: limits.GrpTRESMins, Resource: resource}].Limit
+		}
+	}
+	return minutes, err
 }
