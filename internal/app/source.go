@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/logfile"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -34,6 +35,8 @@ type Source struct {
 	Lookup   func(context.Context, []job.Ref) ([]*job.Job, error)
 	// Budgets are the allowances that Slurm does not know of.
 	Budgets func() ([]limits.Allowance, error)
+	// Tariff is what the site charges, which may be nothing.
+	Tariff func() (money.Tariff, error)
 	// IsSmall says that all the jobs fit in memory.
 	IsSmall bool
 	// Slurm and Accounting ask the cluster itself, and never the store.
@@ -43,7 +46,7 @@ type Source struct {
 	Caller func() (string, error)
 	// Now is the source's clock. JobsAsOf is when its jobs were last seen, and zero if that is unknown.
 	Now, JobsAsOf func() time.Time
-	// Parents returns each account's parent.
+	// Parents returns each account's parent, also of those that were deleted.
 	Parents func(context.Context) (map[string]string, error)
 	// Bookkeeping tells how accounting treats a window. It is nil where there is none to ask.
 	Bookkeeping func(context.Context, units.Window) Bookkeeping

@@ -48,6 +48,7 @@ func TestAdministration(t *testing.T) {
 	t.Run("drain and resume", s.testDrainAndResume)
 	t.Run("a node that is down", s.testDownNode)
 	t.Run("max-time", s.testMaxTime)
+	t.Run("a new project", s.testNewProject)
 	t.Run("add-admin", s.testAddAdmin)
 	t.Run("log", s.testLog)
 }
@@ -162,4 +163,22 @@ func (s site) testLog(t *testing.T) {
 		t.Errorf("other jobs are in the log of job %s:\n%s", id, only)
 	}
 	s.admin(t, "root", "log --rotated=false --job "+id, 0, "No line", "!JobId")
+}
+
+func (s site) testNewProject(t *testing.T) {
+	const showAccount = "sacctmgr -nP show assoc account=coral format=ParentName,User,GrpTRESMins"
+	s.admin(t, "root", "add-user chloe -A coral --parent nowhere --yes", 1, `no account "nowhere"`)
+	s.admin(t, "root", "set-quota coral 10 --yes", 1, `no account "coral"`)
+	added := s.admin(t, "root", "add-user chloe -A Coral --parent bio --yes", 0, "made under bio", "stays physics", "Done")
+	s.admin(t, "root", "add-user chloe -A coral --yes", 0, "Nothing to change")
+	s.admin(t, "root", "set-quota coral 1024 --yes", 0, "from no limit to 1,024 core-hours", "cpu=61440", "Done")
+	s.admin(t, "root", "set-quota coral 1024 --yes", 0, "Nothing to change")
+	gpus := s.admin(t, "root", "set-quota coral 0.5 --resource gpu --yes", 0, "gres/gpu=30", "Done")
+	removed := s.admin(t, "root", "set-quota coral none --yes", 0, "Done")
+	s.expect(t, "bio||gres/gpu=30\n|chloe|", showAccount)
+	s.undo(t, removed)
+	s.undo(t, gpus)
+	s.expect(t, "bio||cpu=61440\n|chloe|", showAccount)
+	s.undo(t, added)
+	s.expect(t, "", showAccount)
 }

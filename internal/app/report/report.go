@@ -79,12 +79,13 @@ func run[T any](
 		return answer, err
 	}
 	caveats := make(chan Caveats, 1)
-	go func() { caveats <- caveatsOf(ctx, s, q.filter.Window) }()
+	go func() { caveats <- caveatsOf(ctx, s, q) }()
 	defer s.Working("Reading jobs")()
 	began, key := time.Now(), app.Key(q.filter, fmt.Sprint(name, grouping))
 	answer.Figures, err = app.Remember(ctx, s.Memory, key, func(ctx context.Context) (T, error) { return figures(ctx, q) })
 	if err == nil {
 		answer.Caveats = <-caveats
+		answer.Caveats.Purged.Tell(s.Notes)
 		suggestSync(s, q.filter, time.Since(began))
 	}
 	return answer, err
@@ -133,6 +134,9 @@ func checkBounds(s *app.Session, request *Request, q *question) error {
 		return app.BadOptionf("by", "here a report has up to %d keys: give fewer", s.Bounds.Keys)
 	case request.Name != "" || len(request.States) > 0:
 		return app.Invalidf("here a report cannot select by name or state: list the jobs, or use the command line")
+	case request.Nodes != "" && length > s.Bounds.PeriodByDay:
+		return app.BadOptionf("nodelist", "here nodes are for periods of up to %d days: start later",
+			s.Bounds.PeriodByDay/units.Day)
 	case q.Period != "" && q.Period != usage.Month && length > s.Bounds.PeriodByDay:
 		return app.BadOptionf("by", "here days and weeks are for periods of up to %d days: choose month",
 			s.Bounds.PeriodByDay/units.Day)

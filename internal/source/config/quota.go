@@ -17,6 +17,8 @@ type Quota struct {
 	// Pace is how far back the recent pace of use looks.
 	Pace    Duration `toml:"pace"`
 	Budgets []Budget `toml:"budget"`
+	// BudgetsFile is a CSV file of more budgets.
+	BudgetsFile string `toml:"budgets_file"`
 }
 
 // Budget is one [[quota.budget]]: a project's allowance that is kept outside Slurm.
@@ -31,6 +33,8 @@ type Budget struct {
 	// End is the last day. Without one, the budget starts afresh each year.
 	Start Day `toml:"start"`
 	End   Day `toml:"end"`
+	// Leaders get the mail of `sfit digest --quotas`.
+	Leaders []string `toml:"leaders"`
 }
 
 // Day is a date in local time, with or without quotes.
@@ -57,18 +61,26 @@ func (q *Quota) Allowances() ([]limits.Allowance, error) {
 			return nil, fmt.Errorf("[[quota.budget]] number %d in the settings: %w", i+1, err)
 		}
 	}
-	return allowances, nil
+	if q.BudgetsFile == "" {
+		return allowances, nil
+	}
+	text, err := readText(q.BudgetsFile)
+	if err != nil {
+		return nil, fmt.Errorf("quota.budgets_file: %w", err)
+	}
+	more, err := parseBudgets(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", q.BudgetsFile, err)
+	}
+	return append(allowances, more...), nil
 }
 
 func (b *Budget) allowance() (limits.Allowance, error) {
 	const longestYears = 20
-	resources := map[string]limits.Resource{
-		"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing,
-	}
 	a := limits.Allowance{
 		Name: b.Name, Accounts: lowerCase(b.Accounts), Partitions: b.Partitions, QOSs: lowerCase(b.QOS),
-		Resource: resources[strings.ToLower(b.Resource)], Limit: limits.Amount(b.Hours * 60),
-		Period: units.Window{Since: b.Start.midnight},
+		Resource: ResourceNamed(b.Resource), Limit: limits.Amount(b.Hours * 60),
+		Period: units.Window{Since: b.Start.midnight}, Leaders: b.Leaders,
 	}
 	if a.Name == "" {
 		a.Name = strings.Join(a.Accounts, "+")
@@ -91,6 +103,13 @@ func (b *Budget) allowance() (limits.Allowance, error) {
 		return a, fmt.Errorf("it lasts over %d years: give an earlier end, or none for a yearly budget", longestYears)
 	}
 	return a, nil
+}
+
+// ResourceNamed reads cpu, the default, or gpu, node or billing. Any other name gives "".
+func ResourceNamed(name string) limits.Resource {
+	return map[string]limits.Resource{
+		"": limits.CPU, "cpu": limits.CPU, "gpu": limits.GPU, "node": limits.Node, "billing": limits.Billing,
+	}[strings.ToLower(name)]
 }
 
 // lowerCase is how Slurm keeps the names of accounts and QOS.
