@@ -9,7 +9,7 @@ linters:
     errcheck:
       check-blank: true
     lll:
-      line-length: 160
+      line-length: 120
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -68,6 +68,8 @@ linters:
           deny: [*later]
   exclusions:
     rules:
+      # A test's table is easier to read with one case on each line.
+      - {linters: [lll], path: _test\.go, source: '^.{0,160}$'}
       # Its first result is the error that was found, not one to handle.
       - {linters: [errcheck], source: 'errors\.AsType'}
 issues:

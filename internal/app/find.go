@@ -57,7 +57,8 @@ func (s *Session) FindEach(ctx context.Context, refs []job.Ref) ([]history.Found
 	return history.Find(ctx, visibleJobs{s.Jobs(), s}, refs)
 }
 
-// visibleJobs drops hidden records first, so that another person's job with the same id neither shows nor hides one's own.
+// visibleJobs drops hidden records first, so that another person's job with the same id neither shows nor hides one's
+// own.
 type visibleJobs struct {
 	history.Source
 	session *Session

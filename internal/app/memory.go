@@ -32,7 +32,9 @@ type remembered struct {
 }
 
 // ErrBusy is a question to Slurm that a server has left out, to stay within its budget of requests.
-var ErrBusy = errors.New("Slurm has been asked often in the last minute, so reload in a moment") //nolint:staticcheck // a name
+//
+//nolint:staticcheck // Slurm is a name
+var ErrBusy = errors.New("Slurm has been asked often in the last minute, so reload in a moment")
 
 // NewMemory returns an empty one. If it sparesSlurm, it allows the burst of requests that a rate-limited site would,
 // and then one a second.

@@ -74,7 +74,8 @@ func Coverage(a *review.Array) string {
 	case a.Running > 0 && a.Sampled == a.Running:
 		parts = append(parts, fmt.Sprintf("Figures so far, with live use of the %s.", counted(a.Running, "running task")))
 	case a.Sampled > 0:
-		parts = append(parts, fmt.Sprintf("Figures so far, with live use from a sample of %d of the %s.", a.Sampled, counted(a.Running, "running task")))
+		parts = append(parts, fmt.Sprintf("Figures so far, with live use from a sample of %d of the %s.", a.Sampled,
+			counted(a.Running, "running task")))
 	case a.Running > 0:
 		parts = append(parts, fmt.Sprintf("Figures so far, without the use of the %s.", counted(a.Running, "running task")))
 	}
@@ -116,7 +117,8 @@ func spreadSections(a *review.Array) []doc.Section {
 	}, all.rows)
 	var outliers doc.Facts
 	outliers.Add("Outliers", strings.Join(all.outliers, "; "))
-	return append([]doc.Section{{Topic: "How the tasks vary", IsHalf: true, Blocks: blocks(table, outliers)}}, all.histograms...)
+	return append([]doc.Section{{Topic: "How the tasks vary", IsHalf: true, Blocks: blocks(table, outliers)}},
+		all.histograms...)
 }
 
 func addSpread[T units.Number](all *spreads, label, noun, across string, s review.Spread[T], format func(T) string) {

@@ -34,7 +34,8 @@ func Overview(o *browse.Overview) Forms {
 		}
 		return slices.Concat(
 			[]doc.Section{headline(c.Total, o.Figures.Waits), leading(overTime(c), "List the jobs", "jobs")}, rankings(o),
-			[]doc.Section{leading(waitHistogram(&o.Figures.Waits.Total.Waits), "By partition", "waits"), fullestQuotas(o.Limits)},
+			[]doc.Section{leading(waitHistogram(&o.Figures.Waits.Total.Waits), "By partition", "waits"),
+				fullestQuotas(o.Limits)},
 		)
 	})
 }
@@ -53,7 +54,8 @@ func rankings(o *browse.Overview) (sections []doc.Section) {
 	if all := o.Advised.Advice; len(all) > 0 {
 		basis := doc.Aside("From the jobs "+Scope(o.Advised.Scope)+".", firstOf(mostAdvised, len(all)))
 		table := workloadTable(all[:min(len(all), mostAdvised)], false)
-		sections = append(sections, doc.Section{Topic: "Advice", Blocks: slices.Concat(table, changesToPaste(all, false), blocks(basis))})
+		sections = append(sections, doc.Section{Topic: "Advice",
+			Blocks: slices.Concat(table, changesToPaste(all, false), blocks(basis))})
 	}
 	if isOneUser {
 		workloads := leaders("Workloads", r.Workloads, "hours", "workload jobs hours cpu_eff mem_eff")
@@ -115,7 +117,8 @@ func Workload(w *browse.Workload, layout Layout) (Forms, error) {
 		d.Trail = link(user, pageOf("users", user))
 		for i := range w.Advice[:min(len(w.Advice), mostAdvised)] {
 			a := &w.Advice[i]
-			d.Add(doc.Section{Topic: "What to request for " + a.Name, IsHalf: true, Blocks: append(adviceFigures(a), ToPaste(a)...)})
+			d.Add(doc.Section{Topic: "What to request for " + a.Name, IsHalf: true,
+				Blocks: append(adviceFigures(a), ToPaste(a)...)})
 		}
 		d.Add(runCharts(w.Jobs)...)
 		if w.Study != nil {

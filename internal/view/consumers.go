@@ -17,9 +17,10 @@ func consumerKey(c *report.Consumer) *usage.Key { return &c.Key }
 
 // ConsumerFigures are the figures of users and of accounts.
 func ConsumerFigures() field.Table[*report.Consumer] {
-	share := consumerField{Name: "share", Title: "Share", Help: "of all the CPU time allocated", Value: func(c *report.Consumer) field.Value {
-		return field.Ratio(c.Share)
-	}}
+	share := consumerField{Name: "share", Title: "Share", Help: "of all the CPU time allocated",
+		Value: func(c *report.Consumer) field.Value {
+			return field.Ratio(c.Share)
+		}}
 	return append(field.Lift(UsageFields, func(c *report.Consumer) *usage.Tally { return c.Tally }), share)
 }
 
@@ -28,8 +29,12 @@ func ConsumerFields(g report.Grouping, isTree bool) field.Table[*report.Consumer
 	fields := KeyFields(g, consumerKey)
 	if isTree {
 		fields = append(fields,
-			consumerField{Name: "parent", Title: "Parent", Value: func(c *report.Consumer) field.Value { return field.Text(c.Parent) }},
-			consumerField{Name: "depth", Title: "Depth", Value: func(c *report.Consumer) field.Value { return field.Int(c.Depth) }})
+			consumerField{Name: "parent", Title: "Parent", Value: func(c *report.Consumer) field.Value {
+				return field.Text(c.Parent)
+			}},
+			consumerField{Name: "depth", Title: "Depth", Value: func(c *report.Consumer) field.Value {
+				return field.Int(c.Depth)
+			}})
 	}
 	return append(fields, ConsumerFigures()...)
 }

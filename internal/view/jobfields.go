@@ -46,54 +46,77 @@ func efficiency(share units.Maybe[units.Ratio]) field.Value {
 var JobFields = field.Table[*review.Line]{
 	{Name: "id", Title: "Id", Header: "ID", Help: "as sacct's JobID", Value: idValue, Adorn: linkToJob},
 	{Name: "raw_id", Header: "RAW ID", Help: "as sacct's JobIDRaw", Value: summed(rawIDValue, nil)},
-	{Name: "name", Title: "Name", Header: "NAME", Help: "the job's name", Shrinks: true, Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Name) })},
-	{Name: "user", Title: "User", Header: "USER", Help: "who submitted it", Adorn: linkToUser, Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.User) })},
-	{Name: "account", Header: "ACCOUNT", Help: "who is charged", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Account) })},
-	{Name: "cluster", Header: "CLUSTER", Help: "the cluster", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Cluster) })},
-	{Name: "partition", Header: "PARTITION", Help: "the partition", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Partition) })},
-	{Name: "qos", Header: "QOS", Help: "the quality of service", Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.QOS) })},
+	{Name: "name", Title: "Name", Header: "NAME", Help: "the job's name", Shrinks: true,
+		Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Name) })},
+	{Name: "user", Title: "User", Header: "USER", Help: "who submitted it", Adorn: linkToUser,
+		Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.User) })},
+	{Name: "account", Header: "ACCOUNT", Help: "who is charged",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Account) })},
+	{Name: "cluster", Header: "CLUSTER", Help: "the cluster",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Cluster) })},
+	{Name: "partition", Header: "PARTITION", Help: "the partition",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.Partition) })},
+	{Name: "qos", Header: "QOS", Help: "the quality of service",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Text(j.QOS) })},
 	{Name: "state", Title: "State", Header: "STATE", Help: "Slurm's word for it", Value: stateValue},
-	{Name: "job_count", Short: "jobs", Title: "Jobs", Header: "JOBS", Help: "jobs or tasks, pending ones too", Value: summed(
-		func(r *review.Line) field.Value { return field.Int(r.Job.ID.Count()) },
-		func(t *usage.Totals) field.Value { return field.Int(t.Jobs) })},
-	{Name: "failed_count", Short: "failed", Title: "Failed", Header: "FAILED", Help: "those of them that failed", Value: failedValue},
+	{Name: "job_count", Short: "jobs", Title: "Jobs", Header: "JOBS", Help: "jobs or tasks, pending ones too",
+		Value: summed(
+			func(r *review.Line) field.Value { return field.Int(r.Job.ID.Count()) },
+			func(t *usage.Totals) field.Value { return field.Int(t.Jobs) })},
+	{Name: "failed_count", Short: "failed", Title: "Failed", Header: "FAILED", Help: "those of them that failed",
+		Value: failedValue},
 	{Name: "attempts", Header: "TRIES", Help: "more than 1 after a requeue", Value: summed(
 		func(r *review.Line) field.Value { return field.Int(len(r.Job.Earlier) + 1) }, nil)},
-	{Name: "exit_code", Short: "exit", Title: "Exit code", Header: "EXIT", Help: "the script's exit code", Value: exitValue(func(e job.Exit) int { return e.Status })},
-	{Name: "exit_signal", Short: "signal", Header: "SIGNAL", Help: "the signal that ended it", Value: exitValue(func(e job.Exit) int { return e.Signal })},
-	{Name: "submit", Header: "SUBMIT", Help: "when it was submitted", Value: ofJob(func(j *job.Job) field.Value { return field.Time(j.Submit) })},
-	{Name: "start", Title: "Start", Header: "START", Help: "when it started", Spare: 3, Value: ofJob(func(j *job.Job) field.Value { return field.Time(j.Start) })},
-	{Name: "end", Header: "END", Help: "when it ended", Value: summed(func(r *review.Line) field.Value { return field.Time(r.Job.End) }, nil)},
-	{Name: "wait_seconds", Short: "wait", Title: "Wait", Header: "WAIT", Help: "from eligible to start (a group's mean)", Spare: 2, Value: summed(
-		func(r *review.Line) field.Value { return field.Duration(r.Job.Wait()) },
-		func(t *usage.Totals) field.Value { return field.Duration(t.MeanWait()) })},
+	{Name: "exit_code", Short: "exit", Title: "Exit code", Header: "EXIT", Help: "the script's exit code",
+		Value: exitValue(func(e job.Exit) int { return e.Status })},
+	{Name: "exit_signal", Short: "signal", Header: "SIGNAL", Help: "the signal that ended it",
+		Value: exitValue(func(e job.Exit) int { return e.Signal })},
+	{Name: "submit", Header: "SUBMIT", Help: "when it was submitted",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Time(j.Submit) })},
+	{Name: "start", Title: "Start", Header: "START", Help: "when it started", Spare: 3,
+		Value: ofJob(func(j *job.Job) field.Value { return field.Time(j.Start) })},
+	{Name: "end", Header: "END", Help: "when it ended",
+		Value: summed(func(r *review.Line) field.Value { return field.Time(r.Job.End) }, nil)},
+	{Name: "wait_seconds", Short: "wait", Title: "Wait", Header: "WAIT", Help: "from eligible to start (a group's mean)",
+		Spare: 2, Value: summed(
+			func(r *review.Line) field.Value { return field.Duration(r.Job.Wait()) },
+			func(t *usage.Totals) field.Value { return field.Duration(t.MeanWait()) })},
 	{Name: "held_seconds", Short: "held", Header: "HELD", Help: "from submit to eligible", Value: summed(
 		func(r *review.Line) field.Value { return field.Duration(r.Job.Held()) }, nil)},
-	{Name: "elapsed_seconds", Short: "elapsed", Title: "Ran", Header: "ELAPSED", Help: "run time (an array's longest)", Value: elapsedValue},
+	{Name: "elapsed_seconds", Short: "elapsed", Title: "Ran", Header: "ELAPSED", Help: "run time (an array's longest)",
+		Value: elapsedValue},
 	{Name: "time_limit_seconds", Short: "limit", Header: "LIMIT", Help: "the time limit", Value: ofJob(
 		func(j *job.Job) field.Value { return field.Duration(j.TimeLimit) })},
-	{Name: "time_efficiency", Short: "time_eff", Title: "Time used", Header: "TIME%", Help: "run time over the limit", Spare: 1, Value: summed(
-		func(r *review.Line) field.Value { return field.Ratio(r.Use.TimeEfficiency()) },
-		func(t *usage.Totals) field.Value { return field.Ratio(t.TimeEfficiency()) })},
-	{Name: "nodes", Header: "NODES", Help: "how many nodes", Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.Nodes()) })},
+	{Name: "time_efficiency", Short: "time_eff", Title: "Time used", Header: "TIME%", Help: "run time over the limit",
+		Spare: 1, Value: summed(
+			func(r *review.Line) field.Value { return field.Ratio(r.Use.TimeEfficiency()) },
+			func(t *usage.Totals) field.Value { return field.Ratio(t.TimeEfficiency()) })},
+	{Name: "nodes", Header: "NODES", Help: "how many nodes",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.Nodes()) })},
 	{Name: "node_list", Title: "Nodes", Header: "ON", Help: "which nodes", Shrinks: true, Spare: 1, Value: summed(
 		func(r *review.Line) field.Value { return field.Text(r.Job.NodeList) }, nil)},
-	{Name: "cpus", Title: "CPUs", Header: "CPUS", Help: "CPUs allocated", Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.CPUs()) })},
-	{Name: "cpu_used_seconds", Short: "cpu_time", Title: "CPU time", Header: "CPU TIME", Help: "CPU time used", Value: summed(
-		func(r *review.Line) field.Value { return field.Span(r.Use.CPUUsed) },
-		func(t *usage.Totals) field.Value { return field.Span(t.CPUUsed()) })},
-	{Name: "cpu_allocated_seconds", Short: "hours", Title: "Core-hours", Header: "CORE-H", Help: "CPUs times run time", Spare: 1, Value: summed(
-		func(r *review.Line) field.Value { return field.Hours(r.Use.CPUAllocated) },
-		func(t *usage.Totals) field.Value { return field.Hours(t.CPUAllocated()) })},
-	{Name: "cpu_unused_seconds", Short: "unused", Title: "Unused core-hours", Header: "UNUSED-H", Help: "the part of that not used", Value: summed(
-		func(r *review.Line) field.Value { return field.Hours(r.Use.CPUUnused()) },
-		func(t *usage.Totals) field.Value { return field.Hours(t.CPUUnused()) })},
-	{Name: "cpu_efficiency", Short: "cpu_eff", Title: "CPU used", Header: "CPU%", Help: "CPU time used over allocated", Value: summed(
-		func(r *review.Line) field.Value { return efficiency(r.Use.CPUEfficiency()) },
-		func(t *usage.Totals) field.Value { return efficiency(t.CPUEfficiency()) })},
-	{Name: "memory_peak_bytes", Short: "peak", Title: "Peak memory", Header: "PEAK", Help: "peak (~ estimate, > at least)", Value: summed(
-		func(r *review.Line) field.Value { return peakValue(r.Use.MemoryPeak, r.Use.MemoryBasis) },
-		func(t *usage.Totals) field.Value { return peakValue(t.MemoryPeak(), t.MemoryBasis()) })},
+	{Name: "cpus", Title: "CPUs", Header: "CPUS", Help: "CPUs allocated",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.CPUs()) })},
+	{Name: "cpu_used_seconds", Short: "cpu_time", Title: "CPU time", Header: "CPU TIME", Help: "CPU time used",
+		Value: summed(
+			func(r *review.Line) field.Value { return field.Span(r.Use.CPUUsed) },
+			func(t *usage.Totals) field.Value { return field.Span(t.CPUUsed()) })},
+	{Name: "cpu_allocated_seconds", Short: "hours", Title: "Core-hours", Header: "CORE-H", Help: "CPUs times run time",
+		Spare: 1, Value: summed(
+			func(r *review.Line) field.Value { return field.Hours(r.Use.CPUAllocated) },
+			func(t *usage.Totals) field.Value { return field.Hours(t.CPUAllocated()) })},
+	{Name: "cpu_unused_seconds", Short: "unused", Title: "Unused core-hours", Header: "UNUSED-H",
+		Help: "the part of that not used", Value: summed(
+			func(r *review.Line) field.Value { return field.Hours(r.Use.CPUUnused()) },
+			func(t *usage.Totals) field.Value { return field.Hours(t.CPUUnused()) })},
+	{Name: "cpu_efficiency", Short: "cpu_eff", Title: "CPU used", Header: "CPU%", Help: "CPU time used over allocated",
+		Value: summed(
+			func(r *review.Line) field.Value { return efficiency(r.Use.CPUEfficiency()) },
+			func(t *usage.Totals) field.Value { return efficiency(t.CPUEfficiency()) })},
+	{Name: "memory_peak_bytes", Short: "peak", Title: "Peak memory", Header: "PEAK", Help: "peak (~ estimate, > at least)",
+		Value: summed(
+			func(r *review.Line) field.Value { return peakValue(r.Use.MemoryPeak, r.Use.MemoryBasis) },
+			func(t *usage.Totals) field.Value { return peakValue(t.MemoryPeak(), t.MemoryBasis()) })},
 	{Name: "memory_peak_basis", Header: "BASIS", Help: "measured, estimate or lower_bound", Value: summed(
 		func(r *review.Line) field.Value { return field.Text(r.Use.MemoryBasis) },
 		func(t *usage.Totals) field.Value { return field.Text(t.MemoryBasis()) })},
@@ -101,17 +124,22 @@ var JobFields = field.Table[*review.Line]{
 		func(r *review.Line) field.Value { return field.Size(r.Use.FullestNode) }, nil)},
 	{Name: "memory_allocated_bytes", Short: "mem", Header: "MEMORY", Help: "memory allocated", Value: ofJob(
 		func(j *job.Job) field.Value { return field.Size(j.Memory()) })},
-	{Name: "memory_efficiency", Short: "mem_eff", Title: "Memory used", Header: "MEM%", Help: "peak over allocated", Value: summed(
-		func(r *review.Line) field.Value { return efficiency(r.Use.MemoryEfficiency()) },
-		func(t *usage.Totals) field.Value { return efficiency(t.MemoryEfficiency()) })},
-	{Name: "gpus", Header: "GPUS", Help: "GPUs allocated", Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.GPUs()) })},
-	{Name: "gpu_allocated_seconds", Short: "gpu_hours", Title: "GPU-hours", Header: "GPU-H", Help: "GPUs times run time", Spare: 2, Value: summed(
-		func(r *review.Line) field.Value { return field.Hours(r.Use.GPUAllocated) },
-		func(t *usage.Totals) field.Value { return field.Hours(t.GPUAllocated()) })},
-	{Name: "gpu_peak_utilization", Short: "gpu_use", Header: "GPU%", Help: "highest sample, of all its GPUs", Value: summed(
-		func(r *review.Line) field.Value { return efficiency(r.Use.GPUUse) }, nil)},
-	{Name: "gpu_memory_peak_bytes", Short: "gpu_mem", Header: "GPU MEM", Help: "highest sample of GPU memory", Value: summed(
-		func(r *review.Line) field.Value { return field.Size(r.Use.GPUMemory) }, nil)},
+	{Name: "memory_efficiency", Short: "mem_eff", Title: "Memory used", Header: "MEM%", Help: "peak over allocated",
+		Value: summed(
+			func(r *review.Line) field.Value { return efficiency(r.Use.MemoryEfficiency()) },
+			func(t *usage.Totals) field.Value { return efficiency(t.MemoryEfficiency()) })},
+	{Name: "gpus", Header: "GPUS", Help: "GPUs allocated",
+		Value: ofJob(func(j *job.Job) field.Value { return field.Count(j.GPUs()) })},
+	{Name: "gpu_allocated_seconds", Short: "gpu_hours", Title: "GPU-hours", Header: "GPU-H", Help: "GPUs times run time",
+		Spare: 2, Value: summed(
+			func(r *review.Line) field.Value { return field.Hours(r.Use.GPUAllocated) },
+			func(t *usage.Totals) field.Value { return field.Hours(t.GPUAllocated()) })},
+	{Name: "gpu_peak_utilization", Short: "gpu_use", Header: "GPU%", Help: "highest sample, of all its GPUs",
+		Value: summed(
+			func(r *review.Line) field.Value { return efficiency(r.Use.GPUUse) }, nil)},
+	{Name: "gpu_memory_peak_bytes", Short: "gpu_mem", Header: "GPU MEM", Help: "highest sample of GPU memory",
+		Value: summed(
+			func(r *review.Line) field.Value { return field.Size(r.Use.GPUMemory) }, nil)},
 	{Name: "billing_seconds", Short: "billing", Header: "BILLING-H", Help: "billing weight times run time", Value: summed(
 		func(r *review.Line) field.Value { return field.Hours(r.Use.Billing) },
 		func(t *usage.Totals) field.Value { return field.Hours(t.Billing()) })},
@@ -120,14 +148,16 @@ var JobFields = field.Table[*review.Line]{
 		func(t *usage.Totals) field.Value { return field.Bool(t.States[job.Running] > 0) })},
 	{Name: "work_dir", Header: "WORKDIR", Help: "the working directory", Shrinks: true, Value: ofJob(
 		func(j *job.Job) field.Value { return field.Text(j.WorkDir) })},
-	{Name: "output_file", Short: "output", Header: "OUTPUT", Help: "the output file (Slurm 24.05 on)", Shrinks: true, Value: summed(
-		func(r *review.Line) field.Value { return field.Text(r.Job.OutputFile()) }, nil)},
-	{Name: "findings", Title: "Findings", Header: "FINDINGS", Help: "what to look into", Shrinks: true, Spare: 4, Value: func(r *review.Line) field.Value {
-		if r.Job == nil {
-			return field.Value{}
-		}
-		return findingsValue(r.Findings())
-	}},
+	{Name: "output_file", Short: "output", Header: "OUTPUT", Help: "the output file (Slurm 24.05 on)", Shrinks: true,
+		Value: summed(
+			func(r *review.Line) field.Value { return field.Text(r.Job.OutputFile()) }, nil)},
+	{Name: "findings", Title: "Findings", Header: "FINDINGS", Help: "what to look into", Shrinks: true, Spare: 4,
+		Value: func(r *review.Line) field.Value {
+			if r.Job == nil {
+				return field.Value{}
+			}
+			return findingsValue(r.Findings())
+		}},
 	{Name: "memory_source", Header: "PEAK FROM", Help: "slurm, jobstats or recording", Value: summed(
 		func(r *review.Line) field.Value { return field.Text(r.Use.MemorySource) }, nil)},
 	{Name: "gpu_mean", Header: "GPU MEAN", Help: "mean GPU use, which Slurm alone does not know", Value: summed(
@@ -141,7 +171,8 @@ func idValue(r *review.Line) field.Value {
 	case r.Job == nil:
 		return field.Text(r.Label)
 	case r.Tasks != nil:
-		return field.Text(r.Job.ID.Number.String()).ShownAs(r.Job.ID.Number.String() + "_*").SortedAs(float64(r.Job.ID.Number))
+		return field.Text(r.Job.ID.Number.String()).ShownAs(r.Job.ID.Number.String() +
+			"_*").SortedAs(float64(r.Job.ID.Number))
 	}
 	return field.Text(r.Job.ID.String()).SortedAs(float64(r.Job.ID.Number) + float64(r.Job.ID.Index)/(job.MaxTasks+1))
 }

@@ -43,7 +43,8 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	}
 	return []field.Member{
 		field.Named("jobs", field.List(entries, func(e entry) field.Value {
-			members := append(JobFields.Members(e.row), field.Named("earlier_attempts", attemptsJSON(e.row)), field.Named("next", nextJSON(e.next)))
+			members := append(JobFields.Members(e.row), field.Named("earlier_attempts", attemptsJSON(e.row)),
+				field.Named("next", nextJSON(e.next)))
 			members = append(members, field.Named("recording", recordingJSON(e.row.Job, options.Samples)))
 			if options.Steps {
 				members = append(members, field.Named("steps", StepFields.List(StepRows(e.row.Job))))
@@ -83,7 +84,8 @@ func attemptsJSON(r *review.Line) field.Value {
 
 // sumFields are the fields that a sum of jobs has.
 func sumFields() field.Table[*review.Line] {
-	return JobFields.Only("jobs", "failed", "wait", "time_eff", "cpu_time", "hours", "unused", "cpu_eff", "peak", "mem_eff", "gpu_hours", "billing")
+	return JobFields.Only("jobs", "failed", "wait", "time_eff", "cpu_time", "hours", "unused", "cpu_eff", "peak",
+		"mem_eff", "gpu_hours", "billing")
 }
 
 // sumMembers is sumFields, with the jobs by state and those that were not measured.
@@ -99,7 +101,8 @@ func sumMembers(totals *usage.Totals) []field.Member {
 }
 
 func arrayMembers(a *review.Array) []field.Member {
-	identity := JobFields.Only("id", "name", "user", "account").Members(&review.Line{Job: a.Tasks[0], Tasks: a.Tasks, Totals: &a.Totals})
+	identity := JobFields.Only("id", "name", "user",
+		"account").Members(&review.Line{Job: a.Tasks[0], Tasks: a.Tasks, Totals: &a.Totals})
 	return slices.Concat(identity, sumMembers(&a.Totals), []field.Member{
 		field.Named("running_count", field.Int(a.Running)),
 		field.Named("sampled_count", field.Int(a.Sampled)),
@@ -122,12 +125,16 @@ func spreadJSON[T units.Number](spread review.Spread[T], value func(units.Maybe[
 		field.Named("count", field.Int(spread.Count)),
 		field.Named("min", value(units.Known(spread.Min))), field.Named("median", value(units.Known(spread.Median))),
 		field.Named("p95", value(units.Known(spread.P95))), field.Named("max", value(units.Known(spread.Max))),
-		field.Named("outliers", field.List(spread.Outliers, func(r review.Reading[T]) field.Value { return field.Text(r.Task.String()) })),
+		field.Named("outliers", field.List(spread.Outliers, func(r review.Reading[T]) field.Value {
+			return field.Text(r.Task.String())
+		})),
 	)
 }
 
 func heterogeneousJSON(whole *review.Heterogeneous) field.Value {
-	sums := JobFields.Only("id", "jobs", "cpu_time", "hours", "cpu_eff").Members(review.SumLine(whole.Number.String(), &whole.Totals))
+	sums := JobFields.Only("id", "jobs", "cpu_time", "hours",
+		"cpu_eff").Members(review.SumLine(whole.Number.String(), &whole.Totals))
 	return field.Object(append(sums,
-		field.Named("memory_peak_bytes", field.Size(whole.MemoryPeak)), field.Named("memory_allocated_bytes", field.Size(whole.MemoryAllocated)))...)
+		field.Named("memory_peak_bytes", field.Size(whole.MemoryPeak)), field.Named("memory_allocated_bytes",
+			field.Size(whole.MemoryAllocated)))...)
 }

@@ -48,8 +48,9 @@ func Jobs(list *jobs.List, layout Layout) (Forms, error) {
 				d.Add(section, whyNothing(list.Scope))
 				return d
 			}
-			d.Add(section, doc.Section{IsExtra: true, Blocks: blocks(doc.Aside("Here a job that overlaps the period counts whole.",
-				"The overview and the reports count only its part within the period."))})
+			d.Add(section, doc.Section{IsExtra: true,
+				Blocks: blocks(doc.Aside("Here a job that overlaps the period counts whole.",
+					"The overview and the reports count only its part within the period."))})
 			return d
 		},
 	}, err
@@ -76,11 +77,13 @@ func GroupFields(by string) field.Table[*review.Line] {
 // Groups shows jobs summed by a key.
 func Groups(groups *jobs.Groups, layout Layout) (Forms, error) {
 	all := GroupFields(groups.By)
-	usual := all.Only(groups.By, "jobs", "failed", "hours", "unused", "cpu_eff", "mem_eff", "time_eff", "gpu_hours", "wait")
+	usual := all.Only(groups.By, "jobs", "failed", "hours", "unused", "cpu_eff", "mem_eff", "time_eff", "gpu_hours",
+		"wait")
 	if wall, err := all.Find("wall"); err == nil {
 		usual = append(usual, wall)
 	}
-	columns, lines, err := Arrange(layout.withKeys(groups.By), all, minor(usual, "failed", "unused", "mem_eff"), groups.Lines)
+	columns, lines, err := Arrange(layout.withKeys(groups.By), all, minor(usual, "failed", "unused", "mem_eff"),
+		groups.Lines)
 	return Forms{
 		CSV: CSVOf(columns, lines),
 		JSON: func() []field.Member {

@@ -44,7 +44,8 @@ func cpuMeter(r *review.Job) doc.Meter {
 	used, usedKnown := r.Use.CPUUsed.Get()
 	switch {
 	case meter.Share.IsKnown():
-		meter.Detail = fmt.Sprintf("%s of %s (%s of CPU time)", units.FormatNumber(r.Use.BusyCPUs().Or(0)), cores, used.InHours())
+		meter.Detail = fmt.Sprintf("%s of %s (%s of CPU time)", units.FormatNumber(r.Use.BusyCPUs().Or(0)), cores,
+			used.InHours())
 	case r.Elapsed.Or(1) == 0 && cpusKnown:
 		meter.Detail = cores + "; too short to measure"
 	case usedKnown:

@@ -14,7 +14,8 @@ import (
 // headline has the figures that sum up a group of jobs. Waits may be nil.
 func headline(total *report.Consumer, waits *report.Waits) doc.Section {
 	size, unit := total.CPUAllocated().Or(0).Unit()
-	held := doc.Figure{Label: "Core-" + unit + " allocated", Value: field.Number(plot(total.CPUAllocated(), size)).String()}
+	held := doc.Figure{Label: "Core-" + unit + " allocated",
+		Value: field.Number(plot(total.CPUAllocated(), size)).String()}
 	if gpu := total.GPUAllocated().Or(0); gpu > 0 {
 		held.Detail = "and " + gpu.Of("GPU")
 	}

@@ -35,7 +35,8 @@ func quotasDocument(answer *scheduler.Limits, layout Layout) *doc.Document {
 	if warn, warns := answer.Warn.Get(); warns && len(answer.Reached) == 0 {
 		d = &doc.Document{Heading: doc.Heading{Kind: "Limits"}}
 		// cron mails any output
-		d.Add(doc.Section{IsExtra: !layout.OnTerminal, Blocks: blocks(doc.Text("No quota has reached " + warn.String() + "."))})
+		d.Add(doc.Section{IsExtra: !layout.OnTerminal,
+			Blocks: blocks(doc.Text("No quota has reached " + warn.String() + "."))})
 		return d
 	} else if warns {
 		d.Scope, shown = d.Scope+", that have reached "+warn.String(), answer.Reached

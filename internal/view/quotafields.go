@@ -15,7 +15,8 @@ import (
 // QuotaFields gives the JSON and CSV of `sfit quota`.
 var QuotaFields = slices.Concat(quotaIdentity, quotaAmounts, field.Table[*quota.Quota]{
 	{Name: "claimed_share", Value: func(q *quota.Quota) field.Value { return field.Ratio(q.Share()) }},
-	{Name: "pace_per_day_seconds", Value: func(q *quota.Quota) field.Value { return amountValue(q.Key, "seconds", q.Pace) }},
+	{Name: "pace_per_day_seconds",
+		Value: func(q *quota.Quota) field.Value { return amountValue(q.Key, "seconds", q.Pace) }},
 	{Name: "outlook", Value: func(q *quota.Quota) field.Value { return field.Text(q.Outlook) }},
 	{Name: "runs_out", Value: func(q *quota.Quota) field.Value { return field.Time(q.RunsOut) }},
 	{Name: "resets", Value: func(q *quota.Quota) field.Value { return field.Time(q.Resets) }},

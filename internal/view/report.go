@@ -59,7 +59,8 @@ func besideSreport(c report.Caveats, wasSuspended bool) []string {
 // Whole puts every report on one page.
 func Whole(answer report.Answer[*report.Whole]) Forms {
 	w, title := answer.Figures, "Usage report"
-	if whose := cmp.Or(strings.Join(slices.Concat(answer.Scope.NamedAccounts, answer.Scope.Users), ", "), w.Cluster); whose != "" {
+	if whose := cmp.Or(strings.Join(slices.Concat(answer.Scope.NamedAccounts, answer.Scope.Users), ", "),
+		w.Cluster); whose != "" {
 		title += " for " + whose
 	}
 	window := answer.Scope.Window
@@ -72,11 +73,13 @@ func Whole(answer report.Answer[*report.Whole]) Forms {
 		if len(w.Users.Rows) == 0 {
 			return saying("No job ran.")
 		}
-		sections := append([]doc.Section{headline(w.Users.Total, w.Waits), overTime(w.OverTime)}, timeSections(w.Utilization)...)
+		sections := append([]doc.Section{headline(w.Users.Total, w.Waits), overTime(w.OverTime)},
+			timeSections(w.Utilization)...)
 		if len(w.Accounts.Rows) > 1 {
 			sections = append(sections, ranking("Accounts", w.Accounts, consumerColumns(w.Accounts)))
 		}
 		sections = append(sections, ranking("Users", w.Users, consumerColumns(w.Users)))
-		return slices.Concat(sections, sizeCharts(w.Sizes), waitSections(w.Waits, waitColumns(w.Waits)), wasteSections(w.Waste))
+		return slices.Concat(sections, sizeCharts(w.Sizes), waitSections(w.Waits, waitColumns(w.Waits)),
+			wasteSections(w.Waste))
 	})
 }

@@ -68,7 +68,8 @@ func seffJob(s *lines, j *job.Job, version cluster.Version) {
 	case j.State == job.Running && isOld:
 		s.add("WARNING: Efficiency statistics may be misleading for RUNNING jobs.")
 	case j.State == job.Running:
-		s.add("WARNING: Efficiency statistics can only be obtained after the job has ended as seff tool is based on the accounting database data.")
+		s.add("WARNING: Efficiency statistics can only be obtained after the job has ended as seff tool is based on the " +
+			"accounting database data.")
 	}
 }
 
@@ -118,14 +119,17 @@ func seffData(s *lines, j *job.Job) {
 	if j.MemoryPerCPU {
 		perNode = 0
 	}
-	s.add("Slurm data: JobID ArrayJobID User Group State Clustername Ncpus Nnodes Ntasks Reqmem PerNode Cput Walltime Mem ExitStatus")
-	s.add("Slurm data: %s %s %s %s %s %s %d %d %d %d %d %.0f %.0f %d %d", seffJobID(j), array, j.User, j.Group, j.State, j.Cluster,
+	s.add("Slurm data: JobID ArrayJobID User Group State Clustername Ncpus Nnodes Ntasks Reqmem PerNode Cput " +
+		"Walltime Mem ExitStatus")
+	s.add("Slurm data: %s %s %s %s %s %s %d %d %d %d %d %.0f %.0f %d %d", seffJobID(j), array, j.User, j.Group, j.State,
+		j.Cluster,
 		j.CPUs().Or(0), j.Nodes().Or(0), largestStep(j).Tasks.Or(0), use.MemoryAllocated.Or(0)/units.KiB, perNode,
 		use.CPUUsed.Or(0), j.Elapsed.Or(0).Seconds(), use.MemoryPeak.Or(0)/units.KiB, j.Exit.Or(job.Exit{}).Status)
 	s.add("")
 }
 
-// seffArray writes a whole array's sums. No word of seff's labels is in these, so a script's grep finds only what it did.
+// seffArray writes a whole array's sums. No word of seff's labels is in these, so a script's grep finds only what it
+// did.
 func seffArray(s *lines, totals *usage.Totals) {
 	line := func(label, value string, known bool) {
 		if !known {

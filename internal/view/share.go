@@ -19,12 +19,14 @@ import (
 
 // FairshareFields is the one table behind the columns, sorting, CSV, JSON and help of `sfit share`.
 var FairshareFields = field.Table[*sched.Shareholder]{
-	{Name: "rank", Title: "Rank", Help: "1 is served first", Value: func(r *sched.Shareholder) field.Value { return field.Count(r.Rank) }},
-	{Name: "user", Title: "User", Help: "empty in an account's row", Value: func(r *sched.Shareholder) field.Value { return field.Text(r.User) }},
-	{Name: "account", Title: "Account", Help: "the account", Shrinks: true, Value: func(r *sched.Shareholder) field.Value { return field.Text(r.Account) }},
-	{Name: "partition", Title: "Partition", Help: "where the user's share is for one partition", Value: func(r *sched.Shareholder) field.Value {
-		return field.Text(r.Partition)
-	}},
+	{Name: "rank", Title: "Rank", Help: "1 is served first",
+		Value: func(r *sched.Shareholder) field.Value { return field.Count(r.Rank) }},
+	{Name: "user", Title: "User", Help: "empty in an account's row",
+		Value: func(r *sched.Shareholder) field.Value { return field.Text(r.User) }},
+	{Name: "account", Title: "Account", Help: "the account", Shrinks: true,
+		Value: func(r *sched.Shareholder) field.Value { return field.Text(r.Account) }},
+	{Name: "partition", Title: "Partition", Help: "where the user's share is for one partition",
+		Value: func(r *sched.Shareholder) field.Value { return field.Text(r.Partition) }},
 	{Name: "parent", Title: "Parent", Help: "the account above the row", Value: func(r *sched.Shareholder) field.Value {
 		if r.Parent == nil {
 			return field.Value{}
@@ -32,20 +34,18 @@ var FairshareFields = field.Table[*sched.Shareholder]{
 		return field.Text(r.Parent.Account)
 	}},
 	{Name: "fairshare", Title: "Fairshare", Help: "the factor, from 0 to 1 (FairShare)", Value: fairshareValue},
-	{Name: "shares", Title: "Shares", Help: "as the administrator set them (RawShares)", Spare: 2, Value: func(r *sched.Shareholder) field.Value {
-		return field.Count(r.Shares)
-	}},
-	{Name: "entitled_share", Short: "entitled", Title: "Entitled", Help: "its part of the shares beside it (NormShares)", Value: func(r *sched.Shareholder) field.Value {
-		return field.Ratio(r.Entitled)
-	}},
-	{Name: "used_share", Short: "used", Title: "Used", Help: "its part of the use beside it (EffectvUsage)", Value: usedShareValue},
-	{Name: "level_fairshare", Short: "level", Title: "Level", Help: "entitled / used (LevelFS); null with no use", Value: levelValue},
-	{Name: "cluster_share", Short: "cluster", Title: "Of cluster", Help: "its part of all use (NormUsage)", Spare: 1, Value: func(r *sched.Shareholder) field.Value {
-		return field.Ratio(r.OfCluster)
-	}},
-	{Name: "usage_seconds", Short: "hours", Title: "Recent hours", Help: "billing time, after decay (RawUsage)", Value: func(r *sched.Shareholder) field.Value {
-		return field.Hours(r.Usage)
-	}},
+	{Name: "shares", Title: "Shares", Help: "as the administrator set them (RawShares)", Spare: 2,
+		Value: func(r *sched.Shareholder) field.Value { return field.Count(r.Shares) }},
+	{Name: "entitled_share", Short: "entitled", Title: "Entitled", Help: "its part of the shares beside it (NormShares)",
+		Value: func(r *sched.Shareholder) field.Value { return field.Ratio(r.Entitled) }},
+	{Name: "used_share", Short: "used", Title: "Used", Help: "its part of the use beside it (EffectvUsage)",
+		Value: usedShareValue},
+	{Name: "level_fairshare", Short: "level", Title: "Level", Help: "entitled / used (LevelFS); null with no use",
+		Value: levelValue},
+	{Name: "cluster_share", Short: "cluster", Title: "Of cluster", Help: "its part of all use (NormUsage)", Spare: 1,
+		Value: func(r *sched.Shareholder) field.Value { return field.Ratio(r.OfCluster) }},
+	{Name: "usage_seconds", Short: "hours", Title: "Recent hours", Help: "billing time, after decay (RawUsage)",
+		Value: func(r *sched.Shareholder) field.Value { return field.Hours(r.Usage) }},
 }
 
 func fairshareValue(r *sched.Shareholder) field.Value {
@@ -86,7 +86,8 @@ func FairshareColumns(rows []*sched.Shareholder, asTree bool) field.Table[*sched
 			cell.Tone = doc.Strong
 		}
 	}}
-	return append(field.Table[*sched.Shareholder]{name}, FairshareFields.Only("shares", "entitled", "used", "hours", "fairshare", "rank")...)
+	return append(field.Table[*sched.Shareholder]{name},
+		FairshareFields.Only("shares", "entitled", "used", "hours", "fairshare", "rank")...)
 }
 
 func inPartition(r *sched.Shareholder) string {
@@ -152,7 +153,8 @@ func fairshareOfUser(explanations []share.Explanation) *doc.Document {
 	for i, e := range explanations {
 		verdict, reasons, outlook := why.Fairshare(e)
 		parts[i] = Titled("Fairshare", fmt.Sprintf("of %s in account %s%s", e.User.User, e.User.Account, inPartition(e.User)))
-		parts[i].Say(doc.Text(verdict), FairshareColumns(e.Levels, true)[:5].Of(e.Levels), doc.Text(reasons), doc.Text(outlook))
+		parts[i].Say(doc.Text(verdict), FairshareColumns(e.Levels, true)[:5].Of(e.Levels), doc.Text(reasons),
+			doc.Text(outlook))
 	}
 	return doc.Join("Fairshare", parts...)
 }

@@ -24,12 +24,13 @@ func PeriodName(period usage.Period, start int64) string {
 func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] {
 	var fields field.Table[T]
 	if g.Period != "" {
-		fields = append(fields, field.Field[T]{Name: "period_start", Short: "period", Title: keyTitle(string(g.Period)), Value: func(r T) field.Value {
-			if key(r).Start == 0 {
-				return field.Value{}
-			}
-			return field.Time(time.Unix(key(r).Start, 0)).ShownAs(PeriodName(g.Period, key(r).Start))
-		}})
+		fields = append(fields, field.Field[T]{Name: "period_start", Short: "period", Title: keyTitle(string(g.Period)),
+			Value: func(r T) field.Value {
+				if key(r).Start == 0 {
+					return field.Value{}
+				}
+				return field.Time(time.Unix(key(r).Start, 0)).ShownAs(PeriodName(g.Period, key(r).Start))
+			}})
 	}
 	name := func(dimension usage.Dimensions, name string, of func(*usage.Key) string) {
 		if g.By.Has(dimension) {
@@ -59,41 +60,51 @@ func KeyFields[T any](g report.Grouping, key func(T) *usage.Key) field.Table[T] 
 
 type usageField = field.Field[*usage.Tally]
 
-func hoursField(name, short, title, header, help string, spare int, of func(*usage.Sums) units.Maybe[units.Seconds]) usageField {
-	return usageField{Name: name, Short: short, Title: title, Header: header, Help: help, Spare: spare, Value: func(r *usage.Tally) field.Value {
-		return field.Hours(of(&r.Sums))
-	}}
+func hoursField(
+	name, short, title, header, help string, spare int, of func(*usage.Sums) units.Maybe[units.Seconds],
+) usageField {
+	return usageField{Name: name, Short: short, Title: title, Header: header, Help: help, Spare: spare,
+		Value: func(r *usage.Tally) field.Value {
+			return field.Hours(of(&r.Sums))
+		}}
 }
 
 // UsageFields are the figures of a group of jobs over a window.
 var UsageFields = field.Table[*usage.Tally]{
-	{Name: "job_count", Short: "jobs", Title: "Jobs", Header: "JOBS", Help: "jobs that ran; a requeued one each time", Spare: 1, Value: func(r *usage.Tally) field.Value {
-		return field.Int(r.Jobs())
-	}},
-	{Name: "failed_count", Short: "failed", Title: "Failed", Header: "FAILED", Help: "those of them that failed", Value: func(r *usage.Tally) field.Value {
-		return field.Int(r.Failures())
-	}},
-	hoursField("cpu_allocated_seconds", "hours", "Core-hours", "CORE-H", "CPUs times run time", 0, (*usage.Sums).CPUAllocated),
-	hoursField("cpu_measured_seconds", "measured", "Measured core-hours", "MEASURED-H", "the part of that whose use is known", 0, (*usage.Sums).CPUMeasured),
-	hoursField("cpu_used_seconds", "used", "Used core-hours", "USED-H", "the part of that really used", 0, (*usage.Sums).CPUUsed),
-	hoursField("cpu_unused_seconds", "unused", "Unused core-hours", "UNUSED CORE-H", "the part of that not used", 0, (*usage.Sums).CPUUnused),
-	{Name: "cpu_efficiency", Short: "cpu_eff", Title: "CPU used", Header: "CPU%", Help: "used over measured", Value: func(r *usage.Tally) field.Value {
-		return efficiency(r.CPUEfficiency())
-	}},
-	{Name: "memory_efficiency", Short: "mem_eff", Title: "Memory used", Header: "MEM%", Help: "peak over allocated, weighed by time", Spare: 3, Value: func(r *usage.Tally) field.Value {
-		return efficiency(r.MemoryEfficiency())
-	}},
-	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Title: "Unused GiB-hours", Header: "UNUSED GiB-H", Help: "memory above the peak, times run time", Value: unusedMemoryValue},
-	hoursField("gpu_allocated_seconds", "gpu_hours", "GPU-hours", "GPU-H", "GPUs times run time", 0, (*usage.Sums).GPUAllocated),
-	hoursField("gpu_unused_seconds", "gpu_unused", "Unused GPU-hours", "UNUSED GPU-H", "at least this was not used", 0, (*usage.Sums).GPUUnused),
-	hoursField("billing_seconds", "billing", "Billing-hours", "BILLING-H", "billing weight times run time", 2, (*usage.Sums).Billing),
-	{Name: "energy_joules", Short: "energy", Header: "kWh", Help: "energy, where it is recorded", Spare: 2, Value: func(r *usage.Tally) field.Value {
-		const perKilowattHour = 3.6e6
-		if joules, known := r.Energy().Get(); known {
-			return field.Number(r.Energy()).ShownAs(units.FormatNumber(float64(joules) / perKilowattHour))
-		}
-		return field.Value{}
-	}},
+	{Name: "job_count", Short: "jobs", Title: "Jobs", Header: "JOBS", Help: "jobs that ran; a requeued one each time",
+		Spare: 1,
+		Value: func(r *usage.Tally) field.Value { return field.Int(r.Jobs()) }},
+	{Name: "failed_count", Short: "failed", Title: "Failed", Header: "FAILED", Help: "those of them that failed",
+		Value: func(r *usage.Tally) field.Value { return field.Int(r.Failures()) }},
+	hoursField("cpu_allocated_seconds", "hours", "Core-hours", "CORE-H", "CPUs times run time", 0,
+		(*usage.Sums).CPUAllocated),
+	hoursField("cpu_measured_seconds", "measured", "Measured core-hours", "MEASURED-H",
+		"the part of that whose use is known", 0, (*usage.Sums).CPUMeasured),
+	hoursField("cpu_used_seconds", "used", "Used core-hours", "USED-H", "the part of that really used", 0,
+		(*usage.Sums).CPUUsed),
+	hoursField("cpu_unused_seconds", "unused", "Unused core-hours", "UNUSED CORE-H", "the part of that not used", 0,
+		(*usage.Sums).CPUUnused),
+	{Name: "cpu_efficiency", Short: "cpu_eff", Title: "CPU used", Header: "CPU%", Help: "used over measured",
+		Value: func(r *usage.Tally) field.Value { return efficiency(r.CPUEfficiency()) }},
+	{Name: "memory_efficiency", Short: "mem_eff", Title: "Memory used", Header: "MEM%",
+		Help: "peak over allocated, weighed by time", Spare: 3,
+		Value: func(r *usage.Tally) field.Value { return efficiency(r.MemoryEfficiency()) }},
+	{Name: "memory_unused_byte_seconds", Short: "mem_unused", Title: "Unused GiB-hours", Header: "UNUSED GiB-H",
+		Help: "memory above the peak, times run time", Value: unusedMemoryValue},
+	hoursField("gpu_allocated_seconds", "gpu_hours", "GPU-hours", "GPU-H", "GPUs times run time", 0,
+		(*usage.Sums).GPUAllocated),
+	hoursField("gpu_unused_seconds", "gpu_unused", "Unused GPU-hours", "UNUSED GPU-H", "at least this was not used", 0,
+		(*usage.Sums).GPUUnused),
+	hoursField("billing_seconds", "billing", "Billing-hours", "BILLING-H", "billing weight times run time", 2,
+		(*usage.Sums).Billing),
+	{Name: "energy_joules", Short: "energy", Header: "kWh", Help: "energy, where it is recorded", Spare: 2,
+		Value: func(r *usage.Tally) field.Value {
+			const perKilowattHour = 3.6e6
+			if joules, known := r.Energy().Get(); known {
+				return field.Number(r.Energy()).ShownAs(units.FormatNumber(float64(joules) / perKilowattHour))
+			}
+			return field.Value{}
+		}},
 }
 
 func unusedMemoryValue(r *usage.Tally) field.Value {
@@ -104,7 +115,8 @@ func unusedMemoryValue(r *usage.Tally) field.Value {
 	return field.Number(units.Known(byteSeconds(unused))).ShownAs(units.FormatNumber(unused.Hours()))
 }
 
-// byteSeconds turns GiB-seconds into the unit of JSON and CSV. Digits below a MiB-second would only be the noise of floats.
+// byteSeconds turns GiB-seconds into the unit of JSON and CSV. Digits below a MiB-second would only be the noise of
+// floats.
 func byteSeconds(held units.Seconds) units.Seconds {
 	return units.Seconds(math.Round(float64(held)*float64(units.GiB/units.MiB)) * float64(units.MiB))
 }
@@ -121,7 +133,8 @@ func fieldNames[T any](fields field.Table[T]) []string {
 func UsageRemarks(total *usage.Tally, untimed int) []string {
 	remarks := untimedRemarks(untimed)
 	if unknown := total.CPUAllocated().Or(0) - total.CPUMeasured().Or(0); unknown > 0 {
-		remarks = append(remarks, "The use of "+unknown.Of("core")+" is unknown (jobs that still run, or were not measured), and left out of the share used.")
+		remarks = append(remarks, "The use of "+
+			unknown.Of("core")+" is unknown (jobs that still run, or were not measured), and left out of the share used.")
 	}
 	return remarks
 }

@@ -25,15 +25,29 @@ type TimePart struct {
 
 // TimeParts explains each part, in the order in which they are shown.
 var TimeParts = []TimePart{
-	{"allocated", "Allocated", "given to jobs or reservations", false, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.Allocated) }},
+	{"allocated", "Allocated", "given to jobs or reservations", false, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.Allocated)
+	}},
 	{"used", "used", "really at work", true, func(r *report.ResourceTime) maybeSeconds { return r.Used }},
 	{"unused", "unused", "held, and idle", true, (*report.ResourceTime).Unused},
-	{"unmeasured", "unknown", "still running, or not measured", true, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.Unmeasured()) }},
-	{"down", "Down", "nodes broken or drained", false, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.Down) }},
-	{"planned_down", "Planned down", "maintenance, or powered off", false, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.PlannedDown) }},
-	{"planned", "Planned", "free while jobs waited", false, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.Planned) }},
-	{"idle", "Idle", "free, and no job wanted it", false, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.Idle) }},
-	{"reported", "Reported", "all the time there was", false, func(r *report.ResourceTime) maybeSeconds { return units.Known(r.Reported) }},
+	{"unmeasured", "unknown", "still running, or not measured", true, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.Unmeasured())
+	}},
+	{"down", "Down", "nodes broken or drained", false, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.Down)
+	}},
+	{"planned_down", "Planned down", "maintenance, or powered off", false, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.PlannedDown)
+	}},
+	{"planned", "Planned", "free while jobs waited", false, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.Planned)
+	}},
+	{"idle", "Idle", "free, and no job wanted it", false, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.Idle)
+	}},
+	{"reported", "Reported", "all the time there was", false, func(r *report.ResourceTime) maybeSeconds {
+		return units.Known(r.Reported)
+	}},
 }
 
 // UtilizationFields returns the fields of one resource's time.
@@ -44,9 +58,13 @@ func UtilizationFields() field.Table[*report.ResourceTime] {
 		{Name: "resource", Value: func(r row) field.Value { return field.Text(r.Kind) }},
 	}
 	for _, part := range TimeParts {
-		fields = append(fields, field.Field[row]{Name: part.Name + "_seconds", Value: func(r row) field.Value { return field.Hours(part.Of(r)) }})
+		fields = append(fields, field.Field[row]{Name: part.Name + "_seconds", Value: func(r row) field.Value {
+			return field.Hours(part.Of(r))
+		}})
 	}
-	return append(fields, field.Field[row]{Name: "efficiency", Value: func(r row) field.Value { return field.Ratio(r.Efficiency()) }})
+	return append(fields, field.Field[row]{Name: "efficiency", Value: func(r row) field.Value {
+		return field.Ratio(r.Efficiency())
+	}})
 }
 
 // utilizationRemarks says what the jobs made of their time, and where their records and sreport disagree.
@@ -60,12 +78,14 @@ func utilizationRemarks(u *report.Utilization) []string {
 			continue
 		}
 		if efficiency, known := r.Efficiency().Get(); known {
-			remarks = append(remarks, "Jobs used "+efficiency.String()+" of the CPU time that they held, where that was measured.")
+			remarks = append(remarks, "Jobs used "+
+				efficiency.String()+" of the CPU time that they held, where that was measured.")
 		}
 		const minute = 60
 		if inJobs := r.InJobs.Or(0); math.Abs(float64(r.Allocated-inJobs)) > minute {
 			remarks = append(remarks, "sreport has "+r.Allocated.Of("core")+" allocated, and the job records "+inJobs.Of("core")+
-				". It also counts idle reservations and jobs that are purged or hidden, and learns of each hour only after its end.")
+				". It also counts idle reservations and jobs that are purged or hidden, "+
+				"and learns of each hour only after its end.")
 		}
 	}
 	return append(remarks, `Older releases of sreport call planned time "Reserved".`)
@@ -119,8 +139,10 @@ func timeSections(u *report.Utilization) (sections []doc.Section) {
 		if !isOneCluster(u) {
 			name += " of " + r.Cluster
 		}
-		columns := []doc.Column{{Title: "Time", Header: name}, unit, {Title: "Share"}, {Spare: 1}, {Title: "Meaning", Shrinks: true}}
-		sections = append(sections, doc.Section{Topic: topic, IsHalf: true, Blocks: blocks(doc.TableOf(columns, timeRows(r)))})
+		columns := []doc.Column{{Title: "Time", Header: name}, unit, {Title: "Share"}, {Spare: 1},
+			{Title: "Meaning", Shrinks: true}}
+		sections = append(sections, doc.Section{Topic: topic, IsHalf: true,
+			Blocks: blocks(doc.TableOf(columns, timeRows(r)))})
 	}
 	return sections
 }

@@ -13,24 +13,34 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/field"
 )
 
-func waitDuration(name, short, title, help string, spare int, of func(*report.WaitRow) units.Maybe[time.Duration]) field.Field[*report.WaitRow] {
-	return field.Field[*report.WaitRow]{Name: name, Short: short, Title: title, Help: help, Spare: spare, Value: func(r *report.WaitRow) field.Value {
-		return field.Duration(of(r))
-	}}
+func waitDuration(
+	name, short, title, help string, spare int, of func(*report.WaitRow) units.Maybe[time.Duration],
+) field.Field[*report.WaitRow] {
+	return field.Field[*report.WaitRow]{Name: name, Short: short, Title: title, Help: help, Spare: spare,
+		Value: func(r *report.WaitRow) field.Value {
+			return field.Duration(of(r))
+		}}
 }
 
 type maybeDuration = units.Maybe[time.Duration]
 
 // WaitFigures are the figures of a group's waits.
 var WaitFigures = field.Table[*report.WaitRow]{
-	{Name: "job_count", Short: "jobs", Title: "Started", Help: "jobs that started", Value: func(r *report.WaitRow) field.Value { return field.Int(r.Count) }},
-	waitDuration("median_wait_seconds", "median", "Median", "half waited less", 0, func(r *report.WaitRow) maybeDuration { return r.Median }),
-	waitDuration("p90_wait_seconds", "p90", "P90", "nine in ten waited no longer", 0, func(r *report.WaitRow) maybeDuration { return r.P90 }),
-	waitDuration("max_wait_seconds", "max", "Max", "the longest wait", 0, func(r *report.WaitRow) maybeDuration { return r.Max }),
-	waitDuration("mean_wait_seconds", "mean", "Mean", "the mean wait", 0, func(r *report.WaitRow) maybeDuration { return r.Mean }),
-	{Name: "waiting_count", Short: "waiting", Title: "Waiting", Help: "jobs that still wait", Value: func(r *report.WaitRow) field.Value {
-		return field.Int(r.Waiting)
-	}},
+	{Name: "job_count", Short: "jobs", Title: "Started", Help: "jobs that started",
+		Value: func(r *report.WaitRow) field.Value { return field.Int(r.Count) }},
+	waitDuration("median_wait_seconds", "median", "Median", "half waited less", 0, func(r *report.WaitRow) maybeDuration {
+		return r.Median
+	}),
+	waitDuration("p90_wait_seconds", "p90", "P90", "nine in ten waited no longer", 0,
+		func(r *report.WaitRow) maybeDuration { return r.P90 }),
+	waitDuration("max_wait_seconds", "max", "Max", "the longest wait", 0, func(r *report.WaitRow) maybeDuration {
+		return r.Max
+	}),
+	waitDuration("mean_wait_seconds", "mean", "Mean", "the mean wait", 0, func(r *report.WaitRow) maybeDuration {
+		return r.Mean
+	}),
+	{Name: "waiting_count", Short: "waiting", Title: "Waiting", Help: "jobs that still wait",
+		Value: func(r *report.WaitRow) field.Value { return field.Int(r.Waiting) }},
 	waitDuration("longest_waiting_seconds", "longest", "Longest", "their longest wait so far", 1,
 		func(r *report.WaitRow) maybeDuration { return r.LongestWaiting }),
 }
@@ -101,7 +111,8 @@ func waitsJSON(w *report.Waits, fields field.Table[*report.WaitRow]) []field.Mem
 }
 
 func waiterField(name, short, title string, spare int, value func(*job.Job) field.Value) field.Field[report.Waiter] {
-	return field.Field[report.Waiter]{Name: name, Short: short, Title: title, Spare: spare, Value: func(w report.Waiter) field.Value { return value(w.Job) }}
+	return field.Field[report.Waiter]{Name: name, Short: short, Title: title, Spare: spare,
+		Value: func(w report.Waiter) field.Value { return value(w.Job) }}
 }
 
 // WaiterFields are those of `sfit wait --jobs`.
@@ -122,7 +133,8 @@ var WaiterFields = field.Table[report.Waiter]{
 	waiterField("cpus", "", "CPUs", 0, func(j *job.Job) field.Value { return field.Count(j.CPUs()) }),
 	waiterField("held_seconds", "held", "Held", 0, func(j *job.Job) field.Value { return field.Duration(j.Held()) }),
 	waiterField("wait_seconds", "wait", "Wait", 0, func(j *job.Job) field.Value { return field.Duration(j.Wait()) }),
-	{Name: "waiting_seconds", Short: "so_far", Title: "So far", Value: func(w report.Waiter) field.Value { return field.Duration(w.SoFar) }},
+	{Name: "waiting_seconds", Short: "so_far", Title: "So far",
+		Value: func(w report.Waiter) field.Value { return field.Duration(w.SoFar) }},
 }
 
 // waiterColumns returns the columns to show unless others are asked for.
@@ -205,7 +217,9 @@ func waitHistogram(waits *usage.Waits) doc.Section {
 func Waiters(answer report.Answer[[]report.Waiter], layout Layout) (Forms, error) {
 	columns, rows, err := Arrange(layout, WaiterFields, waiterColumns(), answer.Figures)
 	return reported(answer, "Waits", Forms{
-		CSV: CSVOf(columns, rows), JSON: func() []field.Member { return []field.Member{field.Named("rows", columns.List(rows))} },
+		CSV: CSVOf(columns, rows), JSON: func() []field.Member {
+			return []field.Member{field.Named("rows", columns.List(rows))}
+		},
 	}, func() []doc.Section {
 		if len(rows) == 0 {
 			return saying("No job started.")

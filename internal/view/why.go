@@ -45,7 +45,8 @@ func Why(explanations []queue.Explanation) Forms {
 func whyBlocks(x queue.Explanation, withRequest bool) []doc.Block {
 	all := blocks(doc.Text(why.Causes(x)))
 	if x.State.IsWaiting() {
-		all = append(all, doc.Paragraph{Text: why.Outlook(x), Tone: outlookStyle(x.Outlook.WillStart())}, whyFacts(x, withRequest))
+		all = append(all, doc.Paragraph{Text: why.Outlook(x), Tone: outlookStyle(x.Outlook.WillStart())},
+			whyFacts(x, withRequest))
 	}
 	if x.Standing != nil && x.Standing.Factors[0].Ahead.IsKnown() {
 		all = append(all, factorFields.Of(x.Standing.Factors))
@@ -88,7 +89,8 @@ func whyFacts(x queue.Explanation, withRequest bool) doc.Facts {
 		add("Request", "%s; %s", asked, where)
 	}
 	if place, known := x.Place.Get(); known && x.Outlook.WillStart().Or(true) {
-		add("Place", "%s of %s in %s, with priority %s", units.FormatCount(place.Position), units.FormatCount(place.Of), place.Partition,
+		add("Place", "%s of %s in %s, with priority %s", units.FormatCount(place.Position), units.FormatCount(place.Of),
+			place.Partition,
 			units.FormatCount(x.Priority.Or(0)))
 	}
 	switch {
@@ -98,7 +100,8 @@ func whyFacts(x queue.Explanation, withRequest bool) doc.Facts {
 		add("Start", "Slurm has no estimate")
 	}
 	if similar := x.Similar; similar != nil {
-		add("Waits", "half of similar jobs started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, in the last %s)",
+		add("Waits", "half of similar jobs started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, "+
+			"in the last %s)",
 			units.FormatRoughly(similar.Median), units.FormatRoughly(similar.P90), units.Plural(similar.Count, "job"),
 			similar.LeastCPUs, similar.MostCPUs, x.Partition, units.FormatDuration(queue.SimilarOver))
 	}
@@ -106,10 +109,13 @@ func whyFacts(x queue.Explanation, withRequest bool) doc.Facts {
 }
 
 var factorFields = field.Table[queue.FactorPoints]{
-	{Name: "factor", Title: "Priority", Value: func(f queue.FactorPoints) field.Value { return field.Text(f.Factor.String()) }},
+	{Name: "factor", Title: "Priority",
+		Value: func(f queue.FactorPoints) field.Value { return field.Text(f.Factor.String()) }},
 	{Name: "points", Title: "This job", Value: func(f queue.FactorPoints) field.Value { return field.Int(f.Own) }},
-	{Name: "ahead_mean_points", Title: "Mean of those ahead", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.Ahead) }},
-	{Name: "first_points", Title: "First in line", Value: func(f queue.FactorPoints) field.Value { return field.Count(f.First) }},
+	{Name: "ahead_mean_points", Title: "Mean of those ahead",
+		Value: func(f queue.FactorPoints) field.Value { return field.Count(f.Ahead) }},
+	{Name: "first_points", Title: "First in line",
+		Value: func(f queue.FactorPoints) field.Value { return field.Count(f.First) }},
 }
 
 // WhyFields gives the JSON and CSV of `sfit why`.
@@ -132,8 +138,10 @@ var WhyFields = slices.Concat(
 	whyRowFields("why", "submit", "wait", "held", "priority", "place", "of"),
 	field.Table[queue.Explanation]{
 		{Name: "similar_count", Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return field.Int(w.Count) })},
-		{Name: "similar_median_wait_seconds", Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return knownDuration(w.Median) })},
-		{Name: "similar_p90_wait_seconds", Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return knownDuration(w.P90) })},
+		{Name: "similar_median_wait_seconds",
+			Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return knownDuration(w.Median) })},
+		{Name: "similar_p90_wait_seconds",
+			Value: ofSimilar(func(w *queue.SimilarWaits) field.Value { return knownDuration(w.P90) })},
 		{Name: "remedies", Value: remediesValue},
 	},
 )
@@ -143,7 +151,9 @@ func knownDuration(d time.Duration) field.Value { return field.Duration(units.Kn
 func whyRowFields(names ...string) field.Table[queue.Explanation] {
 	var fields field.Table[queue.Explanation]
 	for _, f := range QueueFields.Only(names...) {
-		fields = append(fields, field.Field[queue.Explanation]{Name: f.Name, Value: func(x queue.Explanation) field.Value { return f.Value(&x.PlacedEntry) }})
+		fields = append(fields, field.Field[queue.Explanation]{Name: f.Name, Value: func(x queue.Explanation) field.Value {
+			return f.Value(&x.PlacedEntry)
+		}})
 	}
 	return fields
 }
@@ -164,7 +174,8 @@ func remediesValue(x queue.Explanation) field.Value {
 	}
 	// The commands are choices, so a CSV cell must not read as a script that runs them all.
 	return field.List(x.Remedies, func(r queue.Remedy) field.Value {
-		return field.Object(field.Named("what", field.Text(why.Remedy(x, r))), field.Named("command", field.Text(RemedyLine(r))))
+		return field.Object(field.Named("what", field.Text(why.Remedy(x, r))),
+			field.Named("command", field.Text(RemedyLine(r))))
 	}).ShownAs(strings.Join(commands, " # or: "))
 }
 
@@ -180,6 +191,7 @@ func WhyJSON(explanations []queue.Explanation) field.Value {
 			needed := amountFields("needed", "", func(*quota.Quota) units.Maybe[limits.Amount] { return x.Limit.Needed })
 			limit = slices.Concat(quotaIdentity, quotaAmounts, needed).Object(x.Limit.Quota)
 		}
-		return field.Object(append(WhyFields.Members(x), field.Named("limit", limit), field.Named("priority_factors", factorFields.List(factors)))...)
+		return field.Object(append(WhyFields.Members(x), field.Named("limit", limit),
+			field.Named("priority_factors", factorFields.List(factors)))...)
 	})
 }

@@ -85,7 +85,8 @@ func Charge(totals *usage.Totals, account string) string {
 	if account != "" {
 		sentence += " to " + account
 	}
-	if size, _ := charged.Unit(); !totals.CPUUnused().IsKnown() || totals.CPUUnused().Or(0) == 0 && totals.Unmeasured() > 0 {
+	if size, _ := charged.Unit(); !totals.CPUUnused().IsKnown() || totals.CPUUnused().Or(0) == 0 &&
+		totals.Unmeasured() > 0 {
 		sentence += "."
 	} else {
 		unused := units.FormatNumber(float64(totals.CPUUnused().Or(0) / size))

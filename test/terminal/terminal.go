@@ -27,21 +27,25 @@ code=$?; [ "$(stty -g)" = "$before" ] && modes=restored || modes=changed
 echo "exit code $code, modes $modes"; exec cat`
 
 // Open starts a program. Command prepares each call of tmux, and so decides the user and the environment.
-func Open(t lab.T, command func(name string, args ...string) *exec.Cmd, width, height int, program ...string) *Terminal {
+func Open(
+	t lab.T, command func(name string, args ...string) *exec.Cmd, width, height int, program ...string,
+) *Terminal {
 	t.Helper()
 	lab.Need(t, "tmux")
 	term := &Terminal{t, lab.TempDir(t), command}
 	if err := os.Chmod(term.dir, 0o777); err != nil {
 		t.Fatalf("%v", err)
 	}
-	term.tmux(append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "sh", "-c", session, "sh", term.dir}, program...)...)
+	term.tmux(append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "sh", "-c",
+		session, "sh", term.dir}, program...)...)
 	t.Cleanup(func() { term.tmux("kill-server") })
 	return term
 }
 
 func (term *Terminal) tmux(args ...string) string {
 	term.t.Helper()
-	result := lab.Capture(term.t, term.command("tmux", append([]string{"-u", "-f", "/dev/null", "-S", filepath.Join(term.dir, "socket")}, args...)...))
+	result := lab.Capture(term.t, term.command("tmux",
+		append([]string{"-u", "-f", "/dev/null", "-S", filepath.Join(term.dir, "socket")}, args...)...))
 	if result.Code != 0 {
 		term.t.Fatalf("tmux %q: %s", args, result.Stderr)
 	}
@@ -59,14 +63,16 @@ func (term *Terminal) Resize(width, height int) {
 // Screen returns the text that is shown.
 func (term *Terminal) Screen() string { return term.tmux("capture-pane", "-p") }
 
-// Expect waits until the screen fits every regular expression at once, and returns it. One that starts with "!" must not fit.
+// Expect waits until the screen fits every regular expression at once, and returns it. One that starts with "!" must
+// not fit.
 func (term *Terminal) Expect(patterns ...string) string {
 	term.t.Helper()
 	const limit, pause = 4 * time.Minute, 150 * time.Millisecond
 	for deadline := time.Now().Add(limit); ; time.Sleep(pause) {
 		screen, missed := term.Screen(), ""
 		for _, pattern := range patterns {
-			if expression, absent := strings.CutPrefix(pattern, "!"); regexp.MustCompile("(?m)"+expression).MatchString(screen) == absent {
+			if expression, absent := strings.CutPrefix(pattern,
+				"!"); regexp.MustCompile("(?m)"+expression).MatchString(screen) == absent {
 				missed = pattern
 			}
 		}
@@ -84,7 +90,8 @@ func (term *Terminal) ExpectExit(code int) {
 	term.t.Helper()
 	screen := term.Expect(`exit code \d+, modes`)
 	state := strings.TrimSpace(term.tmux("display-message", "-p", "alternate=#{alternate_on} cursor=#{cursor_flag}"))
-	if want := "exit code " + strconv.Itoa(code) + ", modes restored"; !strings.Contains(screen, want) || state != "alternate=0 cursor=1" {
+	if want := "exit code " + strconv.Itoa(code) + ", modes restored"; !strings.Contains(screen, want) ||
+		state != "alternate=0 cursor=1" {
 		term.t.Fatalf("want %q, the main screen and a cursor; got %s and:\n%s", want, state, screen)
 	}
 }

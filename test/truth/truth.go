@@ -97,10 +97,13 @@ func Check(t *testing.T, jobs []Job) {
 func (want Expected) Check(t *testing.T, got Job) {
 	t.Helper()
 	const shellAndSrun = 18
-	if got.State != want.State || got.CPUs != want.CPUs || got.GPUs != want.GPUs || Value(got.MemoryAllocated) != want.Memory*MiB {
-		t.Errorf("%s %q: %s with %d CPUs, %d GPUs and %v bytes, want %+v", got.ID, got.Name, got.State, got.CPUs, got.GPUs, Value(got.MemoryAllocated), want)
+	if got.State != want.State || got.CPUs != want.CPUs || got.GPUs != want.GPUs ||
+		Value(got.MemoryAllocated) != want.Memory*MiB {
+		t.Errorf("%s %q: %s with %d CPUs, %d GPUs and %v bytes, want %+v", got.ID, got.Name, got.State, got.CPUs, got.GPUs,
+			Value(got.MemoryAllocated), want)
 	}
-	if peak := Value(got.MemoryPeak) / MiB; want.Peak > 0 && (peak < want.Peak || peak > max(want.Peak*1.06, want.Peak+shellAndSrun)) {
+	if peak := Value(got.MemoryPeak) / MiB; want.Peak > 0 &&
+		(peak < want.Peak || peak > max(want.Peak*1.06, want.Peak+shellAndSrun)) {
 		t.Errorf("%s %q: peak %.1f MiB, want %v", got.ID, got.Name, peak, want.Peak)
 	}
 	if want.CPU > 0 && Value(got.CPUUsed) < want.CPU*0.98 {

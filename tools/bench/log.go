@@ -42,7 +42,8 @@ func benchLog(b *bench) {
 	} {
 		sfit := program(lab.Binary(b), append([]string{"admin", "log", "--file=" + path}, question.flags...)...)
 		times := b.sideBySide(3, sfit, program("grep", "-e", question.grep, path))
-		b.atMost(fmt.Sprintf("%s, %s beside grep's %s", question.flags[0], times[0], times[1]), ratio(times[0], times[1]), 3, "x")
+		b.atMost(fmt.Sprintf("%s, %s beside grep's %s", question.flags[0], times[0], times[1]), ratio(times[0], times[1]), 3,
+			"x")
 		b.atMost("its memory", b.peakMegabytes(sfit()), 50, " MB")
 	}
 }
@@ -64,7 +65,8 @@ func writeControllerLog(path string, size int) error {
 		}
 		lines := fmt.Sprintf("%[1]s _slurm_rpc_submit_batch_job: JobId=%[2]d InitPrio=%[4]d usec=%[4]d\n"+
 			"%[1]s sched: Allocate JobId=%[2]d NodeList=%[3]s #CPUs=8 Partition=cpu\n"+
-			"%[1]s _job_complete: JobId=%[2]d WEXITSTATUS 0\n%[1]s _job_complete: JobId=%[2]d done\n", stamp, id, nodes, random.IntN(9000))
+			"%[1]s _job_complete: JobId=%[2]d WEXITSTATUS 0\n%[1]s _job_complete: JobId=%[2]d done\n",
+			stamp, id, nodes, random.IntN(9000))
 		if id%20 == 1 {
 			lines += fmt.Sprintf("%s error: Nodes %s not responding\n", stamp, nodes)
 		}

@@ -17,7 +17,9 @@ func benchLongQueue(b *bench) {
 	l := lab.Start(b, lab.Options{})
 	l.Submit(b, "chloe", "sleep 3000", "-N2", "--exclusive")
 	id := l.Submit(b, "bruno", "true", "-J", "NAME")
-	lab.Eventually(b, "the job waits in line", func() bool { return l.Output(b, "root", "squeue", "-h", "-j", id, "-o", "%r") == "Resources" })
+	lab.Eventually(b, "the job waits in line", func() bool {
+		return l.Output(b, "root", "squeue", "-h", "-j", id, "-o", "%r") == "Resources"
+	})
 	squeue, err := exec.LookPath("squeue")
 	b.check(err)
 	dir := lab.TempDir(b)

@@ -22,8 +22,10 @@ const servedJobs = 1_000_000
 
 // servedPages has every page. USER, ACCOUNT, JOB and ARRAY are drawn at random, the busier users more often.
 var servedPages = []string{
-	"/?", "/accounts?", "/accounts/ACCOUNT?", "/users?", "/users/USER?", "/workload?user=USER&workload=align&", "/jobs?", "/jobs?sort=-cpu_efficiency&",
+	"/?", "/accounts?", "/accounts/ACCOUNT?", "/users?", "/users/USER?", "/workload?user=USER&workload=align&",
+	"/jobs?", "/jobs?sort=-cpu_efficiency&",
 	"/jobs?name=nothing*&", "/jobs/JOB?", "/jobs/ARRAY?", "/waste?", "/waits?", "/quotas?", "/search?q=user12&",
+	"/sizes?", "/cost?",
 }
 
 func benchServe(b *bench) {
@@ -111,7 +113,8 @@ func (b *bench) readDuring(site *server, write *exec.Cmd) {
 	for reader := range readers {
 		reading.Go(func() {
 			for random := rand.New(rand.NewPCG(uint64(reader), 3)); !isDone.Load(); answers.Add(1) {
-				page := fillIn(servedPages[random.IntN(len(servedPages))], random) + "period=" + []string{"7d", "30d", "90d", "12m"}[random.IntN(4)]
+				page := fillIn(servedPages[random.IntN(len(servedPages))], random) + "period=" + []string{"7d", "30d", "90d",
+					"12m"}[random.IntN(4)]
 				if err := site.get(page); err != nil && failures.Add(1) == 1 {
 					b.note("%v", err)
 				}
@@ -121,6 +124,7 @@ func (b *bench) readDuring(site *server, write *exec.Cmd) {
 	took := b.run(write)
 	isDone.Store(true)
 	reading.Wait()
-	b.note("%d readers got %d answers during a sync of %v; the server's peak memory was %s", readers, answers.Load(), took.Round(time.Second), site.peak())
+	b.note("%d readers got %d answers during a sync of %v; the server's peak memory was %s", readers, answers.Load(),
+		took.Round(time.Second), site.peak())
 	b.atMost("errors of concurrent readers", float64(failures.Load()), 0, "")
 }

@@ -27,7 +27,8 @@ func main() {
 		root.GenFishCompletionFile(filepath.Join(completions, "sfit.fish"), true),
 	)
 	asMarkdown(root)
-	if err := errors.Join(err, doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "sfit", Manual: "sfit manual"}, man)); err != nil {
+	if err := errors.Join(err, doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "sfit", Manual: "sfit manual"},
+		man)); err != nil {
 		log.Fatal(err)
 	}
 }

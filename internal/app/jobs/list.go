@@ -69,7 +69,8 @@ func ListOf(ctx context.Context, s *app.Session, request ListRequest) (*List, er
 		return nil, err
 	}
 	if !list.Older.IsZero() && !s.Bounds.MayCut {
-		return nil, app.Invalidf("that is more than one answer holds (%s jobs): choose a shorter period, or use `sfit export`",
+		return nil, app.Invalidf("that is more than one answer holds (%s jobs): choose a shorter period, "+
+			"or use `sfit export`",
 			units.FormatCount(s.Bounds.Jobs))
 	}
 	s.Sample(ctx, s.Notes, list.Jobs)
@@ -93,7 +94,8 @@ func GroupsOf(ctx context.Context, s *app.Session, request ListRequest, by strin
 	}
 	var groups *review.Groups
 	answer := &Groups{By: grouping.Name}
-	if request.Workload != "" || s.Bounds.AreSet() && (!grouping.IsInOutcomes || request.Name+request.Nodes != "" || request.States != nil) {
+	if request.Workload != "" || s.Bounds.AreSet() &&
+		(!grouping.IsInOutcomes || request.Name+request.Nodes != "" || request.States != nil) {
 		// The stored sums cannot tell, so a server's bounds on a list apply.
 		s.Bounds.MayCut = false
 		list, err := ListOf(ctx, s, request)
@@ -111,7 +113,8 @@ func GroupsOf(ctx context.Context, s *app.Session, request ListRequest, by strin
 	return answer, nil
 }
 
-func sum(ctx context.Context, s *app.Session, request ListRequest, by review.Grouping) (app.Scope, *review.Groups, error) {
+func sum(ctx context.Context, s *app.Session, request ListRequest, by review.Grouping) (app.Scope, *review.Groups,
+	error) {
 	scope, err := request.scope(ctx, s)
 	if err != nil {
 		return scope, nil, err

@@ -41,7 +41,8 @@ func SeffOf(ctx context.Context, s *app.Session, ref job.Ref) (Seff, error) {
 	} else if shown.ID.InArray() {
 		shown = jobs[len(jobs)-1]
 	}
-	answer, status, use := Seff{Job: shown, Version: s.Facts(ctx).Version()}, shown.Exit.Or(job.Exit{}).Status, shown.Usage()
+	answer, status, use := Seff{Job: shown,
+		Version: s.Facts(ctx).Version()}, shown.Exit.Or(job.Exit{}).Status, shown.Usage()
 	if ref.Kind != job.Task && shown.ID.InArray() && shown.ID.Number == ref.Number {
 		answer.Array = new(usage.TotalsOf(jobs))
 	}
@@ -49,7 +50,8 @@ func SeffOf(ctx context.Context, s *app.Session, ref job.Ref) (Seff, error) {
 		s.Notes.Add(fmt.Sprintf("The exit code may be %d: before Slurm 25.11, sacct prints that as %d too.",
 			status+128, status))
 	}
-	if shown.State != job.Pending && shown.ID.Kind != job.Remainder && (!use.CPUEfficiency().IsKnown() || !use.MemoryEfficiency().IsKnown()) {
+	if shown.State != job.Pending && shown.ID.Kind != job.Remainder &&
+		(!use.CPUEfficiency().IsKnown() || !use.MemoryEfficiency().IsKnown()) {
 		s.Notes.Add(fmt.Sprintf("A zero above stands for a figure that was not measured: see `sfit %s`.", shown.ID))
 	}
 	return answer, nil

@@ -79,7 +79,8 @@ func consumersOf(ctx context.Context, q question, tree cluster.AccountTree) (*Co
 		return nil, err
 	}
 	rows, last := thatRan(summaries[0]), summaries[len(summaries)-1]
-	c := &Consumers{Grouping: g, Untimed: last.Untimed, IsTree: len(tree) > 0 && g.By|usage.User == usage.Account|usage.User}
+	c := &Consumers{Grouping: g, Untimed: last.Untimed, IsTree: len(tree) > 0 &&
+		g.By|usage.User == usage.Account|usage.User}
 	total := usage.Total(rows)
 	c.Total = share(total, total)
 	var periods []*usage.Tally
@@ -136,7 +137,9 @@ func (c *Consumers) addRows(rows, periods []*usage.Tally) {
 		key.Start = 0
 		byKey[key].Series = append(byKey[key].Series, share(row, totals[row.Start]))
 	}
-	slices.SortStableFunc(c.Rows, func(a, b *Consumer) int { return cmp.Compare(b.CPUAllocated().Or(0), a.CPUAllocated().Or(0)) })
+	slices.SortStableFunc(c.Rows, func(a, b *Consumer) int {
+		return cmp.Compare(b.CPUAllocated().Or(0), a.CPUAllocated().Or(0))
+	})
 }
 
 // ByPeriod returns every row's periods, oldest first; or the rows themselves if there are no periods.

@@ -65,9 +65,10 @@ func Quotas(ctx context.Context, s *app.Session, request QuotaRequest) (*Limits,
 		request.Accounts = s.WithSubAccounts(ctx, request.Accounts)
 	}
 	defer s.Working("Reading limits and recent jobs")()
-	read, err := app.RememberSlow(ctx, s.Memory, fmt.Sprintf("quotas %#v", request), func(ctx context.Context) (told, error) {
-		return reader.tell(ctx, s.Memory, request)
-	})
+	read, err := app.RememberSlow(ctx, s.Memory, fmt.Sprintf("quotas %#v", request),
+		func(ctx context.Context) (told, error) {
+			return reader.tell(ctx, s.Memory, request)
+		})
 	if err != nil && !s.Bounds.AreSet() {
 		return nil, err
 	} else if err != nil { // the rest of a page is still worth showing

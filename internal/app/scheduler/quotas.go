@@ -31,7 +31,8 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 	rules.Index(parents)
 	sight := r.sight(ctx, &facts, "usage")
 	if !sight.Everything {
-		r.notes.Add("This cluster hides other people's use (PrivateData), and with it the limits of accounts. More limits may bind than are shown.")
+		r.notes.Add("This cluster hides other people's use (PrivateData), and with it the limits of accounts. " +
+			"More limits may bind than are shown.")
 	}
 	if query.All {
 		for _, association := range rules.Associations {
@@ -136,9 +137,11 @@ func (r *reader) choose(
 	case !seesAll:
 		return nil, nil, fmt.Errorf("you cannot see the limits of %s there: ask that user, or an administrator", query.User)
 	case len(query.Accounts) > 0:
-		return nil, nil, fmt.Errorf("%s is not in account %s: leave out --user to see the account's limits", query.User, strings.Join(query.Accounts, " or "))
+		return nil, nil, fmt.Errorf("%s is not in account %s: leave out --user to see the account's limits", query.User,
+			strings.Join(query.Accounts, " or "))
 	}
-	return nil, nil, fmt.Errorf("%s is in no account of this cluster: check the name, or give --account or --qos", query.User)
+	return nil, nil, fmt.Errorf("%s is in no account of this cluster: check the name, or give --account or --qos",
+		query.User)
 }
 
 func qosNames(rules *quota.Rules) string {

@@ -69,7 +69,8 @@ func (r *reader) explain(ctx context.Context, s *queue.Situation, entries []*sch
 		return err
 	})
 	ask(wants.nodes, "nodes", func() (err error) { s.NodeStates, err = r.client.NodeStatuses(ctx); return err })
-	ask(wants.reservations, "reservations", func() (err error) { s.Reservations, err = r.client.Reservations(ctx); return err })
+	ask(wants.reservations, "reservations",
+		func() (err error) { s.Reservations, err = r.client.Reservations(ctx); return err })
 	ask(wants.licences, "licences", func() (err error) { s.Licences, err = r.client.Licences(ctx); return err })
 	tasks = append(tasks, func() { r.readHistory(ctx, s, &wants) })
 	together(tasks...)
@@ -128,7 +129,8 @@ func (w *wants) add(e *sched.Entry) {
 	if family != sched.Unknown && (family != sched.NeedsPerson || e.Reason.IsRefusal()) {
 		w.limitsOf = append(w.limitsOf, e.User)
 	}
-	if family == sched.Queueing || family == sched.LimitInUse || family == sched.NodesAway || family == sched.OwnCondition {
+	if family == sched.Queueing || family == sched.LimitInUse || family == sched.NodesAway ||
+		family == sched.OwnCondition {
 		w.waitsIn = append(w.waitsIn, e.Partitions()...)
 	}
 	dependencies, _ := e.Dependencies()
@@ -149,13 +151,15 @@ func (r *reader) readHistory(ctx context.Context, s *queue.Situation, w *wants) 
 	}
 	if len(w.waitsIn) > 0 {
 		window := units.Window{Since: s.Now.Add(-queue.SimilarOver)}
-		s.Started, startedErr = history.Collect(patient, r.history, history.Query{Filter: job.Filter{Window: window, Partitions: w.waitsIn}, AllocationsOnly: true})
+		s.Started, startedErr = history.Collect(patient, r.history,
+			history.Query{Filter: job.Filter{Window: window, Partitions: w.waitsIn}, AllocationsOnly: true})
 		s.Started = slices.DeleteFunc(s.Started, func(j *job.Job) bool { return !window.Contains(j.Start) })
 	}
 	switch err := cmp.Or(endedErr, startedErr); {
 	case err == nil, ctx.Err() != nil, errors.Is(err, slurm.ErrAccountingOff):
 	case patient.Err() != nil:
-		r.notes.Add("Slurm's accounting was slow, so what earlier jobs did is left out. `sfit wait` shows how long jobs wait.")
+		r.notes.Add("Slurm's accounting was slow, so what earlier jobs did is left out. " +
+			"`sfit wait` shows how long jobs wait.")
 	default:
 		r.notes.AddFailure("What earlier jobs did is left out", err)
 	}

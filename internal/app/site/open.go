@@ -122,7 +122,8 @@ func storeAndCluster(ctx context.Context, s *app.Session) (opened *store.Store, 
 }
 
 // orders are those of `sfit sync` with the same selection, the widest first, and always with the caller's own jobs.
-func orders(ctx context.Context, s *app.Session, request Request, in *store.Store, name string) ([]history.Order, error) {
+func orders(ctx context.Context, s *app.Session, request Request, in *store.Store, name string) ([]history.Order,
+	error) {
 	state, err := in.State(ctx, name)
 	if err != nil {
 		return nil, err

@@ -138,7 +138,8 @@ func inRanges(ranges, digits string) bool {
 	number, isNumber := parseNumber(digits)
 	for text := range strings.SplitSeq(ranges, ",") {
 		s, ok := parseSpan(text)
-		if ok && isNumber && s.first <= number && number <= s.last && (len(digits) == s.width || len(digits) > s.width && digits[0] != '0') {
+		if ok && isNumber && s.first <= number && number <= s.last &&
+			(len(digits) == s.width || len(digits) > s.width && digits[0] != '0') {
 			return true
 		}
 	}
@@ -162,7 +163,8 @@ func split(name string) host {
 // Compare orders names as people do: n2 before n10.
 func Compare(a, b string) int {
 	x, y := split(a), split(b)
-	return cmp.Or(cmp.Compare(x.prefix, y.prefix), cmp.Compare(len(x.digits), len(y.digits)), cmp.Compare(x.number, y.number))
+	return cmp.Or(cmp.Compare(x.prefix, y.prefix), cmp.Compare(len(x.digits), len(y.digits)),
+		cmp.Compare(x.number, y.number))
 }
 
 // Compress writes names as a short list, in order.

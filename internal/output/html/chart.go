@@ -118,7 +118,8 @@ func pathOf(s doc.Series, base []float64, top float64) string {
 			pen = "M"
 		case s.Shape == doc.Bars:
 			width := min(slot*barShare, widestBar)
-			fmt.Fprintf(&data, "M%.1f %.1fV%.1fh%.1fV%.1fz", x-width/2, height(base[i]), height(base[i]+value), width, height(base[i]))
+			fmt.Fprintf(&data, "M%.1f %.1fV%.1fh%.1fV%.1fz", x-width/2, height(base[i]), height(base[i]+value), width,
+				height(base[i]))
 			base[i] += value
 		case s.Shape == doc.Dots:
 			fmt.Fprintf(&data, "M%.1f %.1fh0", x, height(value))

@@ -112,7 +112,8 @@ func (g *grid) lineOf(p *Page, row doc.Row) line {
 		switch {
 		case c.Spark != nil:
 			spark := screen.Look{Unicode: true}.Spark(c.Spark, 0)
-			cells[i].Text, cells[i].Class = screen.Text(strings.ReplaceAll(string(spark), " ", "\u00a0")), cells[i].Class+" spark"
+			cells[i].Text, cells[i].Class = screen.Text(strings.ReplaceAll(string(spark), " ",
+				"\u00a0")), cells[i].Class+" spark"
 		case c.Bar != nil:
 			cells[i].Bar, cells[i].Class = filled(c.Bar.Filled), cells[i].Class+" wide"
 		case c.Share.IsKnown():

@@ -22,7 +22,8 @@ func Plain(text string) Text {
 	var safe strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) ||
+			unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			quoted := strconv.QuoteToASCII(text[:size])
 			safe.WriteString(quoted[1 : len(quoted)-1])
 		} else {
@@ -65,7 +66,8 @@ func Textf(format string, args ...any) Text {
 type plainArgument struct{ value any }
 
 func (a plainArgument) Format(state fmt.State, verb rune) {
-	state.Write([]byte(Plain(fmt.Sprintf(fmt.FormatString(state, verb), a.value)))) //nolint:errcheck // fmt's buffer takes everything
+	state.Write([]byte(Plain(fmt.Sprintf(fmt.FormatString(state, verb),
+		a.value)))) //nolint:errcheck // fmt's buffer takes everything
 }
 
 // Join puts a separator between the parts that are not empty.

@@ -24,7 +24,8 @@ type Question struct {
 	// TakesSbatchOptions lets sbatch's options stand among the command's own flags.
 	TakesSbatchOptions bool
 
-	// Pages and API are routes of the web view. In them {id} is the argument, and any other wildcard the option of its name.
+	// Pages and API are routes of the web view. In them {id} is the argument, and any other wildcard the option of its
+	// name.
 	Pages []string
 	API   string
 	// Menu names the first page in the web view's menu, for the viewers whom ShowsTo allows, if it is set.

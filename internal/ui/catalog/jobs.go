@@ -15,7 +15,8 @@ import (
 
 // Job is also what sfit does with ids and no command.
 var Job = &Question{
-	Command: "job", Arguments: "ID...", Group: Jobs, ReadsFiles: true, Pages: []string{"/jobs/{id}"}, API: "/api/jobs/{id}",
+	Command: "job", Arguments: "ID...", Group: Jobs, ReadsFiles: true,
+	Pages: []string{"/jobs/{id}"}, API: "/api/jobs/{id}",
 	Short: "What a job, or a whole array, really used",
 	Long: `What a job, or a whole array, really used. The word "job" may be left out.
 
@@ -93,7 +94,8 @@ dependent job only once it may start: ` + "`sfit queue`" + ` shows those.`,
 		f.BoolVar(&f.Layout.WithTasks, "tasks", false, "list each task of an array, as JSON and CSV do")
 		f.checks = append(f.checks, func() error {
 			if _, err := app.ParseRefs(f.Args); err != nil {
-				return app.Invalidf("`sfit jobs` takes only flags: write -u %s for a user, or --name %[1]s for a job's name", f.Args[0])
+				return app.Invalidf("`sfit jobs` takes only flags: write -u %s for a user, or --name %[1]s for a job's name",
+					f.Args[0])
 			}
 			return nil
 		})

@@ -86,7 +86,8 @@ for root every project.`,
 var fairshare = &Question{
 	Command: "share", Arguments: "[USER]", Group: Queue,
 	Short: "Who is served first, and why",
-	Long:  "Users by fairshare, the one served last first. For one user: why the fairshare\nis what it is, and how it recovers.",
+	Long: "Users by fairshare, the one served last first. For one user: why the fairshare\nis what it is, " +
+		"and how it recovers.",
 	Example: `  sfit share --demo
   sfit share --tree -A life --demo
   sfit share -u ana --demo`,

@@ -130,7 +130,8 @@ var utilizationReport = &Question{
   sfit report utilization -S 2026-02-01 -E 2026-03-01 --by account`,
 	Define: func(f *Form) Ask {
 		var request report.Request
-		f.report(&request, "also divide the jobs' time by these `keys`: user, account, partition, qos; or by day, week or month",
+		f.report(&request, "also divide the jobs' time by these `keys`: user, account, partition, qos; or by day, "+
+			"week or month",
 			"nothing", "account", "user", "partition", "qos", "week", "month")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			if f.Layout.AsCSV && len(request.By) > 0 {
@@ -151,8 +152,10 @@ var wasteReport = &Question{
   sfit report waste --by account --top 0 --csv`,
 	Define: func(f *Form) Ask {
 		var request report.WasteRequest
-		f.report(&request.Request, "rank these `keys`: user, account, partition, qos, cluster", "user", "account", "partition")
-		f.StringVar((*string)(&request.Rank), "rank", string(report.CPU), "rank by this unused `resource`: cpu, memory or gpu")
+		f.report(&request.Request, "rank these `keys`: user, account, partition, qos, cluster", "user", "account",
+			"partition")
+		f.StringVar((*string)(&request.Rank), "rank", string(report.CPU),
+			"rank by this unused `resource`: cpu, memory or gpu")
 		f.Menu("rank", "Unused", "cpu", "memory", "gpu")
 		f.IntVar(&request.Top, "top", 10, "only the first `N` of each ranking; 0 for all")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
@@ -174,7 +177,8 @@ partition, unless told otherwise. Jobs that still wait are counted apart.`,
 		f.report(&request, anyKeys, "partition", "size", "qos", "account", "user")
 		f.sizes(&request)
 		Columns(f, view.WaitFigures, func(figures field.Table[*report.WaitRow]) field.Table[*report.WaitRow] {
-			return slices.Concat(withAnyKeys(figures), field.Lift(view.WaiterFields, func(*report.WaitRow) (none report.Waiter) { return }))
+			return slices.Concat(withAnyKeys(figures),
+				field.Lift(view.WaiterFields, func(*report.WaitRow) (none report.Waiter) { return }))
 		})
 		lists := f.Local.Bool("jobs", false, "list each job, with its submit, start, priority, CPUs and wait")
 		Exclusive(f.Local, "jobs", "by")

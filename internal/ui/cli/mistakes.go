@@ -47,7 +47,8 @@ func explainFlag(cmd *cobra.Command, err error) error {
 		hint = "a job id needs no flag, as in `sfit 123`"
 	case typed == "--me":
 		hint = "leave it out, or name yourself with -u"
-	case !cmd.HasParent() && findErr == nil && (jobs.Flags().Lookup(name) != nil || len(name) == 1 && jobs.Flags().ShorthandLookup(name) != nil):
+	case !cmd.HasParent() && findErr == nil &&
+		(jobs.Flags().Lookup(name) != nil || len(name) == 1 && jobs.Flags().ShorthandLookup(name) != nil):
 		hint = "write `sfit jobs " + typed + " ...`"
 	}
 	return fmt.Errorf("unknown flag %s: %s", typed, hint)

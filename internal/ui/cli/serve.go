@@ -126,18 +126,22 @@ func proxyGate(a *program, address web.Address, place string) (web.Gate, error) 
 	case settings.SecretFile == "" && address.IsSocket():
 		return gate, nil
 	case settings.SecretFile == "":
-		return nil, errors.New("every user of this host can reach a port, and claim to be anyone: listen on unix:PATH, or set serve.secret_file")
+		return nil, errors.New("every user of this host can reach a port, and claim to be anyone: listen on unix:PATH, " +
+			"or set serve.secret_file")
 	}
 	secret, err := readSecret(settings.SecretFile)
 	if err != nil {
 		return nil, fmt.Errorf("serve.secret_file: %w", err)
 	}
 	if info, err := os.Stat(settings.SecretFile); err == nil && info.Mode().Perm()&0o007 != 0 {
-		return nil, fmt.Errorf("serve.secret_file is open to every user: run `chmod o= %s`, and put a new secret in it", settings.SecretFile)
+		return nil, fmt.Errorf("serve.secret_file is open to every user: run `chmod o= %s`, and put a new secret in it",
+			settings.SecretFile)
 	}
 	gate.Secret = string(bytes.TrimSpace(bytes.TrimPrefix(secret, []byte("\uFEFF"))))
-	if len(gate.Secret) < shortestSecret || bytes.ContainsFunc([]byte(gate.Secret), func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fmt.Errorf("serve.secret_file must hold one word of at least %d letters: make one with `openssl rand -hex 32`", shortestSecret)
+	if len(gate.Secret) < shortestSecret ||
+		bytes.ContainsFunc([]byte(gate.Secret), func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, fmt.Errorf("serve.secret_file must hold one word of at least %d letters: "+
+			"make one with `openssl rand -hex 32`", shortestSecret)
 	}
 	return gate, nil
 }

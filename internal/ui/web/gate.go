@@ -16,7 +16,8 @@ type Gate interface {
 	admit(w http.ResponseWriter, r *http.Request) (login string, err error)
 }
 
-// TokenGate admits whoever has the token, as the person who started the server. On a login node, every user can reach loopback.
+// TokenGate admits whoever has the token, as the person who started the server. On a login node, every user can reach
+// loopback.
 type TokenGate struct{ Token string }
 
 func (g TokenGate) admit(w http.ResponseWriter, r *http.Request) (string, error) {
@@ -39,7 +40,8 @@ func (g TokenGate) admit(w http.ResponseWriter, r *http.Request) (string, error)
 		return "", nil
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	return "", &refusal{http.StatusUnauthorized, "Open the whole address that `sfit serve` printed, with its token. Each start has a new one."}
+	return "", &refusal{http.StatusUnauthorized,
+		"Open the whole address that `sfit serve` printed, with its token. Each start has a new one."}
 }
 
 // SecretHeader is where a proxy sends the shared secret.
@@ -53,12 +55,14 @@ func (g ProxyGate) admit(_ http.ResponseWriter, r *http.Request) (string, error)
 	local := r.Context().Value(http.LocalAddrContextKey)
 	_, isSocket := local.(*net.UnixAddr)
 	if g.Secret == "" && !isSocket || g.Secret != "" && !same(r.Header.Get(SecretHeader), g.Secret) {
-		return "", &refusal{http.StatusForbidden, "This server answers only through the site's proxy: use the site's own address."}
+		return "", &refusal{http.StatusForbidden,
+			"This server answers only through the site's proxy: use the site's own address."}
 	}
 	// A proxy that appends to a header, in place of setting it, leaves the browser's value beside its own.
 	logins := r.Header.Values(g.UserHeader)
 	if len(logins) != 1 || logins[0] == "" || logins[0] == "(null)" || strings.ContainsAny(logins[0], ", \t") {
-		return "", &refusal{http.StatusForbidden, fmt.Sprintf("The proxy did not name one user in %s: sign in, or tell your administrator.", g.UserHeader)}
+		return "", &refusal{http.StatusForbidden,
+			fmt.Sprintf("The proxy did not name one user in %s: sign in, or tell your administrator.", g.UserHeader)}
 	}
 	return logins[0], nil
 }
@@ -69,13 +73,16 @@ func same(given, secret string) bool {
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""
 }
 
-// checkHost stops a foreign page that has pointed its own name at loopback. Any port will do, since a tunnel may change it.
+// checkHost stops a foreign page that has pointed its own name at loopback. Any port will do, since a tunnel may change
+// it.
 func checkHost(header string, hosts []string) error {
 	host, _ := splitHost(header)
-	if isLoopback(host) || slices.ContainsFunc(hosts, func(allowed string) bool { return strings.EqualFold(allowed, host) }) {
+	if isLoopback(host) || slices.ContainsFunc(hosts,
+		func(allowed string) bool { return strings.EqualFold(allowed, host) }) {
 		return nil
 	}
-	return &refusal{http.StatusMisdirectedRequest, "This server does not answer to that name: use localhost, or add the name to the setting serve.hosts."}
+	return &refusal{http.StatusMisdirectedRequest,
+		"This server does not answer to that name: use localhost, or add the name to the setting serve.hosts."}
 }
 
 func splitHost(address string) (host, port string) {

@@ -14,10 +14,12 @@ import (
 	"time"
 )
 
-// Address is where to listen: a loopback port or a Unix socket. sfit has no TLS, so other hosts come through ssh or a proxy.
+// Address is where to listen: a loopback port or a Unix socket. sfit has no TLS, so other hosts come through ssh or a
+// proxy.
 type Address struct{ network, place string }
 
-// ParseAddress reads "8080", "127.0.0.1:8080" or "unix:/run/sfit/web.sock". With no text, or port 0, any free port is taken.
+// ParseAddress reads "8080", "127.0.0.1:8080" or "unix:/run/sfit/web.sock". With no text, or port 0, any free port is
+// taken.
 func ParseAddress(text string) (Address, error) {
 	if path, isSocket := strings.CutPrefix(text, "unix:"); isSocket {
 		// An abstract socket has no permissions.
@@ -40,7 +42,8 @@ func ParseAddress(text string) (Address, error) {
 		return Address{}, fmt.Errorf("%q is no place to listen: write 8080, 127.0.0.1:8080 or unix:PATH", text)
 	}
 	if !isLoopback(host) {
-		return Address{}, fmt.Errorf("%s is not loopback, and sfit does not encrypt: write 127.0.0.1:%s, and come through ssh or the site's proxy", host, port)
+		return Address{}, fmt.Errorf("%s is not loopback, and sfit does not encrypt: write 127.0.0.1:%s, "+
+			"and come through ssh or the site's proxy", host, port)
 	}
 	return Address{"tcp", net.JoinHostPort(host, port)}, nil
 }
@@ -80,7 +83,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 	const timeToFinish = 10 * time.Second
 	server := &http.Server{
 		Handler: handler, MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 2 * answerTimeout, WriteTimeout: 4 * answerTimeout, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 2 * answerTimeout, WriteTimeout: 4 * answerTimeout,
+		IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -39,7 +39,8 @@ func (s *Server) explain(ctx context.Context, err error) *refusal {
 	_, isSlurms := errors.AsType[*slurm.Error](err)
 	switch {
 	case errors.Is(err, access.ErrDenied) && s.Site.Owner != nil:
-		return &refusal{http.StatusForbidden, "This server does not keep those jobs: start it again with --all, or with --account."}
+		return &refusal{http.StatusForbidden,
+			"This server does not keep those jobs: start it again with --all, or with --account."}
 	case errors.Is(err, access.ErrDenied):
 		return &refusal{http.StatusForbidden, "You may see only your own jobs, and those of accounts that you coordinate."}
 	case isMissing || errors.Is(err, report.ErrNoClusterSize):
@@ -52,7 +53,8 @@ func (s *Server) explain(ctx context.Context, err error) *refusal {
 		return &refusal{http.StatusServiceUnavailable, "The answer took too long: try again, or choose a shorter period."}
 	}
 	s.Log(err)
-	return &refusal{http.StatusInternalServerError, "The history could not be read. The reason is in the output of `sfit serve`."}
+	return &refusal{http.StatusInternalServerError,
+		"The history could not be read. The reason is in the output of `sfit serve`."}
 }
 
 // refuse keeps a page's controls, so that what was refused can be corrected.

@@ -33,7 +33,8 @@ type request struct {
 
 // bounds keep one request from taking the server. A page cuts a list that the API would refuse.
 func bounds(forPage bool) app.Bounds {
-	b := app.Bounds{Jobs: 10_000, Records: 200_000, Period: 3660 * units.Day, PeriodByDay: 400 * units.Day, Keys: 3, Advised: 50}
+	b := app.Bounds{Jobs: 10_000, Records: 200_000, Period: 3660 * units.Day, PeriodByDay: 400 * units.Day, Keys: 3,
+		Advised: 50}
 	if forPage {
 		b.Jobs, b.Records, b.MayCut = 2000, 5000, true
 	}

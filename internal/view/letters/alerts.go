@@ -39,14 +39,14 @@ type alert = *notify.QuotaAlert
 func usedShare(a alert) units.Ratio { return units.Ratio(a.Used.Or(0) / a.Limit) }
 
 var alertFields = field.Table[alert]{
-	{Name: "project", Title: "Project", Shrinks: true, Value: func(a alert) field.Value {
-		return field.Text(why.LimitOwner(a.Quota))
-	}},
-	{Name: "resource", Title: "Of", Value: func(a alert) field.Value {
-		return field.Text(a.Resource).ShownAs(a.Resource.Noun())
-	}},
-	{Name: "used_share", Title: "Used", Value: func(a alert) field.Value { return field.Ratio(units.Known(usedShare(a))) }},
-	{Name: "threshold", Title: "Passed", Value: func(a alert) field.Value { return field.Ratio(units.Known(a.Threshold)) }},
+	{Name: "project", Title: "Project", Shrinks: true,
+		Value: func(a alert) field.Value { return field.Text(why.LimitOwner(a.Quota)) }},
+	{Name: "resource", Title: "Of",
+		Value: func(a alert) field.Value { return field.Text(a.Resource).ShownAs(a.Resource.Noun()) }},
+	{Name: "used_share", Title: "Used",
+		Value: func(a alert) field.Value { return field.Ratio(units.Known(usedShare(a))) }},
+	{Name: "threshold", Title: "Passed",
+		Value: func(a alert) field.Value { return field.Ratio(units.Known(a.Threshold)) }},
 	{Name: "to", Title: "Leader", Shrinks: true, Value: func(a alert) field.Value { return field.Text(a.To) }},
 	{Name: "status", Title: "Mail", Value: func(a alert) field.Value { return statusValue(a.Status) }},
 }
@@ -71,17 +71,14 @@ type idleJob = *notify.IdleJob
 var idleFields = field.Table[idleJob]{
 	{Name: "id", Title: "Job", Value: func(j idleJob) field.Value { return field.Text(j.ID.String()) }},
 	{Name: "user", Title: "User", Value: func(j idleJob) field.Value { return field.Text(j.User) }},
-	{Name: "name", Title: "Name", Shrinks: true, Value: func(j idleJob) field.Value {
-		return field.Text(j.Name).ShownAs(shortName(j.Name))
-	}},
+	{Name: "name", Title: "Name", Shrinks: true,
+		Value: func(j idleJob) field.Value { return field.Text(j.Name).ShownAs(shortName(j.Name)) }},
 	{Name: "cpus", Title: "CPUs", Value: func(j idleJob) field.Value { return field.Count(j.CPUs) }},
-	{Name: "cpu_idle_seconds", Title: "CPUs idle", Value: func(j idleJob) field.Value {
-		return field.Duration(units.NonZero(j.CPUIdle))
-	}},
+	{Name: "cpu_idle_seconds", Title: "CPUs idle",
+		Value: func(j idleJob) field.Value { return field.Duration(units.NonZero(j.CPUIdle)) }},
 	{Name: "gpus", Title: "GPUs", Value: func(j idleJob) field.Value { return field.Count(j.GPUs) }},
-	{Name: "gpu_idle_seconds", Title: "GPUs idle", Value: func(j idleJob) field.Value {
-		return field.Duration(units.NonZero(j.GPUIdle))
-	}},
+	{Name: "gpu_idle_seconds", Title: "GPUs idle",
+		Value: func(j idleJob) field.Value { return field.Duration(units.NonZero(j.GPUIdle)) }},
 	{Name: "status", Title: "Mail", Value: func(j idleJob) field.Value { return statusValue(j.Status) }},
 }
 

@@ -58,7 +58,8 @@ func periodInWords(d *notify.Digest) string {
 }
 
 func threshold(d *notify.Digest) string {
-	return fmt.Sprintf("at least %s, and %s of the CPU time, went unused", d.Policy.Unused.Of("core"), d.Policy.UnusedShare)
+	return fmt.Sprintf("at least %s, and %s of the CPU time, went unused", d.Policy.Unused.Of("core"),
+		d.Policy.UnusedShare)
 }
 
 type user = *notify.UserDigest
@@ -67,14 +68,17 @@ type user = *notify.UserDigest
 var DigestFields = field.Table[user]{
 	{Name: "user", Header: "USER", Value: func(u user) field.Value { return field.Text(u.User) }},
 	{Name: "job_count", Header: "JOBS", Value: func(u user) field.Value { return field.Int(u.Totals.Jobs) }},
-	{Name: "cpu_allocated_seconds", Header: "CORE-HOURS", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUAllocated()) }},
-	{Name: "cpu_unused_seconds", Header: "UNUSED", Value: func(u user) field.Value { return field.Hours(u.Totals.CPUUnused()) }},
-	{Name: "cpu_efficiency", Header: "CPU", Value: func(u user) field.Value { return field.Ratio(u.Totals.CPUEfficiency()) }},
-	{Name: "memory_efficiency", Header: "MEMORY", Value: func(u user) field.Value { return field.Ratio(u.Totals.MemoryEfficiency()) }},
+	{Name: "cpu_allocated_seconds", Header: "CORE-HOURS",
+		Value: func(u user) field.Value { return field.Hours(u.Totals.CPUAllocated()) }},
+	{Name: "cpu_unused_seconds", Header: "UNUSED",
+		Value: func(u user) field.Value { return field.Hours(u.Totals.CPUUnused()) }},
+	{Name: "cpu_efficiency", Header: "CPU",
+		Value: func(u user) field.Value { return field.Ratio(u.Totals.CPUEfficiency()) }},
+	{Name: "memory_efficiency", Header: "MEMORY",
+		Value: func(u user) field.Value { return field.Ratio(u.Totals.MemoryEfficiency()) }},
 	{Name: "status", Header: "MAIL", Value: func(u user) field.Value { return statusValue(u.Status) }},
-	{Name: "gpu_suspected_seconds", Header: "SUSPECTED GPU-H", Value: func(u user) field.Value {
-		return field.Hours(units.NonZero(u.GPUSuspected))
-	}},
+	{Name: "gpu_suspected_seconds", Header: "SUSPECTED GPU-H",
+		Value: func(u user) field.Value { return field.Hours(units.NonZero(u.GPUSuspected)) }},
 }
 
 func use(totals *usage.Totals) []doc.Block {

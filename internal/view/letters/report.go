@@ -70,5 +70,6 @@ func failedTasks(a *review.Array) *doc.Table {
 	if more := a.Rerun.Count() - len(rows); more > 0 {
 		rows = append(rows, doc.RowOf("and "+units.FormatCount(more)+" more", "", ""))
 	}
-	return doc.TableOf([]doc.Column{{Title: "Task"}, {Title: "Outcome", Shrinks: true}, {Title: "Nodes", Shrinks: true}}, rows)
+	return doc.TableOf([]doc.Column{{Title: "Task"}, {Title: "Outcome", Shrinks: true}, {Title: "Nodes", Shrinks: true}},
+		rows)
 }

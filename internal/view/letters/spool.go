@@ -25,7 +25,8 @@ var EntryFields = field.Table[notify.Entry]{
 func Spool(dir string, waiting, aside []notify.Entry) view.Forms {
 	list := func(what string, folder notify.Folder, entries []notify.Entry) doc.Block {
 		count := units.Plural(len(entries), "message")
-		listing := doc.Listing{{Text: fmt.Sprintf("%s: %s, in %s", what, count, path.Join(dir, string(folder))), Tone: doc.Strong}}
+		listing := doc.Listing{{Text: fmt.Sprintf("%s: %s, in %s", what, count, path.Join(dir, string(folder))),
+			Tone: doc.Strong}}
 		for _, entry := range entries {
 			listing = append(listing, doc.Span{Text: fmt.Sprintf("  %s  to %s  %s", entry.ID, entry.To, entry.Subject)})
 			if entry.Reason != "" {
@@ -36,7 +37,8 @@ func Spool(dir string, waiting, aside []notify.Entry) view.Forms {
 	}
 	return view.Forms{
 		JSON: func() []field.Member {
-			return []field.Member{field.Named("waiting", EntryFields.List(waiting)), field.Named("set_aside", EntryFields.List(aside))}
+			return []field.Member{field.Named("waiting", EntryFields.List(waiting)),
+				field.Named("set_aside", EntryFields.List(aside))}
 		},
 		Document: func() *doc.Document {
 			d := &doc.Document{}
