@@ -79,7 +79,8 @@ func TestEveryPageFitsWideAndNarrow(t *testing.T) {
 		"overview": "/", "year": "/?period=12m", "accounts": "/accounts", "account": "/accounts/life", "users": "/users", "user": "/users/ana",
 		"workload": "/workload?user=ana&workload=align", "jobs": "/jobs", "job": "/jobs/48120", "running": "/jobs/48131", "array": "/jobs/48050",
 		"waste": "/waste", "waits": "/waits", "quotas": "/quotas", "search": "/search?q=an", "empty": "/users/nobody",
-		"sizes": "/sizes", "utilization": "/utilization", "waiting": "/jobs/48150",
+		"sizes": "/sizes", "utilization": "/utilization", "waiting": "/jobs/48150", "cost": "/cost", "nodes": "/nodes",
+		"free": "/free", "recorded": "/jobs/48035",
 	} {
 		b.open(site.Base + path)
 		b.inspect(name)

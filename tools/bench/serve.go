@@ -25,7 +25,7 @@ var servedPages = []string{
 	"/?", "/accounts?", "/accounts/ACCOUNT?", "/users?", "/users/USER?", "/workload?user=USER&workload=align&",
 	"/jobs?", "/jobs?sort=-cpu_efficiency&",
 	"/jobs?name=nothing*&", "/jobs/JOB?", "/jobs/ARRAY?", "/waste?", "/waits?", "/quotas?", "/search?q=user12&",
-	"/sizes?", "/cost?",
+	"/sizes?", "/cost?", "/nodes?",
 }
 
 func benchServe(b *bench) {

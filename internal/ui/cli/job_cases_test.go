@@ -135,7 +135,8 @@ func TestFixedWidthSamples(t *testing.T) {
 			return clitest.Run(append(args, "--from", samplesDir+release+"/"+file)...)
 		}
 		from("sacct-default.txt", "jobs").Expect(t, 0, "lacks Elapsed", "--verbose", "!sacct -P -D", "!GPUs")
-		from("sacct-default.txt", "jobs", "--verbose").Expect(t, 0, "GPUs", "one-of-fo+", `two\nlines`, "CANCELLED", "lacks Elapsed", "sacct -P -D", "!could not be read")
+		from("sacct-default.txt", "jobs", "--verbose").Expect(t, 0, "GPUs", "one-of-fo+", `two\nlines`, "CANCELLED",
+			"lacks Elapsed", "sacct -P -D", "!could not be read")
 		from("sacct-fixed.txt", "4").Expect(t, 0, "at least 801 MiB of 4 GiB", "cut short with +")
 		from("sacct-steps.txt", "1").Expect(t, 0, "of 8 GiB", "4s of CPU time", "lacks State")
 		from("sacct-default.txt", "jobs", "-u", "ana").Expect(t, 1, "no User column")

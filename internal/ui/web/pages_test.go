@@ -24,7 +24,8 @@ func TestBadParametersAreExplained(t *testing.T) {
 		"/?period=forever": "write 7d", "/?since=soon": "since:", "/?since=2026-03-10&until=2026-03-01": "not before its end", "/?since=1990-01-01": "10 years",
 		"/jobs?sort=colour": "no column", "/jobs?page=0": "whole number", "/jobs?before=x": "whole number", "/jobs?state=sad": "state:", "/jobs?%zz": "damaged",
 		"/jobs/abc": "not a job id", "/workload": "both user and workload", "/waste?rank=disk": "cpu, memory, gpu", "/waste?top=51": "at most 50",
-		"/api/jobs?format=xml": "json or csv", "/?until=0001-01-01": "before any job", "/api/status?format=csv": "only in JSON", "/api/wait?by=day,week": "two periods", "/api/wait?by=day,user,qos,size": "up to 3",
+		"/api/jobs?format=xml": "json or csv", "/?until=0001-01-01": "before any job", "/api/status?format=csv": "only in JSON",
+		"/api/wait?by=day,week": "two periods", "/api/wait?by=day,user,qos,size": "up to 3",
 		"/api/report/users?by=day&since=2020-01-01": "400 days", "/api/report/users?state=failed": "by name or state", "/api/quota?user=ana": "your own",
 	} {
 		answer := site.as("root", address)
