@@ -81,7 +81,9 @@ func TestEveryPlaceGivesOneAdviceOnEveryWorkload(t *testing.T) {
 			"mail": onDemo("mail", "--job", id), "a job's page": page("/jobs/" + id),
 			"a workload's page": page("/workload?" + url.Values{"user": {a.User}, "workload": {a.Workload}}.Encode()),
 		} {
-			if got := strings.Join(pastedIn(text), " and "); got != a.Sbatch {
+			// Mail may go to anybody, so its advice never rests on a recording.
+			mayDiffer := place == "mail" && id == demo.RecordedJob.String()
+			if got := strings.Join(pastedIn(text), " and "); got != a.Sbatch && !mayDiffer {
 				t.Errorf("%s says %q of %s, and `sfit advise` %q", place, got, a.Workload, a.Sbatch)
 			}
 		}

@@ -120,7 +120,11 @@ func benchRecordedWeek(b *bench, l *lab.Lab) {
 	if !strings.Contains(lab.Capture(b, report(state)()).Stdout, "fifteen-letters") {
 		b.Fatalf("the report does not show the recording")
 	}
-	times := b.sideBySide(rounds, report("/nowhere"), report(state))
-	b.note("a job's report: %s, and with that recording %s", times[0], times[1])
-	b.atMost("the recording adds", float64(times[1]-times[0])/float64(time.Millisecond), 20, " ms")
+	times := b.inTurns(rounds, report("/nowhere"), report(state))
+	added := make([]time.Duration, rounds) // sacct's own time drifts, so pairs are compared
+	for i := range added {
+		added[i] = times[1][i] - times[0][i]
+	}
+	b.note("a job's report: %s, and with that recording %s", median(times[0]), median(times[1]))
+	b.atMost("the recording adds", float64(median(added))/float64(time.Millisecond), 20, " ms")
 }
