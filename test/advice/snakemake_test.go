@@ -27,7 +27,7 @@ rule grow:
 const ownProfile = `
 slurm: true
 jobs: 2
-max-status-checks-per-second: 2
+max-status-checks-per-second: 1
 default-resources: [slurm_partition=cpu]
 set-resources:
   - count:slurm_partition=gpu

@@ -69,10 +69,10 @@ func TestJobsAndArraysAreLookedUpTogether(t *testing.T) {
 		calls = nil
 		clitest.Call{Runner: counting}.Run("48120", "48050", "48050_3").Expect(t, 0, "48120 align", "array of 60", "48050_3 sweep")
 	}
-	// The second run finds the cluster's facts in the cache. It brings the store up to date, with its running jobs.
+	// The second run finds the cluster's facts in the cache. Its other calls read the history for the advice.
 	others := slices.DeleteFunc(slices.Clone(calls), func(call string) bool { return strings.Contains(call, "48120") })
 	isNotSacct := func(call string) bool { return !strings.HasPrefix(call, "sacct ") }
-	if len(calls) != len(others)+1 || len(others) > 2 || slices.ContainsFunc(calls, isNotSacct) {
+	if len(calls) != len(others)+1 || slices.ContainsFunc(calls, isNotSacct) {
 		t.Errorf("called %v", calls)
 	}
 }
