@@ -14,6 +14,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/config"
 	"github.com/sfit-hpc/sfit/internal/source/demo"
@@ -27,6 +28,7 @@ type Choice struct {
 	Timeout          config.Duration
 	Store            string
 	NoStore, Offline bool
+	Verbose          bool
 }
 
 // World is what lies outside the program, which a test replaces.
@@ -42,7 +44,8 @@ func Open(ctx context.Context, world World, choice Choice, settings *config.Sett
 		return nil, Invalidf("--demo and --from are two sources: give one")
 	}
 	anyone := access.Viewer{Role: cluster.Role{IsOperator: true}}
-	s := &Session{Source: &Source{Now: world.Now}, Settings: settings, Viewer: anyone, Notes: &history.Notes{}}
+	notes := &history.Notes{IsVerbose: choice.Verbose}
+	s := &Session{Source: &Source{Now: world.Now}, Settings: settings, Viewer: anyone, Notes: notes}
 	s.Slurm = &slurm.Client{Runner: world.Runner, Timeout: time.Duration(cmp.Or(choice.Timeout, settings.Timeout))}
 	s.store = storePlaceOf(choice, &settings.Store)
 	s.useCluster(ctx)
@@ -70,10 +73,10 @@ func (s *Session) useCluster(ctx context.Context) {
 	s.Caller = sync.OnceValues(func() (string, error) { return s.Slurm.LoginOf(ctx, os.Getuid()) })
 	s.Everyone = func() history.Source { return s.Jobs() }
 	s.Lookup = func(ctx context.Context, refs []job.Ref) ([]*job.Job, error) { return s.Jobs().Lookup(ctx, refs) }
-	s.Budgets = s.Settings.Quota.Allowances
+	s.Budgets, s.Tariff = s.Settings.Quota.Allowances, s.Settings.Cost.Tariff
 	s.JobsAsOf = func() time.Time { return s.Now() }
 	parents := sync.OnceValues(func() (map[string]string, error) {
-		return s.Slurm.AccountParents(ctx, s.Accounting.Name(ctx))
+		return s.Slurm.AccountParentsEver(ctx, s.Accounting.Name(ctx))
 	})
 	s.Parents = func(context.Context) (map[string]string, error) { return parents() }
 	s.Bookkeeping, s.Sample, s.JobOf = s.askBookkeeping, s.askNodes, s.Accounting.JobOf
@@ -91,6 +94,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }
+	s.Tariff = func() (money.Tariff, error) { return demo.Tariff(), nil }
 	s.IsSmall, s.Recordings, s.MadeUpFiles = true, demo.Recordings{}, made.Output
 }
 

@@ -155,9 +155,9 @@ func (p *past) onJobs(ctx context.Context, subjects []subject) []advice.Advice {
 			}
 		}
 	}
-	p.jobs = append(named, slices.DeleteFunc(p.jobs, func(j *job.Job) bool {
+	p.jobs = slices.Concat(named, slices.DeleteFunc(p.jobs, func(j *job.Job) bool {
 		return isNamed[j.Key()] || places[owner{j.User, j.Cluster}] == nil
-	})...)
+	}))
 	all := make([]advice.Advice, len(subjects))
 	p.ask(ctx, func(learnt *advice.History) (given []advice.Advice) {
 		user, cluster := learnt.Owner()

@@ -191,6 +191,7 @@ func checkSelectable(filter *job.Filter, headers sacct.Headers) error {
 		{len(filter.QOSs) > 0, []string{"QOS"}},
 		{len(filter.Clusters) > 0, []string{"Cluster"}},
 		{len(filter.States) > 0, []string{"State"}},
+		{len(filter.Nodes) > 0, []string{"NodeList"}},
 		{filter.Name.String() != "", []string{"JobName"}},
 		{!filter.Window.Since.IsZero(), []string{"End"}},
 		{!filter.Window.Until.IsZero(), []string{"Submit", "Eligible", "Start"}},
@@ -218,7 +219,7 @@ func (f *File) addNotes(report *sacct.Report, repeats int, allocationsOnly bool)
 	}
 	if report.Jobs == 0 {
 		f.Notes.Add(f.Name() + " has no jobs at all: sacct lists only your own jobs since midnight, without -a and -S.")
-	} else if note := describeGaps(report, allocationsOnly); note != "" {
+	} else if note := describeGaps(report, allocationsOnly, f.Notes.Verbose()); note != "" {
 		f.Notes.Add(f.Name() + " " + note)
 	}
 }

@@ -54,7 +54,7 @@ func (s Setting) Kind() Kind {
 func ReadRules(folder string) (settings []Setting, found bool, err error) {
 	for _, pattern := range []string{"[Ss]nakefile", "*.smk", "rules/*.smk"} {
 		for _, root := range []string{".", "workflow"} {
-			paths, _ := fs.Glob(os.DirFS(folder), path.Join(root, pattern)) // the patterns are well formed
+			paths, _ := fs.Glob(os.DirFS(folder), path.Join(root, pattern)) //nolint:errcheck // the patterns are valid
 			for _, name := range paths {
 				text, err := os.ReadFile(filepath.Join(folder, name))
 				if err != nil {
