@@ -64,7 +64,9 @@ func TestRunningASite(t *testing.T) {
 	})
 	t.Run("each digest writes once", func(t *testing.T) {
 		l.WaitState(t, idle, "RUNNING")
-		lab.Eventually(t, "the job is found idle", func() bool { return strings.Contains(sfit("digest --idle").Stdout, "due") })
+		lab.Eventually(t, "the job is found idle", func() bool {
+			return strings.Contains(sfit("digest --idle").Stdout, "due")
+		})
 		for range 2 {
 			sfit("digest --idle --send").Expect(t, 0)
 			sfit("digest --quotas --send --store kept.db").Expect(t, 0)

@@ -45,8 +45,12 @@ var alertFields = field.Table[alert]{
 	{Name: "resource", Title: "Of", Value: func(a alert) field.Value {
 		return field.Text(a.Resource).ShownAs(a.Resource.Noun())
 	}},
-	{Name: "used_share", Title: "Used", Value: func(a alert) field.Value { return field.Ratio(units.Known(usedShare(a))) }},
-	{Name: "threshold", Title: "Passed", Value: func(a alert) field.Value { return field.Ratio(units.Known(a.Threshold)) }},
+	{Name: "used_share", Title: "Used", Value: func(a alert) field.Value {
+		return field.Ratio(units.Known(usedShare(a)))
+	}},
+	{Name: "threshold", Title: "Passed", Value: func(a alert) field.Value {
+		return field.Ratio(units.Known(a.Threshold))
+	}},
 	{Name: "to", Title: "Leader", Shrinks: true, Value: func(a alert) field.Value { return field.Text(a.To) }},
 	{Name: "status", Title: "Mail", Value: func(a alert) field.Value { return statusValue(a.Status) }},
 }
