@@ -87,7 +87,10 @@ func serveDemo(ctx context.Context) *url.URL {
 		stdout.CloseWithError(fmt.Errorf("the server ended with %d", code))
 	}()
 	lines := bufio.NewScanner(printed)
-	for lines.Scan() && !strings.Contains(lines.Text(), "http://") {
+	for lines.Scan() {
+		if strings.Contains(lines.Text(), "http://") {
+			break
+		}
 	}
 	check(lines.Err())
 	site, err := url.Parse(strings.TrimSpace(lines.Text()))

@@ -82,8 +82,12 @@ func familiesOf(ctx context.Context, s *app.Session, budgets []limits.Allowance)
 		return families
 	}
 	sight, tree := slurm.Sight{Everything: true}, limits.Records{}
-	if caller, err := s.Caller(); s.Can(app.CheckNames) && s.HidesJobs(ctx) {
-		if sight, err = s.Slurm.SightOf(ctx, caller); err != nil || caller == "" {
+	if s.Can(app.CheckNames) && s.HidesJobs(ctx) {
+		caller, err := s.Caller()
+		if err == nil {
+			sight, err = s.Slurm.SightOf(ctx, caller)
+		}
+		if err != nil || caller == "" {
 			return families
 		}
 	}

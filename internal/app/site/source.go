@@ -123,8 +123,8 @@ func (s *Site) sample(ctx context.Context, notes *history.Notes, jobs []*job.Job
 		return
 	}
 	requests := requestsPerJob * min(len(refs), history.MostSampled)
+	//nolint:errcheck // their use then stays unknown
 	sampled, _ := app.AskSparingly(ctx, s.source.Memory, fmt.Sprint("samples", refs), requests,
-		//nolint:errcheck // see above
 		func(ctx context.Context) ([]*job.Job, error) {
 			records, err := s.source.Accounting.Lookup(ctx, refs)
 			sampler.Sample(ctx, records)

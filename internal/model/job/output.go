@@ -88,9 +88,10 @@ func (j *Job) expand(part string, sluid SLUID) string {
 	}
 	padded := func(number uint64) string { return fmt.Sprintf("%0*d", min(width, widest), number) }
 	index, raw := uint64(noTask), j.Raw
-	if j.ID.Kind == Task {
+	switch j.ID.Kind {
+	case Task:
 		index = uint64(j.ID.Index)
-	} else if j.ID.Kind == Plain {
+	case Plain:
 		raw = j.ID.Number
 	}
 	switch letter := part[len(part)-1]; {

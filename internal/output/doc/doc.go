@@ -222,7 +222,7 @@ type Listing []Span
 func (b Heading) isEmpty() bool   { return b.Title == "" }
 func (b Paragraph) isEmpty() bool { return b.Text == "" }
 func (b Notes) isEmpty() bool     { return len(b) == 0 }
-func (b Facts) isEmpty() bool     { return len(b) == 0 }
+func (f Facts) isEmpty() bool     { return len(f) == 0 }
 func (b Meters) isEmpty() bool    { return len(b) == 0 }
 func (b Figures) isEmpty() bool   { return len(b) == 0 }
 func (b Code) isEmpty() bool      { return len(b.Lines) == 0 }

@@ -66,8 +66,8 @@ func Textf(format string, args ...any) Text {
 type plainArgument struct{ value any }
 
 func (a plainArgument) Format(state fmt.State, verb rune) {
-	state.Write([]byte(Plain(fmt.Sprintf(fmt.FormatString(state, verb),
-		a.value)))) //nolint:errcheck // fmt's buffer takes everything
+	text := Plain(fmt.Sprintf(fmt.FormatString(state, verb), a.value))
+	state.Write([]byte(text)) //nolint:errcheck // fmt's buffer takes everything
 }
 
 // Join puts a separator between the parts that are not empty.

@@ -95,7 +95,7 @@ func (o *serveOptions) run(ctx context.Context, a *program) error {
 	}
 	server := &web.Server{Site: served, Gate: gate, Hosts: a.Settings.Serve.Hosts, Log: report}
 	a.printNotes(true)
-	if err := announce(ctx, a, listener.Addr(), gate); err != nil {
+	if err := announce(a, listener.Addr(), gate); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -147,7 +147,7 @@ func proxyGate(a *program, address web.Address, place string) (web.Gate, error) 
 }
 
 // announce tells where the site is. The token goes only to standard output, never to a command line or a file.
-func announce(ctx context.Context, a *program, address net.Addr, gate web.Gate) error {
+func announce(a *program, address net.Addr, gate web.Gate) error {
 	const portForSocket = "8765"
 	tokenGate, hasToken := gate.(web.TokenGate)
 	if !hasToken {

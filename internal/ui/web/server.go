@@ -61,12 +61,12 @@ func (s *Server) Handler() http.Handler {
 
 // questions are the catalog's, and the one about the server itself.
 func (s *Server) questions() []*catalog.Question {
-	status := func(_ context.Context, session *app.Session) (view.Forms, error) {
-		return view.Status(s.Site.Status(), session.Viewer), nil
+	status := func(*catalog.Form) catalog.Ask {
+		return func(_ context.Context, session *app.Session) (view.Forms, error) {
+			return view.Status(s.Site.Status(), session.Viewer), nil
+		}
 	}
-	return append(catalog.All(), &catalog.Question{API: "/api/status", Define: func(*catalog.Form) catalog.Ask {
-		return status
-	}})
+	return append(catalog.All(), &catalog.Question{API: "/api/status", Define: status})
 }
 
 // health needs no token, and so tells only whether the figures are current.

@@ -64,7 +64,7 @@ func Outlook(x queue.Explanation) string {
 	if x.Limit != nil && x.Limit.NextToEnd != nil {
 		t.say("Job %s ends by %s.", x.Limit.NextToEnd.ID, t.moment(x.Limit.NextToEnd.End))
 	}
-	return t.prose.String()
+	return t.String()
 }
 
 var actions = map[queue.Action]string{

@@ -63,7 +63,7 @@ func Causes(x queue.Explanation) string {
 	if x.IsHeld() && !x.Reason.IsStuck() {
 		t.say("It is also on hold.")
 	}
-	return t.prose.String()
+	return t.String()
 }
 
 func (t *telling) tell(m meaning) {
