@@ -64,7 +64,7 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 	t.Run("reservations are told, and a purge only if it took jobs", func(t *testing.T) {
 		l.Output(t, "root", "scontrol", "create", "reservation", "start=now", "duration=60", "users=ana", "nodes=g1")
 		lab.Eventually(t, "the report tells of the reservation", func() bool {
-			return strings.Contains(sfit("report users -S 1h").Stdout, "reservations")
+			return strings.Contains(sfit("report users -S 1h --verbose").Stdout, "reservations")
 		})
 		sfit("report sizes -S 400d -E 399d").Expect(t, 0, "!purged") // no job is that old
 	})

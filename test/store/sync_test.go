@@ -131,7 +131,7 @@ func testPurge(t *testing.T, newStore backend) {
 	// one has only just ended
 	s.now = slices.MaxFunc(s.attempts, func(a, b attempt) int { return int(a.end - b.end) }).end + 60
 	s.run("sync", "--all", "--store", location).Expect(t, 0, "1 job waiting, running or just ended")
-	oneJob := []string{"400", "--json"}
+	oneJob := []string{"400", "--csv"} // with no advice, whose history moves with the clock
 	jobs, hours, job := s.run(append(allJobs, "--no-store")...), s.run(append(allHours,
 		"--no-store")...), s.run(append(oneJob, "--no-store")...)
 	for _, purged := range []*int64{&s.stepsPurged, &s.jobsPurged} {
