@@ -34,7 +34,7 @@ type Server struct {
 // Handler returns the site's routes.
 func (s *Server) Handler() http.Handler {
 	// Pages share their turns. Each API route has its own, so that readers who stall on one hold up no other.
-	const mostAtOnce, perRoute = 16, 4
+	const mostAtOnce, perRoute = 16, 2
 	mux, pageTurns := http.NewServeMux(), newTurns(min(2*runtime.GOMAXPROCS(0), mostAtOnce))
 	for _, q := range s.questions() {
 		for _, pattern := range q.Pages {
