@@ -27,6 +27,8 @@ type locator struct {
 	// told is what Slurm says, by raw id. written is what the submit line and the script say, as the script is today.
 	told    map[job.Number]job.Streams
 	written func() job.Streams
+
+	listing sync.Mutex
 	folders map[string][]string
 }
 
@@ -153,6 +155,8 @@ func (l *locator) read(name string, tail units.Bytes) File {
 // onlyMatch returns the one file whose name fits a path with wildcards, or "".
 func (l *locator) onlyMatch(like string) (match string) {
 	folder, name := path.Split(like)
+	l.listing.Lock()
+	defer l.listing.Unlock()
 	if _, isListed := l.folders[folder]; !isListed {
 		l.folders[folder] = l.files.Names(folder)
 	}

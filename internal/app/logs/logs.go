@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sfit-hpc/sfit/internal/analysis/cause"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -143,24 +145,39 @@ func filesOf(ctx context.Context, s *app.Session, login string) (logfile.Files, 
 	return logfile.OwnedBy(uid), err
 }
 
-// readSet keeps only each file's tail and cause, so that memory does not grow with what was read.
+// readSet reads a few files at once, since each one waits for the file server.
 func readSet(ctx context.Context, l *locator, jobs []*job.Job, lines int) (set Set, _ error) {
-	const usualLine = 200
+	const atOnce = 4
+	var reading errgroup.Group
+	reading.SetLimit(atOnce)
+	set.Logs = make([]Log, len(jobs))
+	for i := 0; i < len(jobs) && ctx.Err() == nil; i++ {
+		reading.Go(func() error {
+			set.Logs[i] = readLog(l, jobs[i], lines)
+			return nil
+		})
+	}
+	if err := cmp.Or(reading.Wait(), ctx.Err()); err != nil {
+		return Set{}, err
+	}
 	causes := map[*job.Job]cause.Cause{}
-	for _, j := range jobs {
-		if err := ctx.Err(); err != nil {
-			return set, err
-		}
-		log := Log{Job: j, Files: l.locate(j, max(searchedBytes, units.Bytes(lines*usualLine)))}
-		for i := range log.Files {
-			file := &log.Files[i]
-			if cause.HasFailed(j) && !file.IsAnothers && !file.IsOfAllTasks {
-				log.Cause = log.Cause.Better(cause.Find(j, file.Path, file.part.LastLines(searchedLines)))
-			}
-			file.Tail, file.part = file.part.LastLines(lines), logfile.Part{}
-		}
-		set.Logs, causes[j] = append(set.Logs, log), log.Cause
+	for _, log := range set.Logs {
+		causes[log.Job] = log.Cause
 	}
 	set.Failures = cause.GroupsOf(failed(jobs), causes)
 	return set, nil
+}
+
+// readLog keeps only each file's tail and cause, so that memory does not grow with what was read.
+func readLog(l *locator, j *job.Job, lines int) Log {
+	const usualLine = 200
+	log := Log{Job: j, Files: l.locate(j, max(searchedBytes, units.Bytes(lines*usualLine)))}
+	for i := range log.Files {
+		file := &log.Files[i]
+		if cause.HasFailed(j) && !file.IsAnothers && !file.IsOfAllTasks {
+			log.Cause = log.Cause.Better(cause.Find(j, file.Path, file.part.LastLines(searchedLines)))
+		}
+		file.Tail, file.part = file.part.LastLines(lines), logfile.Part{}
+	}
+	return log
 }
