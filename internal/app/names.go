@@ -21,7 +21,7 @@ func (s *Session) noteUnknownNames(ctx context.Context, filter job.Filter) {
 	for _, account := range filter.Accounts {
 		s.aside(func(notes *history.Notes) {
 			parents, err := s.Parents(ctx)
-			if _, isListed := parents[account]; err == nil && len(parents) > 0 && !isListed && account != cluster.RootAccount {
+			if err == nil && cluster.AccountTree(parents).Lacks(account) {
 				notes.Add(fmt.Sprintf(unknown, "account", account))
 			}
 		})

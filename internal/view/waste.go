@@ -114,6 +114,7 @@ func rankedWaste(w *report.Waste) []doc.Section {
 	owners := ownerColumns.Of(w.Owners)
 	owners.Sums = []doc.Row{ownerColumns.Sum("All", w.Total)}
 
+	by := strings.Join(keys, ",")
 	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "user" })
 	columns := minor(WastefulFields(w).Only(slices.Concat([]string{"user", "workload"}, keys, figures)...), others...)
 	workloads := columns.Of(w.Workloads)
@@ -134,7 +135,6 @@ func rankedWaste(w *report.Waste) []doc.Section {
 	who := doc.Section{Topic: "Who left most unused",
 		Blocks: blocks(owners, doc.Aside(firstOf(len(w.Owners), w.OwnerCount)))}
 	if len(w.Owners) < w.OwnerCount {
-		by := strings.Join(fieldNames(KeyFields(report.Grouping{By: w.By}, consumerKey)), ",")
 		who.Links = link("List all", doc.Address("users?by="+by+"&sort=-"+ranked))
 	}
 	return []doc.Section{who, section}

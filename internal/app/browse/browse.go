@@ -16,7 +16,6 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/jobs"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
-	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"golang.org/x/sync/errgroup"
 )
@@ -41,9 +40,7 @@ func OverviewOf(ctx context.Context, s *app.Session, request report.Request) (*O
 	}
 	o := &Overview{Asked: request.Selection}
 	if len(scope.NamedAccounts) == 1 && s.Viewer.IsOperator && s.Can(app.AskSlurm) {
-		tree, account := s.AccountTree(ctx), scope.NamedAccounts[0]
-		_, isListed := tree[account]
-		o.IsUnknownAccount = len(tree) > 0 && !isListed && account != cluster.RootAccount
+		o.IsUnknownAccount = s.AccountTree(ctx).Lacks(scope.NamedAccounts[0])
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) {

@@ -20,6 +20,12 @@ func (t AccountTree) Lineage(account string) []string {
 	return line
 }
 
+// Lacks reports whether the cluster surely has no such account. An empty tree is an unknown one.
+func (t AccountTree) Lacks(account string) bool {
+	_, isListed := t[account]
+	return len(t) > 0 && !isListed && account != RootAccount
+}
+
 // WithDescendants returns accounts with all those under them, in order of name.
 func (t AccountTree) WithDescendants(accounts []string) []string {
 	all := slices.Clone(accounts)
