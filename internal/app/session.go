@@ -6,6 +6,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"sync"
 	"time"
 
@@ -31,6 +32,10 @@ type Session struct {
 
 	asides     sync.WaitGroup
 	asideNotes history.Notes
+	factors    struct {
+		sync.Mutex
+		ofQOS map[string]*big.Rat
+	}
 }
 
 // Bounds keep one request from taking a shared server for itself. The zero Bounds allow everything.

@@ -188,6 +188,9 @@ func advicePrice(a *advice.Advice) (price []doc.Block) {
 	for i, sentence := range sentences {
 		price = append(price, doc.Paragraph{Text: sentence, Tone: doc.Faint, IsDetail: i > 0})
 	}
+	if sentence := adviceMoney(&a.Saving); sentence != "" {
+		price = append(price, doc.Aside(sentence))
+	}
 	return price
 }
 

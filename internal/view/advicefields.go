@@ -125,6 +125,15 @@ var AdviceFields = field.Table[advice.Advice]{
 		func(a *advice.Advice) field.Value {
 			return field.Int(a.Record.Time.Killed)
 		}),
+	adviceField("cost_saved_per_run", "money, at today's rates", func(a *advice.Advice) field.Value {
+		return moneyValue(a.Saving.MoneyPerRun)
+	}),
+	adviceField("cost_saved_per_month", "money, at today's rates", func(a *advice.Advice) field.Value {
+		return moneyValue(a.Saving.MoneyPerMonth)
+	}),
+	adviceField("currency", "the site's currency", func(a *advice.Advice) field.Value {
+		return field.Text(a.Saving.Currency)
+	}),
 }
 
 func joinIDs(ids []job.ID, separator string) string {

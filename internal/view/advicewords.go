@@ -31,7 +31,7 @@ func AdviceSummary(a *advice.Advice) string {
 	case a.Time.Verdict == advice.Raise && a.Time.Killed > 0:
 		return changes + "; it ran out of time"
 	case month != "":
-		return changes + "; frees " + month + " a month"
+		return changes + "; frees " + month + " a month" + MonthlyMoney(&a.Saving)
 	case AdviceAmount(a.Saving.PerRun) != "":
 		return changes + "; frees " + AdviceAmount(a.Saving.PerRun) + " a run"
 	case verdict == advice.Lower:

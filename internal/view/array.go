@@ -29,6 +29,7 @@ func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc
 		var facts doc.Facts
 		facts.Add("", Coverage(a))
 		facts.Add("Hours", Charge(&a.Totals, first.Account))
+		facts.Add("Cost", BillWords(a.Bill, &a.Totals))
 		d.Add(doc.Section{Topic: "What it used", Blocks: blocks(states, doc.Meters{GroupCPU(&a.Totals)}, facts)})
 		d.Add(spreadSections(a)...)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/preflight"
 	"github.com/sfit-hpc/sfit/internal/app/check"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
@@ -93,10 +94,13 @@ func placesTable(a *check.Answer) *doc.Table {
 }
 
 func costFacts(a *check.Answer) (facts doc.Facts) {
-	cost := func(each units.Maybe[time.Duration]) string {
+	cost := func(each units.Maybe[time.Duration], price units.Maybe[money.Cents]) string {
 		text := a.Held(a.CPUs, each).Or(0).Of("core")
 		if gpus := a.Held(a.GPUs, each).Or(0); gpus > 0 {
 			text += " and " + gpus.Of("GPU")
+		}
+		if cents, isKnown := price.Get(); isKnown {
+			return moneyWords(cents, a.Tariff.Currency) + " for " + text
 		}
 		return text
 	}
@@ -105,11 +109,14 @@ func costFacts(a *check.Answer) (facts doc.Facts) {
 		if a.Tasks > 1 {
 			size = units.Plural(a.Tasks, "task") + " of " + size
 		}
-		facts.Add("Cost at most", fmt.Sprintf("%s (%s)", cost(a.TimeLimit), size))
+		facts.Add("Cost at most", fmt.Sprintf("%s (%s)", cost(a.TimeLimit, a.MostCost), size))
+		if a.Tariff != nil && !a.MostCost.IsKnown() {
+			facts.Add("", "The price is unknown: a rate is missing, or it depends on what Slurm will allocate.")
+		}
 	}
 	if took := a.LikelyTime(); a.Held(a.CPUs, took).IsKnown() {
 		facts.Add("Probably", fmt.Sprintf("up to %s, since past runs took up to %s",
-			cost(took), units.FormatDuration(took.Or(0))))
+			cost(took, a.LikelyCost), units.FormatDuration(took.Or(0))))
 	}
 	for _, q := range a.Quotas {
 		if left, known := q.Left().Get(); known {
@@ -140,7 +147,10 @@ func checkJSON(a *check.Answer) []field.Member {
 		return field.Object(field.Named("partition", field.Text(p.Partition)), field.Named("asked", field.Bool(p.IsAsked)),
 			field.Named("starts_at", field.Time(p.Start)), field.Named("obstacle", obstacle))
 	}
-	var advised field.Value
+	var advised, currency field.Value
+	if a.Tariff != nil {
+		currency = field.Text(a.Tariff.Currency)
+	}
 	if a.Advice != nil {
 		advised = AdviceFields.Object(*a.Advice)
 	}
@@ -154,5 +164,7 @@ func checkJSON(a *check.Answer) []field.Member {
 		field.Named("cpu_allocated_seconds", field.Span(a.Held(a.CPUs, a.TimeLimit))),
 		field.Named("cpu_likely_seconds", field.Span(a.Held(a.CPUs, a.LikelyTime()))),
 		field.Named("gpu_allocated_seconds", field.Span(a.Held(a.GPUs, a.TimeLimit))), field.Named("advice", advised),
+		field.Named("cost_at_most", moneyValue(a.MostCost)), field.Named("cost_likely", moneyValue(a.LikelyCost)),
+		field.Named("currency", currency),
 	}
 }

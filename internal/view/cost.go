@@ -16,15 +16,6 @@ import (
 
 type costField = field.Field[*cost.Line]
 
-// moneyValue is text, so that no program reads it as a float by accident.
-func moneyValue(amount units.Maybe[money.Cents]) field.Value {
-	cents, known := amount.Get()
-	if !known {
-		return field.Value{}
-	}
-	return field.Text(cents.Decimal()).ShownAs(cents.String()).SortedAs(float64(cents))
-}
-
 func costFields(c *report.Cost, by usage.Dimensions) field.Table[*cost.Line] {
 	keys := KeyFields(report.Grouping{By: by}, func(l *cost.Line) *usage.Key { return &l.Key })
 	slices.Reverse(keys)

@@ -32,15 +32,18 @@ func (o ReportOptions) outcome(isUndone bool) Outcome {
 	return Done
 }
 
+// reportFields are those of each job in a report.
+var reportFields = slices.Concat(JobFields, BillFields((*review.Line).Bill))
+
 // Reports shows jobs, arrays and heterogeneous jobs.
 func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 	var lines []*review.Line
 	var jobs []*job.Job
 	for _, report := range reports {
-		jobs, lines = append(jobs, report.Jobs()...), append(lines, review.Lines(report.Jobs(), report.Facts())...)
+		jobs, lines = append(jobs, report.Jobs()...), append(lines, report.Lines()...)
 	}
 	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, lines)
-	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(JobFields, lines)}
+	forms := Forms{JSON: func() []field.Member { return reportJSON(reports, options) }, CSV: CSVOf(reportFields, lines)}
 	forms.Outcome = options.outcome(slices.ContainsFunc(reports, review.Report.IsUndone))
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(jobs...))
@@ -186,6 +189,7 @@ func resizeWords(whole, part *job.Job) string {
 // jobFacts returns what is recorded of a job besides its use.
 func jobFacts(r *review.Job) (facts doc.Facts) {
 	facts.Add("Hours", Charge(&r.AllAttempts, r.Account))
+	facts.Add("Cost", BillWords(r.Bill, &r.AllAttempts))
 	ending := Ending(r.Job, r.Facts.Version())
 	if !r.End.IsZero() && ending != "" {
 		ending += ", at " + units.FormatTime(r.End)
@@ -222,6 +226,7 @@ func heterogeneousReport(whole *review.Heterogeneous, options ReportOptions) *do
 	}
 	var facts doc.Facts
 	facts.Add("Hours", Charge(&whole.Totals, whole.Components[0].Account))
+	facts.Add("Cost", BillWords(whole.Bill, &whole.Totals))
 	title := fmt.Sprintf("%s, all %d components", whole.Number, len(whole.Components))
 	d.Add(doc.Section{Title: title, Blocks: blocks(sums, facts)})
 	return d

@@ -31,7 +31,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 			addJob(report.Job)
 		case report.Array != nil:
 			arrays = append(arrays, report.Array)
-			for _, row := range review.Lines(report.Array.Tasks, report.Array.Facts) {
+			for _, row := range report.Lines() {
 				entries = append(entries, entry{row: row})
 			}
 		default:
@@ -43,7 +43,7 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 	}
 	return []field.Member{
 		field.Named("jobs", field.List(entries, func(e entry) field.Value {
-			members := append(JobFields.Members(e.row), field.Named("earlier_attempts", attemptsJSON(e.row)),
+			members := append(reportFields.Members(e.row), field.Named("earlier_attempts", attemptsJSON(e.row)),
 				field.Named("next", nextJSON(e.next)))
 			members = append(members, field.Named("recording", recordingJSON(e.row.Job, options.Samples)))
 			if options.Steps {
@@ -52,7 +52,8 @@ func reportJSON(reports []review.Report, options ReportOptions) []field.Member {
 			return field.Object(members...)
 		})),
 		field.Named("arrays", field.List(arrays, func(a *review.Array) field.Value {
-			return field.Object(append(arrayMembers(a), field.Named("next", nextJSON(a.Next)))...)
+			members := append(arrayMembers(a), field.Named("next", nextJSON(a.Next)))
+			return field.Object(append(members, billMembers(a.Bill)...)...)
 		})),
 		field.Named("heterogeneous_jobs", field.List(wholes, heterogeneousJSON)),
 		field.Named("explanations", explanationsJSON(reports)),
@@ -134,7 +135,7 @@ func spreadJSON[T units.Number](spread review.Spread[T], value func(units.Maybe[
 func heterogeneousJSON(whole *review.Heterogeneous) field.Value {
 	sums := JobFields.Only("id", "jobs", "cpu_time", "hours",
 		"cpu_eff").Members(review.SumLine(whole.Number.String(), &whole.Totals))
-	return field.Object(append(sums,
-		field.Named("memory_peak_bytes", field.Size(whole.MemoryPeak)), field.Named("memory_allocated_bytes",
-			field.Size(whole.MemoryAllocated)))...)
+	sums = append(sums, field.Named("memory_peak_bytes", field.Size(whole.MemoryPeak)),
+		field.Named("memory_allocated_bytes", field.Size(whole.MemoryAllocated)))
+	return field.Object(append(sums, billMembers(whole.Bill)...)...)
 }

@@ -66,5 +66,6 @@ func nextJSON(next review.Next) field.Value {
 	}
 	return AdviceFields.Only("verdict", "runs", "cpus", "gpus", "memory_bytes", "memory_per_node_bytes",
 		"time_limit_seconds", "sbatch",
-		"split", "notes", "workload", "memory_why", "time_why").Object(*next)
+		"split", "notes", "workload", "memory_why", "time_why",
+		"cost_saved_per_run", "cost_saved_per_month", "currency").Object(*next)
 }

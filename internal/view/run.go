@@ -26,17 +26,18 @@ var SpanFields = field.Table[*review.Line]{
 
 // Run shows a range of jobs as one piece of work.
 func Run(run *jobs.Run, options ReportOptions) (Forms, error) {
-	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, review.Lines(run.Jobs, run.Facts))
+	lines := review.PricedLines(run.Jobs, run.Facts, run.Tariff)
+	_, lines, err := Arrange(Layout{Sort: options.Sort}, JobFields, nil, lines)
 	fields, whole := GroupFields(review.ByWorkload.Name), &review.Line{Label: "Total", Totals: &run.Totals, Span: run.Span}
-	forms := Forms{CSV: CSVOf(JobFields, lines), Outcome: options.outcome(!review.AllCompleted(run.Jobs))}
+	forms := Forms{CSV: CSVOf(reportFields, lines), Outcome: options.outcome(!review.AllCompleted(run.Jobs))}
 	if options.Steps {
 		forms.CSV = CSVOf(StepFields, StepRows(run.Jobs...))
 	}
 	forms.JSON = func() []field.Member {
-		return append([]field.Member{
-			field.Named("jobs", JobFields.List(lines)), field.Named("groups", fields.List(run.Workloads)),
+		return slices.Concat([]field.Member{
+			field.Named("jobs", reportFields.List(lines)), field.Named("groups", fields.List(run.Workloads)),
 			totalsJSON(&run.Totals),
-		}, SpanFields.Members(whole)...)
+		}, SpanFields.Members(whole), billMembers(run.Bill))
 	}
 	forms.Document = func() *doc.Document {
 		d := &doc.Document{Heading: doc.Heading{
@@ -69,6 +70,7 @@ func runFacts(run *jobs.Run) (facts doc.Facts) {
 		facts.Add("Wall", fmt.Sprintf("%s, from %s to %s", units.FormatDuration(wall), from, units.FormatTime(run.Span.Last)))
 	}
 	facts.Add("Hours", Charge(&run.Totals, ""))
+	facts.Add("Cost", BillWords(run.Bill, &run.Totals))
 	return facts
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/report"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -15,7 +16,16 @@ import (
 
 // WasteOwnerFields returns every field of the users or accounts in a report of waste.
 func WasteOwnerFields(w *report.Waste) field.Table[*usage.Tally] {
-	return append(KeyFields(report.Grouping{By: w.By}, func(r *usage.Tally) *usage.Key { return &r.Key }), UsageFields...)
+	keys := KeyFields(report.Grouping{By: w.By}, func(r *usage.Tally) *usage.Key { return &r.Key })
+	return slices.Concat(keys, UsageFields, wasteBillFields(w))
+}
+
+func wasteBillFields(w *report.Waste) field.Table[*usage.Tally] {
+	fields := BillFields(func(r *usage.Tally) *cost.Bill { return w.Bills[r] })
+	if total := w.Bills[w.Total]; total != nil && total.Currency != "" {
+		fields[1].Title = "Unused " + total.Currency
+	}
+	return fields
 }
 
 // WastefulFields returns every field of its workloads.
@@ -37,6 +47,7 @@ func WastefulFields(w *report.Waste) field.Table[*report.Wasteful] {
 			advised("verdict", func(a *advice.Advice) string { return string(a.Verdict()) }),
 			advised("advice", AdviceSummary), advised("sbatch", (*advice.Advice).Sbatch),
 		},
+		field.Lift(wasteBillFields(w), func(r *report.Wasteful) *usage.Tally { return r.Tally }),
 	)
 }
 
@@ -54,6 +65,10 @@ func wasteRemarks(w *report.Waste) []string {
 	case w.Total.GPUAllocated().Or(0) > 0:
 		remarks = append(remarks, "The use of "+w.Total.GPUAllocated().Or(0).Of("GPU")+" was not recorded.")
 	}
+	if total := w.Bills[w.Total]; total != nil && !total.Unused.IsKnown() && len(w.Workloads) > 0 {
+		remarks = append(remarks, "Where the cost is unknown, a rate is missing, "+
+			"or sfit cannot tell how many fewer billing units a smaller job would have.")
+	}
 	if len(w.Workloads) > 0 {
 		remarks = append(remarks,
 			"The advice is that of `sfit advise -u USER`, from that user's history and not only from this window.")
@@ -69,7 +84,7 @@ func Waste(answer report.Answer[*report.Waste]) Forms {
 		JSON: func() []field.Member {
 			return []field.Member{
 				field.Named("rows", WastefulFields(w).List(w.Workloads)), field.Named("owners", WasteOwnerFields(w).List(w.Owners)),
-				field.Named("totals", UsageFields.Object(w.Total)),
+				field.Named("totals", slices.Concat(UsageFields, wasteBillFields(w)).Object(w.Total)),
 				field.Named("suspected_idle_gpus", suspectFields(w).List(w.Suspects)),
 			}
 		},
@@ -95,6 +110,17 @@ func wasteSections(w *report.Waste) []doc.Section {
 	)})
 }
 
+// wasteColumns lets a narrow screen drop figures, but not the money or the one that is ranked by.
+func wasteColumns[T any](columns field.Table[T], ranked string, others []string) field.Table[T] {
+	lastToGo := []string{"unused", "gpu_unused", "cpu_eff", "mem_unused", "jobs", "mem_eff"}
+	for i := range columns {
+		if c := &columns[i]; slices.Contains(lastToGo, c.Short) {
+			c.Spare = units.KnownIf(0, c.Short == ranked).Or(slices.Index(lastToGo, c.Short) + 1)
+		}
+	}
+	return minor(columns, others...)
+}
+
 func rankedWaste(w *report.Waste) []doc.Section {
 	if len(w.Workloads) == 0 && w.Rank.Unused(w.Total).IsKnown() {
 		return saying("Nothing went unused.")
@@ -106,17 +132,21 @@ func rankedWaste(w *report.Waste) []doc.Section {
 	if w.Total.GPUUnused().IsKnown() {
 		figures = append(figures, "gpu_unused")
 	}
+	if w.Bills != nil {
+		figures = append(figures, "unused_cost")
+	}
 	ranked := map[report.Resource]string{report.CPU: "unused", report.Memory: "mem_unused",
 		report.GPU: "gpu_unused"}[w.Rank]
 	others := slices.DeleteFunc(slices.Clone(figures), func(name string) bool { return name == ranked })
 	keys := fieldNames(KeyFields(report.Grouping{By: w.By}, consumerKey))
-	ownerColumns := minor(WasteOwnerFields(w).Only(slices.Concat(keys, figures)...), others...)
+	ownerColumns := wasteColumns(WasteOwnerFields(w).Only(slices.Concat(keys, figures)...), ranked, others)
 	owners := ownerColumns.Of(w.Owners)
 	owners.Sums = []doc.Row{ownerColumns.Sum("All", w.Total)}
 
 	by := strings.Join(keys, ",")
 	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "user" })
-	columns := minor(WastefulFields(w).Only(slices.Concat([]string{"user", "workload"}, keys, figures)...), others...)
+	names := slices.Concat([]string{"user", "workload"}, keys, figures)
+	columns := wasteColumns(WastefulFields(w).Only(names...), ranked, others)
 	workloads := columns.Of(w.Workloads)
 	workloads.Row = func(index int) doc.Row {
 		row, a := columns.Row(w.Workloads[index]), w.Workloads[index].Advice

@@ -1,11 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/field"
@@ -59,6 +61,19 @@ func workloadTable(all []advice.Advice, namesUsers bool) []doc.Block {
 		{Title: "Memory", Value: func(a row) field.Value { return change(a.MemoryPerNode, units.Bytes.Slurm) }},
 		{Title: "Time", Value: func(a row) field.Value { return change(a.Time, units.FormatDuration) }},
 		{Title: saves, Shrinks: true, IsMinor: true, Value: saving},
+	}
+	saved := func(a row) units.Maybe[money.Cents] { return a.Saving.MoneyPerMonth.Else(a.Saving.MoneyPerRun) }
+	if at := slices.IndexFunc(all, func(a row) bool { return saved(a).Or(0) != 0 }); at >= 0 {
+		columns = append(columns, field.Field[row]{
+			Title: cmp.Or(all[at].Saving.Currency, "Money"), IsMinor: true,
+			Value: func(a row) field.Value { return moneyValue(saved(a)) },
+			Adorn: func(a row, cell *doc.Cell) {
+				cell.IsNumber = true
+				if len(a.Options) == 0 {
+					cell.Text = ""
+				}
+			},
+		})
 	}
 	hasGPUs := slices.ContainsFunc(all, func(a row) bool { return a.GPUs.Asked.IsKnown() })
 	table := slices.DeleteFunc(columns, func(f field.Field[row]) bool {

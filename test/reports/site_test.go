@@ -54,6 +54,7 @@ func TestRunningASite(t *testing.T) {
 		sfit("report cost -A bio --csv").Expect(t, 0, "\nbio,ana,1,72000,", ",2.00,", "\ncoral,chloe,1,108000,", ",6.00,")
 		sfit("report cost -A bio --json").Expect(t, 0, `"cost": "8.00"`, `"opening_seconds": 108000`,
 			`"closing_seconds": -72000`)
+		sfit("9002").Expect(t, 0, "Cost", " 6.00.")
 		sfit("quota --warn 80%").Expect(t, 4, "budget bio", " 120 ", "spent", "!purged")
 	})
 	t.Run("a purge", func(t *testing.T) {

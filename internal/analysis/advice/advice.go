@@ -16,6 +16,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/model/workload"
@@ -36,6 +37,9 @@ type Options struct {
 	Margin units.Maybe[units.Ratio]
 	// Rules give the limits of QOS and associations. They may be nil.
 	Rules *quota.Rules
+	// Tariff, which may be nil, prices the savings at the rates that hold Now.
+	Tariff *money.Tariff
+	Now    time.Time
 }
 
 func (o Options) withDefaults() Options {

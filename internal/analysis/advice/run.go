@@ -56,6 +56,8 @@ type run struct {
 	hasNoCache bool
 	// isRetry says that a workflow manager submitted it with more, just after a kill.
 	isRetry bool
+	// countsGPUs says that its record tells how many GPUs it had, if any.
+	countsGPUs bool
 	// isTimed says that a scaling study can use it, and isLearnt that a replay has passed its end.
 	isTimed, isLearnt bool
 
@@ -81,8 +83,8 @@ func newRun(j *job.Job, facts *cluster.Facts) *run {
 		hasStarted: j.HasStarted(), hasEnded: j.State.HasEnded(), isCompleted: j.State == job.Completed,
 		isRunaway: j.IsRunaway(), isTimed: scaling.CanUse(j), gpuType: j.Allocated.GPUType,
 		isHelper: j.IsHelper(), isFromPlugin: workload.IsPluginComment(cmp.Or(j.Comment, r.declared.Comment)),
-		hasNoCache: usage.IsMemoryExact(),
-		need:       [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
+		hasNoCache: usage.IsMemoryExact(), countsGPUs: j.GPUs().IsKnown(),
+		need: [resources]float64{float64(usage.FullestNode.Or(0)), elapsed.Seconds()},
 	}
 	n.readSteps(j)
 	for _, attempt := range j.Earlier {

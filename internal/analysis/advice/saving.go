@@ -1,8 +1,11 @@
 package advice
 
 import (
+	"math/big"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -24,6 +27,9 @@ type Saving struct {
 	// TimeLimit is taken off each run's limit. That saves waiting, and no quota: a job is charged for the time it runs.
 	TimeLimit      time.Duration
 	MemoryIsBilled bool
+	// MoneyPerRun and MoneyPerMonth are how much less would be charged, in the Currency. They may be negative.
+	MoneyPerRun, MoneyPerMonth units.Maybe[money.Cents]
+	Currency                   string
 	// limitPerRun is the same in core-seconds.
 	limitPerRun units.Seconds
 	runs        int
@@ -90,5 +96,35 @@ func (h *History) price(p *plan) Saving {
 	}
 	months := max(h.last.Sub(h.first), Month).Seconds() / Month.Seconds()
 	saving.RunsPerMonth = units.KnownIf(float64(len(runs))/months, !h.first.IsZero())
+	if h.options.Tariff != nil && len(runs) > 0 {
+		h.addMoney(&saving, p, units.Seconds(before), units.Seconds(after))
+	}
 	return saving
+}
+
+// addMoney prices a run as it is and as it is advised, which take so long.
+func (h *History) addMoney(saving *Saving, p *plan, before, after units.Seconds) {
+	r, at, tariff := p.request, p.request.place.Value(), h.options.Tariff
+	if named := partitionsNamed(h.options.Facts, at.partition); len(named) == 1 {
+		at.partition = named[0].Name
+	}
+	last := p.track.runs[len(p.track.runs)-1]
+	quote := func(cpus, gpus int, memoryPerNode float64, took units.Seconds) (*big.Rat, bool) {
+		size := job.Resources{
+			CPUs: units.NonZero(cpus), GPUs: units.KnownIf(gpus, last.countsGPUs), GPUType: last.gpuType,
+			Nodes: units.Known(r.nodes), Memory: units.NonZero(units.Bytes(memoryPerNode) * units.Bytes(r.nodes)),
+		}
+		return tariff.Quote(money.Order{Partition: at.partition, QOS: at.qos, Size: size, Time: took}, h.options.Now)
+	}
+	asked, isAskedKnown := quote(r.granted, r.gpus, r.limit(memory), before)
+	advised, isAdvisedKnown := quote(p.cpus.granted, p.gpus, p.answers[memory].limit, after)
+	saving.Currency = tariff.Currency
+	if !isAskedKnown || !isAdvisedKnown {
+		return
+	}
+	saved := asked.Sub(asked, advised)
+	saving.MoneyPerRun = units.Known(money.Round(saved))
+	if runs, isKnown := saving.RunsPerMonth.Get(); isKnown {
+		saving.MoneyPerMonth = units.Known(money.Round(saved.Mul(saved, new(big.Rat).SetFloat64(runs))))
+	}
 }

@@ -40,22 +40,16 @@ type Statement struct {
 }
 
 // Pricer prices jobs.
-type Pricer struct {
-	*money.Tariff
-	// Factors multiply the billing units of each QOS. One that is not listed has 1.
-	Factors map[string]*big.Rat
-}
+type Pricer struct{ *money.Tariff }
 
 // Needs returns what summaries must be divided by, for these prices.
 func (p Pricer) Needs() usage.Dimensions {
 	by := usage.User | usage.Account
-	if slices.ContainsFunc(p.Rates, func(r money.Rate) bool { return r.Partition != "" }) {
+	if p.DependsOnPartition() {
 		by |= usage.Partition
 	}
-	for _, factor := range p.Factors {
-		if factor.Cmp(big.NewRat(1, 1)) != 0 {
-			by |= usage.QOS
-		}
+	if p.DependsOnQOS() {
+		by |= usage.QOS
 	}
 	return by
 }
@@ -75,7 +69,8 @@ func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 			line := lines[key]
 			line.Add(&row.Sums)
 			line.JobCount += units.KnownIf(row.Jobs(), i == 0).Or(row.Started())
-			if price, isKnown := p.price(row, part.Window.Since, applied); isKnown {
+			if price, isKnown := p.Price(heldBy(row), part.Window.Since); isKnown {
+				p.markApplied(applied, row, part.Window.Since)
 				line.Cost = units.Known(money.Round(exact[key].Add(exact[key], price)))
 			} else {
 				line.Unpriced += row.CPUAllocated().Or(0)
@@ -93,27 +88,12 @@ func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 	return s
 }
 
-// price is unknown where no rate holds, or where one holds for a resource that accounting did not count.
-func (p Pricer) price(row *usage.Tally, at time.Time, applied map[*money.Rate]bool) (price *big.Rat, isKnown bool) {
-	price = new(big.Rat)
+func (p Pricer) markApplied(applied map[*money.Rate]bool, row *usage.Tally, at time.Time) {
 	for _, resource := range money.Resources {
-		rate := p.RateAt(resource, row.Partition, at)
-		if rate == nil {
-			continue
+		if rate := p.RateAt(resource, row.Partition, at); rate != nil && Held(&row.Sums, resource).Or(0) > 0 {
+			applied[rate] = true
 		}
-		held, isCounted := Held(&row.Sums, resource).Get()
-		if !isCounted {
-			return nil, false
-		}
-		amount := big.NewRat(int64(held), int64(time.Hour/time.Second))
-		if factor := p.Factors[row.QOS]; factor != nil && resource == limits.Billing {
-			amount.Mul(amount, factor)
-		}
-		price.Add(price, amount.Mul(amount, rate.PerHour))
-		applied[rate] = applied[rate] || held > 0
-		isKnown = isKnown || held > 0 || row.CPUAllocated().Or(0) == 0
 	}
-	return price, isKnown
 }
 
 func sum(users []*Line) *Statement {
@@ -130,15 +110,8 @@ func sum(users []*Line) *Statement {
 
 // Held returns the time for which a resource was allocated. The sums do not have that of nodes.
 func Held(sums *usage.Sums, resource limits.Resource) units.Maybe[units.Seconds] {
-	switch resource {
-	case limits.CPU:
-		return sums.CPUAllocated()
-	case limits.GPU:
-		return sums.GPUAllocated()
-	case limits.Billing:
-		return sums.Billing()
-	}
-	return units.Maybe[units.Seconds]{}
+	held := money.Held{CPU: sums.CPUAllocated(), GPU: sums.GPUAllocated(), Billing: sums.Billing()}
+	return held.Of(resource)
 }
 
 // Cut divides a window at each of the moments that lies inside it.

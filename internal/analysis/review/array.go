@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -17,6 +18,7 @@ type Array struct {
 	// Tasks has one record for each task that started, and one for all that did not.
 	Tasks  []*job.Job
 	Totals usage.Totals
+	Bill   *cost.Bill
 	Facts  *cluster.Facts
 	// Running counts the tasks that run now, and Sampled those of them whose use is in the figures.
 	Running, Sampled int

@@ -1,10 +1,12 @@
 package review
 
 import (
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 )
 
 // Line is one line of a history: a job, an array folded to one line, or a sum.
@@ -22,10 +24,22 @@ type Line struct {
 
 	// reviewed has the findings already, where the line was made from a review.
 	reviewed *Job
+	tariff   *money.Tariff
+	bill     *cost.Bill
 }
 
 // Line returns the job as a line of a history.
-func (j *Job) Line() *Line { return &Line{Job: j.Job, Use: j.Use, Facts: j.Facts, reviewed: j} }
+func (j *Job) Line() *Line {
+	return &Line{Job: j.Job, Use: j.Use, Facts: j.Facts, reviewed: j, bill: j.Bill}
+}
+
+// Bill computes what the line's job cost, which few columns need. It is nil unless the line is priced.
+func (l *Line) Bill() *cost.Bill {
+	if l.bill == nil {
+		l.bill = cost.BillOf(l.tariff, l.Job)
+	}
+	return l.bill
+}
 
 // Findings computes the line's findings, which few columns need.
 func (l *Line) Findings() []findings.Finding {
@@ -41,10 +55,13 @@ func (l *Line) Findings() []findings.Finding {
 }
 
 // Lines makes one line of each record.
-func Lines(jobs []*job.Job, facts *cluster.Facts) []*Line {
+func Lines(jobs []*job.Job, facts *cluster.Facts) []*Line { return PricedLines(jobs, facts, nil) }
+
+// PricedLines is Lines with bills, if there is a tariff.
+func PricedLines(jobs []*job.Job, facts *cluster.Facts, tariff *money.Tariff) []*Line {
 	lines := make([]*Line, len(jobs))
 	for i, j := range jobs {
-		lines[i] = &Line{Job: j, Use: j.Usage(), Facts: facts}
+		lines[i] = &Line{Job: j, Use: j.Usage(), Facts: facts, tariff: tariff}
 	}
 	return lines
 }

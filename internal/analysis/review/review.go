@@ -7,11 +7,13 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/cause"
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/queue"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -26,6 +28,8 @@ type Report struct {
 	Causes []*cause.Group
 	// Work is set where there are retries.
 	Work *Work
+
+	tariff *money.Tariff
 }
 
 // Job is the review of one job, task or component.
@@ -37,6 +41,7 @@ type Job struct {
 	// AllAttempts sums this attempt and the earlier ones.
 	AllAttempts usage.Totals
 	Next        Next
+	Bill        *cost.Bill
 }
 
 // Next is what to request next time. It needs the owner's history, so it is added later, once a run has ended.
@@ -47,6 +52,7 @@ type Heterogeneous struct {
 	Number     job.Number
 	Components []*Job
 	Totals     usage.Totals
+	Bill       *cost.Bill
 	// The components run at the same time, so their memory adds up. Only those with a known peak are counted.
 	MemoryPeak, MemoryAllocated units.Maybe[units.Bytes]
 }
@@ -71,6 +77,26 @@ func Of(jobs []*job.Job, facts *cluster.Facts) Report {
 	}
 	return Report{Heterogeneous: whole}
 }
+
+// Price adds the bills, if there is a tariff.
+func (r *Report) Price(tariff *money.Tariff) {
+	r.tariff = tariff
+	bill := cost.BillOf(tariff, r.Jobs()...)
+	switch {
+	case r.Job != nil:
+		r.Job.Bill = bill
+	case r.Array != nil:
+		r.Array.Bill = bill
+	default:
+		r.Heterogeneous.Bill = bill
+		for _, component := range r.Heterogeneous.Components {
+			component.Bill = cost.BillOf(tariff, component.Job)
+		}
+	}
+}
+
+// Lines returns a line for every record, which has its own bill if the report has one.
+func (r Report) Lines() []*Line { return PricedLines(r.Jobs(), r.Facts(), r.tariff) }
 
 // OfJob reviews one job.
 func OfJob(j *job.Job, facts *cluster.Facts) *Job {

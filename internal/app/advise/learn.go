@@ -78,7 +78,7 @@ func (p *past) load(ctx context.Context) error {
 
 // newOwners returns how to add jobs, and how to get their owners once all are in. It holds only recorded jobs.
 func (p *past) newOwners(ctx context.Context) (add func(*job.Job), finish func() *advice.Owners) {
-	p.options.Facts = p.session.Facts(ctx)
+	p.options.Facts, p.options.Tariff, p.options.Now = p.session.Facts(ctx), p.session.Prices(ctx), p.session.Now()
 	owners, mayBeRecorded := advice.NewOwners(p.options), p.session.MayBeRecorded()
 	var recorded []*job.Job
 	add = func(j *job.Job) {

@@ -13,6 +13,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/preflight"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/script"
@@ -38,6 +39,9 @@ type Answer struct {
 	// Account and QOS are those that the job would be charged to, where that is known.
 	Account, QOS string
 	At           time.Time
+	// MostCost is the charge at the time limit, and LikelyCost that at LikelyTime. Tariff is nil with no rates.
+	MostCost, LikelyCost units.Maybe[money.Cents]
+	Tariff               *money.Tariff
 }
 
 // LikelyTime is how long the longest past run of the same work took.
@@ -80,6 +84,11 @@ func Script(ctx context.Context, s *app.Session, request Request) (*Answer, erro
 		answer.Advice = nil
 	}
 	answer.Account, answer.QOS, answer.At = c.Account, c.QOS, s.Now()
+	answer.Tariff = s.Prices(ctx)
+	if answer.Tariff != nil {
+		answer.MostCost = c.Price(&answer.Verdict, answer.Tariff, answer.TimeLimit, answer.At)
+		answer.LikelyCost = c.Price(&answer.Verdict, answer.Tariff, answer.LikelyTime(), answer.At)
+	}
 	return answer, ctx.Err()
 }
 

@@ -65,9 +65,10 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 		s.Notes.Add("Accounting does not have all of the job's record. If the job has just ended, try again with --wait.")
 	}
 	s.AddRecordings(ctx, all)
-	reports, facts := make([]review.Report, len(found)), s.Facts(ctx)
+	reports, facts, tariff := make([]review.Report, len(found)), s.Facts(ctx), s.Prices(ctx)
 	for i, f := range found {
 		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
+		reports[i].Price(tariff)
 	}
 	work.AddTo(ctx, s, reports)
 	if !request.FiguresOnly {

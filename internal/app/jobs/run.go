@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -24,6 +26,9 @@ type Run struct {
 	Workloads []*review.Line
 	Totals    usage.Totals
 	Span      review.Span
+	// Tariff and Bill are nil at a site with no rates.
+	Tariff *money.Tariff
+	Bill   *cost.Bill
 }
 
 // NamesRun reports whether ids are meant as a range, such as 4100..4180.
@@ -56,7 +61,8 @@ func RunOf(ctx context.Context, s *app.Session, request ReportRequest) (*Run, er
 	}
 	run.Workloads, run.Totals = groups.Lines()
 	slices.SortStableFunc(run.Workloads, func(a, b *review.Line) int { return a.Span.Compare(b.Span) })
-	run.Facts = s.Facts(ctx)
+	run.Facts, run.Tariff = s.Facts(ctx), s.Prices(ctx)
+	run.Bill = cost.BillOf(run.Tariff, run.Jobs...)
 	return run, nil
 }
 

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -43,6 +45,8 @@ type Policy struct {
 	Unused      units.Seconds
 	UnusedShare units.Ratio
 	OptOut      []string
+	// Tariff prices the jobs, and may be nil.
+	Tariff *money.Tariff
 }
 
 // Digest is the use of the jobs that ended in one period.
@@ -51,6 +55,7 @@ type Digest struct {
 	Cluster string
 	Window  units.Window
 	Totals  usage.Totals
+	Bill    *cost.Bill
 	// Users has the most unused time first.
 	Users []*UserDigest
 }
@@ -59,6 +64,7 @@ type Digest struct {
 type UserDigest struct {
 	User   string
 	Totals usage.Totals
+	Bill   *cost.Bill
 	Status Status
 	// Costliest is the job that left most unused.
 	Costliest       *job.Job
@@ -69,6 +75,8 @@ type UserDigest struct {
 	// Changes are the best few, from a longer history. Quotas are the user's budgets of time.
 	Changes []advice.Advice
 	Quotas  []*quota.Quota
+
+	tab *cost.Tab
 }
 
 // UnusedShare is the part of the measured CPU time that went unused.
@@ -82,7 +90,7 @@ func NewDigest(
 ) (*Digest, error) {
 	d := &Digest{Policy: policy, Window: units.Window{Since: now.Add(-policy.Period), Until: now}}
 	filter.Window = units.Window{Since: d.Window.Since}
-	users := map[string]*UserDigest{}
+	users, tab := map[string]*UserDigest{}, cost.NewTab(policy.Tariff)
 	for j, err := range history.Jobs(ctx, source, history.Query{Filter: filter}) {
 		if err != nil {
 			return nil, err
@@ -91,14 +99,16 @@ func NewDigest(
 			continue
 		}
 		if users[j.User] == nil {
-			users[j.User] = &UserDigest{User: j.User}
+			users[j.User] = &UserDigest{User: j.User, tab: cost.NewTab(policy.Tariff)}
 			d.Cluster, d.Users = j.Cluster, append(d.Users, users[j.User])
 		}
 		users[j.User].add(j)
+		tab.Add(j)
 	}
+	d.Bill = tab.Bill()
 	for _, u := range d.Users {
 		d.Totals.Merge(&u.Totals)
-		u.Status = policy.statusOf(u)
+		u.Status, u.Bill = policy.statusOf(u), u.tab.Bill()
 	}
 	slices.SortFunc(d.Users, func(a, b *UserDigest) int {
 		return cmp.Or(cmp.Compare(b.Totals.CPUUnused().Or(-1), a.Totals.CPUUnused().Or(-1)), cmp.Compare(a.User, b.User))
@@ -108,6 +118,7 @@ func NewDigest(
 
 func (u *UserDigest) add(j *job.Job) {
 	u.Totals.Add(j)
+	u.tab.Add(j)
 	if j.GPUs().Or(0) > 0 {
 		u.GPUSuspected += new(usage.TotalsOf([]*job.Job{j})).GPUSuspected()
 	}

@@ -99,6 +99,7 @@ func (o Office) writeReport(ctx context.Context, event Event, records Records, f
 	var report review.Report
 	if records.HaveEnds {
 		report = review.Of(records.Jobs, facts)
+		report.Price(o.Prices(ctx))
 		advise.NextFor(o.Session, patience).AddTo(ctx, report)
 	}
 	return o.WriterFor(event.Cluster).End(event, records, report)

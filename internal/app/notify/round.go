@@ -33,6 +33,7 @@ func (o Office) Digest(ctx context.Context, request DigestRequest) (*Digest, err
 		return nil, err
 	}
 	o.NoteHiddenJobs(ctx, request.Users)
+	r.policy.Tariff = o.Prices(ctx)
 	done := o.Working("Reading the period's jobs")
 	r.digest, err = NewDigest(ctx, o.Jobs(), job.Filter{Users: request.Users}, r.policy, o.Now())
 	done()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/big"
 	"slices"
 	"time"
 
@@ -47,7 +46,10 @@ func CostOf(ctx context.Context, s *app.Session, request Request) (none Answer[*
 	if err := cmp.Or(err, budgetsErr); err != nil {
 		return none, app.AsInvalid(err)
 	}
-	pricer := cost.Pricer{Tariff: &tariff, Factors: usageFactors(ctx, s, &tariff)}
+	if err := s.AddUsageFactors(ctx, &tariff); err != nil {
+		s.Notes.AddMissing(app.WithoutFactors(err))
+	}
+	pricer := cost.Pricer{Tariff: &tariff}
 	families := familiesOf(ctx, s, budgets)
 	name := fmt.Sprint("cost", pricer.Factors, budgets)
 	answer, err := run(ctx, s, request, 0, name, func(ctx context.Context, q question) (*Cost, error) {
@@ -57,22 +59,6 @@ func CostOf(ctx context.Context, s *app.Session, request Request) (none Answer[*
 		answer.Figures.noteGaps(ctx, s, answer.Scope.Filter)
 	}
 	return answer, err
-}
-
-func usageFactors(ctx context.Context, s *app.Session, tariff *money.Tariff) map[string]*big.Rat {
-	if !tariff.Prices(limits.Billing) {
-		return nil
-	}
-	factors, err := app.Remember(ctx, s.Memory, "usage factors", func(ctx context.Context) (map[string]*big.Rat, error) {
-		if err := s.Need(app.AskSlurm); err != nil {
-			return nil, err
-		}
-		return s.Slurm.UsageFactors(ctx)
-	})
-	if err != nil {
-		s.Notes.AddMissing(fmt.Sprintf("Billing units are priced without the QOS's usage factors: %v.", err))
-	}
-	return factors
 }
 
 // familiesOf returns the accounts that each budget pays for, or none where some of their jobs may be missing.

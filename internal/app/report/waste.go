@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
-	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -55,6 +56,8 @@ type Waste struct {
 	OwnerCount, WorkloadCount int
 	Total                     *usage.Tally
 	Untimed                   int
+	// Bills has the money of the owners, the workloads and the total. It is nil at a site with no rates.
+	Bills map[*usage.Tally]*cost.Bill
 }
 
 // Wasteful is one workload. Its Advice is that of `sfit advise`, and nil where none of its runs has ended.
@@ -86,9 +89,9 @@ func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none An
 	case s.Bounds.AreSet() && (request.Top == 0 || request.Top > s.Bounds.Advised):
 		return none, app.BadOptionf("top", "give at most %d, or use `sfit report waste`", s.Bounds.Advised)
 	}
-	name := fmt.Sprint("waste ", request.Rank, request.Top)
+	name, tariff := fmt.Sprint("waste ", request.Rank, request.Top), s.Prices(ctx)
 	answer, err := run(ctx, s, request.Request, usage.User, name, func(ctx context.Context, q question) (*Waste, error) {
-		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top})
+		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top}, tariff)
 	})
 	if err == nil {
 		answer.Figures, err = answer.Figures.advised(ctx, s, answer.Scope)
@@ -96,15 +99,38 @@ func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none An
 	return answer, err
 }
 
-func wasteOf(ctx context.Context, q question, options WasteOptions) (*Waste, error) {
-	request := usage.Request{Window: q.filter.Window, By: options.By | usage.User | usage.Workload}
-	summaries, err := history.Summarize(ctx, q.source, history.Query{Filter: q.filter}, request)
+func wasteOf(ctx context.Context, q question, options WasteOptions, tariff *money.Tariff) (*Waste, error) {
+	workloads := options.By | usage.User | usage.Workload
+	by, windows := workloads, []units.Window{q.filter.Window}
+	if tariff != nil {
+		by |= cost.Places
+		if periods := cost.Periods(tariff, q.filter.Window); len(periods) > 1 {
+			windows = append(windows, periods...)
+		}
+	}
+	summaries, err := summarizeParts(ctx, q.source, q.filter, by, windows)
 	if err != nil {
 		return nil, err
 	}
-	w := &Waste{WasteOptions: options}
-	w.rank(summaries[0])
+	w := &Waste{WasteOptions: options, Untimed: summaries[0].Untimed}
+	w.rank(usage.Regroup(summaries[0].Rows(), workloads))
+	if tariff != nil {
+		w.price(tariff, summaries[min(1, len(summaries)-1):], workloads)
+	}
 	return w, nil
+}
+
+// price adds the bills, from a summary for each period of the rates.
+func (w *Waste) price(tariff *money.Tariff, periods []*usage.Summary, workloads usage.Dimensions) {
+	w.Bills = map[*usage.Tally]*cost.Bill{w.Total: cost.NewLedger(tariff, periods, 0).Of(w.Total)}
+	ledger := cost.NewLedger(tariff, periods, w.By)
+	for _, row := range w.Owners {
+		w.Bills[row] = ledger.Of(row)
+	}
+	ledger = cost.NewLedger(tariff, periods, workloads)
+	for _, row := range w.Workloads {
+		w.Bills[row.Tally] = ledger.Of(row.Tally)
+	}
 }
 
 // advised returns a copy with advice. Viewers share the ranking, but may not all see the whole history behind that.
@@ -125,7 +151,7 @@ func (w Waste) advised(ctx context.Context, s *app.Session, scope app.Scope) (*W
 	return &w, ctx.Err()
 }
 
-func (w *Waste) rank(summary *usage.Summary) {
+func (w *Waste) rank(rows []*usage.Tally) {
 	ranked := func(rows []*usage.Tally) (kept []*usage.Tally, count int) {
 		rows = slices.DeleteFunc(rows, func(row *usage.Tally) bool { return w.Rank.Unused(row).Or(0) == 0 })
 		slices.SortStableFunc(rows, func(a, b *usage.Tally) int {
@@ -133,8 +159,7 @@ func (w *Waste) rank(summary *usage.Summary) {
 		})
 		return rows[:min(cmp.Or(w.Top, len(rows)), len(rows))], len(rows)
 	}
-	rows := summary.Rows()
-	w.Total, w.Untimed, w.Workloads = usage.Total(rows), summary.Untimed, nil
+	w.Total = usage.Total(rows)
 	isMinor := func(row *usage.Tally) bool { return row.GPUSuspected() < usage.SuspectFrom }
 	w.Suspects = slices.DeleteFunc(slices.Clone(rows), isMinor)
 	slices.SortStableFunc(w.Suspects, func(a, b *usage.Tally) int {

@@ -73,7 +73,7 @@ func wholeOf(ctx context.Context, s *app.Session, q question, isPart bool) (_ *W
 	w.Users, failures[2] = consumersOf(ctx, q.by(usage.User|usage.Account, ""), nil)
 	w.Sizes, failures[3] = sizesOf(ctx, q)
 	w.Waits, failures[4] = waitsOf(ctx, q.by(usage.Partition, ""), s.JobsAsOf())
-	w.Waste, failures[5] = wasteOf(ctx, q, WasteOptions{usage.User, CPU, mostWasteful})
+	w.Waste, failures[5] = wasteOf(ctx, q, WasteOptions{usage.User, CPU, mostWasteful}, s.Prices(ctx))
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}

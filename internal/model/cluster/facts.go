@@ -55,6 +55,11 @@ func (p *Partition) Number(key string) units.Maybe[int] {
 	return units.KnownIf(number, err == nil)
 }
 
+// MayHaveGPUs is false only where Slurm lists the partition's resources, and no GPU is among them.
+func (p *Partition) MayHaveGPUs() bool {
+	return p.Settings["TRES"] == "" || strings.Contains(p.Settings["TRES"], "gres/gpu")
+}
+
 // MostNodes returns how many nodes one job can have.
 func (p *Partition) MostNodes() units.Maybe[int] {
 	total, known := p.Number("TotalNodes").Get()

@@ -16,18 +16,23 @@ import (
 // Cents is an amount in hundredths of the site's currency.
 type Cents int64
 
-// Round returns the nearest amount to one that is not negative. Half a cent goes up.
+// Round returns the nearest amount. Half a cent goes away from zero.
 func Round(exact *big.Rat) Cents {
 	cents := new(big.Rat).Mul(exact, big.NewRat(100, 1))
-	cents.Add(cents, big.NewRat(1, 2))
+	cents.Add(cents, big.NewRat(int64(exact.Sign()), 2))
 	return Cents(new(big.Int).Quo(cents.Num(), cents.Denom()).Int64())
 }
 
 // Decimal writes the amount for programs: 1234.50.
-func (c Cents) Decimal() string { return fmt.Sprintf("%d.%02d", c/100, c%100) }
+func (c Cents) Decimal() string { return strings.ReplaceAll(c.String(), ",", "") }
 
 // String writes it for people: 1,234.50.
-func (c Cents) String() string { return fmt.Sprintf("%s.%02d", units.FormatCount(c/100), c%100) }
+func (c Cents) String() string {
+	if c < 0 {
+		return "-" + (-max(c, -math.MaxInt64)).String()
+	}
+	return fmt.Sprintf("%s.%02d", units.FormatCount(c/100), c%100)
+}
 
 // ParseDecimal reads digits with an optional point, such as 0.0125, up to a billion.
 func ParseDecimal(text string) (*big.Rat, bool) {
@@ -61,6 +66,11 @@ type Tariff struct {
 	// Rates are in order of their first day.
 	Rates          []Rate
 	GramsCO2PerKWh units.Maybe[float64]
+
+	// Slurm has the rest, which only a rate for billing units needs. Factors multiply the units of each QOS, and one
+	// that is not listed has 1. Weights are each partition's.
+	Factors map[string]*big.Rat
+	Weights map[string]*Weights
 }
 
 // RateAt returns the rate that holds at a moment, or nil.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -25,7 +26,7 @@ func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content 
 		periodInWords(d), when)
 	l := newLetter(title+" in the last "+periodInWords(d), title, doc.Warning, footer,
 		fmt.Sprintf("%s: %s that ended %s", u.User, units.Plural(u.Totals.Jobs, "job"), d.Window))
-	l.Say(use(&u.Totals)...)
+	l.Say(use(&u.Totals, u.Bill)...)
 	if u.IsSuspected() {
 		l.notice("Your jobs held GPUs for " + u.GPUSuspected.Of("GPU") + " while their CPUs hardly worked. " +
 			"The use of those GPUs was not recorded, so this is only a suspicion: check with `nvidia-smi` in a job.")
@@ -81,7 +82,7 @@ var DigestFields = field.Table[user]{
 		Value: func(u user) field.Value { return field.Hours(units.NonZero(u.GPUSuspected)) }},
 }
 
-func use(totals *usage.Totals) []doc.Block {
+func use(totals *usage.Totals, bill *cost.Bill) []doc.Block {
 	meters := doc.Meters{view.GroupCPU(totals)}
 	if totals.CPUEfficiency().IsKnown() {
 		meters[0].Detail = "used, of " + totals.CPUMeasured().Or(0).Of("core")
@@ -92,6 +93,7 @@ func use(totals *usage.Totals) []doc.Block {
 	}
 	var facts doc.Facts
 	facts.Add("Hours", view.Charge(totals, ""))
+	facts.Add("Cost", view.BillWords(bill, totals))
 	facts.Add("Jobs", view.StateCounts(totals))
 	if count := totals.Unmeasured(); count > 0 {
 		facts.Add("", "Use was not recorded for "+units.Plural(count, "job")+", which the shares leave out.")
@@ -107,11 +109,12 @@ func (s Site) Summary(d *notify.Digest) notify.Content {
 
 // Digest is the summary for the command line, with every user.
 func Digest(d *notify.Digest, users []string) view.Forms {
+	fields := slices.Concat(DigestFields, view.BillFields(func(u user) *cost.Bill { return u.Bill }))
 	return view.Forms{
-		CSV: view.CSVOf(DigestFields, d.Users), Document: func() *doc.Document { return summary(d, len(d.Users)).Document },
+		CSV: view.CSVOf(fields, d.Users), Document: func() *doc.Document { return summary(d, len(d.Users)).Document },
 		JSON: func() []field.Member {
 			scope := view.ScopeJSON(job.Filter{Users: users, Window: d.Window})
-			return []field.Member{field.Named("rows", DigestFields.List(d.Users)), scope}
+			return []field.Member{field.Named("rows", fields.List(d.Users)), scope}
 		},
 	}
 }
@@ -121,7 +124,7 @@ func summary(d *notify.Digest, mostListed int) letter {
 	title := fmt.Sprintf("Digest: %d of %s over the threshold", over, units.Plural(len(d.Users), "user"))
 	l := newLetter(title, title, doc.Command, "A user gets mail when "+threshold(d)+".")
 	l.Say(doc.Text(fmt.Sprintf("%s ended %s.", units.Plural(d.Totals.Jobs, "job"), d.Window)))
-	l.Say(use(&d.Totals)...)
+	l.Say(use(&d.Totals, d.Bill)...)
 	l.Say(DigestFields[:len(DigestFields)-1].Of(d.Users[:min(len(d.Users), mostListed)]))
 	suspects := slices.DeleteFunc(slices.Clone(d.Users), func(u user) bool { return !u.IsSuspected() })
 	if len(suspects) > 0 {

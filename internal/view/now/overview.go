@@ -163,11 +163,12 @@ func AdvicePanel(changes []advice.Advice) *doc.Document {
 		gain = "needs more than it asks for"
 	case month.CPU >= 1 || month.GPU >= 1:
 		gain = "would save " + view.AdviceAmount(advice.Amount{CPU: month.CPU, GPU: month.GPU}) + " a month"
+		gain += view.MonthlyMoney(&best.Saving)
 	case month.Memory >= 1:
 		gain = "would free " + month.Memory.Of("GiB") + " of memory a month"
 	}
 	return doc.Of(doc.Facts{
-		{Label: "Advice", Text: fmt.Sprintf("%s %s (`sfit advise`):", best.Name, gain)},
+		{Label: "Advice", Text: fmt.Sprintf("%s %s; see `sfit advise`:", best.Name, gain)},
 		{Text: "#SBATCH " + best.Sbatch(), Tone: doc.Command, IsCode: true},
 	})
 }
