@@ -58,18 +58,26 @@ func NodesOf(ctx context.Context, s *app.Session, request Request) (Answer[*Node
 	}
 	var outages []cluster.Outage
 	if s.Can(app.AskSlurm) {
-		key := app.Key(job.Filter{Window: answer.Scope.Window}, "outages")
-		outages, err = app.AskSparingly(ctx, s.Memory, key, 1, func(ctx context.Context) ([]cluster.Outage, error) {
-			return s.Slurm.Outages(ctx, s.Accounting.Name(ctx), filter.Window)
-		})
-		n.HasOutages = err == nil
-		if err != nil {
-			s.Notes.AddFailure("The outages are unknown", err)
-		}
+		outages, n.HasOutages = outagesIn(ctx, s, answer.Scope.Window)
 	}
 	n.join(answer.Figures.Rows, outages, &filter)
 	answer.Figures = n
 	return answer, nil
+}
+
+// outagesIn says why, if they are unknown.
+func outagesIn(ctx context.Context, s *app.Session, window units.Window) (_ []cluster.Outage, areKnown bool) {
+	key := app.Key(job.Filter{Window: window}, "outages")
+	if window.Until.IsZero() || window.Until.After(s.Now()) {
+		window.Until = s.Now()
+	}
+	outages, err := app.AskSparingly(ctx, s.Memory, key, 1, func(ctx context.Context) ([]cluster.Outage, error) {
+		return s.Slurm.Outages(ctx, s.Accounting.Name(ctx), window)
+	})
+	if err != nil {
+		s.Notes.AddFailure("The outages are unknown", err)
+	}
+	return outages, err == nil
 }
 
 func failuresOf(ctx context.Context, q question) (*Nodes, error) {

@@ -32,6 +32,10 @@ type Answer[T any] struct {
 	Scope   app.Scope
 	Caveats Caveats
 	Figures T
+
+	// asked is the window as it was asked for, and countedUntil its end, where the figures stop short of the present.
+	asked        units.Window
+	countedUntil time.Time
 }
 
 // Grouping says how a report's rows are told apart.
@@ -74,6 +78,7 @@ func run[T any](
 	if answer.Scope, err = s.Select(ctx, request.Selection, Usual); err != nil {
 		return answer, err
 	}
+	answer.asked = answer.Scope.Window
 	q := question{s.Jobs(), answer.Scope.Filter, grouping}
 	if err := checkBounds(s, &request, &q); err != nil {
 		return answer, err

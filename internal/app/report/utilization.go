@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/access"
@@ -18,14 +19,24 @@ type Utilization struct {
 	// Window is in whole hours, as sreport has them.
 	Window units.Window
 	Rows   []*ResourceTime
+	// Months and Partitions divide the Rows, where that was asked for. With both, each partition is by month too.
+	Months     []*ResourceTime
+	Partitions *PartitionTimes
+	// EarlierMonths counts those that are left out, to spare Slurm.
+	EarlierMonths int
 	// Consumers divides the jobs' part, where a grouping was asked for.
 	Consumers *Consumers
+
+	// jobs are everyone's, whatever is selected.
+	jobs *Consumers
 }
 
-// ResourceTime is the time of a cluster's CPUs or GPUs.
+// ResourceTime is the time of the CPUs or GPUs of a cluster, or of one of its partitions.
 type ResourceTime struct {
-	cluster.Utilization
+	usage.Key
 	Kind Resource
+	// Reported is all the time there was, and the sum of the others.
+	Allocated, Down, PlannedDown, Idle, Planned, Reported units.Maybe[units.Seconds]
 	// InJobs is the time that job records account for, Measured the part of that whose use is known, and Used
 	// the part of that which was used. For GPUs, Used is an upper bound.
 	InJobs, Measured, Used units.Maybe[units.Seconds]
@@ -35,7 +46,7 @@ type ResourceTime struct {
 
 // Share returns an amount as a share of the reported time.
 func (r *ResourceTime) Share(amount units.Maybe[units.Seconds]) units.Maybe[units.Ratio] {
-	return units.Divide(amount, units.Known(r.Reported))
+	return units.Divide(amount, r.Reported)
 }
 
 // Efficiency is the share of their measured time that the jobs used.
@@ -47,7 +58,9 @@ func (r *ResourceTime) Unused() units.Maybe[units.Seconds] {
 }
 
 // Unmeasured is the allocated time of which nothing tells how it was used.
-func (r *ResourceTime) Unmeasured() units.Seconds { return max(r.Allocated-r.Measured.Or(0), 0) }
+func (r *ResourceTime) Unmeasured() units.Maybe[units.Seconds] {
+	return units.KnownIf(max(r.Allocated.Or(0)-r.Measured.Or(0), 0), r.Allocated.IsKnown())
+}
 
 // WholeHours widens a window's start to a whole hour, and ends it at the last one that is over.
 func WholeHours(w units.Window, now time.Time) units.Window {
@@ -75,6 +88,11 @@ func UtilizationOf(ctx context.Context, s *app.Session, request Request) (answer
 		return utilizationOf(ctx, s, q)
 	})
 	answer.Scope.Window = WholeHours(window, s.Now())
+	answer.asked.Since, answer.countedUntil = answer.Scope.Window.Since, answer.Scope.Window.Until
+	if err == nil && answer.Figures.Consumers != nil && answer.Figures.Consumers.By.Has(usage.Partition) {
+		u := *answer.Figures // viewers share that one, but not what Slurm says of its nodes now
+		u.Partitions, answer.Figures = partitionTimesOf(ctx, s, &u, answer.Scope.Partitions), &u
+	}
 	return answer, err
 }
 
@@ -82,57 +100,129 @@ func UtilizationOf(ctx context.Context, s *app.Session, request Request) (answer
 var ErrNoClusterSize = app.Invalidf(
 	"a file of jobs does not tell how large the cluster was, or when it was down: try `sfit report users --from`")
 
-func utilizationOf(ctx context.Context, s *app.Session, q question) (*Utilization, error) {
+func utilizationOf(ctx context.Context, s *app.Session, q question) (_ *Utilization, err error) {
 	window := WholeHours(q.filter.Window, s.Now())
-	if err := s.Memory.Spend(1); err != nil {
-		return nil, err
-	}
-	divided, err := s.Slurm.Utilization(ctx, window)
-	if err != nil {
-		return nil, err
-	}
 	u := &Utilization{Window: window}
-	for _, d := range divided {
-		if kind, isShown := map[string]Resource{"cpu": CPU, "gres/gpu": GPU}[d.Resource]; isShown && d.Reported > 0 {
-			u.Rows = append(u.Rows, &ResourceTime{Utilization: d, Kind: kind})
-		}
+	if u.Rows, err = askSreport(ctx, s, window); err != nil {
+		return nil, err
 	}
 	if len(u.Rows) == 0 {
 		return nil, app.NotFoundf("sreport has no figures %s: it adds each hour only after its end, "+
 			"so on a new cluster try after the next full hour", window)
 	}
 	everyone := question{q.source, job.Filter{Window: window}, q.Grouping}.by(q.By|usage.Cluster, q.Period)
-	consumers, err := consumersOf(ctx, everyone, nil)
-	if err != nil {
+	if u.jobs, err = consumersOf(ctx, everyone, nil); err != nil {
 		return nil, err
 	}
-	for _, row := range u.Rows {
-		row.addJobs(consumers.Rows)
+	if q.Period == usage.Month {
+		if err := u.addMonths(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	held := u.held(usage.Cluster)
+	for _, row := range slices.Concat(u.Rows, u.Months) {
+		row.addJobs(held[row.Key])
 	}
 	q.filter.Window = window
 	if app.Key(q.filter, "") != app.Key(everyone.filter, "") {
 		u.Consumers, err = consumersOf(ctx, q.by(cmp.Or(q.By, usage.Account)|usage.Cluster, q.Period), nil)
 	} else if q.By&^usage.Cluster != 0 || q.Period != "" {
-		u.Consumers = consumers
+		u.Consumers = u.jobs
 	}
 	return u, err
 }
 
-func (r *ResourceTime) addJobs(consumers []*Consumer) {
-	sums := usage.Empty(usage.Key{})
-	for _, consumer := range consumers {
-		if consumer.Cluster == r.Cluster {
-			sums.Add(&consumer.Sums)
+// askSreport returns rows that are the caller's own to fill in.
+func askSreport(ctx context.Context, s *app.Session, window units.Window) (rows []*ResourceTime, _ error) {
+	key := app.Key(job.Filter{Window: window}, "sreport")
+	divided, err := app.Remember(ctx, s.Memory, key, func(ctx context.Context) ([]cluster.Utilization, error) {
+		if err := s.Memory.Spend(1); err != nil {
+			return nil, err
+		}
+		return s.Slurm.Utilization(ctx, window)
+	})
+	for _, d := range divided {
+		if kind, isShown := map[string]Resource{"cpu": CPU, "gres/gpu": GPU}[d.Resource]; isShown && d.Reported > 0 {
+			rows = append(rows, &ResourceTime{
+				Key: usage.Key{Cluster: d.Cluster}, Kind: kind, Allocated: units.Known(d.Allocated), Down: units.Known(d.Down),
+				PlannedDown: units.Known(d.PlannedDown), Idle: units.Known(d.Idle), Planned: units.Known(d.Planned),
+				Reported: units.Known(d.Reported),
+			})
 		}
 	}
+	return rows, err
+}
+
+// MostMonths bounds the calls of sreport, which gives one window at a time.
+const MostMonths = 24
+
+// addMonths gives each month all the rows of the whole window, with unknown figures where sreport has none.
+func (u *Utilization) addMonths(ctx context.Context, s *app.Session) error {
+	var starts []int64
+	for at := u.Window.Since; at.Before(u.Window.Until); at = usage.Month.Around(at).Until {
+		starts = append(starts, usage.Month.Around(at).Since.Unix())
+	}
+	u.EarlierMonths = max(len(starts)-MostMonths, 0)
+	for _, start := range starts[u.EarlierMonths:] {
+		found, err := askSreport(ctx, s, u.windowOf(start))
+		if err != nil {
+			return err
+		}
+		for _, whole := range u.Rows {
+			row := &ResourceTime{Key: whole.Key, Kind: whole.Kind}
+			isSame := func(other *ResourceTime) bool { return other.Key == row.Key && other.Kind == row.Kind }
+			if at := slices.IndexFunc(found, isSame); at >= 0 {
+				*row = *found[at]
+			}
+			row.Start = start
+			u.Months = append(u.Months, row)
+		}
+	}
+	return nil
+}
+
+// windowOf returns the part of the window that lies in the month with a key's start, or all of it for none.
+func (u *Utilization) windowOf(start int64) units.Window {
+	if start == 0 {
+		return u.Window
+	}
+	month := usage.Month.Around(time.Unix(start, 0))
+	return units.Window{
+		Since: time.Unix(max(start, u.Window.Since.Unix()), 0),
+		Until: time.Unix(min(month.Until.Unix(), u.Window.Until.Unix()), 0),
+	}
+}
+
+// held sums everyone's jobs by some dimensions: over the whole window, and in each period.
+func (u *Utilization) held(by usage.Dimensions) map[usage.Key]*usage.Tally {
+	var rows []*usage.Tally
+	for _, consumer := range u.jobs.Rows {
+		rows = append(rows, consumer.Tally)
+		for _, period := range consumer.Series {
+			rows = append(rows, period.Tally)
+		}
+	}
+	held := map[usage.Key]*usage.Tally{}
+	for _, row := range usage.Regroup(rows, by) {
+		held[row.Key] = row
+	}
+	return held
+}
+
+// addJobs takes nil where no job ran.
+func (r *ResourceTime) addJobs(sums *usage.Tally) {
+	sums = cmp.Or(sums, usage.Empty(r.Key))
 	r.InJobs, r.Measured, r.Used = sums.CPUAllocated(), sums.CPUMeasured(), sums.CPUUsed()
 	if r.Kind == GPU {
 		r.InJobs, r.Measured, r.Used = sums.GPUAllocated(), sums.GPUMeasured(), sums.GPUUsed()
 	}
+	if r.Partition != "" {
+		r.Allocated = r.InJobs
+	}
 	r.efficiency = units.Divide(r.Used, r.Measured)
 	// Where sreport's sums lag behind the jobs, their use is no part of its allocated time.
 	const tolerance = 1.01
-	if r.Measured.Or(0) > tolerance*r.Allocated {
+	if r.Measured.Or(0) > tolerance*r.Allocated.Or(0) {
 		r.Measured, r.Used = units.Maybe[units.Seconds]{}, units.Maybe[units.Seconds]{}
 	}
 }

@@ -125,18 +125,17 @@ var utilizationReport = &Question{
 	Short:   "How much was allocated, down or idle, and how much really used",
 	Long: "The time of the cluster's CPUs and GPUs as sreport divides it, and the part\n" +
 		"that jobs really used. It counts whole hours that are over.\n" +
-		"--by, or a selection of jobs, adds who held the allocated time.",
+		"--by month gives sreport's figures for each month. --by partition sets the\n" +
+		"jobs' time against the nodes that each partition has today. Any other key,\n" +
+		"or a selection of jobs, adds who held the allocated time.",
 	Example: `  sfit report utilization --demo
-  sfit report utilization -S 2026-02-01 -E 2026-03-01 --by account`,
+  sfit report utilization --year 2026 --by month
+  sfit report utilization --month 2026-02 --by partition`,
 	Define: func(f *Form) Ask {
 		var request report.Request
-		f.report(&request, "also divide the jobs' time by these `keys`: user, account, partition, qos; or by day, "+
-			"week or month",
-			"nothing", "account", "user", "partition", "qos", "week", "month")
+		f.report(&request, "rows by these `keys`: partition, month; user, account, qos, day or week add who held the time",
+			"nothing", "partition", "month", "partition,month", "account", "user", "qos", "week")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-			if f.Layout.AsCSV && len(request.By) > 0 {
-				s.Notes.Add("CSV holds one table, so it lacks who held the time: take that from `sfit report users --by`.")
-			}
 			return laidOut(view.Utilization, f.Layout)(report.UtilizationOf(ctx, s, request))
 		}
 	},
