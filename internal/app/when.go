@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,11 @@ import (
 
 // When chooses a time: by its ends, as a month, quarter or year, or by the name of a Period.
 type When struct{ Since, Until, Month, Quarter, Year, Period string }
+
+// Exactly chooses a window that has both its ends.
+func Exactly(w units.Window) When {
+	return When{Since: fmt.Sprint("uts", w.Since.Unix()), Until: fmt.Sprint("uts", w.Until.Unix())}
+}
 
 // Period is a time with a name. Each starts at midnight, where the store's sums do.
 type Period struct {

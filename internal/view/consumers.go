@@ -68,8 +68,8 @@ func Consumers(answer report.Answer[*report.Consumers], layout Layout, top units
 	}), err
 }
 
-// consumerColumns returns those that have something to say.
-func consumerColumns(c *report.Consumers) field.Table[*report.Consumer] {
+// consumerKeys returns the columns that name a row. A tree has one, indented.
+func consumerKeys(c *report.Consumers) field.Table[*report.Consumer] {
 	columns := KeyFields(report.Grouping{By: c.By, Sizes: c.Sizes}, consumerKey)
 	if c.IsTree {
 		columns = columns.Only("account")
@@ -78,6 +78,11 @@ func consumerColumns(c *report.Consumers) field.Table[*report.Consumer] {
 			cell.To = cmp.Or(pageOf("users", row.User), pageOf("accounts", row.Account))
 		}
 	}
+	return columns
+}
+
+// consumerColumns returns those that have something to say.
+func consumerColumns(c *report.Consumers) field.Table[*report.Consumer] {
 	names := []string{"jobs", "hours", "share", "used", "cpu_eff", "mem_eff"}
 	if c.Total.GPUAllocated().Or(0) > 0 {
 		names = append(names, "gpu_hours")
@@ -88,7 +93,7 @@ func consumerColumns(c *report.Consumers) field.Table[*report.Consumer] {
 	if c.Total.Energy().IsKnown() {
 		names = append(names, "energy")
 	}
-	return append(columns, minor(ConsumerFigures().Only(names...), "used", "gpu_hours")...)
+	return append(consumerKeys(c), minor(ConsumerFigures().Only(names...), "used", "gpu_hours")...)
 }
 
 func ranking(topic string, c *report.Consumers, columns field.Table[*report.Consumer]) doc.Section {

@@ -65,35 +65,45 @@ func divisionSections(u *report.Utilization) (sections []doc.Section) {
 		return nil
 	}
 	for _, whole := range u.Rows {
-		name, _ := resourceWords(whole.Kind)
-		if !isOneCluster(u) {
-			name += " of " + whole.Cluster
-		}
 		columns := d.columns(whole.Kind)
-		table := columns.Of(slices.DeleteFunc(slices.Clone(d.rows), func(r resourceTime) bool {
-			return r.Cluster != whole.Cluster || r.Kind != whole.Kind
-		}))
+		table := columns.Of(rowsLike(whole, d.rows))
 		if d.By == 0 {
 			table.Sums = []doc.Row{columns.Sum("All", whole)}
 		}
-		sections = append(sections, doc.Section{Title: name, Blocks: blocks(table)})
+		sections = append(sections, doc.Section{Title: resourceTitle(u, whole), Blocks: blocks(table)})
 	}
 	return sections
 }
 
-func (d *division) columns(kind report.Resource) field.Table[resourceTime] {
+func resourceTitle(u *report.Utilization, whole resourceTime) string {
+	name, _ := resourceWords(whole.Kind)
+	return name + units.KnownIf(" of "+whole.Cluster, !isOneCluster(u)).Or("")
+}
+
+// rowsLike keeps the rows of one cluster's resource.
+func rowsLike(whole resourceTime, rows []resourceTime) []resourceTime {
+	return slices.DeleteFunc(slices.Clone(rows), func(r resourceTime) bool {
+		return r.Cluster != whole.Cluster || r.Kind != whole.Kind
+	})
+}
+
+func allocatedHours(kind report.Resource) timeField {
 	_, unit := resourceWords(kind)
+	return timeField{Title: unit.Title, Header: unit.Header, IsMinor: true,
+		Value: func(r resourceTime) field.Value { return field.Hours(r.Allocated) }}
+}
+
+func (d *division) columns(kind report.Resource) field.Table[resourceTime] {
 	columns, parts := KeyFields(d.Grouping, timeKey), []string{"allocated", "used", "down"}
 	if d.By == 0 {
 		parts = append(parts, "planned_down", "planned", "idle")
 	} else {
 		columns = append(columns, d.fields.Only("node_count")...)
-		columns = append(columns, timeField{Title: "Capacity", Spare: 1, Value: func(r resourceTime) field.Value {
-			return field.Hours(r.Reported)
-		}})
+		columns = append(columns, timeField{Title: "Capacity", Spare: 1,
+			Value: func(r resourceTime) field.Value { return field.Hours(r.Reported) },
+			Adorn: func(_ resourceTime, cell *doc.Cell) { cell.IsNumber = true }})
 	}
-	columns = append(columns, timeField{Title: unit.Title + " allocated", Header: unit.Header,
-		IsMinor: d.By == 0, Value: func(r resourceTime) field.Value { return field.Hours(r.Allocated) }})
+	columns = append(columns, allocatedHours(kind))
 	return append(columns, minor(timeShares().Only(parts...), "down", "planned_down", "planned", "idle")...)
 }
 
@@ -101,7 +111,8 @@ func (d *division) columns(kind report.Resource) field.Table[resourceTime] {
 func timeShares() (fields field.Table[resourceTime]) {
 	for _, part := range TimeParts {
 		fields = append(fields, timeField{Name: part.Name, Title: Capital(part.Label),
-			Value: func(r resourceTime) field.Value { return field.Ratio(r.Share(part.Of(r))) }})
+			Value: func(r resourceTime) field.Value { return field.Ratio(r.Share(part.Of(r))) },
+			Adorn: func(_ resourceTime, cell *doc.Cell) { cell.IsNumber = true }})
 	}
 	return fields
 }
@@ -119,8 +130,8 @@ func divisionRemarks(u *report.Utilization) (remarks []string) {
 	if p == nil {
 		return remarks
 	}
-	remarks = append(remarks, "sreport has no partitions, so allocated time is that of the jobs, and idle time is unknown. "+
-		"Capacity and down time, maintenance included, are those of the nodes that each partition has today.")
+	remarks = append(remarks, "sreport has no partitions, so allocated time is the jobs', and idle time is unknown. "+
+		"Capacity and down time are those of the nodes that each partition has today.")
 	return slices.Concat(remarks, memberRemarks(p), resizeRemarks(p.Resized))
 }
 

@@ -88,25 +88,26 @@ func waitRemarks(w *report.Waits) []string {
 	return remarks
 }
 
+var waitHistogramField = field.Field[*report.WaitRow]{Name: "histogram", Value: func(r *report.WaitRow) field.Value {
+	var buckets []field.Value
+	var from time.Duration
+	for bucket, count := range r.Histogram {
+		var below maybeDuration
+		if bucket < len(usage.WaitBounds) {
+			below = units.Known(usage.WaitBounds[bucket])
+		}
+		buckets = append(buckets, field.Object(field.Named("from_seconds", field.Duration(units.Known(from))),
+			field.Named("below_seconds", field.Duration(below)), field.Named("job_count", field.Int(count))))
+		from = below.Or(0)
+	}
+	return field.List(buckets, func(v field.Value) field.Value { return v })
+}}
+
 // waitsJSON returns the rows with the given fields and the totals, each with its histogram.
 func waitsJSON(w *report.Waits, fields field.Table[*report.WaitRow]) []field.Member {
-	histogram := field.Field[*report.WaitRow]{Name: "histogram", Value: func(r *report.WaitRow) field.Value {
-		var buckets []field.Value
-		var from time.Duration
-		for bucket, count := range r.Histogram {
-			var below maybeDuration
-			if bucket < len(usage.WaitBounds) {
-				below = units.Known(usage.WaitBounds[bucket])
-			}
-			buckets = append(buckets, field.Object(field.Named("from_seconds", field.Duration(units.Known(from))),
-				field.Named("below_seconds", field.Duration(below)), field.Named("job_count", field.Int(count))))
-			from = below.Or(0)
-		}
-		return field.List(buckets, func(v field.Value) field.Value { return v })
-	}}
 	return []field.Member{
-		field.Named("rows", append(slices.Clip(fields), histogram).List(w.Rows)),
-		field.Named("totals", append(slices.Clip(WaitFigures), histogram).Object(w.Total)),
+		field.Named("rows", append(slices.Clip(fields), waitHistogramField).List(w.Rows)),
+		field.Named("totals", append(slices.Clip(WaitFigures), waitHistogramField).Object(w.Total)),
 	}
 }
 

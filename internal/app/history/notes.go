@@ -15,9 +15,10 @@ import (
 type Notes struct {
 	IsVerbose bool
 
-	mutex   sync.Mutex
-	lines   []string
-	partial bool
+	mutex sync.Mutex
+	lines []string
+	// missing counts the times that a part was said to be missing.
+	missing int
 }
 
 // Add records a note, once.
@@ -42,17 +43,31 @@ func (n *Notes) add(note string, partial bool) {
 	}
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	n.partial = n.partial || partial
+	if partial {
+		n.missing++
+	}
 	if !slices.Contains(n.lines, note) {
 		n.lines = append(n.lines, note)
 	}
+}
+
+// FindsMissing does some work, and reports whether that itself recorded a missing part.
+func (n *Notes) FindsMissing(work func()) bool {
+	count := func() int {
+		n.mutex.Lock()
+		defer n.mutex.Unlock()
+		return n.missing
+	}
+	before := count()
+	work()
+	return count() > before
 }
 
 // Take returns the notes so far and forgets them, and tells whether any said that a part is missing.
 func (n *Notes) Take() (notes []string, partial bool) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	notes, partial, n.lines, n.partial = n.lines, n.partial, nil, false
+	notes, partial, n.lines, n.missing = n.lines, n.missing > 0, nil, 0
 	return notes, partial
 }
 

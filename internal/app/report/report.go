@@ -25,6 +25,8 @@ type Request struct {
 	Sizes []int
 	// always has keys that the report has in any case.
 	always usage.Dimensions
+	// isBefore marks the earlier side of a comparison, of which only the figures are shown.
+	isBefore bool
 }
 
 // Answer is a report's figures, with what they are of.

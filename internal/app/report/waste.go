@@ -58,6 +58,28 @@ type Waste struct {
 	Untimed                   int
 	// Bills has the money of the owners, the workloads and the total. It is nil at a site with no rates.
 	Bills map[*usage.Tally]*cost.Bill
+
+	// all has every workload, in order of their keys.
+	all []*usage.Tally
+}
+
+// EveryOwner is Owners with no cut, and also has those who left nothing unused.
+func (w *Waste) EveryOwner() []*usage.Tally { return w.mostUnusedFirst(usage.Regroup(w.all, w.By)) }
+
+// EveryWorkload is the same for Workloads. The further ones have no advice.
+func (w *Waste) EveryWorkload() []*Wasteful {
+	rows := slices.Clone(w.Workloads)
+	for _, row := range w.mostUnusedFirst(slices.Clone(w.all))[len(rows):] {
+		rows = append(rows, &Wasteful{Tally: row})
+	}
+	return rows
+}
+
+func (w *Waste) mostUnusedFirst(rows []*usage.Tally) []*usage.Tally {
+	slices.SortStableFunc(rows, func(a, b *usage.Tally) int {
+		return cmp.Compare(w.Rank.Unused(b).Or(0), w.Rank.Unused(a).Or(0))
+	})
+	return rows
 }
 
 // Wasteful is one workload. Its Advice is that of `sfit advise`, and nil where none of its runs has ended.
@@ -93,7 +115,7 @@ func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none An
 	answer, err := run(ctx, s, request.Request, usage.User, name, func(ctx context.Context, q question) (*Waste, error) {
 		return wasteOf(ctx, q, WasteOptions{q.By, request.Rank, request.Top}, tariff)
 	})
-	if err == nil {
+	if err == nil && !request.isBefore {
 		answer.Figures, err = answer.Figures.advised(ctx, s, answer.Scope)
 	}
 	return answer, err
@@ -154,12 +176,10 @@ func (w Waste) advised(ctx context.Context, s *app.Session, scope app.Scope) (*W
 func (w *Waste) rank(rows []*usage.Tally) {
 	ranked := func(rows []*usage.Tally) (kept []*usage.Tally, count int) {
 		rows = slices.DeleteFunc(rows, func(row *usage.Tally) bool { return w.Rank.Unused(row).Or(0) == 0 })
-		slices.SortStableFunc(rows, func(a, b *usage.Tally) int {
-			return cmp.Compare(w.Rank.Unused(b).Or(0), w.Rank.Unused(a).Or(0))
-		})
-		return rows[:min(cmp.Or(w.Top, len(rows)), len(rows))], len(rows)
+		return w.mostUnusedFirst(rows)[:min(cmp.Or(w.Top, len(rows)), len(rows))], len(rows)
 	}
 	w.Total = usage.Total(rows)
+	w.all = slices.Clone(rows)
 	isMinor := func(row *usage.Tally) bool { return row.GPUSuspected() < usage.SuspectFrom }
 	w.Suspects = slices.DeleteFunc(slices.Clone(rows), isMinor)
 	slices.SortStableFunc(w.Suspects, func(a, b *usage.Tally) int {

@@ -59,6 +59,8 @@ type Form struct {
 type Input struct {
 	Name, Value, Label, Type, Hint string
 	Choices                        []string
+	// A switch has no Value: it is on or off.
+	IsSwitch, IsOn bool
 }
 
 var (

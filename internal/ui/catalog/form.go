@@ -26,13 +26,16 @@ type Form struct {
 	Sbatch SbatchLine
 	Layout view.Layout
 
-	checks []func() error
+	checks   []func() error
+	compares bool
 }
 
 // Control is an option on a page. With Choices it is a menu, whose first entry stands for none.
 type Control struct {
 	Option, Label, Hint string
 	Choices             []string
+	// IsSwitch is for an option that is on or off.
+	IsSwitch bool
 }
 
 // NewForm returns a form with no options.
@@ -117,6 +120,9 @@ func Columns[T any](f *Form, fields field.Table[T], widen ...func(field.Table[T]
 		all := fields
 		for _, more := range widen {
 			all = more(all)
+		}
+		if f.compares {
+			all = view.WithPrevious(all)
 		}
 		_, _, err := view.Arrange(f.Layout, all, nil, nil)
 		return err

@@ -62,6 +62,7 @@ var usersReport = &Question{
 	Long:  "Who held the most, and how much of it they used.\nA user has a row for each account; --by user joins them.",
 	Example: `  sfit report users --demo
   sfit report users -A bio --by week
+  sfit report users --month 2026-02 --compare --sort -change
   sfit report users -S 2026-01-01 -E 2026-04-01 --sort -gpu_hours --top 5`,
 	Define: func(f *Form) Ask { return f.consumers(&report.ConsumersRequest{}, "user,account", "user") },
 }
@@ -87,14 +88,17 @@ func (f *Form) consumers(request *report.ConsumersRequest, keys ...string) Ask {
 	f.sizes(&request.Request)
 	Columns(f, view.ConsumerFigures(), withAnyKeys)
 	f.IntVar(&request.Top, "top", 0, "only the first `N` rows; 0 for all (default 20 on a terminal)")
-	return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-		request.Flat = request.Flat || len(f.Layout.Sort) > 0
-		answer, err := report.ConsumersOf(ctx, s, *request)
-		if err != nil {
-			return view.Forms{}, err
-		}
-		return view.Consumers(answer, f.Layout, units.KnownIf(request.Top, f.Changed("top")))
-	}
+	type answer = report.Answer[*report.Consumers]
+	top := func() units.Maybe[int] { return units.KnownIf(request.Top, f.Changed("top")) }
+	return orCompared(f, request,
+		func(ctx context.Context, s *app.Session, request report.ConsumersRequest) (answer, error) {
+			request.Flat = request.Flat || len(f.Layout.Sort) > 0
+			return report.ConsumersOf(ctx, s, request)
+		},
+		func(a answer) (view.Forms, error) { return view.Consumers(a, f.Layout, top()) },
+		func(c report.Comparison[*report.Consumers]) (view.Forms, error) {
+			return view.ComparedConsumers(c, f.Layout, top())
+		})
 }
 
 var sizesReport = &Question{
@@ -112,9 +116,7 @@ var sizesReport = &Question{
 		unit := f.String("unit", string(view.InPercent), "show CPU time in this `unit`: percent, hours or minutes")
 		f.Menu("unit", "In", "percent", "hours", "minutes")
 		f.checks = append(f.checks, func() error { return view.SizeUnit(*unit).Check() })
-		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-			return laidOut(view.Sizes, view.SizeUnit(*unit))(report.SizesOf(ctx, s, request))
-		}
+		return orCompared(f, &request, report.SizesOf, with(view.Sizes, (*view.SizeUnit)(unit)), view.ComparedSizes)
 	},
 }
 
@@ -135,9 +137,8 @@ var utilizationReport = &Question{
 		var request report.Request
 		f.report(&request, "rows by these `keys`: partition, month; user, account, qos, day or week add who held the time",
 			"nothing", "partition", "month", "partition,month", "account", "user", "qos", "week")
-		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-			return laidOut(view.Utilization, f.Layout)(report.UtilizationOf(ctx, s, request))
-		}
+		return orCompared(f, &request, report.UtilizationOf, with(view.Utilization, &f.Layout),
+			with(view.ComparedUtilization, &f.Layout))
 	},
 }
 
@@ -157,9 +158,7 @@ var wasteReport = &Question{
 			"rank by this unused `resource`: cpu, memory or gpu")
 		f.Menu("rank", "Unused", "cpu", "memory", "gpu")
 		f.IntVar(&request.Top, "top", 10, "only the first `N` of each ranking; 0 for all")
-		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-			return shown(view.Waste)(report.WasteOf(ctx, s, request))
-		}
+		return orCompared(f, &request, report.WasteOf, plain(view.Waste), plain(view.ComparedWaste))
 	},
 }
 
@@ -181,12 +180,14 @@ partition, unless told otherwise. Jobs that still wait are counted apart.`,
 		})
 		lists := f.Local.Bool("jobs", false, "list each job, with its submit, start, priority, CPUs and wait")
 		Exclusive(f.Local, "jobs", "by")
+		Exclusive(f.Local, "jobs", CompareOption)
 		f.NoArguments("`sfit wait` takes no ids: `sfit why %s` tells why a job waits, and until when")
+		groups := orCompared(f, &request, report.WaitsOf, with(view.Waits, &f.Layout), with(view.ComparedWaits, &f.Layout))
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			if *lists {
 				return laidOut(view.Waiters, f.Layout)(report.WaitersOf(ctx, s, request))
 			}
-			return laidOut(view.Waits, f.Layout)(report.WaitsOf(ctx, s, request))
+			return groups(ctx, s)
 		}
 	},
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"context"
 	"net/url"
 
 	"github.com/sfit-hpc/sfit/internal/app"
@@ -22,9 +21,7 @@ Energy and CO2 are shown where Slurm measured them.`,
 	Define: func(f *Form) Ask {
 		var request report.Request
 		f.report(&request, "rows by these `keys`: account, or account,user", "account,user", "account")
-		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-			return shown(view.Cost)(report.CostOf(ctx, s, request))
-		}
+		return orCompared(f, &request, report.CostOf, plain(view.Cost), plain(view.ComparedCost))
 	},
 }
 
@@ -42,8 +39,6 @@ to show, which are still compared with all the others.`,
 		f.Owners(&request.Selection)
 		f.Period(&request.When)
 		f.Controls = append(f.Controls, Control{Option: "nodelist", Label: "Nodes"})
-		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
-			return shown(view.Nodes)(report.NodesOf(ctx, s, request))
-		}
+		return orCompared(f, &request, report.NodesOf, plain(view.Nodes), plain(view.ComparedNodes))
 	},
 }

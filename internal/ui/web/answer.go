@@ -53,6 +53,9 @@ func (r *request) writeData(w http.ResponseWriter, q *catalog.Question, turns *t
 		} else if format == "csv" && forms.CSV == nil {
 			return app.BadOptionf("format", "this is only in JSON")
 		}
+		if forms.Note != "" {
+			r.session.Notes.Add(forms.Note)
+		}
 		beside := view.Beside{Origin: r.session.Origin}
 		beside.Notes, beside.IsPartial = r.session.TakeNotes(true)
 		out := bufio.NewWriterSize(impatient{w, turns}, 32<<10)

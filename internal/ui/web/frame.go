@@ -22,7 +22,7 @@ import (
 // Every link keeps the time that was chosen, and a link about the same jobs keeps their owners too.
 var (
 	timeParameters = []string{"period", "since", "until", "month", "quarter", "year"}
-	carried        = append([]string{"user", "account", "partition", "qos"}, timeParameters...)
+	carried        = append([]string{"user", "account", "partition", "qos", catalog.CompareOption}, timeParameters...)
 )
 
 // page puts a document into the site's frame.
@@ -80,6 +80,7 @@ func (r *request) addControls(site *html.Site) {
 		if r.PathValue(control.Option) == "" && (control.Option != "user" || r.session.Viewer.SeesOthers()) {
 			inputs = append(inputs, html.Input{
 				Name: control.Option, Value: value, Label: control.Label, Hint: control.Hint, Choices: control.Choices,
+				IsSwitch: control.IsSwitch, IsOn: r.form.Lookup(control.Option).Value.String() == "true",
 			})
 		}
 	}
