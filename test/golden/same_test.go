@@ -15,7 +15,7 @@ var choices = []string{
 	"", "account=BIO", "account=life&since=2026-03-01&until=2026-03-10", "user=ana,bruno&period=7d", "by=cluster",
 	"by=account,qos&partition=gpu", "month=2026-02&qos=normal", "sort=-jobs&period=last-month", "top=2&rank=memory",
 	"group-by=user", "state=failed&workload=sweep", "steps=true", "risk=5%25&until=2026-03-01", "warn=10%25",
-	"partition=gpu",
+	"partition=gpu", "compare=true&month=2026-03",
 }
 
 func TestEachCommandGivesWhatItsRouteDoes(t *testing.T) {

@@ -30,7 +30,7 @@ func TestComparingTheMonthsOfAFile(t *testing.T) {
 		"report users --json":                   {`"since": "2026-01-01T00:00:00Z"`, `"previous_cpu_allocated_seconds": 43200`},
 		"wait --csv -o partition,median":        {"\ncpu,600,1800,-0.666667\nold,,0,\n"},
 		"report sizes --grouping 5 --csv":       {"\nbio,5+,5,,0,0,0,0,28800,0.666667,1,0.333333,-1\n"},
-		"report waste --by account":             {"bruno  b  ", "-100%"},
+		"report waste --by account":             {"bruno  bio      b  ", "-100%"},
 		"report cost --by account --csv":        {"\nphysics,1,3600,", "previous_cost"},
 		"report accounts --by account,user":     {"bruno", "chloe"},
 		"report users -u nobody":                {"Neither period"},
@@ -121,7 +121,7 @@ func TestAnIncompletePeriodBeforeGivesNoChange(t *testing.T) {
 func TestUtilizationIsDivided(t *testing.T) {
 	for args, want := range map[string][]string{
 		"--by month -S 2025-02-01":                        {"\n2025-02          -  ", "\n2026-02    130,031  ", "no figures for some months"},
-		"--by month -S 2020-01-01":                        {"only the last 24", "the 51 before", "!2024-03 "},
+		"--by month -S 2020-01-01":                        {"only the last 24", "51 before them", "!2024-03 "},
 		"--by month --year 2026 --csv":                    {",efficiency,period_start\n", ",2026-03-01T00:00:00Z\n", "!one table"},
 		"--by partition --month 2026-02":                  {"\ncpu           10   430,080  115,560        27%", "has today"},
 		"--by partition -p gpu":                           {"\ngpu  ", "!smt", "!The hours of the jobs"},
