@@ -98,7 +98,10 @@ func ComparedWaits(c report.Comparison[*report.Waits], layout Layout) (Forms, er
 
 // ComparedWaste is Waste beside the period before.
 func ComparedWaste(c report.Comparison[*report.Waste]) Forms {
-	w := c.Now.Figures
+	w := new(*c.Now.Figures)
+	w.Bills = map[*usage.Tally]*cost.Bill{}
+	c.Now.Figures.AddEveryBill(w.Bills)
+	c.Before.Figures.AddEveryBill(w.Bills)
 	figures := UsageFields.Only(map[report.Resource][]string{
 		report.CPU: {"unused", "cpu_eff"}, report.Memory: {"mem_unused", "mem_eff"}, report.GPU: {"gpu_unused", "gpu_hours"},
 	}[w.Rank]...)
@@ -111,7 +114,7 @@ func ComparedWaste(c report.Comparison[*report.Waste]) Forms {
 	tally := func(r *report.Wasteful) *usage.Tally { return r.Tally }
 	workloads := pairUp(c, pairing[*report.Wasteful]{
 		fields: WastefulFields(w), keys: field.Lift(keysOf(w.By|usage.User|usage.Workload), tally),
-		figures: field.Lift(figures, tally), labels: []string{"verdict", "advice", "sbatch"},
+		figures: field.Lift(figures, tally), labels: []string{"verdict", "advice", "sbatch", "currency"},
 		none: &report.Wasteful{Tally: noJobs()}, sumsJobs: true, top: w.Top,
 	}, (*report.Waste).EveryWorkload, nil)
 	own := Waste(c.Now.Answer)

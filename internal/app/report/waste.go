@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
@@ -59,8 +60,9 @@ type Waste struct {
 	// Bills has the money of the owners, the workloads and the total. It is nil at a site with no rates.
 	Bills map[*usage.Tally]*cost.Bill
 
-	// all has every workload, in order of their keys.
-	all []*usage.Tally
+	// all has every workload, in order of their keys, and the ledger prices any of them.
+	all    []*usage.Tally
+	ledger *cost.Ledger
 }
 
 // EveryOwner is Owners with no cut, and also has those who left nothing unused.
@@ -73,6 +75,14 @@ func (w *Waste) EveryWorkload() []*Wasteful {
 		rows = append(rows, &Wasteful{Tally: row})
 	}
 	return rows
+}
+
+// AddEveryBill adds the bills of the total and of EveryWorkload to a map, at a site with rates.
+func (w *Waste) AddEveryBill(bills map[*usage.Tally]*cost.Bill) {
+	maps.Copy(bills, w.Bills)
+	for i := 0; i < len(w.all) && w.ledger != nil; i++ {
+		bills[w.all[i]] = w.ledger.Of(w.all[i])
+	}
 }
 
 func (w *Waste) mostUnusedFirst(rows []*usage.Tally) []*usage.Tally {
@@ -149,9 +159,9 @@ func (w *Waste) price(tariff *money.Tariff, periods []*usage.Summary, workloads 
 	for _, row := range w.Owners {
 		w.Bills[row] = ledger.Of(row)
 	}
-	ledger = cost.NewLedger(tariff, periods, workloads)
+	w.ledger = cost.NewLedger(tariff, periods, workloads)
 	for _, row := range w.Workloads {
-		w.Bills[row.Tally] = ledger.Of(row.Tally)
+		w.Bills[row.Tally] = w.ledger.Of(row.Tally)
 	}
 }
 
