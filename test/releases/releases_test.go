@@ -102,7 +102,7 @@ func (s session) endedJobs() {
 	if j := s.report("$lopsided").Jobs[0]; !j.Has("uneven_tasks") || truth.Value(j.MemoryPerNode) < 800*truth.MiB {
 		s.Errorf("lopsided: %+v", j)
 	}
-	s.expect("seff $fails", "User/Group: ana/ana\nState: FAILED (exit code 3)\nCores: 1\n")
+	s.expect("seff $fails", "User/Group: ana/", "\nState: FAILED (exit code 3)\nCores: 1\n")
 	s.expect("mail --job $timeout", "timeout")
 }
 

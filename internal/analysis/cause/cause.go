@@ -63,14 +63,15 @@ func Stop(j *job.Job) job.State {
 	return ""
 }
 
-// Find reads the last lines of one of a job's files. The last of the most telling lines wins.
-func Find(j *job.Job, path string, lines []string) Cause {
+// Find reads the last lines of one of a job's files, as many as it needs. The last of the most telling lines wins.
+func Find(j *job.Job, path string, lastLines func(most int) []string) Cause {
 	// The cause is usually at the very end. An indented line may be source code in a traceback that began earlier.
-	const usuallyWithin = 10
-	stop := Stop(j)
+	const usuallyWithin, searched = 10, 200
+	stop, lines := Stop(j), lastLines(usuallyWithin+linesBefore)
 	best, at := bestLine(lines, max(len(lines)-usuallyWithin, 0), stop)
 	isSure := best == bySlurm || best == named && stop == "" && lines[at][0] != ' '
 	if !isSure {
+		lines = lastLines(searched)
 		best, at = bestLine(lines, 0, stop)
 	}
 	if best == nothing {
@@ -103,13 +104,15 @@ func bestLine(lines []string, from int, stop job.State) (best rank, at int) {
 	return best, at
 }
 
+// linesBefore are shown with the line that names the cause.
+const linesBefore = 2
+
 func around(lines []string, at int) []string {
-	const before = 2
 	end := at + 1
 	if strings.HasSuffix(lines[at], ":") && end < len(lines) { // R breaks a long message there
 		end++
 	}
-	return slices.DeleteFunc(slices.Clone(lines[max(at-before, 0):end]), func(line string) bool { return line == "" })
+	return slices.DeleteFunc(slices.Clone(lines[max(at-linesBefore, 0):end]), func(line string) bool { return line == "" })
 }
 
 var stopWords = map[job.State][]string{

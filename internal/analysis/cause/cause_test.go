@@ -10,7 +10,8 @@ import (
 )
 
 func find(state job.State, text string) cause.Cause {
-	return cause.Find(&job.Job{State: state}, "", strings.Split(text, "\n"))
+	lines := strings.Split(text, "\n")
+	return cause.Find(&job.Job{State: state}, "", func(most int) []string { return lines[max(len(lines)-most, 0):] })
 }
 
 // Each made-up output has its cause marked with >.

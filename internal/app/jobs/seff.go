@@ -41,8 +41,11 @@ func SeffOf(ctx context.Context, s *app.Session, ref job.Ref) (Seff, error) {
 	} else if shown.ID.InArray() {
 		shown = jobs[len(jobs)-1]
 	}
-	answer, status, use := Seff{Job: shown,
-		Version: s.Facts(ctx).Version()}, shown.Exit.Or(job.Exit{}).Status, shown.Usage()
+	if s.Can(app.AskSlurm) {
+		shown.Group = s.Slurm.GroupName(ctx, shown.Group)
+	}
+	answer := Seff{Job: shown, Version: s.Facts(ctx).Version()}
+	status, use := shown.Exit.Or(job.Exit{}).Status, shown.Usage()
 	if ref.Kind != job.Task && shown.ID.InArray() && shown.ID.Number == ref.Number {
 		answer.Array = new(usage.TotalsOf(jobs))
 	}

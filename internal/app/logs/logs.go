@@ -24,8 +24,8 @@ const (
 	MostLines = 10_000
 	// mostJobs is how many tasks of one array are read, the failed ones first.
 	mostJobs = 2000
-	// A cause is looked for in the last searchedLines, within the last searchedBytes.
-	searchedLines, searchedBytes = 200, 32 * units.KiB
+	// A cause is looked for within the last searchedBytes.
+	searchedBytes = 32 * units.KiB
 )
 
 // Request names jobs, and how many of the last lines of each file are wanted.
@@ -175,7 +175,7 @@ func readLog(l *locator, j *job.Job, lines int) Log {
 	for i := range log.Files {
 		file := &log.Files[i]
 		if cause.HasFailed(j) && !file.IsAnothers && !file.IsOfAllTasks {
-			log.Cause = log.Cause.Better(cause.Find(j, file.Path, file.part.LastLines(searchedLines)))
+			log.Cause = log.Cause.Better(cause.Find(j, file.Path, file.part.LastLines))
 		}
 		file.Tail, file.part = file.part.LastLines(lines), logfile.Part{}
 	}

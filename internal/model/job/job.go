@@ -26,7 +26,9 @@ type Job struct {
 	// SLUID is known only from a file that has the column.
 	SLUID SLUID
 
-	Cluster, User, Group, Account, Partition, QOS, Reservation string
+	Cluster, User, Account, Partition, QOS, Reservation string
+	// Group is the Unix group's name, or its number.
+	Group string
 	// Name, Comment, WorkDir, StdOut and SubmitLine are the user's own text, and may hold anything.
 	Name, Comment, WorkDir, StdOut, SubmitLine string
 	NodeList                                   string

@@ -2,7 +2,11 @@ package demo
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -26,7 +30,20 @@ func init() {
 		}
 		return nil
 	}
+	programs["getent group"] = func(_ *Cluster, call call, out *strings.Builder) error {
+		for i, login := range logins() {
+			if gid := strconv.Itoa(firstGID + i); gid == call.words[1] {
+				fmt.Fprintf(out, "%s:x:%s:\n", login, gid)
+			}
+		}
+		return nil
+	}
 }
+
+// Each user has a Unix group of the same name, numbered from firstGID in the order of logins.
+const firstGID = 1000
+
+var logins = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(accountOf)) })
 
 // drainedNode was taken out of service shortly before the demo's start.
 const drainedNode = "cn10"

@@ -98,8 +98,10 @@ func jobCell(j *job.Job, column string) string {
 		return j.Raw.String()
 	case "Cluster":
 		return j.Cluster
-	case "User", "Group":
+	case "User":
 		return j.User
+	case "GID":
+		return strconv.Itoa(firstGID + slices.Index(logins(), j.User))
 	case "Account":
 		return j.Account
 	case "Partition":

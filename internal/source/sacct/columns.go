@@ -82,6 +82,16 @@ func (c column) from(version cluster.Version) column {
 	return c
 }
 
+func (c column) unasked() column {
+	c.askedAt = notAsked
+	return c
+}
+
+func readGID(r *row, cell string) error {
+	r.Group = cmp.Or(r.Group, cell)
+	return nil
+}
+
 var columns = []column{
 	{name: "JobID", askedAt: Allocations},
 	value("JobIDRaw", Allocations, jobsOnly, parseRawID, func(r *row) *job.Number { return &r.Raw }),
@@ -90,7 +100,9 @@ var columns = []column{
 	text("JobName", inEveryRow, func(r *row) *string { return &r.Name }),
 	{name: "State", askedAt: Allocations, traits: readsCut, read: readState},
 	text("User", jobsOnly, func(r *row) *string { return &r.User }),
-	text("Group", jobsOnly, func(r *row) *string { return &r.Group }),
+	// sacct looks the group's name up anew for each row, which takes it longer than all the other columns together.
+	{name: "GID", askedAt: Allocations, traits: jobsOnly, read: readGID},
+	text("Group", jobsOnly, func(r *row) *string { return &r.Group }).unasked(),
 	text("Account", jobsOnly, func(r *row) *string { return &r.Account }),
 	text("Partition", jobsOnly, func(r *row) *string { return &r.Partition }),
 	text("QOS", jobsOnly, func(r *row) *string { return &r.QOS }),

@@ -31,3 +31,15 @@ func loginIn(passwd string, uid int) string {
 	}
 	return ""
 }
+
+// GroupName returns the name of a Unix group that is given by its number. Anything else is returned as it is.
+func (c *Client) GroupName(ctx context.Context, group string) string {
+	if _, err := strconv.ParseUint(group, 10, 32); err != nil {
+		return group
+	}
+	answer, err := c.Ask(ctx, Command{Name: "getent", Args: []string{"group", group}})
+	if name, _, isFound := strings.Cut(answer.Stdout, ":"); isFound && err == nil {
+		return name
+	}
+	return group
+}

@@ -15,7 +15,7 @@ import (
 
 var advice = &Question{
 	Command: "advise", Arguments: "[ID|NAME|SCRIPT]", Aliases: []string{"advice"}, Group: Jobs, ReadsFiles: true,
-	API: "/api/advise", HoldsMuch: true,
+	API: "/api/advise", MostGarbage: 0.15,
 	Short: "What to request next time",
 	Long: `What to request next time, from your own jobs of the last 90 days.
 

@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/view"
 )
 
@@ -19,8 +20,8 @@ type Question struct {
 	Short, Long, Example string
 	// ReadsFiles offers --from, and NoCSV is for an answer that is no table. One that is OnlyHTML shows help otherwise.
 	ReadsFiles, NoCSV, OnlyHTML bool
-	// HoldsMuch is for a command that keeps something of every job, and so should collect its garbage early.
-	HoldsMuch bool
+	// MostGarbage is for a command that keeps something of every job: the garbage that it may leave, as a share of that.
+	MostGarbage units.Ratio
 	// TakesSbatchOptions lets sbatch's options stand among the command's own flags.
 	TakesSbatchOptions bool
 

@@ -9,7 +9,7 @@ import (
 )
 
 var jobLogs = &Question{
-	Command: "logs", Arguments: "ID...", Aliases: []string{"log"}, Group: Jobs, ReadsFiles: true,
+	Command: "logs", Arguments: "ID...", Aliases: []string{"log"}, Group: Jobs, ReadsFiles: true, MostGarbage: 0.5,
 	Short: "What a job printed, and why it failed",
 	Long: `What a job printed: finds its output and error files, and shows their ends.
 For an array, it groups the failed tasks by their error.

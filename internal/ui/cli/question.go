@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 	"github.com/sfit-hpc/sfit/internal/output/term"
 	"github.com/sfit-hpc/sfit/internal/ui/catalog"
@@ -72,8 +73,8 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 		if err := a.checkOutput(string(output.html)); err != nil {
 			return err
 		}
-		if q.HoldsMuch {
-			defer collectEarly()()
+		if q.MostGarbage > 0 {
+			defer collectEarly(q.MostGarbage)()
 		}
 		forms, err := ask(cmd.Context(), a.Session)
 		if err != nil {
@@ -147,8 +148,7 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 }
 
 // collectEarly spends time to keep a login node's memory for others, until the returned function is called.
-func collectEarly() (restore func()) {
-	const gcPercent = 15
-	before := debug.SetGCPercent(gcPercent)
+func collectEarly(mostGarbage units.Ratio) (restore func()) {
+	before := debug.SetGCPercent(int(100 * mostGarbage))
 	return func() { debug.SetGCPercent(before) }
 }
