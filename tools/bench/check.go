@@ -28,8 +28,10 @@ func benchCheck(b *bench) {
 		return func() *exec.Cmd { return l.Command("ana", name, args...) }
 	}
 	times := b.sideBySide(rounds, command("sbatch", "--test-only", "job.sh"),
-		command(lab.Binary(b), "check", "job.sh"), command(lab.Binary(b), "check", "job.sh", "--no-advice"))
+		command(lab.Binary(b), "check", "job.sh"), command(lab.Binary(b), "check", "job.sh", "--no-advice"),
+		command("sacctmgr", "-nP", "show", "qos", "format=Name"))
 	b.note("sbatch --test-only: %s; sfit check: %s; with --no-advice: %s", times[0], times[1], times[2])
+	b.note("one bare question to slurmdbd, of %s: %s", l.Output(b, "ana", "sacct", "--version"), times[3])
 	b.atMost("check, over 3 trials plus 100 ms", ratio(times[1], 3*times[0]+allowance), 1, " times")
 }
 

@@ -49,5 +49,5 @@ func benchSite(b *bench) {
 	b.note("bare scontrol show assoc_mgr: %v", times[0])
 	b.atMost("quota --all for 2,000 accounts", times[1].Seconds(), 1, " s")
 	b.atMost("a year's report cost", times[2].Seconds(), 1, " s")
-	b.note("quota --all with a year's budget for each too: %v", times[3])
+	b.atMost("quota --all with a year's budget for each too", times[3].Seconds(), 1, " s")
 }

@@ -59,7 +59,7 @@ func Settle(balances []*Balance, parts []*usage.Summary, start time.Time) {
 
 func (b *Balance) charge(row *usage.Tally, isEarlier bool) {
 	paysFor := job.Filter{Partitions: b.Partitions, QOSs: b.QOSs}
-	held, isCounted := Held(&row.Sums, b.Resource).Get()
+	held, isCounted := row.Held(b.Resource).Get()
 	switch {
 	case !b.Opening.IsKnown() || !paysFor.MatchesOwner(new(row.Owner())):
 	case !isCounted:

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
-	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -90,7 +89,7 @@ func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 
 func (p Pricer) markApplied(applied map[*money.Rate]bool, row *usage.Tally, at time.Time) {
 	for _, resource := range money.Resources {
-		if rate := p.RateAt(resource, row.Partition, at); rate != nil && Held(&row.Sums, resource).Or(0) > 0 {
+		if rate := p.RateAt(resource, row.Partition, at); rate != nil && row.Held(resource).Or(0) > 0 {
 			applied[rate] = true
 		}
 	}
@@ -106,12 +105,6 @@ func sum(users []*Line) *Statement {
 		s.Total.add(line)
 	}
 	return s
-}
-
-// Held returns the time for which a resource was allocated. The sums do not have that of nodes.
-func Held(sums *usage.Sums, resource limits.Resource) units.Maybe[units.Seconds] {
-	held := money.Held{CPU: sums.CPUAllocated(), GPU: sums.GPUAllocated(), Billing: sums.Billing()}
-	return held.Of(resource)
 }
 
 // Cut divides a window at each of the moments that lies inside it.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -24,37 +23,6 @@ func OfAllowance(a *limits.Allowance, now time.Time) Quota {
 	}
 }
 
-// BudgetMeter prepares to measure both the use and the pace of an allowance's quota.
-func (r *Rules) BudgetMeter(q *Quota, a *limits.Allowance, paceOver time.Duration, now time.Time) *Meter {
-	m := &Meter{quota: q, now: now, paceWindow: units.Window{Since: now.Add(-paceOver), Until: now}}
-	m.Filter = job.Filter{Accounts: r.Family(a.Accounts...), Partitions: a.Partitions, QOSs: a.QOSs}
-	m.Filter.Window.Since = q.Period.Since
-	if m.paceWindow.Since.Before(q.Period.Since) {
-		m.Filter.Window.Since = m.paceWindow.Since
-	}
-	if q.Period.Until.Before(now) {
-		m.Filter.Window.Until, m.paceWindow = q.Period.Until, units.Window{}
-	}
-	for day := q.Period.Since; day.Before(now) && day.Before(q.Period.Until); day = day.AddDate(0, 0, 1) {
-		m.daily = append(m.daily, 0)
-	}
-	return m
-}
-
-func (m *Meter) addToBudget(j *job.Job, held limits.Amount) {
-	start := m.quota.Period.Since
-	dayAt := func(i int) time.Time { return start.AddDate(0, 0, i) }
-	// Daylight saving can move a day's start by an hour, so the search begins a day early.
-	for i := max(int(j.Start.Sub(start)/units.Day)-1, 0); i < len(m.daily) && dayAt(i).Before(endOf(j, m.now)); i++ {
-		m.daily[i] += held * ranWithin(j, units.Window{Since: dayAt(i), Until: dayAt(i + 1)}, m.now)
-	}
-	if j.State.IsActive() && m.quota.Period.Contains(m.now) && held > 0 {
-		left := min(j.TimeLimit.Or(0)-j.Elapsed.Or(0), m.quota.Period.Until.Sub(m.now))
-		m.committed += held * minutes(max(left, 0))
-		m.isEndless = m.isEndless || !j.TimeLimit.IsKnown()
-	}
-}
-
 // BurnDown cuts a budget's period into so many equal parts, and returns the share that is left at the end of each:
 // first of those that have begun, and then, at the recent pace, of the rest.
 func (q *Quota) BurnDown(parts int) (past, future []units.Ratio) {
@@ -70,5 +38,3 @@ func (q *Quota) BurnDown(parts int) (past, future []units.Ratio) {
 	}
 	return past, future
 }
-
-func minutes(d time.Duration) limits.Amount { return limits.Amount(d.Minutes()) }

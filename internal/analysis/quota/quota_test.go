@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/meter"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -18,6 +20,8 @@ var (
 	now     = time.Date(2026, 3, 18, 0, 0, 0, 0, time.UTC) // a Wednesday
 	cpuTime = limits.Key{Kind: limits.GrpTRESMins, Resource: limits.CPU}
 )
+
+func init() { time.Local = time.UTC }
 
 func known(amount limits.Amount) units.Maybe[limits.Amount] { return units.Known(amount) }
 
@@ -165,21 +169,34 @@ func ran(account, qos string, ago, days time.Duration) *job.Job {
 	return j
 }
 
+func measure(m *meter.Meter, jobs ...*job.Job) {
+	meters := meter.Together([]*meter.Meter{m})
+	var sums []*usage.Summary
+	for _, request := range meters.Requests() {
+		sums = append(sums, usage.New(request))
+	}
+	for _, j := range jobs {
+		for _, summary := range sums {
+			summary.Add(j)
+		}
+		if j.State.IsActive() {
+			meters.AddRunning(j)
+		}
+	}
+	meters.Finish(sums)
+}
+
 const tenCPUDays = 10 * 24 * 60
 
 func TestPace(t *testing.T) {
 	q := quota.Quota{Key: cpuTime, Scope: quota.OfAccount, Name: "life"}
-	meter := site().Meter(&q, 10*units.Day, now)
 	suspended := ran("bio", "normal", 6, 2)
-	suspended.Suspended = units.Known(units.Day)
+	suspended.Elapsed, suspended.Suspended = units.Known(units.Day), units.Known(units.Day)
 	// One day inside the window, one of two not suspended, one charged double, and two so far.
-	for _, j := range []*job.Job{
+	measure(meter.OfLimit(site(), &q, 10*units.Day, now),
 		ran("bio", "normal", 12, 3), suspended, ran("life", "grant", 3, 1), ran("bio", "normal", 2, 5),
 		ran("physics", "normal", 5, 1),
-	} {
-		meter.Add(j)
-	}
-	meter.Finish()
+	)
 	if q.Pace != known(6*tenCPUDays/10) {
 		t.Errorf("pace %v", q.Pace)
 	}
@@ -187,9 +204,7 @@ func TestPace(t *testing.T) {
 	licence := quota.Quota{
 		Key: limits.Key{Kind: limits.GrpTRESMins, Resource: "license/matlab"}, Scope: quota.OfQOS, Name: "grant",
 	}
-	meter = site().Meter(&licence, units.Day, now)
-	meter.Add(ran("bio", "grant", 1, 1))
-	meter.Finish()
+	measure(meter.OfLimit(site(), &licence, units.Day, now), ran("bio", "grant", 1, 1))
 	if licence.Pace.IsKnown() {
 		t.Errorf("history does not count licences, so their pace is unknown: %v", licence.Pace)
 	}
@@ -201,11 +216,7 @@ func TestBudget(t *testing.T) {
 		Period: units.Window{Since: now.AddDate(-3, 0, -5)},
 	}
 	q := quota.OfAllowance(&allowance, now)
-	meter := site().BudgetMeter(&q, &allowance, 10*units.Day, now)
-	for _, j := range []*job.Job{ran("bio", "grant", 7, 3), ran("bio", "normal", 2, 5), ran("physics", "normal", 3, 1)} {
-		meter.Add(j)
-	}
-	meter.Finish()
+	measure(meter.OfBudget(site(), &q, 10*units.Day, now), ran("bio", "grant", 7, 3), ran("bio", "normal", 2, 5), ran("physics", "normal", 3, 1))
 	q.Forecast(now)
 	got := fmt.Sprint(q.Period.Since.Format(time.DateOnly), q.Used.Or(-1)/tenCPUDays, q.Committed.Or(-1)/tenCPUDays,
 		q.Burn, q.RunsOut.Sub(now)/units.Day)
@@ -221,11 +232,27 @@ func TestBudget(t *testing.T) {
 
 func TestTheUsageFactorMultipliesWallTime(t *testing.T) {
 	q := quota.Quota{Key: limits.Key{Kind: limits.GrpWall, Resource: limits.Wall}, Scope: quota.OfQOS, Name: "grant"}
-	meter := site().Meter(&q, units.Day, now)
-	meter.Add(ran("bio", "grant", 1, 1))
-	meter.Finish()
+	measure(meter.OfLimit(site(), &q, units.Day, now), ran("bio", "grant", 1, 1))
 	if q.Pace != known(2*24*60) {
 		t.Errorf("pace %v", q.Pace)
+	}
+}
+
+func TestThePaceOfEachResource(t *testing.T) {
+	a100, v100 := ran("bio", "normal", 1, 1), ran("bio", "normal", 1, 1)
+	a100.Allocated = job.Resources{
+		CPUs: units.Known(10), Nodes: units.Known(2), Memory: units.Known(units.GiB), GPUs: units.Known(4), GPUType: "a100",
+	}
+	v100.Allocated = a100.Allocated
+	v100.Allocated.GPUs, v100.Allocated.GPUType = units.Known(1), "v100"
+	for resource, held := range map[limits.Resource]limits.Amount{
+		limits.Node: 4, limits.Memory: 2048, limits.GPU: 5, "gres/gpu:a100": 4, "gres/gpu:h100": 0,
+	} {
+		q := quota.Quota{Key: limits.Key{Kind: limits.GrpTRESMins, Resource: resource}, Scope: quota.OfAccount, Name: "life"}
+		measure(meter.OfLimit(site(), &q, units.Day, now), a100, v100)
+		if q.Pace != units.Known(held*24*60) {
+			t.Errorf("the pace of %s is %v", resource, q.Pace)
+		}
 	}
 }
 

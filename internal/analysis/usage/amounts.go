@@ -28,6 +28,10 @@ const (
 	memoryUsed
 	memoryUnused
 	billing
+	// Nodes and MiB are multiplied by the time that they were held, and elapsed is that time itself.
+	nodeAllocated
+	memoryAllocated
+	elapsed
 	energy
 	// suspended counts the seconds for which runs were suspended.
 	suspended
@@ -37,10 +41,9 @@ const (
 	unmeasured
 	// cpuUnmatched is the CPU time used where the time held is unknown or zero, which stays out of cpuUsed.
 	cpuUnmatched
-	elapsed
-	// limited is the run time of the attempts that have ended and had a limit, and limits the sum of those.
+	// limited is the run time of the attempts that have ended and had a limit, and allowed the sum of those.
 	limited
-	limits
+	allowed
 	waited
 	waitCount
 	// These two are maxima. A peak is in bytes, with its basis in the lowest bits.
@@ -86,6 +89,11 @@ func (a *Amounts) addUse(j *job.Job, u *job.Usage) {
 	a.addScaled(cpuAllocated, u.CPUAllocated, 1)
 	a.addScaled(gpuAllocated, u.GPUAllocated, 1)
 	a.addScaled(billing, u.Billing, 1)
+	a.addScaled(nodeAllocated, u.NodeTime, 1)
+	a.addScaled(memoryAllocated, u.MemoryTime, 1)
+	if ran, known := u.Elapsed.Get(); known {
+		a.add(elapsed, int64(ran.Seconds()))
+	}
 	a.addScaled(energy, units.Known(units.Seconds(j.Energy.Or(0))), 1)
 	a.add(suspended, int64(j.Suspended.Or(0).Seconds()))
 	if u.CPUEfficiency().IsKnown() {

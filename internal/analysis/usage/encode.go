@@ -12,7 +12,7 @@ import (
 
 // Format names the encoding and the arithmetic behind it. It must change whenever either does, workload names
 // included: a store then makes its summaries again.
-const Format = 3
+const Format = 4
 
 // ErrDamaged is an encoding that cannot be read.
 var ErrDamaged = errors.New("a stored summary is damaged")

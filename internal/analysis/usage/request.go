@@ -16,7 +16,7 @@ import (
 )
 
 // Dimensions is a set of the things that rows can be told apart by.
-type Dimensions uint8
+type Dimensions uint16
 
 // The dimensions. Their values are part of the stored format.
 const (
@@ -28,12 +28,13 @@ const (
 	Workload
 	// Outcome is the state in which a job ended. A summary by it counts each job whole, at its end: see Totals.
 	Outcome
+	GPUModel
 	// Size is the number of CPUs.
 	Size
 
 	// Owners is enough for most reports, and has few rows. Everything is the finest that a report can be.
 	Owners     = Cluster | User | Account
-	Everything = Owners | Partition | QOS | Workload | Size
+	Everything = Owners | Partition | QOS | Workload | GPUModel | Size
 	// Outcomes is the finest summary of whole jobs.
 	Outcomes = Owners | Partition | QOS | Outcome
 )
@@ -101,6 +102,7 @@ type Key struct {
 	Start                                            int64
 	Cluster, User, Account, Partition, QOS, Workload string
 	Outcome                                          job.State
+	GPUModel                                         string
 	// CPUs is the smallest count of the row's class of size.
 	CPUs units.Maybe[int]
 }
@@ -120,8 +122,10 @@ func (k *Key) Compare(o *Key) int {
 }
 
 // names lists the key's texts in the order of their dimensions.
-func (k *Key) names() [7]*string {
-	return [...]*string{&k.Cluster, &k.User, &k.Account, &k.Partition, &k.QOS, &k.Workload, (*string)(&k.Outcome)}
+func (k *Key) names() [8]*string {
+	return [...]*string{
+		&k.Cluster, &k.User, &k.Account, &k.Partition, &k.QOS, &k.Workload, (*string)(&k.Outcome), &k.GPUModel,
+	}
 }
 
 // Owner returns a job with the key's names, for what selects or groups jobs by them.

@@ -64,7 +64,7 @@ func (s *Summary) row(key Key) *Tally {
 
 func (s *Summary) keyOf(j *job.Job) Key {
 	key := Key{Cluster: j.Cluster, User: j.User, Account: j.Account, Partition: j.Partition, QOS: j.QOS}
-	key.Outcome, key.CPUs = j.State, j.CPUs()
+	key.Outcome, key.GPUModel, key.CPUs = j.State, j.Allocated.GPUType, j.CPUs()
 	if s.By.Has(Workload) {
 		key.Workload = WorkloadOf(j)
 	}

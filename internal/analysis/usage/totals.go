@@ -96,13 +96,12 @@ func (a *Amounts) addAttempt(j *job.Job, isLast bool) {
 		a.add(unmeasured, 1)
 	}
 	if ran, known := u.Elapsed.Get(); known {
-		a.add(elapsed, int64(ran.Seconds()))
 		a.add(longest, int64(ran))
 	}
 	if u.TimeEfficiency().IsKnown() && !j.State.IsActive() {
 		a.add(limited, int64(u.Elapsed.Or(0).Seconds()))
 		if j.State != job.Resizing { // the parts of a run share one limit
-			a.add(limits, int64(u.TimeLimit.Or(0).Seconds()))
+			a.add(allowed, int64(u.TimeLimit.Or(0).Seconds()))
 		}
 	}
 	if wait, known := j.Wait().Get(); known && !j.ResumesAfterResize() {
@@ -127,7 +126,7 @@ func (t *Totals) Longest() units.Maybe[time.Duration] {
 
 // TimeEfficiency is run time over the limit, of the attempts that have ended.
 func (t *Totals) TimeEfficiency() units.Maybe[units.Ratio] {
-	return units.Divide(t.seconds(limited, 1), t.seconds(limits, 1))
+	return units.Divide(t.seconds(limited, 1), t.seconds(allowed, 1))
 }
 
 // MemoryPeak is that of the largest attempt.

@@ -144,20 +144,11 @@ func costOf(ctx context.Context, q question, pricer cost.Pricer, balances []*cos
 func summarizeParts(
 	ctx context.Context, source history.Source, filter job.Filter, by usage.Dimensions, windows []units.Window,
 ) ([]*usage.Summary, error) {
-	query, parts := history.Query{Filter: filter}, make([]*usage.Summary, len(windows))
-	empty := func() []*usage.Summary {
-		for i, window := range windows {
-			parts[i] = usage.New(usage.Request{Window: window, By: by})
-		}
-		return parts
+	requests := make([]usage.Request, len(windows))
+	for i, window := range windows {
+		requests[i] = usage.Request{Window: window, By: by}
 	}
-	answered, err := history.WithStore(ctx, source, query, func(stored *history.Stored) error {
-		return stored.Summarize(ctx, query, empty()...)
-	})
-	if !answered && err == nil {
-		err = history.Fold(ctx, source, query, nil, empty()...)
-	}
-	return parts, err
+	return history.Summarize(ctx, source, history.Query{Filter: filter}, requests...)
 }
 
 func (c *Cost) noteGaps(ctx context.Context, s *app.Session, filter job.Filter) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/meter"
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
@@ -40,35 +41,42 @@ func (r *reader) addBudgets(
 
 // measure reads history for the use of each budget, and for the pace of each quota that is spent.
 func (r *reader) measure(
-	ctx context.Context, rules *quota.Rules, facts *cluster.Facts, quotas []quota.Quota, now time.Time,
+	ctx context.Context, rules *quota.Rules, jobSight func() slurm.Sight, quotas []quota.Quota, now time.Time,
 ) {
 	paceOver := cmp.Or(r.paceOver, DefaultPaceOver)
-	var paces, budgets []*quota.Meter
+	var paces, budgets []*meter.Meter
 	for i := range quotas {
 		if q := &quotas[i]; q.Allowance != nil {
-			budgets = append(budgets, rules.BudgetMeter(q, q.Allowance, paceOver, now))
+			budgets = append(budgets, meter.OfBudget(rules, q, paceOver, now))
 		} else if q.Kind.IsSpent() && q.Limit > 0 {
-			paces = append(paces, rules.Meter(q, paceOver, now))
+			paces = append(paces, meter.OfLimit(rules, q, paceOver, now))
 		}
 	}
 	all := len(paces) + len(budgets)
 	if all == 0 {
 		return
 	}
-	sight := r.accountingSight(ctx, facts)
-	isHidden := func(m *quota.Meter) bool { return !r.sees(sight, &m.Filter) }
+	sight := jobSight()
+	isHidden := func(m *meter.Meter) bool { return !r.sees(sight, &m.Filter) }
 	paces, budgets = slices.DeleteFunc(paces, isHidden), slices.DeleteFunc(budgets, isHidden)
 	if len(paces)+len(budgets) < all {
 		r.notes.Add("This cluster hides other people's jobs (PrivateData), " +
 			"so the pace of a shared quota and the use of a budget are unknown.")
 	}
-	for _, meters := range append(readings(paces), budgets) {
-		if err := r.feed(ctx, meters); err != nil {
-			r.notes.AddMissing("The pace of use and the budgets are unknown: " + err.Error())
-			return
+	var books app.Bookkeeping
+	var err error
+	together(func() { books = r.bookkeeping(ctx, budgets) }, func() {
+		for _, meters := range readings(paces, budgets) {
+			if err = r.feed(ctx, meters); err != nil {
+				return
+			}
 		}
+	})
+	if err != nil {
+		r.notes.AddMissing("The pace of use and the budgets are unknown: " + err.Error())
+		return
 	}
-	r.markLowerBounds(ctx, budgets)
+	r.markLowerBounds(ctx, budgets, books)
 }
 
 // sees reports whether accounting shows the caller every job that a filter selects.
@@ -77,44 +85,57 @@ func (r *reader) sees(sight slurm.Sight, filter *job.Filter) bool {
 }
 
 // readings keeps a few selections apart, since each is small. Many are read as one, so that the calls do not grow.
-func readings(meters []*quota.Meter) [][]*quota.Meter {
+// Budgets reach much further back, so the paces join them only where every account is read anyway.
+func readings(paces, budgets []*meter.Meter) [][]*meter.Meter {
 	const mostApart = 4
-	groups := map[string][]*quota.Meter{}
-	for _, m := range meters {
+	if len(budgets) > 0 && len(meter.Together(budgets).Filter.Accounts) == 0 {
+		return [][]*meter.Meter{slices.Concat(paces, budgets)}
+	}
+	groups := map[string][]*meter.Meter{}
+	for _, m := range paces {
 		key := app.Key(m.Filter, "")
 		groups[key] = append(groups[key], m)
 		if len(groups) > mostApart {
-			return [][]*quota.Meter{meters}
+			return [][]*meter.Meter{paces, budgets}
 		}
 	}
-	return slices.Collect(maps.Values(groups))
+	return append(slices.Collect(maps.Values(groups)), budgets)
 }
 
-func (r *reader) feed(ctx context.Context, meters []*quota.Meter) error {
+func (r *reader) feed(ctx context.Context, meters []*meter.Meter) error {
 	if len(meters) == 0 {
 		return nil
 	}
-	together := quota.Together(meters)
-	for j, err := range history.Jobs(ctx, r.history, history.Query{Filter: together.Filter, AllocationsOnly: true}) {
-		if err != nil {
-			return err
-		}
-		together.Add(j)
+	group := meter.Together(meters)
+	query := history.Query{Filter: group.Filter, AllocationsOnly: true}
+	sums, running, err := history.SummarizeWithRunning(ctx, r.history, query, group.Requests()...)
+	if err != nil {
+		return err
 	}
-	together.Finish()
+	for _, j := range running {
+		group.AddRunning(j)
+	}
+	group.Finish(sums)
 	return nil
+}
+
+// bookkeeping asks how accounting treats the time of some budgets. With none, or no accounting, it tells nothing.
+func (r *reader) bookkeeping(ctx context.Context, budgets []*meter.Meter) app.Bookkeeping {
+	if len(budgets) == 0 || r.source.Bookkeeping == nil {
+		return app.Bookkeeping{}
+	}
+	return r.source.Bookkeeping(ctx, units.Window{Since: meter.Together(budgets).Filter.Window.Since, Until: r.now()})
 }
 
 // markLowerBounds finds the budgets whose period has lost jobs to a purge. It checks the one that began first, and a
 // later one anew only while jobs are missing.
-func (r *reader) markLowerBounds(ctx context.Context, budgets []*quota.Meter) {
+func (r *reader) markLowerBounds(ctx context.Context, budgets []*meter.Meter, books app.Bookkeeping) {
 	const mostChecks = 4
-	if len(budgets) == 0 || r.source.Bookkeeping == nil {
+	if len(budgets) == 0 {
 		return
 	}
-	filter := quota.Together(budgets).Filter
-	books := r.source.Bookkeeping(ctx, units.Window{Since: filter.Window.Since, Until: r.now()})
-	slices.SortFunc(budgets, func(a, b *quota.Meter) int { return a.Quota().Period.Since.Compare(b.Quota().Period.Since) })
+	filter := meter.Together(budgets).Filter
+	slices.SortFunc(budgets, func(a, b *meter.Meter) int { return a.Quota().Period.Since.Compare(b.Quota().Period.Since) })
 	var purged app.Purged
 	checks, isTold := 0, false
 	for _, m := range budgets {

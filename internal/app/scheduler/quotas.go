@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -23,13 +24,24 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 	if err != nil {
 		return nil, err
 	}
-	rules, err := r.rules(ctx, &facts, cmp.Or(query.User, r.caller))
+	var rules *quota.Rules
+	var parents cluster.AccountTree
+	var parentsErr error
+	var sight slurm.Sight
+	jobSight := sync.OnceValue(func() slurm.Sight { return r.accountingSight(ctx, &facts) })
+	together(
+		func() { rules, err = r.rules(ctx, &facts, cmp.Or(query.User, r.caller)) },
+		func() { parents, parentsErr = r.parentsFor(ctx, query) },
+		func() { sight = r.sight(ctx, &facts, "usage") },
+		func() {
+			if query.All && !query.Quick { // there will surely be a quota to measure
+				jobSight()
+			}
+		})
 	if err != nil {
 		return nil, err
 	}
-	parents, parentsErr := r.parentsFor(ctx, query)
 	rules.Index(parents)
-	sight := r.sight(ctx, &facts, "usage")
 	if !sight.Everything {
 		r.notes.Add("This cluster hides other people's use (PrivateData), and with it the limits of accounts. " +
 			"More limits may bind than are shown.")
@@ -58,7 +70,7 @@ func (r *reader) quotas(ctx context.Context, query QuotaRequest) ([]quota.Quota,
 	now := r.now()
 	if !query.Quick {
 		quotas = r.addBudgets(rules, &facts, parents, quotas, accounts, now)
-		r.measure(ctx, rules, &facts, quotas, now)
+		r.measure(ctx, rules, jobSight, quotas, now)
 	}
 	if parentsErr != nil && slices.ContainsFunc(quotas, func(q quota.Quota) bool { return q.Kind == limits.Budget }) {
 		r.notes.AddFailure("The budgets lack the jobs of any deleted accounts", parentsErr)

@@ -77,7 +77,16 @@ func (r *reader) accountingSight(ctx context.Context, controller *cluster.Facts)
 // If only the accounting database fails, the error comes with what the controller told.
 func (r *reader) rules(ctx context.Context, facts *cluster.Facts, users ...string) (*quota.Rules, error) {
 	users = slices.DeleteFunc(users, func(user string) bool { return user == "" })
-	records, err := r.client.Limits(ctx, users)
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	var records *limits.Records
+	var details slurm.LimitDetails
+	var err, detailsErr error
+	together(func() {
+		if records, err = r.client.Limits(ctx, users); err != nil {
+			giveUp()
+		}
+	}, func() { details, detailsErr = r.client.LimitDetails(ctx, facts.Name(), users) })
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +99,8 @@ func (r *reader) rules(ctx context.Context, facts *cluster.Facts, users ...strin
 	if len(records.Associations) == 0 && len(records.QOS) == 0 {
 		return rules, nil // without accounting there are no limits, and nobody to ask for more
 	}
-	return rules, r.client.CompleteLimits(ctx, records, facts.Name(), users)
+	details.Complete(records)
+	return rules, detailsErr
 }
 
 // together runs the tasks at once, and waits for them all.

@@ -12,6 +12,8 @@ type Usage struct {
 	CPUUsed, CPUAllocated units.Maybe[units.Seconds]
 	// GPUAllocated and Billing are the GPUs and the billing weight, multiplied by the time that they were held.
 	GPUAllocated, Billing units.Maybe[units.Seconds]
+	// NodeTime and MemoryTime are the same for nodes, and for memory in MiB.
+	NodeTime, MemoryTime units.Maybe[units.Seconds]
 
 	// MemoryPeak is the total over all nodes. FullestNode bounds the use of any one node, which is what --mem limits.
 	MemoryPeak, FullestNode, MemoryAllocated units.Maybe[units.Bytes]
@@ -60,6 +62,10 @@ func (j *Job) usage() Usage {
 	u := Usage{MemoryAllocated: j.Memory(), Elapsed: j.Elapsed, TimeLimit: j.TimeLimit}
 	u.CPUAllocated, u.GPUAllocated = j.held((*Job).CPUs), j.held((*Job).GPUs)
 	u.Billing = j.held(func(j *Job) units.Maybe[int] { return j.Allocated.Billing })
+	u.NodeTime = j.held(func(j *Job) units.Maybe[int] { return j.Allocated.Nodes })
+	u.MemoryTime = j.held(func(j *Job) units.Maybe[int] {
+		return units.KnownIf(int(j.Allocated.Memory.Or(0)/units.MiB), j.Allocated.Memory.IsKnown())
+	})
 
 	// Accounting knows nothing of a step until it ends, so without sstat a running job would look idle.
 	if !j.HasStarted() || j.StepsLost || j.SampledAt.IsZero() && (j.State.IsActive() || j.awaitsSteps()) {

@@ -80,12 +80,15 @@ func (r Resource) Of(held job.Resources) units.Maybe[Amount] {
 	case Memory:
 		return units.KnownIf(Amount(held.Memory.Or(0)/units.MiB), held.Memory.IsKnown())
 	}
-	model, isGPU := strings.CutPrefix(string(r), "gres/gpu:")
+	model, isGPU := r.GPUModel()
 	if isGPU && model == held.GPUType {
 		return count(held.GPUs)
 	}
 	return units.KnownIf[Amount](0, isGPU)
 }
+
+// GPUModel returns the model of a resource such as gres/gpu:a100.
+func (r Resource) GPUModel() (model string, isOne bool) { return strings.CutPrefix(string(r), "gres/gpu:") }
 
 // In finds the resource in a list such as "cpu=4,mem=8G,license/matlab=1". One that is not listed is zero.
 func (r Resource) In(list string) units.Maybe[Amount] {

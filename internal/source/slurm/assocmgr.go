@@ -132,26 +132,33 @@ func readFigures(figures limits.Figures, kind limits.Kind, list string) {
 	}
 }
 
-// CompleteLimits adds what only the accounting database tells: each QOS's flags, factors and limits per member,
-// and which QOS the users' associations may use.
-func (c *Client) CompleteLimits(ctx context.Context, records *limits.Records, cluster string, users []string) error {
-	var qos, allowed [][]string
+// LimitDetails are what only the accounting database tells: each QOS's flags, factors and limits per member,
+// and which QOS some users' associations may use.
+type LimitDetails struct{ qos, allowed [][]string }
+
+// LimitDetails has none if it fails.
+func (c *Client) LimitDetails(ctx context.Context, cluster string, users []string) (d LimitDetails, _ error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		qos, err = c.qosRows(ctx)
+		d.qos, err = c.qosRows(ctx)
 		return err
 	})
 	if len(users) > 0 {
 		group.Go(func() (err error) {
-			allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"},
+			d.allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"},
 				"users="+strings.Join(users, ","), "clusters="+cluster)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return err
+		return LimitDetails{}, err
 	}
-	for _, cells := range qos {
+	return d, nil
+}
+
+// Complete adds the details to the controller's records.
+func (d LimitDetails) Complete(records *limits.Records) {
+	for _, cells := range d.qos {
 		if q := records.FindQOS(cells[0]); q != nil {
 			q.Flags, q.UsageFactor, q.PerMember = strings.Split(cells[1], ","), decimal[float64](cells[2]), limits.Figures{}
 			for i, kind := range memberKinds {
@@ -162,14 +169,13 @@ func (c *Client) CompleteLimits(ctx context.Context, records *limits.Records, cl
 			}
 		}
 	}
-	for _, cells := range allowed {
+	for _, cells := range d.allowed {
 		for _, a := range records.OfUser(cells[1]) {
 			if a.Account == cells[0] && a.Partition == cells[2] && cells[3] != "" {
 				a.QOS = strings.Split(cells[3], ",")
 			}
 		}
 	}
-	return nil
 }
 
 // qosRows returns each QOS's name, flags, usage factor and memberColumns, and then its limit factor, where the release

@@ -193,7 +193,8 @@ func TestLimitsOfAReleaseWithoutLimitFactor(t *testing.T) {
 		return "normal|NoDecay|2.000000||||||\n", "", nil
 	})}
 	records := &limits.Records{QOS: []*limits.QOS{{Name: "normal"}}}
-	if err := old.CompleteLimits(t.Context(), records, "lab", nil); err != nil || records.QOS[0].UsageFactor.Or(0) != 2 {
+	details, err := old.LimitDetails(t.Context(), "lab", nil)
+	if details.Complete(records); err != nil || records.QOS[0].UsageFactor.Or(0) != 2 {
 		t.Errorf("%+v, %v", records.QOS[0], err)
 	}
 }

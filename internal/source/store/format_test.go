@@ -31,7 +31,7 @@ func TestStoredFormatsStayAsTheyAre(t *testing.T) {
 	check(err)
 	for query, want := range map[string]string{
 		"SELECT group_concat(hex(record) ORDER BY id) FROM sfit_jobs":                                       "d3a0339cf94c",
-		"SELECT group_concat(format || hex(summary) ORDER BY dimensions, since, until) FROM sfit_summaries": "83b01984f1d6",
+		"SELECT group_concat(format || hex(summary) ORDER BY dimensions, since, until) FROM sfit_summaries": "85155011115d",
 	} {
 		var all []byte
 		check(db.QueryRow(query).Scan(&all))

@@ -116,6 +116,10 @@ func (s *Store) saveSummaries(ctx context.Context, cache *summaryCache) error {
 		if err != nil || generation != cache.generation {
 			return err
 		}
+		const older = "DELETE FROM sfit_summaries WHERE cluster = ? AND format < ?"
+		if err := tx.exec(ctx, older, name, usage.Format); err != nil {
+			return err
+		}
 		for k, data := range cache.made {
 			const statement = `INSERT INTO sfit_summaries VALUES (?, ?, ?, ?, ?, ?)
 				ON CONFLICT (cluster, format, dimensions, since, until) DO UPDATE SET summary = excluded.summary`
