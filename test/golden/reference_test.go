@@ -1,23 +1,20 @@
 package golden_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sfit-hpc/sfit/internal/source/config"
+	"github.com/sfit-hpc/sfit/internal/ui/catalog"
 	"github.com/sfit-hpc/sfit/internal/ui/cli"
 )
 
@@ -63,6 +60,19 @@ func writeCommands(_ *testing.T, page *strings.Builder) {
 		}
 	}
 	write(root)
+	writeRoutes(page)
+}
+
+func writeRoutes(page *strings.Builder) {
+	page.WriteString("\n## Routes of sfit serve\n\nA route's parameters are its command's flags, without the dashes. " +
+		"One that sfit does not know is named in `notes`.\nAdd `format=csv` for CSV, whose notes are in the headers " +
+		"`Sfit-Note` and `Sfit-Partial`. A failure is\n`{\"schema\": 1, \"error\": \"...\"}`. " +
+		"`/api/status` tells who you are, and how old the figures are.\n\n| Route | Command |\n|---|---|\n")
+	for _, question := range catalog.All() {
+		if question.API != "" {
+			fmt.Fprintf(page, "| `%s` | `sfit %s` |\n", question.API, question.Command)
+		}
+	}
 }
 
 // writeSettings takes the keys from the type that holds them, and their meanings from the example file.
@@ -112,69 +122,5 @@ func writeCodes(t *testing.T, page *strings.Builder, source string) {
 			t.Errorf("no comment says when %s is given", code)
 		}
 		fmt.Fprintf(page, "| `%s` | %s |\n", code, strings.Join(strings.Fields(when), " "))
-	}
-}
-
-// fields has, for each object in a command's JSON, the type of each of its members.
-type fields map[string]map[string]string
-
-func (f fields) add(path string, value any) (kind string) {
-	switch value := value.(type) {
-	case map[string]any:
-		if f[path] == nil {
-			f[path] = map[string]string{}
-		}
-		for name, member := range value {
-			if kind := f.add(strings.TrimPrefix(path+"."+name, "."), member); kind != "" || f[path][name] == "" {
-				f[path][name] = kind
-			}
-		}
-		return "object"
-	case []any:
-		for _, item := range value {
-			f.add(path+"[]", item)
-		}
-		return "list"
-	}
-	return map[string]string{"string": "text", "float64": "number", "bool": "boolean"}[fmt.Sprintf("%T", value)]
-}
-
-func writeFields(_ *testing.T, page *strings.Builder) {
-	page.WriteString("# JSON and CSV fields\n\nThese are the fields of each command on the demo, by the object that holds " +
-		"them. One with no type is null there.\n[The conventions](conventions.md#json-and-csv) hold for all, and a " +
-		"[command's help](commands.md) says what its columns mean.\n")
-	objects, headers, root := map[string]fields{}, map[string]string{}, cli.Commands()
-	for _, a := range answers() {
-		words := strings.Fields(a.asked)
-		cmd, rest, err := root.Find(words[1:])
-		if words[0] != "sfit" || err != nil {
-			continue
-		}
-		name := cmd.CommandPath()
-		if cmd == root && len(rest) > 0 {
-			name = "sfit job"
-		}
-		if a.form == "json" {
-			var document any
-			check(json.Unmarshal([]byte(a.stdout), &document))
-			if objects[name] == nil {
-				objects[name] = fields{}
-			}
-			objects[name].add("", document)
-		} else if a.form == "csv" && headers[name] == "" {
-			header := regexp.MustCompile(`.*`).FindString(a.stdout)
-			headers[name] = fmt.Sprintf("\nThe CSV of `%s` has `%s`.\n", a.asked, strings.ReplaceAll(header, ",", "`, `"))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(objects)) {
-		fmt.Fprintf(page, "\n## %s\n\n| Object | Fields |\n|---|---|\n", name)
-		for _, path := range slices.Sorted(maps.Keys(objects[name])) {
-			var members []string
-			for _, member := range slices.Sorted(maps.Keys(objects[name][path])) {
-				members = append(members, strings.TrimSpace("`"+member+"` "+objects[name][path][member]))
-			}
-			fmt.Fprintf(page, "| `.%s` | %s |\n", path, strings.Join(members, ", "))
-		}
-		page.WriteString(headers[name])
 	}
 }

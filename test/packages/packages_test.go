@@ -9,10 +9,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/test/lab"
+	"github.com/sfit-hpc/sfit/test/manual"
 	"github.com/sfit-hpc/sfit/test/truth"
 )
 
@@ -86,8 +88,16 @@ func TestEachWayToInstall(t *testing.T) {
 	t.Run("clone", func(t *testing.T) {
 		clone, prefix := t.TempDir(), lab.TempDir(t)
 		run(t, "git", "clone", "--quiet", "file://"+lab.Root(), clone)
-		run(t, "make", "-C", clone, "install", "PREFIX="+prefix)
+		// The README's own commands, with a folder in the place of the home, and another in that of the cluster.
+		script := "cd " + clone + "; export PREFIX=" + prefix + "; scp() { cp $1 " + prefix + "; }"
+		for _, command := range manual.Commands(strings.Join(manual.BlocksIn(t, "sh"), "")) {
+			if manual.Installs.MatchString(command) {
+				script += "\n" + strings.ReplaceAll(command, "amd64", runtime.GOARCH)
+			}
+		}
+		run(t, "bash", "-ec", script)
 		works(t, filepath.Join(prefix, "bin/sfit"))
+		works(t, filepath.Join(prefix, "sfit"))
 	})
 }
 

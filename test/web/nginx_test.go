@@ -8,23 +8,19 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/test/lab"
+	"github.com/sfit-hpc/sfit/test/manual"
 )
 
 func TestTheManualsNginxBlockSignsPeopleIn(t *testing.T) {
 	t.Parallel()
 	lab.Need(t, "nginx")
-	manual, err := os.ReadFile(filepath.Join(lab.Root(), "docs", "how-to", "serve-the-web-view.md"))
-	check(t, err)
 	dir := lab.TempDir(t)
-	block := strings.NewReplacer("/run/sfit", dir, "/etc/nginx", dir).Replace(
-		regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(string(manual))[1])
+	block := strings.NewReplacer("/run/sfit", dir, "/etc/nginx", dir).Replace(manual.BlocksIn(t, "nginx")[0])
 	settings := fmt.Sprintf("daemon off; master_process off; pid %[1]s/pid; events {}\n"+
 		"http { access_log off; server { listen unix:%[1]s/front.sock;\n%[2]s} }\n", dir, block)
 	check(t, os.WriteFile(dir+"/nginx.conf", []byte(settings), 0o600))

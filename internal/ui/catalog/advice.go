@@ -20,7 +20,10 @@ var advice = &Question{
 	Long: `What to request next time, from your own jobs of the last 90 days.
 
 Alone, it ranks your workloads by what resizing would save. With a job id or a
-name, it explains one. With a batch script, it shows a diff of its requests.`,
+name, it explains one. With a batch script, it shows a diff of its requests.
+
+sbatch prefers its command line, SBATCH_* variables and #PBS or #BSUB lines to
+the #SBATCH lines that --write edits. For a heterogeneous job, give its id.`,
 	Example: `  sfit advise --demo
   sfit advise align --demo
   sfit advise align --margin 20% --demo
@@ -70,11 +73,14 @@ var scalingStudy = &Question{
 	Command: "scaling", Arguments: "NAME|ID...", Group: Jobs, ReadsFiles: true,
 	Short: "Whether more cores help",
 	Long: `Whether more cores help: fits Amdahl's law to runs of the same work at different
-CPU counts. From one count, it gives an estimate from CPU use.`,
+CPU counts. From one count, it gives an estimate from CPU use.
+
+A plan's runs go one at a time, and those on fewer CPUs get more time. Arrays,
+and scripts whose CPUs are tied to GPUs, cannot be planned.`,
 	Example: `  sfit scaling solver --demo
-  sfit scaling 4812 4813 4814 --efficiency 80%
+  sfit scaling 47001 47003 47005 --efficiency 80%
   sfit scaling --plan job.sh
-  sfit scaling --plan job.sh --max-cpus 32 --submit`,
+  sfit scaling --plan job.sh --max-cpus 4 --submit`,
 	Define: func(f *Form) Ask {
 		request, plan := advise.ScalingRequest{Efficiency: scaling.DefaultEfficiency}, advise.PlanRequest{}
 		f.Owners(&request.Selection)

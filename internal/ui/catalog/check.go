@@ -21,7 +21,11 @@ var scriptCheck = &Question{
 would cost. It submits nothing. With no cluster, it checks the script alone.
 
 Any option of sbatch may follow. The exit code is 4 if the job would be refused,
-or would never start.`,
+or would never start.
+
+It asks "sbatch --test-only" about up to twelve partitions, and each trial uses
+up a job id. It does not check limits on billing units or licences, or the later
+components of a heterogeneous job. It looks for folders on this host.`,
 	Example: `  sfit check job.sh
   sfit check job.sh -p gpu --gres=gpu:1 --mem=4G
   sfit check job.sh && sbatch job.sh`,

@@ -13,7 +13,8 @@ var freeNow = &Question{
 	ShowsTo: func(s *app.Session) bool { return s.Can(app.AskSlurm) },
 	Short:   "What is free now, in each partition",
 	Long: `What is free now, in each partition, and the largest job that fits on one node.
-Drained, down and reserved nodes are not free.`,
+Drained, down and reserved nodes are not free, even if the reservation is yours.
+A node that is in two partitions counts in both.`,
 	Example: "  sfit free --demo\n  sfit free -p gpu --json",
 	Define: func(f *Form) Ask {
 		partitions := f.StringSliceP("partition", "p", nil, "only these `partitions`")

@@ -21,8 +21,9 @@ var Job = &Question{
 	Long: `What a job, or a whole array, really used. The word "job" may be left out.
 
 An ID is a job (123), an array (123), a task (123_4), some tasks ('123_[1-9]'),
-a component (123+1), or an output file's name (slurm-123.out).
-A range (4100..4180) shows a pipeline's jobs as one piece of work.`,
+a component (123+1), a SLUID, or an output file's name (slurm-123.out).
+A range (4100..4180) shows a pipeline's jobs as one piece of work. It may span
+20,000 ids, and takes the jobs of the first id's owner.`,
 	Example: `  sfit 48120 --demo
   sfit 48050 --tasks --demo
   sfit 48010..48120 --demo

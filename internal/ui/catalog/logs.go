@@ -13,11 +13,14 @@ var jobLogs = &Question{
 	Short: "What a job printed, and why it failed",
 	Long: `What a job printed: finds its output and error files, and shows their ends.
 For an array, it groups the failed tasks by their error.
-Only a job's owner sees its output.`,
+Only a job's owner sees its output.
+
+The error is the most telling of the last 200 lines. Up to 2,000 tasks are read,
+the failed ones first. The exit code is 1 if no file can be read.`,
 	Example: `  sfit logs 48020 --demo
   sfit logs 48050 --demo
   sfit logs 48130 --follow --demo
-  sfit logs 4812 -n 100`,
+  sfit logs 48020 -n 100`,
 	Define: func(f *Form) Ask {
 		var request logs.Request
 		f.IntVarP(&request.Lines, "lines", "n", logs.UsualLines, "show the last `count` lines of each file")

@@ -34,7 +34,10 @@ var why = &Question{
 	Command: "why", Arguments: "[ID...]", Group: Queue,
 	Short: "Why a job waits, whether it will start, and what would help",
 	Long: `Why a job waits, whether it will start on its own, and the command that would
-help. With no id, your waiting jobs are explained. sfit changes nothing itself.`,
+help. With no id, your waiting jobs are explained. sfit changes nothing itself.
+
+Of more than ten jobs, it shows one for each reason; --json and --csv have all,
+up to 500. It does not allow for --time-min or preemption.`,
 	Example: `  sfit why 48155 --demo
   sfit why
   sfit why -u bruno --json`,
@@ -63,7 +66,7 @@ exit code is 4 if there are any. It covers the accounts under those named, and
 for root every project.`,
 	Example: `  sfit quota --demo
   sfit quota --all --demo
-  sfit quota --qos annual
+  sfit quota --qos grant
   sfit quota -A bio --warn 80%`,
 	Define: func(f *Form) Ask {
 		var request scheduler.QuotaRequest

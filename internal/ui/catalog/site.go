@@ -26,7 +26,7 @@ var checkup = &Question{
 
 var nodeStates = &Question{
 	Command: "admin nodes", Arguments: "[NODES...]", Short: "The nodes' states and reasons, who set them, and when",
-	Example: "  sfit admin nodes\n  sfit admin nodes 'cn[001-004]' --json",
+	Example: "  sfit admin nodes\n  sfit admin nodes 'cn[01-04]' --json",
 	Define: func(f *Form) Ask {
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {
 			nodes, err := admin.ListNodes(ctx, s, f.Args)
@@ -40,8 +40,12 @@ var processes = &Question{
 	Long: `Show the processes of a running job, on each of its nodes.
 
 It gets there with "srun --overlap", which takes one step number of the job.
-sfit leaves that step out of its figures.`,
-	Example: "  sfit ps 4812\n  sfit ps 4812 --sort -rss --node cn03\n  sfit ps 4812 --probe ssh",
+sfit leaves that step out of its figures. "--probe ssh" takes none, but must
+work without a password. Root needs it for another user's job.
+
+It reads at most 6 jobs, and 64 nodes of each. Memory that processes share is
+counted for each of them, so the sum can be above Slurm's figure.`,
+	Example: "  sfit ps 48130\n  sfit ps 48130 --sort -rss --node cn01\n  sfit ps 48130 --probe ssh",
 	Define: func(f *Form) Ask {
 		var request live.ProcessRequest
 		f.StringVarP(&request.Nodes, "node", "w", "", "only these `nodes`, such as cn[01-04]")

@@ -14,7 +14,10 @@ var costReport = &Question{
 	Short: "A statement by account and user, with budgets' balances",
 	Long: `What each account and user held, and what that costs at the site's rates: last
 month, unless told otherwise. Each budget has its opening and closing balance.
-Energy and CO2 are shown where Slurm measured them.`,
+Energy and CO2 are shown where Slurm measured them.
+
+A budget's balance needs all of its jobs, so -u, -p and --from leave it out.
+In JSON, money is a decimal string, such as "1234.50".`,
 	Example: `  sfit report cost --demo
   sfit report cost --quarter 2026-Q1 -A bio
   sfit report cost --year 2025 --by account --csv`,

@@ -27,7 +27,10 @@ func newAdminCommand(a *program) *cobra.Command {
 
 Every change first shows its effect and the exact Slurm command, then asks,
 reads the result back, and prints how to undo it. sfit uses your own rights,
-and never calls sudo.`,
+and never calls sudo.
+
+Without a terminal, add --yes. The exit code is 1 if a change is refused or
+declined, or does not take effect.`,
 		Example: "  sfit admin nodes --demo\n  sfit admin drain 'cn[01-02]' --reason 'bad disk' --demo",
 		Args:    cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -39,7 +42,7 @@ and never calls sudo.`,
 func newDrainCommand(a *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "drain NODES... --reason TEXT", Short: "Stop new jobs from starting on nodes; running jobs finish",
-		Example: "  sfit admin drain 'cn[001-004]' --reason 'bad disk' --wait", Args: cobra.MinimumNArgs(1),
+		Example: "  sfit admin drain 'cn[02-04]' --reason 'bad disk' --wait", Args: cobra.MinimumNArgs(1),
 	}
 	given := addConsent(a, cmd)
 	reason := cmd.Flags().String("reason", "", "why; everyone can read this `text`")
@@ -70,7 +73,7 @@ func newDrainCommand(a *program) *cobra.Command {
 func newResumeCommand(a *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "resume NODES...", Short: "Return drained or down nodes to service; running jobs go on",
-		Example: "  sfit admin resume 'cn[001-004]'", Args: cobra.MinimumNArgs(1),
+		Example: "  sfit admin resume 'cn[09-10]'", Args: cobra.MinimumNArgs(1),
 	}
 	given := addConsent(a, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

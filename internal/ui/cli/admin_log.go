@@ -20,8 +20,13 @@ import (
 func newLogCommand(a *program) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "log", Short: "Search, follow or sum up the controller's log", Args: cobra.NoArgs,
-		Example: `  sfit admin log --job 4812
-  sfit admin log --node cn002 --level warning --since 2d
+		Long: `Search, follow or sum up the controller's log, which SlurmctldLogFile names.
+
+--summary groups the messages that differ only in their numbers, up to 5,000
+groups. A line is cut at 256 KiB. With --since or --until, lines without a date
+are left out and counted.`,
+		Example: `  sfit admin log --job 48020
+  sfit admin log --node cn10 --level warning --since 2d
   sfit admin log --summary --since yesterday
   sudo -u slurm cat /var/log/slurm/slurmctld.log | sfit admin log --file -`,
 	}

@@ -31,7 +31,10 @@ func newExportCommand(a *program) *cobra.Command {
 		GroupID: groupSite,
 		Short:   "Write jobs or steps as Parquet, CSV or JSON Lines",
 		Long: `Write jobs or steps as a typed table, for DuckDB, pandas or Spark: your jobs of
-the last 30 days, unless told otherwise. Each attempt of a job is one row.`,
+the last 30 days, unless told otherwise. Each attempt of a job is one row.
+
+A job that overlaps the period is written whole, and rows come in no fixed
+order. A pseudonym is an HMAC-SHA-256 of the name, under a random key or --key.`,
 		Example: `  sfit export --demo --all --output jobs.parquet
   sfit export --all -S 2026-01-01 --steps --output steps.parquet
   sfit export -A bio --anonymize --format jsonl | gzip > bio.jsonl.gz`,

@@ -34,9 +34,13 @@ func newMailCommand(a *program) *cobra.Command {
 
 Set MailProg in slurm.conf to a link to sfit that is named smail, and check the
 set-up with "sfit doctor". What cannot be delivered is spooled, and tried again
-by later calls and by --flush.`,
+by later calls and by --flush.
+
+Slurm gives MailProg no variables. It reads /etc/sfit/config.toml and then any
+smail.toml beside the link (not on Slurm 20.11), so two controllers can differ.
+A job may name 20 recipients. The exit code is 1 if a message could not go.`,
 		Example: `  sfit mail --job 48120 --demo
-  sfit mail --job 4812 ana@example.org
+  sfit mail --job 48120 ana@example.org
   sfit mail --status
   sfit mail --flush`,
 		// A recipient is the user's own text, and may look like a flag.

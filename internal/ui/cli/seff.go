@@ -28,8 +28,12 @@ func newSeffCommand(a *program) *cobra.Command {
 		GroupID: groupJobs,
 		Short:   "seff's lines and exit codes, with sfit's figures",
 		Long: `seff's lines, flags and exit codes, with sfit's figures, so that scripts keep
-working. A link to sfit that is named seff does the same.`,
-		Example: "  sfit seff 48120 --demo\n  ln -s sfit ~/bin/seff",
+working. A link to sfit that is named seff does the same.
+
+The exit code is 2 if the job is not found, 3 for an array that still waits, and
+1 for any other failure. As in seff, an unknown figure prints as 0. Of an array,
+it shows seff's one task, and then lines that start with "All tasks".`,
+		Example: "  sfit seff 48120 --demo\n  ln -s sfit ~/.local/bin/seff",
 		// Flags are parsed below, since even a wrong one must end with seff's exit code, not sfit's.
 		DisableFlagParsing: true,
 		PersistentPreRun:   func(*cobra.Command, []string) { a.hasStarted = true },

@@ -42,7 +42,10 @@ keeps the store in sync: a year of your own jobs, and whatever you have synced.
 It listens on loopback, admits only the address with the token that it prints,
 and prints the ssh command that reaches it from your own computer.
 With --proxy, it serves a whole site behind an authenticating proxy, and shows
-each person only what Slurm's roles allow.`,
+each person only what Slurm's roles allow.
+
+A page lists the newest 2,000 jobs and links to older ones, and advises from a
+user's newest 20,000. Press / on any page to search.`,
 		Example: `  sfit serve --demo
   sfit serve -A bio --listen 8765
   sfit serve --proxy --listen unix:/run/sfit/web.sock`,

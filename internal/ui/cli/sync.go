@@ -29,11 +29,14 @@ purge. Other commands use it by themselves, and fetch only what it lacks.
 
 The first sync takes a year of your own jobs (root's takes everyone's). Later
 ones bring up to date all that has been synced before. A sync may be stopped at
-any moment, and goes on from there.`,
+any moment, and goes on from there.
+
+--from imports the jobs that have ended, and needs the columns User, State,
+Submit and End. Set TZ to the time zone in which the file was saved.`,
 		Example: `  sfit sync --all --since 90d
   sfit sync
   sfit sync --from 2019.txt.gz --cluster old
-  sfit sync --all --store postgres://sfit@db/history`,
+  sfit sync --all --store postgres://sfit@db.example.org/history`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			done := a.showSyncProgress(&request)

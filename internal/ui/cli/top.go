@@ -27,8 +27,12 @@ func newTopCommand(a *program) *cobra.Command {
 		Long: `What your jobs are using now, on a full screen. Press ? there for the keys.
 
 With --once, --json or --csv, or in a pipe, it prints one snapshot. That has the
-mean CPU since each job started; add --interval to also get the CPU now.`,
-		Example: "  sfit top --demo\n  sfit top -A bio --sort -mem\n  sfit top 4812\n  sfit top --json --interval 20s",
+mean CPU since each job started; add --interval to also get the CPU now.
+
+To spare Slurm, the rows in view take turns to be sampled, and a snapshot
+samples at most 8 jobs. An array's row has the mean CPU and the highest memory
+of its tasks.`,
+		Example: "  sfit top --demo\n  sfit top -A bio --sort -mem\n  sfit top 48130\n  sfit top --json --interval 5s",
 	}
 	var request live.TopRequest
 	var probe config.Probe
