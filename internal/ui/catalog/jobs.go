@@ -23,7 +23,9 @@ var Job = &Question{
 An ID is a job (123), an array (123), a task (123_4), some tasks ('123_[1-9]'),
 a component (123+1), a SLUID, or an output file's name (slurm-123.out).
 A range (4100..4180) shows a pipeline's jobs as one piece of work. It may span
-20,000 ids, and takes the jobs of the first id's owner.`,
+20,000 ids, and takes the jobs of the first id's owner.
+
+With --rerun, the exit code is 1 if no task failed.`,
 	Example: `  sfit 48120 --demo
   sfit 48050 --tasks --demo
   sfit 48010..48120 --demo
