@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/output/doc"
@@ -82,7 +83,7 @@ func scriptAdvice(a *advice.Advice, edit *advise.Edit, scope app.Scope) *doc.Doc
 		diff = append(diff, doc.Span{Text: line,
 			Tone: map[byte]doc.Tone{'-': doc.Bad, '+': doc.Good, '@': doc.Faint}[line[0]]})
 	}
-	outcome := "Add --write to apply this; the old script is kept as a backup."
+	outcome := "Add --write to apply this; sfit saves a copy of the old script."
 	switch {
 	case edit.Backup != "":
 		outcome = fmt.Sprintf("Wrote %s. The old one is %s.", edit.Path, edit.Backup)
@@ -109,6 +110,10 @@ func adviceHeading(a *advice.Advice) doc.Heading {
 }
 
 func adviceFigures(a *advice.Advice) []doc.Block {
+	return append(blocks(adviceTable(a), whyNotes(a, false), doc.Text(AdviceBasis(a))), advicePrice(a)...)
+}
+
+func adviceTable(a *advice.Advice) *doc.Table {
 	busy := func(count float64) string { return fmt.Sprintf("%.1f busy", count) }
 	memory := "Memory"
 	if a.Nodes > 1 {
@@ -123,13 +128,13 @@ func adviceFigures(a *advice.Advice) []doc.Block {
 		rows = append(rows, sizingRow("GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy)))
 	}
 	columns := []doc.Column{{}, {Title: "Requested"}, {Title: "Used, at most"}, {Title: "Advice", Shrinks: true}}
-	return append(blocks(doc.TableOf(columns, rows), whyNotes(a), doc.Text(AdviceBasis(a))), advicePrice(a)...)
+	return doc.TableOf(columns, rows)
 }
 
-func whyNotes(a *advice.Advice) (notes doc.Notes) {
+func whyNotes(a *advice.Advice, areDetails bool) (notes doc.Notes) {
 	for _, why := range []string{memoryWhy(a), timeWhy(a)} {
 		if why != "" {
-			notes = append(notes, doc.NoteOf(why))
+			notes = append(notes, doc.Note{Tone: doc.Faint, Text: why, IsDetail: areDetails})
 		}
 	}
 	return notes
@@ -145,53 +150,83 @@ func sizingRow[T units.Number](name string, size advice.Sizing[T], format func(T
 
 // AdviceBasis names the runs that advice rests on, and its risk.
 func AdviceBasis(a *advice.Advice) string {
-	const mostNamed = 3
 	if a.Runs == 0 {
 		return "No run of it has ended. Ask again when one has completed, and lasted long enough to be measured."
 	}
-	ids := joinIDs(a.Latest[:min(len(a.Latest), mostNamed)], ", ")
-	basis := fmt.Sprintf("From %s (%s).", units.Plural(a.Runs, "run"), ids)
-	if a.Runs > mostNamed {
-		basis = fmt.Sprintf("From %s (%s and earlier).", units.Plural(a.Runs, "run"), ids)
-	}
+	basis := AdviceRuns(a)
 	_, isHeld := a.NoteOf(string(advice.BudgetSpent), string(advice.Unconfirmed))
 	switch {
-	case a.MemoryPerNode.Verdict == advice.Lower || a.Time.Verdict == advice.Lower || a.Margin.IsKnown():
-		return doc.Words(" ", basis, riskSentence(a.Risk, a.Margin), marginRecord(*a))
+	case isRisky(*a):
+		return doc.Words(" ", basis, AdviceRisk(*a))
 	case a.Verdict() == advice.TooLittleEvidence && !isHeld:
 		return basis + " Ask again when more runs have completed, and lasted long enough to be measured."
 	}
 	return basis
 }
 
+// AdviceRuns names the runs that advice rests on, of which there must be some.
+func AdviceRuns(a *advice.Advice) string {
+	const mostNamed = 3
+	ids := joinIDs(a.Latest[:min(len(a.Latest), mostNamed)], ", ")
+	if a.Runs > mostNamed {
+		ids += " and earlier"
+	}
+	return fmt.Sprintf("From %s (%s).", units.Plural(a.Runs, "run"), ids)
+}
+
+func isRisky(a advice.Advice) bool {
+	return a.MemoryPerNode.Verdict == advice.Lower || a.Time.Verdict == advice.Lower || a.Margin.IsKnown()
+}
+
+// AdviceRisk says once what the limits of some advice may cost. It is empty if none is lowered.
+func AdviceRisk(all ...advice.Advice) string {
+	if !slices.ContainsFunc(all, isRisky) {
+		return ""
+	}
+	return doc.Words(" ", riskSentence(all[0].Risk, all[0].Margin), marginRecord(all...))
+}
+
 // advicePrice says what advice saves, and whether that is quota or waiting. All but the main saving are details.
 func advicePrice(a *advice.Advice) (price []doc.Block) {
-	run, month := a.Saving.PerRun, a.Saving.PerMonth()
-	var sentences []string
-	say := func(verb string, run, month advice.Amount, what string) {
-		perRun, perMonth := AdviceAmount(run), AdviceAmount(month)
-		if perRun != "" && perMonth != "" {
-			sentences = append(sentences, fmt.Sprintf("%s %s a run, %s a month%s.", verb, perRun, perMonth, what))
-		} else if perRun != "" {
-			sentences = append(sentences, fmt.Sprintf("%s %s a run%s.", verb, perRun, what))
+	saving, month := &a.Saving, a.Saving.PerMonth()
+	add := func(sentence string) {
+		if sentence != "" {
+			price = append(price, doc.Paragraph{Text: sentence, Tone: doc.Faint, IsDetail: len(price) > 0})
 		}
 	}
-	say("Saves quota:", advice.Amount{CPU: run.CPU, GPU: run.GPU}, advice.Amount{CPU: month.CPU, GPU: month.GPU}, "")
-	what := ", which is quota only where memory is billed"
-	if a.Saving.MemoryIsBilled {
-		what = "; this partition bills for it"
+	saved := func(amount advice.Amount, cents units.Maybe[money.Cents], period string) string {
+		hours, less := AdviceAmount(advice.Amount{CPU: amount.CPU, GPU: amount.GPU}), savedMoney(cents, saving)
+		switch {
+		case hours != "":
+			return hours + moneyAside(cents, saving) + period
+		case less != "":
+			return less + period
+		}
+		return ""
 	}
-	say("Frees memory:", advice.Amount{Memory: run.Memory}, advice.Amount{Memory: month.Memory}, what)
+	perRun, perMonth := saved(saving.PerRun, saving.MoneyPerRun, " a run"), saved(month, saving.MoneyPerMonth, " a month")
+	if perRun+perMonth != "" {
+		add("Saves " + doc.Words(", ", perRun, perMonth) + ".")
+	}
+	add(freedMemory(saving))
 	if a.Time.Verdict == advice.Lower {
-		sentences = append(sentences, "The shorter time limit saves waiting, not quota.")
+		add("The shorter time limit saves waiting, not quota.")
 	}
-	for i, sentence := range sentences {
-		price = append(price, doc.Paragraph{Text: sentence, Tone: doc.Faint, IsDetail: i > 0})
+	return append(price, doc.Aside(addedCost(saving)))
+}
+
+func freedMemory(saving *advice.Saving) string {
+	amount, period := saving.PerMonth().Memory, "a month"
+	if !saving.RunsPerMonth.IsKnown() {
+		amount, period = saving.PerRun.Memory, "a run"
 	}
-	if sentence := adviceMoney(&a.Saving); sentence != "" {
-		price = append(price, doc.Aside(sentence))
+	switch {
+	case amount < 1:
+		return ""
+	case saving.MemoryIsBilled:
+		return fmt.Sprintf("Frees %s of memory %s, which this partition bills for.", amount.Of("GiB"), period)
 	}
-	return price
+	return fmt.Sprintf("Frees %s of memory %s (quota only if memory is billed).", amount.Of("GiB"), period)
 }
 
 // ToPaste returns the line to paste, and what to know about it.

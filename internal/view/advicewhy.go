@@ -20,7 +20,7 @@ func riskSentence(risk units.Ratio, margin units.Maybe[units.Ratio]) string {
 	if share, isGiven := margin.Get(); isGiven {
 		return "Each limit is the most used and " + ExactShare(share) + " more (--margin)."
 	}
-	return fmt.Sprintf("Up to %s of all runs, and %s of core-hours, may be lost to each limit (--risk).",
+	return fmt.Sprintf("Each limit may still stop up to %s of runs (%s of core-hours); see --risk.",
 		ExactShare(risk), ExactShare(advice.BurntAllowed(risk)))
 }
 

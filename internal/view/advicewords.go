@@ -19,6 +19,7 @@ func AdviceSummary(a *advice.Advice) string {
 		sizingChange("memory", a.MemoryPerNode, units.Bytes.String), sizingChange("time", a.Time, units.FormatDuration),
 	), ", ")
 	month, verdict := AdviceAmount(a.Saving.PerMonth()), a.Verdict()
+	dearer := units.KnownIf(", but may cost more", a.Saving.MoneyPerRun.Or(0) < 0).Or("")
 	switch {
 	case whyKept(a) != "":
 		return whyKept(a)
@@ -31,9 +32,9 @@ func AdviceSummary(a *advice.Advice) string {
 	case a.Time.Verdict == advice.Raise && a.Time.Killed > 0:
 		return changes + "; it ran out of time"
 	case month != "":
-		return changes + "; frees " + month + " a month" + MonthlyMoney(&a.Saving)
+		return changes + "; frees " + month + " a month" + MonthlyMoney(&a.Saving) + dearer
 	case AdviceAmount(a.Saving.PerRun) != "":
-		return changes + "; frees " + AdviceAmount(a.Saving.PerRun) + " a run"
+		return changes + "; frees " + AdviceAmount(a.Saving.PerRun) + " a run" + dearer
 	case verdict == advice.Lower:
 		return changes + "; it may start sooner"
 	}
@@ -52,7 +53,7 @@ func whyKept(a *advice.Advice) string {
 	}
 	return map[advice.Restraint]string{
 		advice.OnPurpose: "runs to its limit", advice.Unconfirmed: "wait for its runs to end",
-		advice.BudgetSpent: "a cut is too risky",
+		advice.BudgetSpent: "less is too risky",
 	}[advice.Restraint(note.Code)]
 }
 
@@ -89,17 +90,17 @@ var adviceNotes = map[string]string{
 	"association_limit": "It needs more {resource} than the {limit} that you may ask for in the account {holder}.",
 	"runs_to_limit": "It seems to run to its time limit on purpose and go on in another job, so more time is not " +
 		"advised. If it should finish in one run, ask for more.",
-	"unconfirmed": "Its {resource} could be cut, but {runs} would rest on that and none has ended yet. " +
+	"unconfirmed": "It could ask for less {resource}, but {runs} would depend on that, and none has ended yet. " +
 		"Ask again when one has completed.",
-	"budget_spent": "Its {resource} is not cut: replayed on this history, cuts would have killed {runs}, which is " +
-		"more than the risk allows. If you know your input, use --margin.",
+	"budget_spent": "Less {resource} is not advised: in the past, such advice would have killed {runs}, " +
+		"which is more than the risk allows. If you know your input, use --margin.",
 	"try_first": "A new input can kill many runs at once. Submit at most {runs} with this at first, " +
 		"and the rest when one has completed.",
 	"no_history": "The history did not come in time or could not be read, so this is from these runs alone. " +
 		"`sfit advise` waits for it, and may differ.",
 	"killed_for_memory": "{runs} ran out of memory, so the real need is unknown and may be higher still.",
 	"killed_for_time":   "{runs} ran out of time, so the real need is unknown and may be higher still.",
-	"killed_earlier": "{earlier runs} ran out of {resource}, but later ones completed, so the limit is kept. " +
+	"killed_earlier": "{earlier runs} ran out of {resource}, but later ones completed, so the limit can stay. " +
 		"To repeat those, ask for {limit}.",
 	"idle_timeout": "Its last run sat idle until the time limit, so more time is not advised.",
 	"first_node_only": "Slurm saw work on its first node only. " +
@@ -118,12 +119,12 @@ var adviceNotes = map[string]string{
 	"whole_nodes": "It holds whole nodes ({count} CPUs) and keeps {figure} busy: " +
 		"leave out --exclusive, or use a shared partition.",
 	"tasks_kept": "Its {count} tasks were idle much of the time. " +
-		"Their number decides how the work is divided, so it is kept: `sfit scaling` can test fewer.",
+		"Their number decides how the work is divided, so it stays: `sfit scaling` can test fewer.",
 	"gpus_idle": "It hardly used a GPU. If that is as intended, request none, in a partition without GPUs.",
 	"gpu_light": "Its GPU was busy less than half of the time, and held at most {memory}. " +
 		"A smaller GPU, or a MIG slice, may do.",
 	"gpus_underused": "Its GPUs were lightly loaded. " +
-		"They are kept, since it may need their memory: try a run with fewer.",
+		"Their number stays, since it may need their memory: try a run with fewer.",
 	"see_scaling": "`sfit scaling` suggests {cpus}, but from runs too few or too uneven to act on. " +
 		"The advice follows how busy the CPUs were.",
 }
@@ -138,11 +139,11 @@ var remedies = map[string]string{
 func AdviceNote(n advice.Note) string {
 	sentence := adviceNotes[n.Code]
 	if n.IsFirm && n.IsFollowed {
-		sentence = "Its runs on several counts keep {efficiency} efficiency up to {cpus} (`sfit scaling`), " +
+		sentence = "Its runs have {efficiency} efficiency or more on up to {cpus} (`sfit scaling`), " +
 			"and the advice follows that."
 	} else if n.IsFirm {
-		sentence = "Its runs on several counts keep {efficiency} efficiency up to {cpus} (`sfit scaling`). " +
-			"More are kept, since a cut would be small, change its tasks or nodes, or pass a limit."
+		sentence = "Its runs have {efficiency} efficiency or more on up to {cpus} (`sfit scaling`). " +
+			"The advice has more, since asking for fewer would save little, change its tasks or nodes, or pass a limit."
 	}
 	limit := units.FormatDuration(n.Time)
 	if n.Resource == "memory" {

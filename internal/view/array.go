@@ -40,7 +40,7 @@ func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc
 	if options.Steps {
 		d.Add(stepsSection(a.Tasks))
 	}
-	d.Add(again, nextSection(job.ID{Number: a.Number}, a.Next, a.Tasks...))
+	d.Add(again, nextSection(job.ID{Number: a.Number}, a.Next, a.Findings, a.Tasks...))
 	if !options.Tasks {
 		d.Add(tasksSection(a, options))
 	}

@@ -34,7 +34,7 @@ var ResultFields = field.Table[advice.Result]{
 	{Name: "killed_share", Title: "Share", Value: func(r advice.Result) field.Value {
 		return percentage(r.KilledShare(), 2)
 	}},
-	{Name: "burnt_share", Title: "Hours burnt", Value: func(r advice.Result) field.Value {
+	{Name: "burnt_share", Title: "Hours lost", Value: func(r advice.Result) field.Value {
 		return percentage(r.BurntShare(), 2)
 	}},
 	{Name: "waste_removed_share", Title: "Waste removed", Value: func(r advice.Result) field.Value {
@@ -66,11 +66,11 @@ func Backtest(b *advise.Backtest) Forms {
 				return d
 			}
 			d.Say(ResultFields.Of(b.Results), brokenPromises(b), doc.Text(pilotSentence(b)), doc.Text(cpuSentence(b.CPUs)),
-				doc.Aside("Each job was advised "+adviceRule(b.Risk, b.Margin)+
+				doc.Aside("Hours lost are the killed runs' share of all core-hours."),
+				doc.Detail("Each job was advised "+adviceRule(b.Risk, b.Margin)+
 					", on the CPUs it had, from what was known of its user's jobs at its submission.",
 					"Only completed jobs are scored.",
-					"A killed job wastes all it was given, and then runs again with its own request.",
-					"Hours burnt are the killed runs' share of all core-hours."))
+					"A killed job wastes all it was given, and then runs again with its own request."))
 			return d
 		},
 	}

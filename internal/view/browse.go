@@ -55,7 +55,7 @@ func rankings(o *browse.Overview) (sections []doc.Section) {
 		basis := doc.Aside("From the jobs "+Scope(o.Advised.Scope)+".", firstOf(mostAdvised, len(all)))
 		table := workloadTable(all[:min(len(all), mostAdvised)], false)
 		sections = append(sections, doc.Section{Topic: "Advice",
-			Blocks: slices.Concat(table, changesToPaste(all, false), blocks(basis))})
+			Blocks: slices.Concat(blocks(table), changesToPaste(all, false), blocks(basis))})
 	}
 	if isOneUser {
 		workloads := leaders("Workloads", r.Workloads, "hours", "workload jobs hours cpu_eff mem_eff")

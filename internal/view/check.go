@@ -2,9 +2,11 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/preflight"
 	"github.com/sfit-hpc/sfit/internal/app/check"
 	"github.com/sfit-hpc/sfit/internal/model/money"
@@ -31,13 +33,21 @@ func Check(a *check.Answer) Forms {
 			d.Say(costFacts(a))
 		}
 		if given := a.Advice; given != nil && len(given.Options) > 0 {
-			d.Add(doc.Section{Title: "Advice", Blocks: append(adviceFigures(given), ToPaste(given)...)})
+			figures := blocks(adviceTable(given), whyNotes(given, true), doc.Text(AdviceBasis(given)))
+			d.Add(doc.Section{Title: "Advice", Blocks: slices.Concat(figures, advicePrice(given), ToPaste(given))})
 		} else if given != nil && given.Runs > 0 {
-			d.Say(doc.Text("Past runs suggest no change to the request.", AdviceBasis(given)))
+			d.Say(doc.Text(noAdvice(given)), doc.Detail(AdviceBasis(given)))
 		}
 		return d
 	}
 	return forms
+}
+
+func noAdvice(given *advice.Advice) string {
+	if given.Verdict() == advice.TooLittleEvidence {
+		return "Past runs give too little evidence for advice."
+	}
+	return "Past runs suggest no change to the request."
 }
 
 func checkBadge(a *check.Answer) doc.Span {
@@ -115,7 +125,7 @@ func costFacts(a *check.Answer) (facts doc.Facts) {
 		}
 	}
 	if took := a.LikelyTime(); a.Held(a.CPUs, took).IsKnown() {
-		facts.Add("Probably", fmt.Sprintf("up to %s, since past runs took up to %s",
+		facts.Add("Probably", fmt.Sprintf("up to %s (past runs took up to %s)",
 			cost(took, a.LikelyCost), units.FormatDuration(took.Or(0))))
 	}
 	for _, q := range a.Quotas {

@@ -65,17 +65,7 @@ func (f Forms) Doc(notes ...string) *doc.Document {
 // Brief returns the document without its details.
 func (f Forms) Brief() *doc.Document {
 	f.Details = nil
-	d := f.Doc()
-	all := d.Sections
-	d.Sections = nil
-	for _, section := range all {
-		section.Blocks = slices.DeleteFunc(section.Blocks, func(block doc.Block) bool {
-			paragraph, isParagraph := block.(doc.Paragraph)
-			return isParagraph && paragraph.IsDetail
-		})
-		d.Add(section)
-	}
-	return d
+	return f.Doc().Brief()
 }
 
 // WriteJSON writes the answer's one object. The demo's is marked, so that it is never taken for real.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -114,7 +115,7 @@ func jobReport(r *review.Job, again doc.Section, options ReportOptions) *doc.Doc
 	if options.Steps {
 		d.Add(stepsSection([]*job.Job{r.Job}))
 	}
-	d.Add(again, nextSection(r.ID, r.Next, r.Job))
+	d.Add(again, nextSection(r.ID, r.Next, r.Findings, r.Job))
 	if !options.Steps {
 		d.Add(doc.Section{Topic: "Steps", IsExtra: true, Blocks: blocks(stepsTable(StepRows(r.Job)))})
 	}
@@ -194,7 +195,11 @@ func jobFacts(r *review.Job) (facts doc.Facts) {
 	if !r.End.IsZero() && ending != "" {
 		ending += ", at " + units.FormatTime(r.End)
 	}
-	facts.Add("State", ending)
+	if r.State == job.Running || r.State == job.Pending { // the heading says as much
+		facts.AddDetail("State", ending)
+	} else {
+		facts.Add("State", ending)
+	}
 	if held := r.Held().Or(0); held >= shortestHoldShown && r.HasStarted() {
 		facts.Add("Held", units.FormatDuration(held)+" before its wait began: on hold, deferred, or waiting for another job")
 	}
@@ -209,7 +214,10 @@ func jobFacts(r *review.Job) (facts doc.Facts) {
 		where += ", in partition " + r.Partition
 	}
 	facts.Add("Nodes", where)
-	facts.AddCode("Workdir", r.WorkDir)
+	if r.WorkDir != "" {
+		isInOutput := path.Dir(r.OutputFile()) == r.WorkDir
+		facts = append(facts, doc.Fact{Label: "Workdir", Text: r.WorkDir, IsCode: true, IsDetail: isInOutput})
+	}
 	facts.AddCode("Output", r.OutputFile())
 	return facts
 }

@@ -109,14 +109,16 @@ func linesSection(columns field.Table[*review.Line], lines []*review.Line, total
 		total.Span.Merge(line.Span)
 	}
 	table.IsMain, table.Sums = true, []doc.Row{columns.Sum("", total)}
-	summary := []string{fmt.Sprintf("%s: %s.", units.Plural(totals.Jobs, "job"), StateCounts(totals)), Charge(totals, "")}
+	counts := fmt.Sprintf("%s: %s.", units.Plural(totals.Jobs, "job"), StateCounts(totals))
+	var unknown, queued string
 	if count := totals.Unmeasured(); count > 0 {
-		summary = append(summary, "The use of "+units.Plural(count, "job")+" is unknown, and left out of the percentages.")
+		unknown = "The percentages leave out " + units.Plural(count, "job") + " whose use is unknown."
 	}
 	if totals.States[job.Pending]+totals.States[job.Running] > 0 {
-		summary = append(summary, "`sfit queue` also has the jobs that may not start yet.")
+		queued = "`sfit queue` also lists the jobs that are held, or wait for another job."
 	}
-	return doc.Section{Blocks: blocks(table, doc.Text(summary...))}
+	summary := doc.Text(counts, coreCharge(totals, ""), unknown)
+	return doc.Section{Blocks: blocks(table, summary, doc.Detail(otherCharges(totals), queued))}
 }
 
 func totalsJSON(totals *usage.Totals) field.Member {

@@ -84,29 +84,21 @@ func savedMoney(amount units.Maybe[money.Cents], saving *advice.Saving) string {
 	return moneyWords(amount.Or(0), saving.Currency)
 }
 
-// MonthlyMoney follows the hours that advice saves in a month: " (12.50 EUR)". It may be empty.
-func MonthlyMoney(saving *advice.Saving) string {
-	if saved := savedMoney(saving.MoneyPerMonth, saving); saved != "" {
+// moneyAside follows the hours that are saved: " (12.50 EUR)". It may be empty.
+func moneyAside(amount units.Maybe[money.Cents], saving *advice.Saving) string {
+	if saved := savedMoney(amount, saving); saved != "" {
 		return " (" + saved + ")"
 	}
 	return ""
 }
 
-// adviceMoney says how the charge changes. Fewer cores can cost more, where they hold a GPU for longer.
-func adviceMoney(saving *advice.Saving) string {
-	run, month, lead := saving.MoneyPerRun.Or(0), saving.MoneyPerMonth.Or(0), "Saves about "
-	if run < 0 || month < 0 {
-		run, month, lead = -run, -month, "May cost more: about "
-	}
-	var amounts []string
-	if run > 0 {
-		amounts = append(amounts, moneyWords(run, saving.Currency)+" a run")
-	}
-	if month > 0 {
-		amounts = append(amounts, moneyWords(month, saving.Currency)+" a month")
-	}
-	if len(amounts) == 0 {
+// MonthlyMoney follows the hours that advice saves in a month. It may be empty.
+func MonthlyMoney(saving *advice.Saving) string { return moneyAside(saving.MoneyPerMonth, saving) }
+
+// addedCost warns of advice that raises the charge, as fewer cores do where they hold a GPU for longer.
+func addedCost(saving *advice.Saving) string {
+	if saving.MoneyPerRun.Or(0) >= 0 {
 		return ""
 	}
-	return lead + doc.Words(", ", amounts...) + "."
+	return "With this request, a run may cost " + moneyWords(-saving.MoneyPerRun.Or(0), saving.Currency) + " more."
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
+	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
@@ -16,7 +17,7 @@ import (
 
 // nextSection ends a report with what to paste, or with why a run that was killed gets no more. It stays short: a split
 // takes one line, and the note on --mem is left to `sfit advise`.
-func nextSection(id job.ID, next review.Next, jobs ...*job.Job) doc.Section {
+func nextSection(id job.ID, next review.Next, found []findings.Finding, jobs ...*job.Job) doc.Section {
 	if next == nil {
 		return doc.Section{}
 	}
@@ -25,7 +26,9 @@ func nextSection(id job.ID, next review.Next, jobs ...*job.Job) doc.Section {
 	})
 	notes := notesOf(slices.DeleteFunc(slices.Clone(next.Notes), func(note advice.Note) bool {
 		switch {
-		case note.Code == string(advice.OnPurpose) || note.Code == advice.FirstNodeNote:
+		case note.Code == advice.FirstNodeNote:
+			return slices.ContainsFunc(found, func(f findings.Finding) bool { return f.Code == findings.FirstNodeOnly })
+		case note.Code == string(advice.OnPurpose):
 			return false
 		case slices.Contains(advice.CeilingNotes, note.Code):
 			return false
@@ -34,6 +37,9 @@ func nextSection(id job.ID, next review.Next, jobs ...*job.Job) doc.Section {
 		}
 		return len(next.Options) == 0 || note.Code == advice.MemoryFormNote || note.Code == advice.TryFirstNote
 	}))
+	if warning := addedCost(&next.Saving); warning != "" {
+		notes = append(notes, doc.NoteOf(warning))
+	}
 	if split := next.Split; split != nil {
 		smaller := cmp.Or(sbatch.Join(split.Options), "the old request")
 		notes = append(notes, doc.NoteOf(fmt.Sprintf("All tasks but %s would fit %s.", split.Large, smaller)))

@@ -140,7 +140,7 @@ func QuotaOwner(q *quota.Quota) string {
 // quotaFacts returns the details of a quota that is spent, besides its use.
 func quotaFacts(q *quota.Quota) (facts doc.Facts) {
 	if committed := q.Committed.Or(0); committed > 0 {
-		facts.Add("Booked", q.Format(committed)+" more, if the running jobs reach their time limits")
+		facts.Add("Running", "up to "+q.Format(committed)+" more, if running jobs use all their time")
 	}
 	if left, known := q.Left().Get(); known && q.IsLowerBound && left > 0 {
 		facts.Add("Left", "at most "+q.Format(left))
@@ -151,18 +151,24 @@ func quotaFacts(q *quota.Quota) (facts doc.Facts) {
 		facts.Add("Pace", fmt.Sprintf("%s a day, over the last %s", q.Format(pace), units.FormatDuration(q.PaceOver)))
 	}
 	facts.Add("Lasts", quotaOutlook(q))
+	if q.Kind == limits.Budget {
+		return facts
+	}
 	facts.Add("Rules", quotaRules(q))
+	if q.IsEnforced() && q.Policy.IsSafe {
+		facts.AddDetail("", "A job starts only if enough is left for its whole time limit.")
+	}
 	return facts
 }
 
 func quotaOutlook(q *quota.Quota) string {
 	switch {
 	case q.Outlook == quota.Spent && q.Used.Or(0) < q.Limit:
-		return "running jobs have booked all the rest"
+		return "the running jobs may use all the rest"
 	case q.Outlook == quota.Spent:
 		return "it has run out"
 	case q.Outlook == quota.Blocking:
-		return "it is holding " + units.Plural(q.Held, "job") + " now: too little is left (`sfit why` has the figures)"
+		return "too little is left, so " + units.Plural(q.Held, "job") + " cannot start (see `sfit why`)"
 	case q.Outlook == quota.RunningOut && q.IsLowerBound:
 		return "until " + units.FormatDay(q.RunsOut) + " at the latest, at this pace"
 	case q.Outlook == quota.RunningOut && q.Kind == limits.Budget:
@@ -189,25 +195,20 @@ func quotaOutlook(q *quota.Quota) string {
 }
 
 func quotaRules(q *quota.Quota) string {
-	if q.Kind == limits.Budget {
-		return ""
-	}
 	var rules []string
 	if q.Policy.HalfLife > 0 {
-		rules = append(rules, "Past use halves every "+units.FormatDuration(q.Policy.HalfLife)+".")
+		rules = append(rules, "Past use counts half as much after every "+units.FormatDuration(q.Policy.HalfLife)+".")
 	}
 	if !q.Resets.IsZero() {
 		rules = append(rules, "Use goes back to zero on "+units.FormatDay(q.Resets)+".")
 	}
 	if len(rules) == 0 {
-		rules = append(rules, "Use never decays.")
+		rules = append(rules, "Past use always counts in full.")
 	}
 	switch {
 	case !q.IsEnforced():
 		rules = append(rules, "This cluster does not enforce it.")
-	case q.Policy.IsSafe:
-		rules = append(rules, "A job starts only if all its time limit fits.")
-	default:
+	case !q.Policy.IsSafe:
 		rules = append(rules, "When it runs out, running jobs are killed.")
 	}
 	if len(q.ExceptQOS) > 0 {

@@ -29,7 +29,7 @@ var projectColumns = field.Table[*quota.Quota]{
 	{Title: "Used", IsMinor: true, Value: func(q *quota.Quota) field.Value {
 		return bounded(q, ">=", quotaHours(q, q.Used))
 	}},
-	{Title: "Share", Help: "used, or booked by running jobs", Value: func(q *quota.Quota) field.Value {
+	{Title: "Share", Help: "used, with what running jobs may still use", Value: func(q *quota.Quota) field.Value {
 		return bounded(q, ">=", field.Ratio(q.Share()).Styled(QuotaStyle(q)))
 	}},
 	{Title: "Left", Value: func(q *quota.Quota) field.Value { return bounded(q, "<=", quotaHours(q, q.Left())) }},
@@ -57,7 +57,7 @@ func bounded(q *quota.Quota, sign string, value field.Value) field.Value {
 func runsOut(q *quota.Quota) string {
 	switch {
 	case q.Outlook == quota.Blocking:
-		return "holds " + units.Plural(q.Held, "job")
+		return "blocks " + units.Plural(q.Held, "job")
 	case q.Outlook == quota.RunningOut && q.IsLowerBound:
 		return "by " + units.FormatDay(q.RunsOut)
 	case q.Outlook == quota.RunningOut:

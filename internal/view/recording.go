@@ -66,6 +66,7 @@ func timelineSections(r *review.Job) (sections []doc.Section) {
 			return scaled(units.Sum(s.Read, s.Written), float64(units.MiB)*s.Span.Seconds())
 		}
 		draw("Disk over time", "MiB/s of disk", measuredCurve("Read and written", rate))
+		sections[len(sections)-1].IsDetail = true
 	}
 	facts := doc.Section{Topic: "Recording", IsHalf: true, Blocks: blocks(recordingFacts(r))}
 	if len(recorded.Nodes) > 1 {
@@ -108,11 +109,12 @@ func recordingFacts(r *review.Job) (facts doc.Facts) {
 	if !recorded.IsWhole {
 		extent += "; that is only a part of the job, so no finding or advice rests on it"
 	}
-	facts.Add("Samples", extent)
+	isComplete := recorded.IsWhole && len(recorded.Nodes) >= r.Nodes().Or(1)
+	facts = append(facts, doc.Fact{Label: "Samples", Text: extent, IsDetail: isComplete})
 	if peak, known := whole.Memory.Get(); known && 2*whole.Guessed >= whole.Span {
 		facts.Add("Peak", "about "+peak.String()+" without page cache; shared pages could be counted only now and then")
 	} else if known {
-		facts.Add("Peak", peak.String()+" without page cache, and with shared pages counted once")
+		facts.AddDetail("Peak", peak.String()+" without page cache, and with shared pages counted once")
 	}
 	var programs []string
 	for _, p := range whole.Programs {

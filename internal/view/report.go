@@ -34,7 +34,7 @@ func purgedUse(c report.Caveats) []string {
 		return nil
 	}
 	day := units.FormatDay(c.StepsPurgedBefore)
-	return []string{"Slurm has forgotten what jobs used before " + day + ", unless `sfit sync` kept it."}
+	return []string{"Slurm has forgotten what jobs used before " + day + ", unless `sfit sync` saved it."}
 }
 
 // besideSreport says why `sreport user` and `sreport cluster` give other hours. It is empty if they should agree.
@@ -69,7 +69,8 @@ func Whole(answer report.Answer[*report.Whole]) Forms {
 	}
 	remarks := slices.Concat(utilizationRemarks(w.Utilization), waitRemarks(w.Waits), wasteRemarks(w.Waste),
 		purgedUse(answer.Caveats), besideSreport(answer.Caveats, w.OverTime.Total.WasSuspended()))
-	return reported(answer, title, Forms{Remarks: remarks}, func() []doc.Section {
+	details := append(utilizationDetails(w.Utilization), wasteDetails(w.Waste)...)
+	return reported(answer, title, Forms{Remarks: remarks, Details: details}, func() []doc.Section {
 		if len(w.Users.Rows) == 0 {
 			return saying("No job ran.")
 		}

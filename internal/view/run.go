@@ -65,9 +65,9 @@ func runFacts(run *jobs.Run) (facts doc.Facts) {
 	wall, hasStarted := run.Span.Wall().Get()
 	switch from := units.FormatTime(run.Span.First); {
 	case hasStarted && slices.ContainsFunc(run.Jobs, func(j *job.Job) bool { return !j.State.HasEnded() }):
-		facts.Add("Wall", fmt.Sprintf("%s so far, from %s", units.FormatDuration(wall), from))
+		facts.Add("Took", fmt.Sprintf("%s so far, from %s", units.FormatDuration(wall), from))
 	case hasStarted:
-		facts.Add("Wall", fmt.Sprintf("%s, from %s to %s", units.FormatDuration(wall), from, units.FormatTime(run.Span.Last)))
+		facts.Add("Took", fmt.Sprintf("%s, from %s to %s", units.FormatDuration(wall), from, units.FormatTime(run.Span.Last)))
 	}
 	facts.Add("Hours", Charge(&run.Totals, ""))
 	facts.Add("Cost", BillWords(run.Bill, &run.Totals))

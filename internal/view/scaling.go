@@ -138,9 +138,13 @@ func studySections(study *scaling.Study) []doc.Section {
 	verdict, law := doc.Text(ScalingVerdict(study)), doc.Aside(ScalingLaw(study))
 	if study.Method == scaling.Estimated {
 		table := ScalingFields.Only("cpus", "runs", "elapsed_seconds", "cpu_allocated_seconds").Of(study.Counts)
-		return []doc.Section{{Blocks: blocks(verdict, law, table, doc.Text(
-			"Waiting for disk counts as serial work, and threads or MPI tasks that spin while they wait count as parallel.",
-			"To measure it: `sfit scaling --plan job.sh`. Until then, `sfit advise` may keep more CPUs."), notes)}}
+		var doubts string
+		if study.Recommended.IsKnown() {
+			doubts = "The estimate takes waiting for disk as serial work, and threads or MPI tasks that spin while they " +
+				"wait as parallel. So `sfit advise` may leave more CPUs."
+		}
+		measure := doc.Text(doubts, "To measure it: `sfit scaling --plan job.sh`.")
+		return []doc.Section{{Blocks: blocks(verdict, law, table, notes, measure)}}
 	}
 	columns := slices.DeleteFunc(slices.Clone(ScalingFields), func(f field.Field[scaling.Count]) bool {
 		return f.Title == ""
@@ -176,7 +180,7 @@ func studyCharts(study *scaling.Study) []doc.Section {
 	over := "Speed-up over " + units.Plural(study.Counts[0].CPUs, "CPU")
 	times.Table = doc.TableOf([]doc.Column{{Title: "CPUs"}, {Title: over, Header: over}, {}}, rows)
 	return []doc.Section{
-		{Topic: "Time of one run", IsHalf: true, Blocks: blocks(times)},
+		{Topic: "Time of one run", IsHalf: true, IsDetail: true, Blocks: blocks(times)},
 		{Topic: "Cost of one run", IsHalf: true, IsExtra: true, Blocks: blocks(costs)},
 	}
 }

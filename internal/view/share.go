@@ -124,9 +124,10 @@ func Fairshare(answer *scheduler.Shares, layout Layout) (Forms, error) {
 			if len(answer.Explanations) > 0 && len(layout.Columns) == 0 {
 				return fairshareOfUser(answer.Explanations)
 			}
-			d, legend := Titled("Fairshare", fairshareScope(answer, layout)), "ENTITLED and USED are parts of the whole cluster."
+			d := Titled("Fairshare", fairshareScope(answer, layout))
+			legend := "ENTITLED and USED are parts of the whole cluster."
 			if answer.IsFairTree {
-				legend = "ENTITLED and USED are parts of the account above the row."
+				legend = "ENTITLED and USED are parts of the account that a row belongs to."
 			}
 			d.Say(columns.Of(rows),
 				doc.Text("A higher fairshare is served sooner.", legend),

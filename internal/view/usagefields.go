@@ -133,8 +133,7 @@ func fieldNames[T any](fields field.Table[T]) []string {
 func UsageRemarks(total *usage.Tally, untimed int) []string {
 	remarks := untimedRemarks(untimed)
 	if unknown := total.CPUAllocated().Or(0) - total.CPUMeasured().Or(0); unknown > 0 {
-		remarks = append(remarks, "The use of "+
-			unknown.Of("core")+" is unknown (jobs that still run, or were not measured), and left out of the share used.")
+		remarks = append(remarks, "Figures of use leave out "+unknown.Of("core")+" (still running, or not measured).")
 	}
 	return remarks
 }

@@ -80,7 +80,14 @@ func utilizationRemarks(u *report.Utilization) []string {
 				"and learns of each hour only after its end.")
 		}
 	}
-	return append(remarks, `Older releases of sreport call planned time "Reserved".`)
+	return remarks
+}
+
+func utilizationDetails(u *report.Utilization) []string {
+	if u == nil {
+		return nil
+	}
+	return []string{`Older releases of sreport call planned time "Reserved".`}
 }
 
 // Utilization shows each resource's time: part by part, or by month or partition. It adds who held the jobs' part,
@@ -90,6 +97,7 @@ func Utilization(answer report.Answer[*report.Utilization], layout Layout) (Form
 	forms := reported(answer, "Utilization", Forms{
 		CSV:     CSVOf(divided.fields, divided.rows),
 		Remarks: slices.Concat(divisionRemarks(u), utilizationRemarks(u), purgedUse(answer.Caveats)),
+		Details: utilizationDetails(u),
 		JSON: func() []field.Member {
 			members := []field.Member{field.Named("rows", UtilizationFields().List(u.Rows))}
 			if u.Months != nil {

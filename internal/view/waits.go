@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -78,9 +77,9 @@ func waitBucket(bucket int) string {
 
 // waitRemarks says what the figures leave out.
 func waitRemarks(w *report.Waits) []string {
-	remarks := []string{"A wait runs from when a job could start; time held or waiting on a dependency is not counted."}
+	remarks := []string{"Time on hold, or waiting for another job, does not count as a wait."}
 	if w.Total.Waiting > 0 {
-		remarks = append(remarks, fmt.Sprintf("Still waiting, and counted apart: %s.", units.Plural(w.Total.Waiting, "job")))
+		remarks = append(remarks, "These times leave out "+units.Plural(w.Total.Waiting, "job")+" still waiting.")
 	}
 	if w.Unknown > 0 {
 		remarks = append(remarks, "Left out "+units.Plural(w.Unknown, "job")+" whose wait is unknown.")

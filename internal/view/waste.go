@@ -60,20 +60,35 @@ func wasteRemarks(w *report.Waste) []string {
 	}
 	switch {
 	case w.Total.GPUUnused().IsKnown():
-		remarks = append(remarks, "Unused GPU time is a lower bound: Slurm records only a GPU's busiest moment. "+
-			"Where jobstats left a summary, its mean use and its memory are taken.")
+		remarks = append(remarks, "Unused GPU time is a lower bound: Slurm records only a GPU's busiest moment.")
 	case w.Total.GPUAllocated().Or(0) > 0:
 		remarks = append(remarks, "The use of "+w.Total.GPUAllocated().Or(0).Of("GPU")+" was not recorded.")
+	}
+	var dearer []string
+	for _, row := range w.Workloads {
+		if row.Advice != nil && row.Advice.Saving.MoneyPerRun.Or(0) < 0 {
+			dearer = append(dearer, row.Workload)
+		}
+	}
+	if len(dearer) > 0 {
+		remarks = append(remarks, "With the advised request, a run may cost more for: "+strings.Join(dearer, ", ")+".")
 	}
 	if total := w.Bills[w.Total]; total != nil && !total.Unused.IsKnown() && len(w.Workloads) > 0 {
 		remarks = append(remarks, "Where the cost is unknown, a rate is missing, "+
 			"or sfit cannot tell how many fewer billing units a smaller job would have.")
 	}
+	return remarks
+}
+
+func wasteDetails(w *report.Waste) (details []string) {
+	if w.Total.GPUUnused().IsKnown() {
+		details = append(details, "Where jobstats left a summary of a job, its mean GPU use and its memory are taken.")
+	}
 	if len(w.Workloads) > 0 {
-		remarks = append(remarks,
+		details = append(details,
 			"The advice is that of `sfit advise -u USER`, from that user's history and not only from this window.")
 	}
-	return remarks
+	return details
 }
 
 // Waste ranks the owners, and then the workloads, each with the line to paste.
@@ -81,6 +96,7 @@ func Waste(answer report.Answer[*report.Waste]) Forms {
 	w := answer.Figures
 	return reported(answer, "Unused hours", Forms{
 		CSV: CSVOf(WastefulFields(w), w.Workloads), Remarks: slices.Concat(wasteRemarks(w), purgedUse(answer.Caveats)),
+		Details: wasteDetails(w),
 		JSON: func() []field.Member {
 			return []field.Member{
 				field.Named("rows", WastefulFields(w).List(w.Workloads)), field.Named("owners", WasteOwnerFields(w).List(w.Owners)),

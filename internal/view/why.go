@@ -48,15 +48,23 @@ func whyBlocks(x queue.Explanation, withRequest bool) []doc.Block {
 		all = append(all, doc.Paragraph{Text: why.Outlook(x), Tone: outlookStyle(x.Outlook.WillStart())},
 			whyFacts(x, withRequest))
 	}
-	if x.Standing != nil && x.Standing.Factors[0].Ahead.IsKnown() {
-		all = append(all, factorFields.Of(x.Standing.Factors))
-	} else if x.Standing != nil {
-		all = append(all, factorFields[:2].Of(x.Standing.Factors))
+	if x.Standing != nil {
+		all = append(all, factorTable(x.Standing.Factors))
 	}
 	for _, remedy := range x.Remedies {
 		all = append(all, doc.Paste(why.Remedy(x, remedy)+":", RemedyLine(remedy)))
 	}
 	return all
+}
+
+func factorTable(factors []queue.FactorPoints) *doc.Table {
+	columns := factorFields
+	if !factors[0].Ahead.IsKnown() {
+		columns = columns[:2]
+	}
+	table := columns.Of(factors)
+	table.IsDetail = true
+	return table
 }
 
 // RemedyLine returns a remedy's command, ready for a shell.
@@ -95,15 +103,15 @@ func whyFacts(x queue.Explanation, withRequest bool) doc.Facts {
 	}
 	switch {
 	case !x.Estimate.IsZero() && x.Estimate.After(x.Eligible):
-		add("Start", "%s, by Slurm's estimate, which assumes that every job uses all its time", units.FormatTime(x.Estimate))
+		add("Start", "%s (Slurm's estimate, if all jobs use their full time)", units.FormatTime(x.Estimate))
 	case x.Outlook.WillStart().Or(false) && x.Estimate.IsZero():
-		add("Start", "Slurm has no estimate")
+		facts.AddDetail("Start", "Slurm has no estimate")
 	}
 	if similar := x.Similar; similar != nil {
-		add("Waits", "half of similar jobs started within %s, and 9 in 10 within %s (%s of %d to %d CPUs in %s, "+
-			"in the last %s)",
-			units.FormatRoughly(similar.Median), units.FormatRoughly(similar.P90), units.Plural(similar.Count, "job"),
-			similar.LeastCPUs, similar.MostCPUs, x.Partition, units.FormatDuration(queue.SimilarOver))
+		add("Waits", "of %s, half started within %s, and 9 in 10 within %s", units.Plural(similar.Count, "similar job"),
+			units.FormatRoughly(similar.Median), units.FormatRoughly(similar.P90))
+		facts.AddDetail("", fmt.Sprintf("(jobs of %d to %d CPUs in %s, in the last %s)",
+			similar.LeastCPUs, similar.MostCPUs, x.Partition, units.FormatDuration(queue.SimilarOver)))
 	}
 	return facts
 }

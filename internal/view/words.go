@@ -75,8 +75,12 @@ func Owner(j *job.Job) string {
 	return strings.TrimSpace(j.User + " (" + j.Account + ")")
 }
 
-// Charge tells what a job or group cost, and how much of that went unused. It is empty if nothing was charged.
+// Charge tells the hours of a job or group, and how many of them went unused. It is empty if nothing was charged.
 func Charge(totals *usage.Totals, account string) string {
+	return doc.Words(" ", coreCharge(totals, account), otherCharges(totals))
+}
+
+func coreCharge(totals *usage.Totals, account string) string {
 	charged := totals.CPUAllocated().Or(0)
 	if charged == 0 {
 		return ""
@@ -100,17 +104,21 @@ func Charge(totals *usage.Totals, account string) string {
 		}
 		sentence = unused + " of the " + sentence + " went unused."
 	}
+	return sentence
+}
+
+func otherCharges(totals *usage.Totals) string {
 	var also []string
 	if gpu := totals.GPUAllocated().Or(0); gpu > 0 {
 		also = append(also, gpu.Of("GPU"))
 	}
-	if billing := totals.Billing().Or(0); billing > 0 && billing != charged {
+	if billing := totals.Billing().Or(0); billing > 0 && billing != totals.CPUAllocated().Or(0) {
 		also = append(also, billing.Of("billing")+" in all")
 	}
-	if len(also) > 0 {
-		sentence += " Also charged: " + strings.Join(also, "; ") + "."
+	if len(also) == 0 {
+		return ""
 	}
-	return sentence
+	return "Also charged: " + strings.Join(also, "; ") + "."
 }
 
 func findingsSection(found []findings.Finding) doc.Section {

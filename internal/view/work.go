@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -43,16 +44,34 @@ func againSection(report review.Report) doc.Section {
 	add := func(lead, line string) { section.Blocks = append(section.Blocks, doc.Paste(lead, line)) }
 	if a := report.Array; a != nil {
 		if len(a.Rerun) > 0 {
-			add("To run "+TasksInWords(a.Rerun)+" again, with more of what ran out:", "sfit retry "+a.Number.String())
+			add("To run "+TasksInWords(a.Rerun)+" again"+withMore(a.Tasks...)+":", "sfit retry "+a.Number.String())
 		}
 		if len(a.Cancelled) > 0 {
-			add("To include what was cancelled ("+TasksInWords(a.Cancelled)+"):", "sfit retry "+a.Number.String()+" --cancelled")
+			add("To include what was cancelled ("+TasksInWords(a.Cancelled)+"):",
+				"sfit retry "+a.Number.String()+" --cancelled")
 		}
 	} else if j := report.Job; j != nil && j.ID.Kind != job.Component && !j.IsHelper() && j.Cause().IsKill() &&
 		slices.ContainsFunc(j.Steps, func(s job.Step) bool { return s.ID == job.BatchStep }) {
-		add("To run it again, with more of what ran out:", "sfit retry "+j.ID.String())
+		add("To run it again"+withMore(j.Job)+":", "sfit retry "+j.ID.String())
 	}
 	return section
+}
+
+// withMore names what a retry would raise.
+func withMore(jobs ...*job.Job) string {
+	var raised []string
+	for _, cause := range []job.Cause{job.LackOfMemory, job.LackOfTime} {
+		if slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.Cause() == cause }) {
+			raised = append(raised, string(cause))
+		}
+	}
+	switch {
+	case len(raised) == 0:
+		return ""
+	case len(jobs) > 1:
+		return ", with more " + strings.Join(raised, " or ") + " where it ran out"
+	}
+	return " with more " + raised[0]
 }
 
 // workSection shows a job with its retries as one piece of work.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -21,11 +22,29 @@ func workloads(answer advise.Answer) *doc.Document {
 		return d
 	}
 	namesUsers := slices.ContainsFunc(all, func(a advice.Advice) bool { return a.User != answer.Reader && a.User != "" })
-	d.Say(workloadTable(all, namesUsers)...)
+	d.Say(workloadList(all, namesUsers)...)
 	d.Say(changesToPaste(all, namesUsers)...)
-	d.Say(doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script.",
-		riskSentence(answer.Risk, answer.Margin), marginRecord(all...)))
+	d.Say(doc.Aside(AdviceRisk(all...)),
+		doc.Aside("`sfit advise NAME` explains one; `sfit advise job.sh --write` edits a script."))
 	return d
+}
+
+// workloadList sums up the workloads with too little evidence, which rank last, if there are many.
+func workloadList(all []advice.Advice, namesUsers bool) []doc.Block {
+	const mostListed = 3
+	first := len(all)
+	for first > 0 && all[first-1].Verdict() == advice.TooLittleEvidence && whyKept(&all[first-1]) == "" {
+		first--
+	}
+	unproven := all[first:]
+	if len(unproven) <= mostListed {
+		return blocks(workloadTable(all, namesUsers))
+	}
+	rest := workloadTable(unproven, namesUsers)
+	rest.IsDetail = true
+	return blocks(workloadTable(all[:first], namesUsers), doc.Text(fmt.Sprintf(
+		"For %s, such as %s, too few runs completed and lasted long enough to be measured.",
+		units.Plural(len(unproven), "workload"), unproven[0].Name)), rest)
 }
 
 func changesToPaste(all []advice.Advice, namesUsers bool) (changes []doc.Block) {
@@ -43,7 +62,7 @@ func changesToPaste(all []advice.Advice, namesUsers bool) (changes []doc.Block) 
 }
 
 // workloadTable leaves out the user and the GPUs where they would say nothing.
-func workloadTable(all []advice.Advice, namesUsers bool) []doc.Block {
+func workloadTable(all []advice.Advice, namesUsers bool) *doc.Table {
 	type row = advice.Advice
 	saves := "Saves a month"
 	if !slices.ContainsFunc(all, func(a row) bool { return a.Saving.RunsPerMonth.IsKnown() }) {
@@ -76,10 +95,9 @@ func workloadTable(all []advice.Advice, namesUsers bool) []doc.Block {
 		})
 	}
 	hasGPUs := slices.ContainsFunc(all, func(a row) bool { return a.GPUs.Asked.IsKnown() })
-	table := slices.DeleteFunc(columns, func(f field.Field[row]) bool {
+	return slices.DeleteFunc(columns, func(f field.Field[row]) bool {
 		return f.Title == "User" && !namesUsers || f.Title == "GPUs" && !hasGPUs
 	}).Of(all)
-	return blocks(table)
 }
 
 // change shows "32G → 8G", or the request alone where it stays.

@@ -53,7 +53,7 @@ func (c cluster) testLogs(t *testing.T) {
 	c.mailAsRoot(t, plain, "ana,bruno").Expect(t, 0, "failed", "!Error: plain")
 	c.mailAsRoot(t, linked, "ana").Expect(t, 0, "failed", "!bruno")
 	c.mailAsRoot(t, piped, "ana").Expect(t, 0, "failed")
-	c.Sfit(t, "ana", array+".."+piped, "--fail").Expect(t, 4, "9 jobs", "1 completed, 8 failed", "Wall")
+	c.Sfit(t, "ana", array+".."+piped, "--fail").Expect(t, 4, "9 jobs", "1 completed, 8 failed", "Took")
 }
 
 // mailAsRoot calls sfit as Slurm would, and returns the mail that it sends.

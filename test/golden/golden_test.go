@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 var update = flag.Bool("update", false, "write today's output into the golden files")
@@ -47,4 +48,16 @@ func firstDifference(want, got string) string {
 		line++
 	}
 	return fmt.Sprintf("line %d\n- %.300s\n+ %.300s", line+1, wanted[line], given[line])
+}
+
+// What is copied or quoted whole may be wider: a command, and a line of a log.
+func TestTextFitsEightyColumns(t *testing.T) {
+	whole := regexp.MustCompile(`^  (sbatch|scontrol|sacctmgr|#SBATCH) |^\[\d{4}-`)
+	for _, a := range answers() {
+		for line := range strings.SplitSeq(a.stdout, "\n") {
+			if a.form == "text" && utf8.RuneCountInString(line) > 80 && !whole.MatchString(line) {
+				t.Errorf("%s has a line that is too long:\n%s", a.asked, line)
+			}
+		}
+	}
 }

@@ -88,7 +88,7 @@ func TestSiteThatMeasuresNothing(t *testing.T) {
 	}
 	l.Sfit(t, "ana", "doctor").Expect(t, 0, "JobAcctGatherType is not set")
 
-	l.Sfit(t, "ana", "jobs").Expect(t, 0, "The use of 1 job is unknown")
+	l.Sfit(t, "ana", "jobs").Expect(t, 0, "1 job whose use is unknown")
 	l.Sfit(t, "ana", "advise").Expect(t, 0, "!--mem", "!--cpus-per-task")
 	l.Sfit(t, "ana", "report", "waste", "--json").Expect(t, 0, `!"cpu_unused_seconds": 0`, `!"cpu_efficiency": 0`)
 

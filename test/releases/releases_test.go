@@ -118,7 +118,7 @@ func (s session) waitingJobs() {
 	s.expectRows("why -a", "jobs", "name reason will_start",
 		"held JobHeldUser false", "later BeginTime true", "over-quota QOSGrpCPUMinutesLimit false")
 	s.expect("why $over_quota", "QOS annual", "15.7 core-hours", "192 core-hours (8 CPUs for 1d)", "QOS=normal")
-	s.expect("why $crowded", "2 whole nodes", "Idle nodes: 1 of 2", "fairshare")
+	s.expect("why $crowded --verbose", "2 whole nodes", "Idle nodes: 1 of 2", "fairshare")
 }
 
 func (s session) runningJob() {

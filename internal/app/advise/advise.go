@@ -12,6 +12,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/script"
@@ -85,6 +86,7 @@ func (r *Request) read(ctx context.Context, s *app.Session) (past, error) {
 
 // For advises. It takes a subject for a script, else for a job's id, else for a name.
 func For(ctx context.Context, s *app.Session, request Request) (answer Answer, err error) {
+	s.Notes.KeepTo(history.Hours | history.Use | history.Endings)
 	if request.Subject == "" {
 		answer, err = forAll(ctx, s, request)
 	} else {

@@ -219,7 +219,7 @@ func (f *File) addNotes(report *sacct.Report, repeats int, allocationsOnly bool)
 	}
 	if report.Jobs == 0 {
 		f.Notes.Add(f.Name() + " has no jobs at all: sacct lists only your own jobs since midnight, without -a and -S.")
-	} else if note := describeGaps(report, allocationsOnly, f.Notes.Verbose()); note != "" {
+	} else if note := describeGaps(report, allocationsOnly, f.Notes); note != "" {
 		f.Notes.Add(f.Name() + " " + note)
 	}
 }

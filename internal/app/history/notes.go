@@ -15,8 +15,9 @@ import (
 type Notes struct {
 	IsVerbose bool
 
-	mutex sync.Mutex
-	lines []string
+	mutex    sync.Mutex
+	lines    []string
+	subjects Subjects
 	// missing counts the times that a part was said to be missing.
 	missing int
 }
@@ -26,6 +27,22 @@ func (n *Notes) Add(note string) { n.add(note, false) }
 
 // Verbose reports whether the reader wants what most would skip.
 func (n *Notes) Verbose() bool { return n != nil && n.IsVerbose }
+
+// KeepTo leaves out the notes on what a file lacks of other subjects, unless the reader wants everything.
+func (n *Notes) KeepTo(subjects Subjects) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	n.subjects = subjects
+}
+
+func (n *Notes) bearsOn(subject Subjects) bool {
+	if n == nil || n.IsVerbose {
+		return true
+	}
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return n.subjects == 0 || n.subjects&subject != 0
+}
 
 // AddMissing records that a part of the answer is missing, which gives exit code 3.
 func (n *Notes) AddMissing(note string) { n.add(note, true) }

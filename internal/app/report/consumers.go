@@ -51,6 +51,7 @@ type ConsumersRequest struct {
 
 // ConsumersOf says who held the most.
 func ConsumersOf(ctx context.Context, s *app.Session, request ConsumersRequest) (Answer[*Consumers], error) {
+	s.Notes.KeepTo(history.Hours | history.Use)
 	if err := checkTop(request.Top); err != nil {
 		return Answer[*Consumers]{}, err
 	}

@@ -30,6 +30,7 @@ type Cost struct {
 
 // CostOf makes a statement, of last month unless it is told otherwise.
 func CostOf(ctx context.Context, s *app.Session, request Request) (none Answer[*Cost], _ error) {
+	s.Notes.KeepTo(history.Hours)
 	request.always = usage.Account
 	if len(request.By) == 0 {
 		request.always |= usage.User

@@ -67,6 +67,7 @@ type SizeCell struct {
 
 // SizesOf divides the time and the jobs by their size. It needs no steps.
 func SizesOf(ctx context.Context, s *app.Session, request Request) (Answer[*Sizes], error) {
+	s.Notes.KeepTo(history.Hours)
 	return run(ctx, s, request, usage.Account, "sizes", sizesOf)
 }
 

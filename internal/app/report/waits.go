@@ -33,6 +33,7 @@ type WaitRow struct {
 
 // WaitsOf measures how long jobs waited. It needs no steps.
 func WaitsOf(ctx context.Context, s *app.Session, request Request) (Answer[*Waits], error) {
+	s.Notes.KeepTo(history.Waits)
 	return run(ctx, s, request, usage.Partition, "waits", func(ctx context.Context, q question) (*Waits, error) {
 		return waitsOf(ctx, q, s.JobsAsOf())
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/advise"
+	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -107,6 +108,7 @@ type WasteRequest struct {
 
 // WasteOf ranks owners and workloads, and advises on the workloads that are kept.
 func WasteOf(ctx context.Context, s *app.Session, request WasteRequest) (none Answer[*Waste], _ error) {
+	s.Notes.KeepTo(history.Hours | history.Use | history.Endings)
 	grouping, err := request.grouping(usage.User)
 	_, riskErr := advise.Risk(s, 0)
 	err = cmp.Or(err, checkTop(request.Top), riskErr)

@@ -27,6 +27,8 @@ type Section struct {
 	Title, Topic string
 	// IsExtra marks what only a page has room for. On a wide page, two sections that are Half stand side by side.
 	IsExtra, IsHalf bool
+	// IsDetail, here and on blocks, marks what Brief leaves out.
+	IsDetail bool
 	// Links lead to more about the same jobs.
 	Links  []Link
 	Blocks []Block
@@ -114,9 +116,8 @@ type Heading struct {
 
 // Paragraph is prose.
 type Paragraph struct {
-	Text string
-	Tone Tone
-	// IsDetail marks what a terminal shows only with --verbose.
+	Text     string
+	Tone     Tone
 	IsDetail bool
 }
 
@@ -141,7 +142,8 @@ type Note struct {
 	Tone                Tone
 	Label, Text, Action string
 	// Details stand under it, each on a line that is never wrapped.
-	Details []string
+	Details  []string
+	IsDetail bool
 }
 
 // NoteOf takes an error's or a source's message, in which each indented line is a detail.
@@ -156,9 +158,9 @@ type Facts []Fact
 
 // Fact is one detail. One with no text is left out, and one that IsCode is never wrapped.
 type Fact struct {
-	Label, Text string
-	Tone        Tone
-	IsCode      bool
+	Label, Text      string
+	Tone             Tone
+	IsCode, IsDetail bool
 }
 
 // Add appends a fact, unless there is nothing to say.

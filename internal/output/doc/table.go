@@ -15,7 +15,8 @@ type Table struct {
 	// Sums stand under the rows.
 	Sums []Row
 	// IsMain marks the one table that a served page lets its reader sort and leaf through.
-	IsMain bool
+	IsMain   bool
+	IsDetail bool
 }
 
 // TableOf makes a table of rows that exist already.

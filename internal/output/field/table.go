@@ -1,6 +1,7 @@
 package field
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,10 +39,10 @@ func (t Table[T]) Find(name string) (Field[T], error) {
 			return t[at], nil
 		}
 	}
-	names := make([]string, len(t))
-	for i, f := range t {
-		if names[i] = f.Short; f.Short == "" {
-			names[i] = f.Name
+	var names []string
+	for _, f := range t {
+		if easiest := cmp.Or(f.Short, f.Name); !slices.Contains(names, easiest) {
+			names = append(names, easiest)
 		}
 	}
 	return Field[T]{}, fmt.Errorf("there is no column %q: choose from %s", name, strings.Join(names, ", "))

@@ -33,6 +33,8 @@ func Read(path string) (*Script, error) {
 func readFile(path string) (string, fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	case err != nil:
 		return "", nil, err
 	case !info.Mode().IsRegular() || units.Bytes(info.Size()) > maxSize:

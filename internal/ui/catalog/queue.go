@@ -76,7 +76,7 @@ for root every project.`,
 		f.StringSliceVarP(&request.Accounts, "account", "A", nil, "the limits of these `accounts` and their ancestors")
 		f.BoolVar(&request.SubAccounts, "sub-accounts", false, "with --account, also the accounts under those")
 		f.StringSliceVarP(&request.QOSs, "qos", "q", nil, "the limits of these QOS `names`")
-		f.Var(&warn, "warn", "exit with 4 if this much of a quota is used or booked, such as 80%")
+		f.Var(&warn, "warn", "exit with 4 if this much of a quota is used, such as 80%, with running jobs at their limits")
 		f.Controls = []Control{{Option: "account", Label: "Account"}}
 		f.NoArguments("say what %q is: write it after --user, --account or --qos")
 		return func(ctx context.Context, s *app.Session) (view.Forms, error) {

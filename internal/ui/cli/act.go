@@ -169,7 +169,7 @@ func (c *acting) carryOut(
 		return c.show(plan, c.output)
 	}
 	if !c.output.json {
-		term.Draw(c.out, plan.Doc())
+		term.Draw(c.out, c.textOf(plan))
 	} else if !c.yes {
 		if err := c.drawAside(plan.Doc()); err != nil {
 			return err

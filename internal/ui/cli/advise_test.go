@@ -27,8 +27,8 @@ func TestAdviseFormsAgree(t *testing.T) {
 	for _, args := range [][]string{{}, {"align"}, {"al*"}, {"48120"}, {"slurm-48120.out"}} {
 		clitest.Run(append([]string{"advise", "--demo"}, args...)...).Expect(t, 0, "align", paste, "1%")
 	}
-	clitest.Run("advise", "--demo", "align").Expect(t, 0, "core-hours a month", "!Frees memory", "48120")
-	clitest.Run("advise", "--demo", "align", "--verbose").Expect(t, 0, "Frees memory", "saves waiting, not quota")
+	clitest.Run("advise", "--demo", "align").Expect(t, 0, "223 core-hours (5.58 EUR) a month", "!Frees", "48120")
+	clitest.Run("advise", "--demo", "align", "--verbose").Expect(t, 0, "of memory a month", "saves waiting, not quota")
 	clitest.Run("48120", "--demo").Expect(t, 0, "Next time (from 111 runs; `sfit advise 48120`", "--cpus-per-task=1")
 	clitest.Run("48050", "--demo").Expect(t, 0, "All tasks but 17,42 would fit --mem=", "To repeat those, ask for 3h.")
 	clitest.Run("advise", "48050", "--demo").Expect(t, 0, "#SBATCH --array=17,42")
@@ -126,8 +126,8 @@ func TestAdviseAndScalingRefuseClearly(t *testing.T) {
 
 func TestRiskSetting(t *testing.T) {
 	t.Setenv("SFIT_ADVICE_RISK", "0.5%")
-	clitest.Run("advise", "--demo").Expect(t, 0, "Up to 0.5% of all runs")
-	clitest.Run("advise", "--demo", "--risk", "5%").Expect(t, 0, "Up to 5% of all runs")
+	clitest.Run("advise", "--demo").Expect(t, 0, "up to 0.5% of runs")
+	clitest.Run("advise", "--demo", "--risk", "5%").Expect(t, 0, "up to 5% of runs")
 }
 
 func TestScaling(t *testing.T) {

@@ -66,6 +66,6 @@ func TestNothingIsCutAt80Columns(t *testing.T) {
 }
 
 func TestQuotaAndAdminUsePlainWords(t *testing.T) {
-	clitest.Run("quota", "--demo").Expect(t, 0, "it is holding 1 job now", "does not apply to jobs in QOS grant")
+	clitest.Run("quota", "--demo").Expect(t, 0, "so 1 job cannot start", "does not apply to jobs in QOS grant")
 	clitest.Run("admin", "resume", "cn01", "--demo", "--dry-run").Expect(t, 0, "Nothing to change: already in service.")
 }

@@ -137,4 +137,7 @@ func TestAdviceSavesWhatWouldBeChargedLess(t *testing.T) {
 	if total == 0 {
 		t.Error("no advice saves money")
 	}
+	// On fewer cores, this workload may hold its GPUs for longer.
+	new(editedSite).run(t, "advise segment --all").Expect(t, 0, "a run may cost")
+	new(editedSite).run(t, "report waste").Expect(t, 0, "may cost more for: segment.")
 }

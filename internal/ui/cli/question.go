@@ -136,15 +136,21 @@ func (a *program) show(forms view.Forms, output outputFlags) (err error) {
 		err = forms.CSV(a.out)
 	case output.html != "":
 		err = a.savePage(output.html, forms)
-	case a.choice.Verbose:
-		term.Draw(a.out, forms.Doc())
 	default:
-		term.Draw(a.out, forms.Brief())
+		term.Draw(a.out, a.textOf(forms))
 	}
 	if err != nil || forms.Outcome == view.Done {
 		return err
 	}
 	return exitCode(map[view.Outcome]int{view.Failed: exitFailed, view.ConditionHolds: exitCondition}[forms.Outcome])
+}
+
+// textOf returns an answer's document, which has its details only with --verbose.
+func (a *program) textOf(forms view.Forms) *doc.Document {
+	if a.choice.Verbose {
+		return forms.Doc()
+	}
+	return forms.Brief()
 }
 
 // collectEarly spends time to keep a login node's memory for others, until the returned function is called.

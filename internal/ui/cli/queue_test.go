@@ -30,7 +30,7 @@ func TestQueueCommandsOnTheDemo(t *testing.T) {
 		{"queue --sort size", 2, []string{"no column"}},
 		{"queue 48150", 2, []string{"sfit why 48150"}},
 		{"why 48155", 0, []string{"1,600 of 20,000 core-hours", "scontrol update JobId=48155 TimeLimit=1-01:00:00"}},
-		{"why 48152", 0, []string{"1 job is ahead", "most in fairshare", "Slurm's estimate", "half of similar jobs started within", "FIRST IN LINE"}},
+		{"why 48152", 0, []string{"1 job is ahead", "most in fairshare", "Slurm's estimate", "similar jobs, half started within"}},
 		{"why 48022", 0, []string{"job 48020 ended as OUT_OF_MEMORY", "scancel 48022"}},
 		{"why 48140_12", 0, []string{"48140_12 sweep", "has 4 running"}},
 		{"why", 0, []string{"48022", "48140", "48152", "48153", "48155", "!48150"}},
@@ -106,7 +106,7 @@ func demoWithout(programs ...string) clitest.Call {
 
 func TestAFailedSourceCostsOnlyItsOwnFigures(t *testing.T) {
 	demoWithout("sacct", "sacctmgr").Run("queue", "-a", "--no-store").Expect(t, 0, "others are ahead", "!note:")
-	demoWithout("sacct").Run("why", "48152", "--no-store").Expect(t, 3, "1 job is ahead", "earlier jobs did is left out", "!Similar")
+	demoWithout("sacct").Run("why", "48152", "--no-store").Expect(t, 3, "1 job is ahead", "earlier jobs did is left out", "!similar")
 	demoWithout("sprio").Run("why", "48152", "--no-store").Expect(t, 3, "1 job is ahead", "priorities are missing")
 	demoWithout("sacct").Run("quota", "-u", "ana", "--no-store").Expect(t, 3, "18,400 of 20,000", "pace of use", "!levels off", "!Pace")
 	demoWithout("squeue").Run("48155", "--no-store").Expect(t, 3, "has not started yet", "Why the job waits is unknown")

@@ -46,7 +46,7 @@ command. If it cannot record, it says so, and the job goes on.`,
 		}
 		request.Dir = config.RecordingsDir()
 		if err := record.Start(request); err != nil {
-			a.printMessage("sfit record: nothing is recorded: ", doc.Faint, err.Error())
+			a.printMessage("sfit record: ", doc.Faint, "nothing is recorded: "+err.Error())
 		}
 		if len(words) == 0 {
 			return nil

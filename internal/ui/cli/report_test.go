@@ -54,7 +54,7 @@ func TestReportsOfTheDemoFitATerminal(t *testing.T) {
 		"report sizes":                                  {"Share of CPU time", "129+"},
 		"report utilization --by account":               {"Planned down", "GPUs", "really at work", "physics", "!job records"},
 		"report waste":                                  {"blast", "#SBATCH --"},
-		"wait":                                          {"under 1m", "Still waiting"},
+		"wait":                                          {"under 1m", "still waiting"},
 		"wait --jobs -S 3h":                             {"PRIORITY", "> 20m"},
 		"report users -u nobody":                        {"No job ran"},
 		"sync -S 3d --user ana,bruno --demo":            {"new jobs", "removed again"},

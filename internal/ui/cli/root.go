@@ -96,7 +96,7 @@ made-up cluster.`, "  sfit 48120 --demo"
 	flags.StringVar(&a.choice.Store, "store", "", "keep history in this `file` or postgres:// URL")
 	flags.BoolVar(&a.choice.NoStore, "no-store", false, "ask Slurm for everything, and keep nothing")
 	flags.BoolVar(&a.choice.Offline, "offline", false, "take jobs from the store alone, as it was last synced")
-	flags.BoolVar(&a.choice.Verbose, "verbose", false, "also print the notes that most readers can skip")
+	flags.BoolVar(&a.choice.Verbose, "verbose", false, "also print the details that most readers skip")
 	catalog.Exclusive(flags, "no-store", "store")
 	catalog.Exclusive(flags, "no-store", "offline")
 

@@ -81,7 +81,7 @@ func TestRootWatchesEveryProject(t *testing.T) {
 	site := &editedSite{}
 	for _, line := range []string{"quota --warn 80%", "quota --warn 80% -A root", "quota --warn 80% --all"} {
 		result := site.run(t, line)
-		result.Expect(t, 4, "budget physics", "spent", "QOS grant", "holds 1 job", "!never runs out")
+		result.Expect(t, 4, "budget physics", "spent", "QOS grant", "blocks 1 job", "!never runs out")
 		if strings.Index(result.Stdout, "budget physics") > strings.Index(result.Stdout, "QOS grant") {
 			t.Errorf("the worst is not first:\n%s", result.Stdout)
 		}

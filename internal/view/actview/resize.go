@@ -27,9 +27,9 @@ func Resize(r *act.Resize) view.Forms {
 
 func resizePlan(r *act.Resize) *doc.Document {
 	name := doc.Words(" ", r.Number.String(), r.Name)
-	d := view.Titled("Nothing of "+name+" is resized.", "")
+	d := view.Titled("There is nothing to resize in "+name+".", "")
 	if len(r.Parts) == 0 {
-		d.Say(doc.Text("Only what still waits can be resized, and none of it does."))
+		d.Say(doc.Text("Only a job that still waits can be resized, and this one does not."))
 		return d
 	}
 	var rows []doc.Row
@@ -52,12 +52,12 @@ func resizePlan(r *act.Resize) *doc.Document {
 			units.Plural(r.Ended, "ended task"))
 	}
 	if len(rows) == 0 {
-		basis = doc.Words(" ", "The verdict on its request: "+view.AdviceSummary(given)+".", basis)
+		basis = doc.Words(" ", "Its request: "+view.AdviceSummary(given)+".", basis)
 	}
 	d.Say(doc.Text(basis))
 	notes := adviceNotes(given)
 	if r.Parts[0].IsPerGPU {
-		notes = append(notes, remark("Its memory is kept, since it is asked for per GPU. `sfit advise` has the figure."))
+		notes = append(notes, remark("Its memory stays, since it is asked for per GPU. `sfit advise` has the figure."))
 	}
 	if r.IsHeld {
 		notes = append(notes, remark(fmt.Sprintf("It stays on hold: `sfit why %s` says how to release it.", r.Number)))

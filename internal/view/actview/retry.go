@@ -40,7 +40,7 @@ func Retry(r *act.Retry) view.Forms {
 
 func retryPlan(r *act.Retry) *doc.Document {
 	name := doc.Words(" ", r.Work.Number.String(), r.Name)
-	d, count := view.Titled("Nothing of "+name+" is run again.", ""), 0
+	d, count := view.Titled("Nothing of "+name+" will be run again.", ""), 0
 	var rows []doc.Row
 	for _, g := range r.Groups {
 		count += g.Tasks.Count()
@@ -126,8 +126,10 @@ func retryCaveats(r *act.Retry) (notes doc.Notes) {
 		"Point each to the new job with `scontrol update JobId=ID Dependency=afterok:NEW`.",
 		r.Work.Number, numbers(r.Dependants))))
 	add(r.IsChained(), remark("To keep the array's throttle, each group waits for the one before it (PREVIOUS)."))
-	add(!r.IsHelper, remark("A retry gets the environment that you have now: load the same modules first. "+
-		"It has a new id, so what depended on the old one does not wait for it."))
+	add(!r.IsHelper, remark("A retry gets the environment that you have now: load the same modules first."))
+	newID := remark("It has a new id, so a job that depended on the old one does not wait for it.")
+	newID.IsDetail = true
+	add(!r.IsHelper, newID)
 	return notes
 }
 

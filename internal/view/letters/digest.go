@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/advice"
 	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app/notify"
@@ -31,12 +32,19 @@ func (s Site) UserDigest(d *notify.Digest, u *notify.UserDigest) notify.Content 
 		l.notice("Your jobs held GPUs for " + u.GPUSuspected.Of("GPU") + " while their CPUs hardly worked. " +
 			"The use of those GPUs was not recorded, so this is only a suspicion: check with `nvidia-smi` in a job.")
 	}
+	hasToldForm := false
 	for i := range u.Changes {
-		change := &u.Changes[i]
-		lead := doc.Text(view.Capital(view.AdviceSummary(change))+".", view.AdviceBasis(change))
+		change := new(u.Changes[i])
+		change.Notes = slices.DeleteFunc(slices.Clone(change.Notes), func(note advice.Note) bool {
+			return note.Code == advice.MemoryFormNote && hasToldForm
+		})
+		_, tellsForm := change.NoteOf(advice.MemoryFormNote)
+		hasToldForm = hasToldForm || tellsForm
+		lead := doc.Text(view.Capital(view.AdviceSummary(change))+".", view.AdviceRuns(change))
 		title := fmt.Sprintf("Change %d: %s", i+1, shortName(change.Name))
 		l.Add(doc.Section{Title: title, Blocks: append([]doc.Block{lead}, view.ToPaste(change)...)})
 	}
+	l.Say(doc.Aside(view.AdviceRisk(u.Changes...)))
 	if j := u.Costliest; len(u.Changes) == 0 && j != nil {
 		l.Say(doc.Paste(fmt.Sprintf(
 			"There is too little evidence yet to advise a new request. Job %s (%s) left most unused, %s. To see why, run:",

@@ -45,7 +45,7 @@ func (t *telling) overBudget(l *queue.Limit) {
 	t.say("The quota of %s has %s left (%s, in minutes).",
 		LimitOwner(l.Quota), PartOf(l.Quota, left), LimitSetting(l.Quota))
 	if committed := l.Committed.Or(0); committed > 0 {
-		t.say("Past jobs used %s, and running jobs have booked %s.", l.Format(l.Used.Or(0)), l.Format(committed))
+		t.say("Past jobs used %s, and running jobs may still use %s.", l.Format(l.Used.Or(0)), l.Format(committed))
 	}
 	if l.Policy.IsSafe && needed > left {
 		t.say("The job must fit whole, and could use %s (%s): %s too much.",
@@ -82,8 +82,8 @@ func (t *telling) inUse(l *queue.Limit) {
 	case l.Resource == limits.Jobs:
 		t.say("Running jobs of %s: %s allowed (%s).", owner, used, setting)
 	case l.Kind.IsTime():
-		t.say("Running jobs of %s have booked %s allowed (%s, in minutes).", owner, used, setting)
-		t.say("This job would book %s (%s): %s too much.", needed, t.request(l), over)
+		t.say("Running jobs of %s may still use %s allowed (%s, in minutes).", owner, used, setting)
+		t.say("This job would add %s (%s): %s too much.", needed, t.request(l), over)
 	default:
 		t.say("Running jobs of %s hold %s allowed (%s).", owner, used, setting)
 		t.say("This job needs %s: %s over the limit.", needed, over)

@@ -93,7 +93,7 @@ func LimitTitle(k limits.Key) string {
 	case limits.GrpTRESMins, limits.GrpWall, limits.Budget:
 		return noun + " time"
 	case limits.GrpTRESRunMins, limits.MaxTRESRunMinsPA, limits.MaxTRESRunMinsPU:
-		return noun + " time booked by running jobs"
+		return noun + " time that running jobs have left"
 	case limits.GrpJobs, limits.MaxJobs, limits.MaxJobsPA, limits.MaxJobsPU:
 		return "running jobs"
 	case limits.GrpSubmitJobs, limits.MaxSubmitJobs, limits.MaxSubmitJobsPA, limits.MaxSubmitJobsPU:

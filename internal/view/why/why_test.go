@@ -93,7 +93,7 @@ func TestOverBudget(t *testing.T) {
 		{"never renewed", safe, 20000, 12000, 0,
 			[]string{"false: ", "58.7 core-hours too much", "raises the quota", "TimeLimit=16:40:00>"}},
 		{"booked by running jobs", safe, 20000, 2000, 10000,
-			[]string{"unsure: ", "have booked 167 core-hours", "TimeLimit=16:40:00>"}},
+			[]string{"unsure: ", "may still use 167 core-hours", "TimeLimit=16:40:00>"}},
 		// 16,962 minutes must halve once to leave room for 11,520.
 		{"decays", limits.Policy{IsSafe: true, HalfLife: 7 * units.Day}, 20000, 16962, 0,
 			[]string{"true: ", "decays", "(in 7d)"}},
