@@ -51,8 +51,9 @@ func (f fields) add(path string, value any) (kind string) {
 }
 
 func writeFields(t *testing.T, page *strings.Builder) {
-	page.WriteString("# JSON and CSV fields\n\nThese are the fields of each command on the demo, by the object that holds " +
-		"them. One with no type is null there.\n[The conventions](conventions.md#output) hold for all, and a " +
+	page.WriteString("# JSON and CSV fields\n\nThese are the fields of each command on the demo, " +
+		"by the object that holds them. One with no type is null there.\n" +
+		"[The conventions](conventions.md#output) hold for all, and a " +
 		"[command's help](commands.md) says what its columns mean.\n")
 	objects, headers, root := map[string]fields{}, map[string]string{}, cli.Commands()
 	for _, a := range slices.Concat(answers(), rareAnswers(t)) {
@@ -117,7 +118,8 @@ func rareAnswers(t *testing.T) (all []answer) {
 	}}, view.ReportOptions{})
 	check(err)
 	waiting := []notify.Entry{{}}
-	for asked, forms := range map[string]view.Forms{"sfit job": retried, "sfit mail": letters.Spool("", waiting, waiting)} {
+	spool := letters.Spool("", waiting, waiting)
+	for asked, forms := range map[string]view.Forms{"sfit job": retried, "sfit mail": spool} {
 		var text strings.Builder
 		check(field.WriteJSON(&text, forms.JSON()...))
 		all = append(all, answer{asked: asked, form: "json", stdout: text.String()})

@@ -14,6 +14,12 @@ const (
 	secondsEach                     = 7
 )
 
+const recordingFrame = `<svg xmlns="http://www.w3.org/2000/svg" %s>
+<style>%s</style>
+<rect %[1]s rx="8" fill="#171c24"/>
+%[3]s</svg>
+`
+
 // A viewer that plays no animation shows the first command.
 const recordingStyle = `
 text { font: 14px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; fill: #dde3ea; white-space: pre }
@@ -40,9 +46,8 @@ func TestTheRecordingShowsTheRealOutput(t *testing.T) {
 		frames.WriteString("</g>\n")
 	}
 	size := fmt.Sprintf(`width="%d" height="%d"`, screenWidth, 2*margin+rows*lineHeight)
-	keepCurrent(t, "docs/images/loop.svg", fmt.Sprintf(
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" %s>\n<style>%s</style>\n<rect %[1]s rx=\"8\" fill=\"#171c24\"/>\n%[3]s</svg>\n",
-		size, fmt.Sprintf(recordingStyle, secondsEach*len(commands), 100/len(commands)), &frames))
+	style := fmt.Sprintf(recordingStyle, secondsEach*len(commands), 100/len(commands))
+	keepCurrent(t, "docs/images/loop.svg", fmt.Sprintf(recordingFrame, size, style, &frames))
 }
 
 // stepsLine names all the commands, and marks the one that is shown.

@@ -81,7 +81,7 @@ func TestEachWayToInstall(t *testing.T) {
 	t.Run("arm64", checkARM)
 	t.Run("tar", func(t *testing.T) {
 		dir := lab.TempDir(t)
-		run(t, "tar", "-C", dir, "--strip-components=1", "-xf", built(t, "*-"+strings.TrimSpace(run(t, "go", "env", "GOARCH"))+".tar.gz"))
+		run(t, "tar", "-C", dir, "--strip-components=1", "-xf", built(t, "*-"+runtime.GOARCH+".tar.gz"))
 		works(t, filepath.Join(dir, "bin/sfit"))
 		l.Output(t, "ana", filepath.Join(dir, "libexec/sfit/seff"), id)
 	})
@@ -103,7 +103,9 @@ func TestEachWayToInstall(t *testing.T) {
 
 func checkFiles(t *testing.T, files string) {
 	t.Helper()
-	for _, want := range []string{"man1/sfit-jobs.1.gz", "completions/sfit\n", "/_sfit", "sfit.fish", "sfit-sync.timer", "/etc/sfit/config.toml"} {
+	for _, want := range []string{
+		"man1/sfit-jobs.1.gz", "completions/sfit\n", "/_sfit", "sfit.fish", "sfit-sync.timer", "/etc/sfit/config.toml",
+	} {
 		if !strings.Contains(files, want) {
 			t.Errorf("the package lacks %s", want)
 		}
