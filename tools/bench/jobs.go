@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/source/sacct"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -18,6 +19,7 @@ import (
 
 func init() {
 	scenarios["job"] = benchJob
+	scenarios["peers"] = benchPeers
 	scenarios["dump"] = benchDump
 }
 
@@ -30,14 +32,39 @@ const (
 
 // benchJob times the report of one's own job, with advice from a warm store, beside bare sacct.
 func benchJob(b *bench) {
+	l := labWithOwnJobs(b)
+	compareWithSacct(b, l, "one job", ownJob)
+	compareWithSacct(b, l, "a 100-task array", ownArray)
+}
+
+const ownJob, ownArray job.Number = 1000150, 1000001
+
+func labWithOwnJobs(b *bench) *lab.Lab {
 	l := filledLab(b)
 	// The made-up users have no logins, so ana takes over those two jobs, and the history of a middling user.
 	l.Output(b, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "slurm_acct_db", "-e", fmt.Sprintf(
 		`update lab_job_table set id_user = %s, id_assoc = (select min(id_assoc) from lab_assoc_table where user = 'ana')
-		where id_user = 20100 or id_job = 1000150 or id_array_job = 1000001`, l.Output(b, "ana", "id", "-u")))
+		where id_user = 20100 or id_job = %d or id_array_job = %d`, l.Output(b, "ana", "id", "-u"), ownJob, ownArray))
 	b.run(l.Command("ana", lab.Binary(b), "advise"))
-	compareWithSacct(b, l, "one job", 1000150)
-	compareWithSacct(b, l, "a 100-task array", 1000001)
+	return l
+}
+
+// benchPeers times the same two reports beside seff and reportseff. seff shows one task, so it is run for each.
+func benchPeers(b *bench) {
+	lab.Need(b, "seff", "reportseff")
+	l := labWithOwnJobs(b)
+	command := func(name string, args ...string) func() *exec.Cmd {
+		return func() *exec.Cmd { return l.Command("ana", name, args...) }
+	}
+	b.note("%s, %s", l.Output(b, "ana", "sacct", "--version"), l.Output(b, "ana", "reportseff", "--version"))
+	compare := func(what string, number job.Number, seff func() *exec.Cmd) {
+		id := number.String()
+		times := b.sideBySide(11, command(lab.Binary(b), id), seff, command("reportseff", id))
+		b.note("%s: sfit %v, seff %v, reportseff %v", what, times[0], times[1], times[2])
+	}
+	compare("one job", ownJob, command("seff", ownJob.String()))
+	compare("a 100-task array", ownArray,
+		command("sh", "-ec", fmt.Sprintf("for raw in $(seq %d %d); do seff $raw; done", ownArray, ownArray+99)))
 }
 
 // benchDump times reading a month's dump beside mawk.
@@ -56,7 +83,7 @@ func benchDump(b *bench) {
 
 func compareWithSacct(b *bench, l *lab.Lab, what string, number job.Number) {
 	bare := (&slurm.Client{}).SacctCommand(slurm.RecordQuery{IDs: []job.ID{{Number: number}}, Detail: sacct.Use,
-		Version: 2205})
+		Version: cluster.ParseVersion(l.Output(b, "ana", "sacct", "--version"))})
 	times := b.inTurns(101,
 		func() *exec.Cmd { return l.Command("ana", bare.Name, bare.Args...) },
 		func() *exec.Cmd { return l.Command("ana", lab.Binary(b), number.String()) })
