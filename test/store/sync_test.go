@@ -19,7 +19,7 @@ var (
 func testSameAnswers(t *testing.T, newStore backend) {
 	commands := []string{
 		"jobs --csv", "report users --csv", "report users --by user,size,day --csv", "report accounts --by month --json",
-		"report users --by week --csv",
+		"report users --by week --csv", "report nodes --csv",
 		"report sizes --csv", "wait --by user --json", "wait --by day --csv", "wait --jobs --csv", "report waste --csv",
 		"sync", "sync --refresh",
 		"jobs --group-by user --json", "jobs --group-by partition --json", "jobs --group-by state --csv",

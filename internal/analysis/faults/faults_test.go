@@ -5,26 +5,34 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
+type Tally struct{ jobs []*job.Job }
+
 func (t *Tally) run(user, node string, fails bool) {
 	state := map[bool]job.State{true: job.Failed, false: job.Completed}[fails]
-	t.Add(&job.Job{User: user, NodeList: node, State: state})
+	t.jobs = append(t.jobs, &job.Job{User: user, NodeList: node, State: state, End: time.Unix(1, 0)})
 }
 
 func (t *Tally) suspects() (names []string) {
-	for name, node := range t.Nodes() {
+	summary := usage.New(usage.Request{By: usage.Placed})
+	for _, j := range t.jobs {
+		summary.Add(j)
+	}
+	for _, node := range Judge(&summary.Placements) {
 		if node.IsSuspect {
-			names = append(names, name)
+			names = append(names, node.Name)
 		}
 	}
 	return names
 }
 
-// site has 30 users of their own rates of failure on 40 nodes, and two whose buggy arrays both land on n7.
-func site(seed uint64, badNodeFails float64) *Tally {
+// madeUpSite has 30 users of their own rates of failure on 40 nodes, and two whose buggy arrays both land on n7.
+func madeUpSite(seed uint64, badNodeFails float64) *Tally {
 	random, tally := rand.New(rand.NewPCG(seed, 1)), &Tally{}
 	for user := range 30 {
 		rate := 0.3 * random.Float64() * random.Float64()
@@ -42,10 +50,10 @@ func site(seed uint64, badNodeFails float64) *Tally {
 
 func TestOnlyABadNodeIsBlamed(t *testing.T) {
 	for seed := range uint64(50) {
-		if got := site(seed, 0).suspects(); len(got) > 0 {
+		if got := madeUpSite(seed, 0).suspects(); len(got) > 0 {
 			t.Errorf("seed %d: a healthy site has the suspects %v", seed, got)
 		}
-		if got := site(seed, 0.6).suspects(); !slices.Equal(got, []string{"n3"}) {
+		if got := madeUpSite(seed, 0.6).suspects(); !slices.Equal(got, []string{"n3"}) {
 			t.Errorf("seed %d: the suspects are %v, not n3", seed, got)
 		}
 	}

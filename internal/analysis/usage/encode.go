@@ -20,6 +20,9 @@ var ErrDamaged = errors.New("a stored summary is damaged")
 // Encode writes a summary that has no periods: a list of names, the jobs set aside, then each row with its names
 // by number. Jobs that are still waiting are left out.
 func (s *Summary) Encode() []byte {
+	if s.By.Has(Nodes) {
+		return s.Placements.encode()
+	}
 	var names, rows []byte
 	numbers := map[string]uint64{"": 0}
 	for _, row := range s.Rows() {
@@ -66,6 +69,9 @@ func (s *Sums) encodeValues() []byte {
 // Merge adds the rows that a filter selects from the encoded summary of a span. The span must lie within the
 // window and within one period, and the encoded rows must have every dimension that is grouped or selected by.
 func (s *Summary) Merge(encoded []byte, span units.Window, filter *job.Filter) error {
+	if s.By.Has(Nodes) {
+		return s.Placements.merge(encoded, filter)
+	}
 	in := reader{data: encoded}
 	names := []string{""}
 	for list := in.sized(); len(list.data) > 0; {

@@ -31,12 +31,16 @@ const (
 	GPUModel
 	// Size is the number of CPUs.
 	Size
+	// Nodes is where jobs ran. A summary by it has no rows, but Placements.
+	Nodes
 
 	// Owners is enough for most reports, and has few rows. Everything is the finest that a report can be.
 	Owners     = Cluster | User | Account
 	Everything = Owners | Partition | QOS | Workload | GPUModel | Size
 	// Outcomes is the finest summary of whole jobs.
 	Outcomes = Owners | Partition | QOS | Outcome
+	// Placed is the one summary by Nodes.
+	Placed = Outcomes | Nodes
 )
 
 // Has reports whether every one of the others is in the set.

@@ -19,6 +19,8 @@ type Summary struct {
 	Untimed int
 	// SetAside names the jobs that a summary by Outcome has left out, as they do not stand alone.
 	SetAside []job.ID
+	// Placements are all that a summary by Nodes has.
+	Placements Placements
 
 	series map[Key]*series
 }
@@ -80,6 +82,10 @@ func (s *Summary) Add(j *job.Job) {
 
 // AddWithin counts the part of one attempt that lies in a span of the window.
 func (s *Summary) AddWithin(j *job.Job, span units.Window) {
+	if s.By.Has(Nodes) {
+		s.Placements.addWithin(j, span)
+		return
+	}
 	if s.By.Has(Outcome) {
 		s.addOutcome(j, span)
 		return

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/analysis/access"
 	"github.com/sfit-hpc/sfit/internal/analysis/faults"
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/model/cluster"
@@ -42,12 +43,7 @@ func NodesOf(ctx context.Context, s *app.Session, request Request) (Answer[*Node
 	if !s.Viewer.IsOperator {
 		return Answer[*Nodes]{}, access.ErrDenied
 	}
-	answer, err := run(ctx, s, request, 0, "nodes", func(ctx context.Context, q question) (*Nodes, error) {
-		if s.Bounds.AreSet() && cmp.Or(q.filter.Window.Until, s.Now()).Sub(q.filter.Window.Since) > s.Bounds.PeriodByDay {
-			return nil, app.Invalidf("here nodes are for periods of up to %d days: start later", s.Bounds.PeriodByDay/units.Day)
-		}
-		return failuresOf(ctx, q)
-	})
+	answer, err := run(ctx, s, request, 0, "nodes", failuresOf)
 	if err != nil {
 		return answer, err
 	}
@@ -81,20 +77,14 @@ func outagesIn(ctx context.Context, s *app.Session, window units.Window) (_ []cl
 }
 
 func failuresOf(ctx context.Context, q question) (*Nodes, error) {
-	var tally faults.Tally
 	q.filter.Nodes = nil
-	for j, err := range history.Jobs(ctx, q.source, history.Query{Filter: q.filter, AllocationsOnly: true}) {
-		if err != nil {
-			return nil, err
-		}
-		for _, attempt := range j.Attempts() {
-			if q.filter.Window.Contains(attempt.End) {
-				tally.Add(attempt)
-			}
-		}
+	query := history.Query{Filter: q.filter, AllocationsOnly: true}
+	sums, err := history.Summarize(ctx, q.source, query, usage.Request{By: usage.Placed})
+	if err != nil {
+		return nil, err
 	}
 	n := &Nodes{}
-	for _, node := range tally.Nodes() {
+	for _, node := range faults.Judge(&sums[0].Placements) {
 		n.Rows = append(n.Rows, &NodeHealth{Node: node})
 	}
 	return n, nil

@@ -31,7 +31,7 @@ func TestStoredFormatsStayAsTheyAre(t *testing.T) {
 	check(err)
 	for query, want := range map[string]string{
 		"SELECT group_concat(hex(record) ORDER BY id) FROM sfit_jobs":                                       "d3a0339cf94c",
-		"SELECT group_concat(format || hex(summary) ORDER BY dimensions, since, until) FROM sfit_summaries": "85155011115d",
+		"SELECT group_concat(format || hex(summary) ORDER BY dimensions, since, until) FROM sfit_summaries": "0cbfd5176c47",
 	} {
 		var all []byte
 		check(db.QueryRow(query).Scan(&all))

@@ -32,6 +32,8 @@ func (s *Store) Summarize(ctx context.Context, cluster string, filter *job.Filte
 			grain := usage.Everything
 			if usage.Owners.Has(needed | summary.By) {
 				grain = usage.Owners
+			} else if summary.By == usage.Placed {
+				grain = usage.Placed
 			}
 			extent, err := cache.extent(ctx, cluster, summary.Window)
 			if err != nil {

@@ -45,7 +45,7 @@ func (s session) missingSummaries(
 		isListed[k] = true
 	}
 	for _, piece := range slices.Concat(cut(extent, false), cut(extent, true)) {
-		for _, grain := range []usage.Dimensions{usage.Everything, usage.Owners, usage.Outcomes} {
+		for _, grain := range []usage.Dimensions{usage.Everything, usage.Owners, usage.Outcomes, usage.Placed} {
 			if k := keyOfSummary(piece.Window, grain); piece.isWhole && !isListed[k] {
 				missing, isListed[k] = append(missing, k), true
 			}
