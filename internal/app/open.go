@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -128,8 +129,11 @@ func (s *Source) askBookkeeping(ctx context.Context, window units.Window) (books
 		has, err := s.Slurm.HasReservations(ctx, window)
 		books.HasReservations = has && err == nil
 	})
-	if settings, err := s.Slurm.AccountingFacts(ctx); err == nil {
+	settings, err := s.Slurm.AccountingFacts(ctx)
+	if err == nil {
 		books.Settings = settings
+	} else if errors.Is(err, slurm.ErrNoAnswer) || errors.Is(err, slurm.ErrDown) {
+		s.Accounting.Notes.AddFailure("Whether Slurm has purged some of these jobs is unknown", err)
 	}
 	asking.Wait()
 	return books

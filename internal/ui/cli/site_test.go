@@ -261,3 +261,14 @@ func TestLeadersHearOfEachThresholdOnce(t *testing.T) {
 		site.expectMail(t, "digest --quotas --send", strings.Fields(step.to)...)
 	}
 }
+
+func TestAPurgeThatCannotBeCheckedIsTold(t *testing.T) {
+	made := demo.New(func() time.Time { return demo.Start })
+	runner := clitest.RunnerFunc(func(command slurm.Command, stdout io.Writer) (string, error) {
+		if strings.Contains(command.Line(), "sacctmgr show config") {
+			return "", slurm.ErrNoAnswer
+		}
+		return made.Run(t.Context(), command, stdout)
+	})
+	clitest.Call{Runner: runner}.Run("report", "users", "--no-store").Expect(t, 3, "has purged some of these jobs is unknown")
+}
