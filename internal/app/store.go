@@ -76,7 +76,24 @@ func (d scratchDir) Close() error { return os.RemoveAll(string(d)) }
 // Syncer fills a store from the cluster, as the caller.
 func (s *Source) Syncer(into *store.Store) history.Syncer {
 	caller, _ := s.Caller() //nolint:errcheck // a caller with no name owns no jobs, and none are kept unasked
-	return history.Syncer{Store: into, Slurm: s.Accounting, Now: s.Now, Caller: caller, Hides: s.HidesJobs}
+	return history.Syncer{Store: into, Slurm: s.Accounting, Now: s.Now, Caller: caller, Hides: s.hidesFromCaller}
+}
+
+// hidesFromCaller is HidesJobs for all but operators and SlurmUser, so that what those sync is whole for any reader.
+func (s *Source) hidesFromCaller(ctx context.Context) bool {
+	if !s.HidesJobs(ctx) {
+		return false
+	}
+	caller, err := s.Caller()
+	if err != nil {
+		return true
+	}
+	settings, err := s.Slurm.AccountingFacts(ctx)
+	if slurmUser, _, _ := strings.Cut(settings.Setting("SlurmUser"), "("); err == nil && slurmUser == caller {
+		return false
+	}
+	sight, err := s.Slurm.SightOf(ctx, caller)
+	return err != nil || !sight.Everything
 }
 
 // throughStore returns the cluster's history with the store before it, unless there is none to be had.

@@ -54,6 +54,14 @@ func (p *Postgres) URL(schema string) string {
 	return fmt.Sprintf("postgres://sfit@/postgres?host=%s&search_path=%s", p.dir, schema)
 }
 
+// Log returns what the server has logged so far, which includes each statement that it refused.
+func (p *Postgres) Log(t T) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(p.dir, "log"))
+	check(t, err)
+	return string(text)
+}
+
 // StartPgBouncer puts a pooler before the server that lends a connection for one transaction, and returns its URL.
 func (p *Postgres) StartPgBouncer(t T) string {
 	t.Helper()

@@ -61,6 +61,13 @@ func TestOwnStoreOnStrictSite(t *testing.T) {
 		full.Expect(t, 0, want.Stdout, "Slurm was asked instead", "quota")
 		expectSameAnswer(t, sfit("jobs --csv"), want)
 	})
+	t.Run("what an operator synced is whole for a reader from whom Slurm hides jobs", func(t *testing.T) {
+		l.Output(t, "root", "sacctmgr", "-i", "modify", "user", "bruno", "set", "AdminLevel=Operator")
+		shared := filepath.Join(l.Work, "shared.db")
+		l.Sfit(t, "bruno", "sync", "--all", "-S", "2d", "--store", shared).Expect(t, 0)
+		check(t, os.Chmod(shared, 0o644))
+		sfit("report users -S 1d --store "+shared).Expect(t, 0, "chloe", "what the store had", "!instead")
+	})
 	t.Run("reservations are told, and a purge only if it took jobs", func(t *testing.T) {
 		l.Output(t, "root", "scontrol", "create", "reservation", "start=now", "duration=60", "users=ana", "nodes=g1")
 		lab.Eventually(t, "the report tells of the reservation", func() bool {

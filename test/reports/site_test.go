@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/ui/cli/clitest"
 	"github.com/sfit-hpc/sfit/test/lab"
 )
@@ -44,7 +47,7 @@ func TestRunningASite(t *testing.T) {
 	l.sql(t, addJob(9001, "ana", "bio", "n1", 10, 3, day(4, 10), 6*time.Hour)+
 		addJob(9002, "chloe", "coral", "n1", 10, 3, day(1, 15).Add(-time.Hour), 3*time.Hour)+
 		addJob(9003, "ana", "bio", "n1", 10, 3, day(1, 1).Add(-time.Hour), 3*time.Hour))
-	l.sql(t, fmt.Sprintf("update lab_event_table set time_start = %d where node_name = ''", day(5, 1).Unix()))
+	l.backdate(t, day(5, 1))
 	l.Output(t, "root", "sacctmgr", "-i", "rollup", uts(day(4, 9).Unix()), uts(day(4, 12).Unix()))
 	l.Run(t, "root", "sreport", "-nP", "cluster", "AccountUtilizationByUser", "start="+uts(day(4, 1).Unix()),
 		"end="+uts(day(2, 8).Unix())).Expect(t, 0, "|3600|")
@@ -57,11 +60,28 @@ func TestRunningASite(t *testing.T) {
 		sfit("9002").Expect(t, 0, "Cost", " 6.00.")
 		sfit("quota --warn 80%").Expect(t, 4, "budget bio", " 120 ", "spent", "!purged")
 	})
+	t.Run("utilization by month and partition", func(t *testing.T) { l.testDivided(t, sfit, day(1, 1)) })
+	since, server := uts(day(4, 1).Unix()), lab.StartPostgres(t, "fsync=off")
+	file, database := l.shareFile(t, settings, since), l.shareDatabase(t, server, settings, since)
 	t.Run("a purge", func(t *testing.T) {
-		sfit("sync --all --store kept.db -S "+uts(day(4, 1).Unix())).Expect(t, 0)
+		sfit("sync --all --store kept.db -S "+since).Expect(t, 0)
 		l.sql(t, "delete from lab_job_table where id_job = 9001")
 		sfit("quota -A bio").Expect(t, 3, "at least 60", "60 core-hours more", day(2, 1).Format(time.DateOnly))
 		sfit("quota -A bio --store kept.db").Expect(t, 0, "120 of 100", "!purged")
+		compared := "report users --compare --csv -o user,hours --month " + day(3, 1).Format("2006-01")
+		sfit(compared+" --store kept.db").Expect(t, 0, "\nana,0,216000,-1\n")
+		// sreport reads a whole month from the sums of months.
+		l.Output(t, "root", "sacctmgr", "-i", "rollup", uts(day(4, 1).Unix()), uts(day(3, 1).Unix()))
+		sfit(compared).Expect(t, 3, "60 core-hours more", "the period before", "incomplete")
+	})
+	t.Run("staff read the store", func(t *testing.T) {
+		l.sql(t, addJob(9004, "chloe", "physics", "n1", 7, 3, time.Now().Add(-2*time.Second), time.Second))
+		defer l.sql(t, "delete from lab_job_table where id_job = 9004")
+		t.Run("as a group", file.testReading)
+		t.Run("after a sync was killed", file.testInterrupted)
+		before := len(server.Log(t))
+		t.Run("as a role", database.testReading)
+		clitest.Result{Stdout: server.Log(t)[before:]}.Expect(t, 0, "!ERROR")
 	})
 	t.Run("each digest writes once", func(t *testing.T) {
 		l.WaitState(t, idle, "RUNNING")
@@ -79,6 +99,43 @@ func TestRunningASite(t *testing.T) {
 		}
 	})
 	t.Run("a node that fails jobs", func(t *testing.T) { l.testNodes(t, sfit) })
+}
+
+// backdate makes the cluster as old as a moment. A rollup sums no job of a time for which the cluster is not
+// registered, which the controller does in the background. And at the next full hour, slurmdbd's own rollup would
+// start from that moment and purge as it goes, unless it has been told that it is up to date.
+func (l filled) backdate(t *testing.T, since time.Time) {
+	const registered = "from lab_event_table where node_name = '' and time_end = 0"
+	lab.Eventually(t, "the cluster is registered", func() bool { return l.sql(t, "select count(*) "+registered) == "1" })
+	now := time.Now()
+	l.sql(t, fmt.Sprintf(`delete from lab_last_ran_table; insert into lab_last_ran_table values (%d, %d, %d);
+		update lab_event_table set time_start = %d where node_name = '' order by time_start limit 1`,
+		app.HourOf(now).Unix(), units.Midnight(now).Unix(), usage.Month.Around(now).Since.Unix(), since.Unix()))
+}
+
+// testDivided takes the day on each side of a month's start. Ten CPUs ran for an hour before it and two after.
+func (l filled) testDivided(t *testing.T, sfit func(string) clitest.Result, start time.Time) {
+	l.since, l.until = start.Unix()-day, start.Unix()+day
+	l.sql(t, fmt.Sprintf(`insert into lab_event_table (time_start, time_end, node_name, cluster_nodes, reason, state, tres)
+		values (%d, %d, 'n2', '', 'made up', 1, '1=8')`, start.Unix()-2*hour, start.Unix()+hour))
+	defer l.sql(t, "delete from lab_event_table where reason = 'made up'")
+	l.Output(t, "root", "sacctmgr", "-i", "rollup", uts(l.since-day), uts(l.until+day))
+	l.Output(t, "root", "scontrol", "create", "PartitionName=wide", "Nodes=n2,g1")
+	report := fmt.Sprint("report utilization --csv -S ", uts(l.since), " -E ", uts(l.until))
+
+	months := sfit(report + " --by month")
+	for _, ends := range [][2]int64{{l.since, start.Unix()}, {start.Unix(), l.until}} {
+		l.since, l.until = ends[0], ends[1]
+		want := l.sreport(t, "cluster utilization format=Allocated,Down,PlannedDown,Reserved,Idle,Reported")[0]
+		months.Expect(t, 0, "\nlab,cpu,"+want[0]+",,,"+strings.Join(want, ",")+",")
+	}
+	months.Expect(t, 0, ",36000,57600,", ",72000,28800,")
+	sfit(report+" --by partition").Expect(t, 0, "\nlab,cpu,108000,,,108000,86400,,,,2764800,,cpu,2,wide\n",
+		"\nlab,cpu,0,,,0,86400,,,,2764800,,wide,2,cpu gpu\n", "\nlab,gpu,0,,,0,0,,,,345600,,gpu,1,wide\n",
+		"share nodes: cpu, gpu, wide")
+	sfit("report utilization --csv --by partition -p cpu -S 150d").Expect(t, 0, ",,,,,,,cpu,2,wide\n", "another size")
+	sfit(fmt.Sprint("report utilization --compare --csv -S ", uts(l.since), " -E ", uts(l.until))).Expect(t, 0,
+		"\nlab,cpu,72000,,,72000,28800,", ",36000,,,36000,57600,", ",1\n")
 }
 
 const siteSettings = `mail = {spool = "%s/spool", sendmail = "%s.sh"}

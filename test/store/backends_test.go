@@ -45,6 +45,7 @@ func TestPostgreSQL(t *testing.T) {
 		return server.URL(schema)
 	}
 	runSuite(t, newStore)
+	t.Run("a role that may only read", func(t *testing.T) { testReadOnlyRole(t, newStore) })
 	t.Run("a lost connection loses nothing", func(t *testing.T) { testLostConnection(t, newStore()) })
 	t.Run("through PgBouncer", func(t *testing.T) {
 		s, location := busySite(17, 100), server.StartPgBouncer(t)

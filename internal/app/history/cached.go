@@ -123,19 +123,27 @@ func (c *Cached) update(ctx context.Context, query Query) (*Stored, error) {
 		return nil, err
 	}
 	order := Order{Scope: scope, Window: query.Window, AllocationsOnly: query.AllocationsOnly}
-	_, err = c.Syncer.Sync(ctx, order)
+	stored, err := c.catchUp(ctx, order, state)
 	// sacct cannot name a user whose login is gone, but everyone's jobs include theirs.
 	order.Scope.Users = nil
 	if errors.Is(err, slurm.ErrUnknownName) && state.Covers(order.Scope) && hasEveryUser(ctx, opened, scope) {
-		_, err = c.Syncer.Sync(ctx, order)
+		stored, err = c.catchUp(ctx, order, state)
 	}
 	if isOutage(err) && state.Covers(scope) {
 		return nil, fmt.Errorf("%w; --offline answers from the store, as it was last synced", err)
 	}
-	if err != nil {
+	return stored, err
+}
+
+// catchUp syncs the store, unless it is somebody else's.
+func (c *Cached) catchUp(ctx context.Context, order Order, state *store.State) (*Stored, error) {
+	if c.WasChosen && c.Syncer.Store.IsReadOnly() {
+		return c.Syncer.topUp(ctx, order, state)
+	}
+	if _, err := c.Syncer.Sync(ctx, order); err != nil {
 		return nil, err
 	}
-	return &Stored{Store: opened, Clusters: []string{scope.Cluster}}, nil
+	return &Stored{Store: c.Syncer.Store, Clusters: []string{order.Scope.Cluster}}, nil
 }
 
 // hasEveryUser tells users who have left from a misspelt name.

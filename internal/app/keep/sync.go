@@ -36,7 +36,7 @@ func Sync(ctx context.Context, s *app.Session, request SyncRequest) (none histor
 	if err != nil {
 		return none, err
 	}
-	into, err := s.OpenStore(ctx, true)
+	into, err := openToWrite(ctx, s)
 	if err != nil {
 		return none, err
 	}
@@ -47,6 +47,15 @@ func Sync(ctx context.Context, s *app.Session, request SyncRequest) (none histor
 	syncer := s.Syncer(into)
 	syncer.Progress = request.Progress
 	return syncer.Follow(ctx, request.orders(s, filter, name, state))
+}
+
+// openToWrite refuses a reader before Slurm is put to work.
+func openToWrite(ctx context.Context, s *app.Session) (*store.Store, error) {
+	opened, err := s.OpenStore(ctx, true)
+	if err == nil && opened.IsReadOnly() {
+		err = opened.CheckBeforeWriting(ctx)
+	}
+	return opened, err
 }
 
 // Orders returns what a sync of a selection would do for a cluster, whose store is in the given state.
@@ -107,7 +116,7 @@ func importDump(ctx context.Context, s *app.Session, filter job.Filter) (none hi
 	if len(filter.Clusters) > 1 {
 		return none, app.Invalidf("with --from, --cluster names the one cluster that the jobs ran on: give one name")
 	}
-	into, err := s.OpenStore(ctx, true)
+	into, err := openToWrite(ctx, s)
 	if err != nil {
 		return none, err
 	}

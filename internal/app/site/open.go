@@ -80,16 +80,16 @@ func (s *Site) openStore(ctx context.Context, server *app.Session, request Reque
 	if err != nil {
 		return err
 	}
-	stored := &Stored{Syncer: server.Syncer(opened), IsOffline: !server.Can(app.FollowJobs)}
+	stored := &Stored{Syncer: server.Syncer(opened), IsOffline: !server.Can(app.FollowJobs) || opened.IsReadOnly()}
 	if stored.Orders, err = orders(ctx, server, request, opened, name); err != nil {
 		return err
 	}
 	stored.Stored = &history.Stored{Store: opened, Clusters: []string{name}, Known: server.Accounting.Facts(ctx)}
 	s.Cluster, s.History, s.Owner = name, stored, personalViewer(stored.Syncer.Caller, stored.Orders)
-	if stored.IsOffline && !stored.Known.IsKnown() {
+	if !server.Can(app.FollowJobs) && !stored.Known.IsKnown() {
 		server.Lacks[app.AskSlurm] = "this host has no Slurm to ask"
 	}
-	if s.Owner.SeesOthers() && server.Can(app.CheckNames) && server.HidesJobs(ctx) {
+	if s.Owner.SeesOthers() && !stored.IsOffline && server.HidesJobs(ctx) {
 		if sight, err := server.Slurm.SightOf(ctx, stored.Syncer.Caller); err != nil || !sight.Everything {
 			s.Lacks = []string{"This cluster hides other people's jobs (PrivateData) from the login that runs " +
 				"this server, so jobs may be missing."}

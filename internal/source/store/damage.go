@@ -37,8 +37,12 @@ func (s *soundness) markDamaged() {
 	}
 }
 
-// CheckBeforeWriting fails if the store is found damaged. Every write calls it; an earlier call saves that time.
+// CheckBeforeWriting fails if the store is read-only, or is found damaged. Every write calls it; an earlier call
+// saves that time.
 func (s *Store) CheckBeforeWriting(ctx context.Context) error {
+	if s.isReadOnly {
+		return &Error{s.name, ErrReadOnly}
+	}
 	s.sound.mutex.Lock()
 	defer s.sound.mutex.Unlock()
 	isMarked := s.sound.isMarked()

@@ -26,6 +26,8 @@ import (
 type dialect struct {
 	goose   goose.Dialect
 	connect func(location string, options Options) (*sql.DB, error)
+	// lacksWriting reports whether the caller may at most read.
+	lacksWriting func(ctx context.Context, s session, location string) (bool, error)
 	// bind rewrites a statement's placeholders, and types those of a migration.
 	bind  func(query string) string
 	types []string
@@ -41,7 +43,7 @@ type dialect struct {
 }
 
 var sqlite = dialect{
-	goose: goose.DialectSQLite3, connect: connectSQLite, classify: classifySQLite,
+	goose: goose.DialectSQLite3, connect: connectSQLite, classify: classifySQLite, lacksWriting: isFileReadOnly,
 	bind: func(query string) string { return query },
 	from: func(table, index string) string { return table + " INDEXED BY " + index }, // it has no statistics
 	// Every index ends in the row's id.
@@ -53,7 +55,7 @@ var sqlite = dialect{
 }
 
 var postgres = dialect{
-	goose: goose.DialectPostgres, connect: connectPostgres, classify: classifyPostgres,
+	goose: goose.DialectPostgres, connect: connectPostgres, classify: classifyPostgres, lacksWriting: isRoleReadOnly,
 	bind:        numberPlaceholders,
 	from:        func(table, _ string) string { return table },
 	types:       []string{"$ID", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "$BYTES", "BYTEA", "$THEN_ID", ", id"},
@@ -121,6 +123,8 @@ func prepareFile(path string, create bool) error {
 	switch {
 	case err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && info.Size() < smallestPage):
 		return ErrForeign
+	case errors.Is(err, fs.ErrPermission):
+		return ErrUnreadable
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !create:
@@ -138,6 +142,9 @@ func prepareFile(path string, create bool) error {
 
 func classifySQLite(err error) error {
 	if driverErr, ok := errors.AsType[*sqlitedriver.Error](err); ok {
+		if driverErr.Code() == codes.SQLITE_READONLY_ROLLBACK {
+			return ErrInterrupted
+		}
 		switch driverErr.Code() & 0xff {
 		case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
 			return ErrLocked

@@ -61,6 +61,9 @@ CREATE TABLE sfit_summaries (
 -- Records may now be in format 2, which older releases would take for damage. Those in format 1 stay as they are.
 SELECT 1`}
 
+// oldestReadable is the first version with all of today's tables, which can so be read without a migration.
+const oldestReadable = 2
+
 // migrate brings the schema up to a version. Each step is one transaction.
 func (s *Store) migrate(ctx context.Context, target int, create bool) error {
 	// Of two processes that take the same step at once, one fails, and then finds it taken.
@@ -72,8 +75,12 @@ func (s *Store) migrate(ctx context.Context, target int, create bool) error {
 			return err
 		case version > target:
 			return fmt.Errorf("%w to version %d, and this one knows version %d", ErrNewer, version, target)
-		case version == 0 && !create:
+		case version == 0 && (!create || s.isReadOnly):
 			return ErrAbsent
+		case s.isReadOnly && version < oldestReadable:
+			return ErrOlder
+		case s.isReadOnly:
+			return nil
 		}
 		err = s.applyMigrations(ctx, target)
 		if err == nil || try == tries || slices.Contains(lasting, s.classify(err)) {

@@ -24,6 +24,10 @@ var (
 	ErrDamaged  = errors.New("it is damaged")
 	ErrForeign  = errors.New("it is not an sfit store")
 	ErrNewer    = errors.New("a newer sfit has upgraded it")
+	// ErrUnreadable, ErrOlder and ErrInterrupted stop only those who may not write.
+	ErrUnreadable  = errors.New("you may not read it")
+	ErrOlder       = errors.New("an older sfit wrote it")
+	ErrInterrupted = errors.New("a write to it was cut short")
 	// ErrOtherHost is a file that two hosts could damage.
 	ErrOtherHost = errors.New("locks do not reach other hosts on its file system")
 )
@@ -47,7 +51,11 @@ func (e *Error) Error() string {
 	case errors.Is(e.Cause, ErrFull):
 		remedy = ": make room, or name another place with --store"
 	case errors.Is(e.Cause, ErrReadOnly):
-		remedy = ": check its permissions, or read it as it is with --offline"
+		remedy = ": only its owner can sync it; check its permissions, or read it as it is with --offline"
+	case errors.Is(e.Cause, ErrUnreadable):
+		remedy = ": ask its owner to share it with you, or name another store with --store"
+	case errors.Is(e.Cause, ErrOlder), errors.Is(e.Cause, ErrInterrupted):
+		remedy = ": its owner's next `sfit sync` mends that"
 	case errors.Is(e.Cause, ErrOtherHost):
 		remedy = ": work on that host, remove that link if it no longer does, or name another store with --store"
 	case errors.Is(e.Cause, ErrDamaged) && IsServer(e.Store):
@@ -79,10 +87,13 @@ type Store struct {
 	name    string
 	options Options
 	readers *readerDrain
-	sound   soundness
+	sound   *soundness
+
+	isReadOnly bool
+	recent     *recent
 }
 
-// Open opens the store at a file's path or a postgres:// URL, and brings its schema up to date.
+// Open opens the store at a file's path or a postgres:// URL, and brings its schema up to date if it may.
 func Open(ctx context.Context, location string, options Options) (*Store, error) {
 	if options.Patience == 0 {
 		options.Patience = time.Minute
@@ -90,7 +101,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Store{dialect: sqlite, name: Name(location), options: options}
+	s := &Store{dialect: sqlite, name: Name(location), options: options, sound: &soundness{}}
 	if IsServer(location) {
 		s.dialect = postgres
 	} else {
@@ -101,7 +112,11 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if err != nil {
 		return nil, s.failure(ctx, err)
 	}
-	if err := s.migrate(ctx, len(migrations), options.Create); err != nil {
+	s.isReadOnly, err = s.lacksWriting(ctx, s.alone(), location)
+	if err == nil {
+		err = s.migrate(ctx, len(migrations), options.Create)
+	}
+	if err != nil {
 		return nil, errors.Join(s.failure(ctx, err), s.db.Close())
 	}
 	return s, nil
@@ -132,7 +147,9 @@ func (s *Store) failure(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	err = s.classify(err)
-	if errors.Is(err, ErrDamaged) {
+	if s.isReadOnly && errors.Is(err, ErrReadOnly) { // no write has been tried
+		err = ErrUnreadable
+	} else if errors.Is(err, ErrDamaged) && !s.isReadOnly {
 		s.sound.markDamaged()
 	}
 	return &Error{s.name, err}
@@ -148,9 +165,10 @@ type session struct {
 	now func() time.Time
 	// readers is nil in a transaction, which has passed it already.
 	readers *readerDrain
+	recent  *recent
 }
 
-func (s *Store) alone() session { return session{s.db, &s.dialect, s.options.Now, s.readers} }
+func (s *Store) alone() session { return session{s.db, &s.dialect, s.options.Now, s.readers, s.recent} }
 
 // within runs work in one transaction.
 func (s *Store) within(ctx context.Context, options *sql.TxOptions, work func(session) error) error {
@@ -168,7 +186,7 @@ func (s *Store) within(ctx context.Context, options *sql.TxOptions, work func(se
 	if err := s.limitWaits(ctx, tx, s.options.Patience); err != nil {
 		return s.failure(ctx, err)
 	}
-	if err := work(session{tx, &s.dialect, s.options.Now, nil}); err != nil {
+	if err := work(session{tx, &s.dialect, s.options.Now, nil, s.recent}); err != nil {
 		return s.failure(ctx, err)
 	}
 	return s.failure(ctx, tx.Commit())

@@ -25,6 +25,9 @@ func (s session) unfinished(ctx context.Context, scope Scope, window units.Windo
 	where, now := scope.selection(), s.now()
 	where.and("began < ?", endOf(window))
 	records, err := s.unfinishedWhere(ctx, scope.Cluster, where)
+	if err == nil && s.recent != nil {
+		records, err = s.recent.replace(ctx, s, scope.Cluster, records)
+	}
 	return slices.DeleteFunc(records, func(j *job.Job) bool { return !j.Overlaps(window) || j.IsDeferredAt(now) }), err
 }
 
@@ -84,6 +87,10 @@ func (w *writer) requeuedSince(ctx context.Context, rows []row) ([]row, error) {
 	return slices.DeleteFunc(rows, func(r row) bool { return !slices.ContainsFunc(ended[r.jobKey], r.rewrites) }), err
 }
 
+func (r *row) hasEndedAs(ended *row) bool {
+	return ended.key == r.key || ended.submit == r.submit && ended.job.Start.Equal(r.job.Start) && r.job.HasStarted()
+}
+
 func (w *writer) putUnfinished(ctx context.Context, rows []row, present *Present) error {
 	// A sync that ran beside this one may have seen the end of a job that this one saw running.
 	ended, err := w.attempts(ctx, w.cluster, jobKeys(rows))
@@ -94,9 +101,7 @@ func (w *writer) putUnfinished(ctx context.Context, rows []row, present *Present
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		isRepeated := seen[r.key]
 		seen[r.key] = true
-		return isRepeated || slices.ContainsFunc(ended[r.jobKey], func(old *row) bool {
-			return old.key == r.key || old.submit == r.submit && old.job.Start.Equal(r.job.Start) && r.job.HasStarted()
-		})
+		return isRepeated || slices.ContainsFunc(ended[r.jobKey], r.hasEndedAs)
 	})
 	conflict := ` ON CONFLICT (cluster, number, part, submit, attempt) DO UPDATE
 		SET login = excluded.login, account = excluded.account, began = excluded.began,
