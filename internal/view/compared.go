@@ -45,11 +45,11 @@ func compared[F any](c report.Comparison[F], own Forms, data pairedData, section
 	forms.Document = func() *doc.Document {
 		d := own.Document()
 		d.Sections = nil
-		d.Say(doc.Text("Before is " + window(c.Before.Window) + "."))
+		d.Scope += ", against the period " + window(c.Before.Window)
 		for _, section := range sections {
 			d.Add(section())
 		}
-		if len(d.Sections) == 1 {
+		if len(d.Sections) == 0 {
 			d.Say(doc.Text("Neither period has anything to compare."))
 			d.Add(whyNothing(c.Now.Scope))
 		}
@@ -81,7 +81,7 @@ func (p *pairs[T]) pairedFields(fields field.Table[T]) field.Table[*pair[T]] {
 	var own, previous field.Table[*pair[T]]
 	for _, f := range fields {
 		if p.isLabel(f) {
-			own = append(own, labelOf(f))
+			own = append(own, p.labelOf(f))
 			continue
 		}
 		earlier := p.figureOf(f, periodBefore)
@@ -98,7 +98,7 @@ func (p *pairs[T]) pairedFields(fields field.Table[T]) field.Table[*pair[T]] {
 // columns puts each figure beside its earlier value and its change. A narrow screen drops the last figures first.
 func (p *pairs[T]) columns() (columns field.Table[*pair[T]]) {
 	for _, key := range p.keys {
-		columns = append(columns, labelOf(key))
+		columns = append(columns, p.labelOf(key))
 	}
 	for i, f := range p.figures {
 		own, earlier := p.figureOf(f, thisPeriod), p.figureOf(f, periodBefore)

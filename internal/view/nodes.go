@@ -74,6 +74,9 @@ func Nodes(answer report.Answer[*report.Nodes]) Forms {
 			return []field.Member{field.Named("rows", nodeHealthFields(n).List(n.Rows)), field.Named("outages", outages)}
 		},
 	}, func() []doc.Section {
+		if len(n.Rows) == 0 && len(answer.Scope.Nodes) > 0 {
+			return saying("No job ended on these nodes, and no outage of theirs is known. Check their names.")
+		}
 		return []doc.Section{{Title: "Nodes that fail jobs", Blocks: suspectNodes(n)}, {Title: "Outages", Blocks: outages(n)}}
 	})
 }

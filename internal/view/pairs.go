@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -38,7 +39,7 @@ const (
 	periodBefore
 )
 
-// pair is one row in both periods. It has at least one of them.
+// pair is one row in both periods.
 type pair[T any] struct {
 	sides [2]*T
 	under []*pair[T]
@@ -71,11 +72,11 @@ func pairUp[F, T any](c report.Comparison[F], how pairing[T], rows func(F) []T, 
 		if side.IsMissing {
 			continue
 		}
-		if total != nil {
+		own, parents := rows(side.Figures), []*pair[T]{root}
+		if total != nil && len(own) > 0 {
 			p.total.sides[at] = new(total(side.Figures))
 		}
-		parents := []*pair[T]{root}
-		for rank, row := range rows(side.Figures) {
+		for rank, row := range own {
 			key, depth := how.keyOf(row), 0
 			if how.depth != nil {
 				depth = how.depth(row)
@@ -139,17 +140,14 @@ func (p *pairs[T]) bothOf(f field.Field[T], row *pair[T]) (after, earlier field.
 	return after, earlier, after.IsKnown() && earlier.IsKnown() && p.isPartial == [2]bool{}
 }
 
-func labelOf[T any](f field.Field[T]) field.Field[*pair[T]] {
+func (how *pairing[T]) labelOf(f field.Field[T]) field.Field[*pair[T]] {
 	return field.Lift(field.Table[T]{f}, func(row *pair[T]) T {
-		if row.sides[thisPeriod] != nil {
-			return *row.sides[thisPeriod]
-		}
-		return *row.sides[periodBefore]
+		return *cmp.Or(row.sides[thisPeriod], row.sides[periodBefore], &how.none)
 	})[0]
 }
 
 func (p *pairs[T]) figureOf(f field.Field[T], at period) field.Field[*pair[T]] {
-	figure := labelOf(f)
+	figure := p.labelOf(f)
 	figure.Value = func(row *pair[T]) field.Value { return p.valueOf(f, row, at) }
 	figure.Adorn = func(_ *pair[T], cell *doc.Cell) { cell.IsNumber = true }
 	return figure

@@ -60,7 +60,7 @@ func spentSections(answer *scheduler.Limits, shown []*quota.Quota) (sections []d
 	const mostInFull = 6
 	spent := slices.DeleteFunc(slices.Clone(shown), func(q *quota.Quota) bool { return !isSpent(q) })
 	if answer.AreOfMany {
-		sections = append(sections, doc.Section{Topic: "Quotas, the worst first", Blocks: blocks(projectsTable(spent))})
+		sections = append(sections, doc.Section{Topic: "Quotas, the worst first", Blocks: projectsBlocks(spent)})
 		if len(spent) > mostInFull {
 			return sections
 		}

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"net/url"
+	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/quota"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
@@ -37,7 +38,15 @@ var projectColumns = field.Table[*quota.Quota]{
 	{Title: "Runs out", Value: func(q *quota.Quota) field.Value { return field.Text(runsOut(q)) }},
 }
 
-func projectsTable(quotas []*quota.Quota) *doc.Table { return projectColumns.Of(quotas) }
+// projectsBlocks explains a share that is visibly more than the use beside it.
+func projectsBlocks(quotas []*quota.Quota) []doc.Block {
+	isBooked := func(q *quota.Quota) bool {
+		return q.Share().Or(0)-units.Divide(q.Used, units.Known(q.Limit)).Or(0) >= 0.01
+	}
+	note := units.KnownIf("Share and left also count what running jobs may still use.",
+		slices.ContainsFunc(quotas, isBooked))
+	return blocks(projectColumns.Of(quotas), doc.Aside(note.Or("")))
+}
 
 func quotaHours(q *quota.Quota, amount units.Maybe[limits.Amount]) field.Value {
 	seconds := amount.Or(0).Seconds()

@@ -123,6 +123,9 @@ func divisionRemarks(u *report.Utilization) (remarks []string) {
 		remarks = append(remarks, fmt.Sprintf("Each month costs a call of sreport, so only the last %d have a row: "+
 			"give an earlier --until for the %d before them.", report.MostMonths, u.EarlierMonths))
 	}
+	if len(u.Months) > 0 && u.Months[0].Start < u.Window.Since.Unix() {
+		remarks = append(remarks, "The first month counts only from "+moment(u.Window.Since)+".")
+	}
 	if slices.ContainsFunc(u.Months, func(r resourceTime) bool { return !r.Reported.IsKnown() }) {
 		remarks = append(remarks, "sreport has no figures for some months: the cluster was not there, or they are purged.")
 	}

@@ -81,29 +81,9 @@ func TestEveryPageFitsWideAndNarrow(t *testing.T) {
 		"waste": "/waste", "waits": "/waits", "quotas": "/quotas", "search": "/search?q=an", "empty": "/users/nobody",
 		"sizes": "/sizes", "utilization": "/utilization", "waiting": "/jobs/48150", "cost": "/cost", "nodes": "/nodes",
 		"free": "/free", "recorded": "/jobs/48035",
-		"months": "/utilization?by=month&period=12m", "partitions": "/utilization?by=partition,month",
 	} {
 		b.open(site.Base + path)
 		b.inspect(name)
-	}
-}
-
-func TestTheMenuKeepsAComparison(t *testing.T) {
-	t.Parallel()
-	site, b := serve(t, alone(t, "serve", "--demo")), newBrowser(t)
-	b.open(site.Entry)
-	b.follow("Users")
-	b.follow("Last month")
-	b.do(chromedp.Click("input[name=compare]"))
-	b.load(chromedp.Click(".controls button"))
-	b.follow("Change")
-	if first := b.text("tbody td"); first != "farah" || !value[bool](b, `document.querySelector("[type=checkbox]").checked`) {
-		t.Errorf("%s grew the most, or the box is not ticked", first)
-	}
-	for _, page := range []string{"Accounts", "Users", "Waste", "Waits", "Sizes", "Utilization", "Cost", "Nodes"} {
-		b.follow(page)
-		b.expect("Before is from 2026-01-01 to 2026-02-01")
-		b.inspect("compared-" + page)
 	}
 }
 

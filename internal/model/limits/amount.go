@@ -88,7 +88,9 @@ func (r Resource) Of(held job.Resources) units.Maybe[Amount] {
 }
 
 // GPUModel returns the model of a resource such as gres/gpu:a100.
-func (r Resource) GPUModel() (model string, isOne bool) { return strings.CutPrefix(string(r), "gres/gpu:") }
+func (r Resource) GPUModel() (model string, isOne bool) {
+	return strings.CutPrefix(string(r), "gres/gpu:")
+}
 
 // In finds the resource in a list such as "cpu=4,mem=8G,license/matlab=1". One that is not listed is zero.
 func (r Resource) In(list string) units.Maybe[Amount] {

@@ -270,5 +270,5 @@ func TestAPurgeThatCannotBeCheckedIsTold(t *testing.T) {
 		}
 		return made.Run(t.Context(), command, stdout)
 	})
-	clitest.Call{Runner: runner}.Run("report", "users", "--no-store").Expect(t, 3, "has purged some of these jobs is unknown")
+	clitest.Call{Runner: runner}.Run("report", "users", "--no-store").Expect(t, 3, "Whether Slurm has purged")
 }

@@ -36,9 +36,10 @@ func everyPath(t *testing.T) []string {
 }
 
 var everyQuery = []string{
-	"", "user=ana&workload=align", "user=chloe&workload=lattice", "user=bruno&workload=blast&format=csv", "user=ana,chloe", "user=ana&user=chloe",
-	"account=physics&format=csv", "account=bio,physics", "user=chloe&account=bio", "user=,&account=,", "partition=gpu&period=7d", "name=l*&state=running",
-	"q=a", "q=48005", "q=lattice&period=12m",
+	"", "user=ana&workload=align", "user=chloe&workload=lattice", "user=bruno&workload=blast&format=csv",
+	"user=ana,chloe", "user=ana&user=chloe", "account=physics&format=csv", "account=bio,physics",
+	"user=chloe&account=bio", "user=,&account=,", "partition=gpu&period=7d", "name=l*&state=running",
+	"q=a", "q=48005", "q=lattice&period=12m", "compare=true&period=7d", "by=partition&period=7d",
 }
 
 // The strongest form of "cannot see": every answer is the same, byte for byte, whether or not the others' jobs exist.
@@ -66,8 +67,8 @@ func TestNoRouteDependsOnJobsThatTheViewerMayNotSee(t *testing.T) {
 				t.Errorf("%s never answered, so nothing was compared", path)
 			}
 		}
-		// The comparison can fail: an administrator sees the difference. Those answers must not then be remembered for others.
-		for _, path := range []string{"/", "/users", "/waste", "/waits", "/jobs/48005", "/search?q=lattice", "/api/report/users"} {
+		// The comparison can fail: an administrator sees the difference, which must not be remembered for others.
+		for path := range strings.FieldsSeq("/ /users /waste /waits /jobs/48005 /search?q=lattice /api/report/users") {
 			if whole.as("root", path).Body.String() == part.as("root", path).Body.String() {
 				t.Errorf("%s hides something from an administrator", path)
 			}
@@ -83,7 +84,8 @@ func TestTheStoreShowsWhatMemoryDoes(t *testing.T) {
 				if strings.HasSuffix(path, "cost") { // last month and the balances reach back past the test's history
 					query = "?user=ana&period=7d"
 				}
-				if got, want := stored.as(login, path+query), memory.as(login, path+query); got.Code != want.Code || got.Body.String() != want.Body.String() {
+				got, want := stored.as(login, path+query), memory.as(login, path+query)
+				if got.Code != want.Code || got.Body.String() != want.Body.String() {
 					t.Errorf("%s: %s differs (status %d, %d)", login, path+query, got.Code, want.Code)
 				}
 			}
@@ -96,16 +98,21 @@ func TestEachRoleSeesItsShare(t *testing.T) {
 	site.settings.Serve.Admins = []string{"manager"}
 	people := []string{"ana", "bruno", "chloe", "goran", "dev"}
 	for login, want := range map[string][]string{
-		"ana": {"ana"}, "bruno": {"ana", "bruno"}, "goran": {"chloe", "goran"}, "root": people, "manager": people, "Root": nil,
+		"ana": {"ana"}, "bruno": {"ana", "bruno"}, "goran": {"chloe", "goran"},
+		"root": people, "manager": people, "Root": nil,
 	} {
 		body := site.as(login, "/api/report/users").Body.String()
-		if got := slices.DeleteFunc(slices.Clone(people), func(user string) bool { return !strings.Contains(body, `"`+user+`"`) }); !slices.Equal(got, want) {
+		isAbsent := func(user string) bool { return !strings.Contains(body, `"`+user+`"`) }
+		got := slices.DeleteFunc(slices.Clone(people), isAbsent)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s sees %v, want %v", login, got, want)
 		}
 	}
 	// Slurm has not confirmed the roles for hours.
 	*site.late = 5 * time.Hour
-	for login, want := range map[string]int{"bruno": http.StatusNotFound, "root": http.StatusNotFound, "ana": http.StatusOK, "manager": http.StatusOK} {
+	for login, want := range map[string]int{
+		"bruno": http.StatusNotFound, "root": http.StatusNotFound, "ana": http.StatusOK, "manager": http.StatusOK,
+	} {
 		if got := site.as(login, "/jobs/48120").Code; got != want {
 			t.Errorf("with old roles, %s gets %d, want %d", login, got, want)
 		}
@@ -116,7 +123,8 @@ func TestEachRoleSeesItsShare(t *testing.T) {
 func TestASharedQuotaIsForItsCoordinators(t *testing.T) {
 	site := newTestSite(t, inMemory(unchanged))
 	for login, want := range map[string][]string{"ana": nil, "bruno": {"bio"}} {
-		for _, path := range []string{"/api/quota?format=csv", "/api/quota?format=csv&account=root", "/api/quota?format=csv&user=" + login} {
+		for _, filter := range []string{"", "&account=root", "&user=" + login} {
+			path := "/api/quota?format=csv" + filter
 			var got []string
 			for line := range strings.Lines(site.as(login, path).Body.String()) {
 				if cells := strings.Split(line, ","); cells[0] == "account" && !slices.Contains(got, cells[1]) {
