@@ -15,7 +15,8 @@ func TestTheMenuKeepsAComparison(t *testing.T) {
 	b.do(chromedp.Click("input[name=compare]"))
 	b.load(chromedp.Click(".controls button"))
 	b.follow("Change")
-	if first := b.text("tbody td"); first != "farah" || !value[bool](b, `document.querySelector("[type=checkbox]").checked`) {
+	first, isTicked := b.text("tbody td"), value[bool](b, `document.querySelector("[type=checkbox]").checked`)
+	if first != "farah" || !isTicked {
 		t.Errorf("%s grew the most, or the box is not ticked", first)
 	}
 	for _, page := range []string{"Accounts", "Users", "Waste", "Waits", "Sizes", "Utilization", "Cost", "Nodes"} {
