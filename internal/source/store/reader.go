@@ -18,8 +18,9 @@ func (s *Store) IsReadOnly() bool { return s.isReadOnly }
 
 // A write needs the folder too, for its journal.
 func isFileReadOnly(_ context.Context, _ session, path string) (bool, error) {
+	mayWrite := func(path string) bool { return unix.Access(path, unix.W_OK) == nil }
 	path = resolved(path)
-	return unix.Access(path, unix.W_OK) != nil || unix.Access(filepath.Dir(path), unix.W_OK) != nil, nil
+	return !mayWrite(path) || !mayWrite(filepath.Dir(path)), nil
 }
 
 // A standby's transactions are read-only, whatever the role may do.
