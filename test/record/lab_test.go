@@ -164,7 +164,7 @@ func (c cluster) running(t *testing.T) {
 		return 0
 	}
 	lab.Eventually(t, "the running job has a timeline", func() bool { return samples() > 0 })
-	c.Sfit(t, "ana", id).Expect(t, 0, "MiB of memory", "without page cache")
+	c.Sfit(t, "ana", id, "--verbose").Expect(t, 0, "MiB of memory", "without page cache")
 	c.Output(t, "ana", "scancel", "--full", "--signal=USR1", id)
 	before := samples()
 	lab.Eventually(t, "the recorder outlives a signal", func() bool { return samples() > before+3 })
@@ -176,9 +176,9 @@ func (c cluster) submit(t *testing.T) {
 	id := c.Output(t, "ana", lab.Binary(t), "submit", "submitted.sh", "--record", "--parsable", "--as-written", "--",
 		"120")
 	lab.Eventually(t, "the job is recorded", func() bool {
-		return regexp.MustCompile(`12\d MiB without page cache`).MatchString(c.Sfit(t, "ana", id).Stdout)
+		return regexp.MustCompile(`12\d MiB without page cache`).MatchString(c.Sfit(t, "ana", id, "--verbose").Stdout)
 	})
-	c.Sfit(t, "ana", id).Expect(t, 0, "submitted.sh", "every 5s")
+	c.Sfit(t, "ana", id, "--verbose").Expect(t, 0, "submitted.sh", "every 5s")
 	c.Output(t, "ana", "scancel", id)
 }
 
