@@ -281,7 +281,7 @@ func (r *record) cells(now int64) map[string]string {
 		cells["Timelimit"] = "8-00:00:00"
 	}
 	if r.start > 0 {
-		cells["AllocTRES"] = resources
+		cells["AllocTRES"], cells["NodeList"] = resources, fmt.Sprintf("n[%d-%d]", r.raw%4, r.raw%4+r.raw%3/2)
 	}
 	if r.isStep && r.end > 0 {
 		cells["TotalCPU"] = (elapsed * units.Seconds(r.cpus) / units.Seconds(2+r.raw%5)).Clock()

@@ -149,7 +149,7 @@ func testPurge(t *testing.T, newStore backend) {
 
 const (
 	poorColumns = "JobID,User,Account,State,Submit,Start,End,AllocTRES"
-	richColumns = poorColumns + ",JobIDRaw,JobName,Partition,QOS,Eligible,Elapsed,Timelimit,ReqTRES,NTasks,TotalCPU,MaxRSS"
+	richColumns = poorColumns + ",JobIDRaw,JobName,Partition,QOS,Eligible,Elapsed,Timelimit,ReqTRES,NTasks,TotalCPU,MaxRSS,NodeList"
 )
 
 func testImports(t *testing.T, newStore backend) {

@@ -20,12 +20,13 @@ func init() { scenarios["serve"] = benchServe }
 
 const servedJobs = 1_000_000
 
-// servedPages has every page. USER, ACCOUNT, JOB and ARRAY are drawn at random, the busier users more often.
+// servedPages has every page but /utilization, which waits for sreport, as often as the budget of requests allows.
+// USER, ACCOUNT, JOB and ARRAY are drawn at random, the busier users more often.
 var servedPages = []string{
 	"/?", "/accounts?", "/accounts/ACCOUNT?", "/users?", "/users/USER?", "/workload?user=USER&workload=align&",
 	"/jobs?", "/jobs?sort=-cpu_efficiency&",
 	"/jobs?name=nothing*&", "/jobs/JOB?", "/jobs/ARRAY?", "/waste?", "/waits?", "/quotas?", "/search?q=user12&",
-	"/sizes?", "/cost?", "/nodes?",
+	"/sizes?", "/cost?", "/nodes?", "/free?",
 }
 
 func benchServe(b *bench) {

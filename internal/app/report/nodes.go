@@ -63,6 +63,9 @@ func NodesOf(ctx context.Context, s *app.Session, request Request) (Answer[*Node
 
 // outagesIn says why, if they are unknown.
 func outagesIn(ctx context.Context, s *app.Session, window units.Window) (_ []cluster.Outage, areKnown bool) {
+	if lastYear := usage.Month.Around(s.Now()).Since.AddDate(-1, 0, 0); s.Memory != nil && window.Since.After(lastYear) {
+		window = units.Window{Since: lastYear} // a server asks Slurm once for all the usual periods
+	}
 	key := app.Key(job.Filter{Window: window}, "outages")
 	if window.Until.IsZero() || window.Until.After(s.Now()) {
 		window.Until = s.Now()
