@@ -20,13 +20,13 @@ func init() { scenarios["serve"] = benchServe }
 
 const servedJobs = 1_000_000
 
-// servedPages has every page but /utilization, which waits for sreport, as often as the budget of requests allows.
+// servedPages has every page that is answered from the store.
 // USER, ACCOUNT, JOB and ARRAY are drawn at random, the busier users more often.
 var servedPages = []string{
 	"/?", "/accounts?", "/accounts/ACCOUNT?", "/users?", "/users/USER?", "/workload?user=USER&workload=align&",
 	"/jobs?", "/jobs?sort=-cpu_efficiency&",
 	"/jobs?name=nothing*&", "/jobs/JOB?", "/jobs/ARRAY?", "/waste?", "/waits?", "/quotas?", "/search?q=user12&",
-	"/sizes?", "/cost?", "/nodes?", "/free?",
+	"/sizes?", "/cost?", "/nodes?",
 }
 
 func benchServe(b *bench) {
@@ -64,7 +64,7 @@ func (b *bench) timePages(sfit func(...string) *exec.Cmd) {
 	b.note("baseline, `sfit report users` over the year: %v", baseline)
 	site := b.startServer(sfit("serve", "--all"))
 	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
-	for _, page := range servedPages {
+	for _, page := range append(servedPages, "/free?") {
 		b.timePage(site, page)
 	}
 	site.stop()

@@ -70,7 +70,10 @@ func outagesIn(ctx context.Context, s *app.Session, window units.Window) (_ []cl
 	if window.Until.IsZero() || window.Until.After(s.Now()) {
 		window.Until = s.Now()
 	}
-	outages, err := app.AskSparingly(ctx, s.Memory, key, 1, func(ctx context.Context) ([]cluster.Outage, error) {
+	outages, err := app.RememberSlow(ctx, s.Memory, key, func(ctx context.Context) ([]cluster.Outage, error) {
+		if err := s.Memory.Spend(1); err != nil {
+			return nil, err
+		}
 		return s.Slurm.Outages(ctx, s.Accounting.Name(ctx), window)
 	})
 	if err != nil {

@@ -67,7 +67,7 @@ func (r *reader) sight(ctx context.Context, facts *cluster.Facts, kind string) s
 
 // accountingSight is sight for the accounting database, which has a PrivateData of its own.
 func (r *reader) accountingSight(ctx context.Context, controller *cluster.Facts) slurm.Sight {
-	if facts, err := r.client.AccountingPrivacy(ctx); err == nil {
+	if facts, err := app.RememberSlow(ctx, r.source.Memory, "privacy", r.client.AccountingPrivacy); err == nil {
 		return r.sight(ctx, &facts, "jobs")
 	}
 	return r.sight(ctx, controller, "jobs")
@@ -86,7 +86,7 @@ func (r *reader) rules(ctx context.Context, facts *cluster.Facts, users ...strin
 		if records, err = r.client.Limits(ctx, users); err != nil {
 			giveUp()
 		}
-	}, func() { details, detailsErr = r.client.LimitDetails(ctx, facts.Name(), users) })
+	}, func() { details, detailsErr = r.limitDetails(ctx, facts, users) })
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +101,18 @@ func (r *reader) rules(ctx context.Context, facts *cluster.Facts, users ...strin
 	}
 	details.Complete(records)
 	return rules, detailsErr
+}
+
+// limitDetails reads everyone's on a server, once for each update, since slurmdbd would keep each page waiting.
+func (r *reader) limitDetails(ctx context.Context, facts *cluster.Facts, users []string) (slurm.LimitDetails, error) {
+	if r.source.Memory != nil {
+		users = nil
+	} else if len(users) == 0 {
+		users = []string{"root"} // as the controller's records have
+	}
+	return app.RememberSlow(ctx, r.source.Memory, "limit details", func(ctx context.Context) (slurm.LimitDetails, error) {
+		return r.client.LimitDetails(ctx, facts.Name(), users)
+	})
 }
 
 // together runs the tasks at once, and waits for them all.

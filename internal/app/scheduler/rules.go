@@ -10,5 +10,5 @@ import (
 
 // RulesOf returns the limits that may bind a user's jobs.
 func RulesOf(ctx context.Context, s *app.Session, facts *cluster.Facts, user string) (*quota.Rules, error) {
-	return (&reader{client: s.Slurm}).rules(ctx, facts, user)
+	return (&reader{source: s.Source, client: s.Slurm}).rules(ctx, facts, user)
 }

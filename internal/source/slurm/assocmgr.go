@@ -134,22 +134,32 @@ func readFigures(figures limits.Figures, kind limits.Kind, list string) {
 
 // LimitDetails are what only the accounting database tells: each QOS's flags, factors and limits per member,
 // and which QOS some users' associations may use.
-type LimitDetails struct{ qos, allowed [][]string }
+type LimitDetails struct {
+	qos     [][]string
+	allowed map[association]string
+}
 
-// LimitDetails has none if it fails.
+type association struct{ account, user, partition string }
+
+// LimitDetails has those of the named users, or of everyone if none is named. It has none if it fails.
 func (c *Client) LimitDetails(ctx context.Context, cluster string, users []string) (d LimitDetails, _ error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		d.qos, err = c.qosRows(ctx)
 		return err
 	})
-	if len(users) > 0 {
-		group.Go(func() (err error) {
-			d.allowed, err = c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"},
-				"users="+strings.Join(users, ","), "clusters="+cluster)
-			return err
-		})
-	}
+	group.Go(func() error {
+		conditions := []string{"clusters=" + cluster}
+		if len(users) > 0 {
+			conditions = slices.Insert(conditions, 0, "users="+strings.Join(users, ","))
+		}
+		rows, err := c.listing(ctx, "associations", []string{"Account", "User", "Partition", "QOS"}, conditions...)
+		d.allowed = map[association]string{}
+		for _, cells := range rows {
+			d.allowed[association{cells[0], cells[1], cells[2]}] = cells[3]
+		}
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return LimitDetails{}, err
 	}
@@ -169,11 +179,9 @@ func (d LimitDetails) Complete(records *limits.Records) {
 			}
 		}
 	}
-	for _, cells := range d.allowed {
-		for _, a := range records.OfUser(cells[1]) {
-			if a.Account == cells[0] && a.Partition == cells[2] && cells[3] != "" {
-				a.QOS = strings.Split(cells[3], ",")
-			}
+	for _, a := range records.Associations {
+		if allowed := d.allowed[association{a.Account, a.User, a.Partition}]; allowed != "" && a.User != "" {
+			a.QOS = strings.Split(allowed, ",")
 		}
 	}
 }

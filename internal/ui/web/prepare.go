@@ -31,6 +31,7 @@ func (s *Server) Prepare(ctx context.Context) {
 		report.WaitsOf(ctx, session, request)
 		report.WasteOf(ctx, session, report.WasteRequest{Request: request, Rank: report.CPU, Top: usualTop})
 		if period.Name == "90d" {
+			report.NodesOf(ctx, session, request)
 			users = slices.Clone(o.Rankings.Users.Rows)
 		}
 	}
