@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
@@ -16,10 +17,11 @@ const longestTopUp = 7 * units.Day
 // nil, with a note, where the store lacks more than that.
 func (s *Syncer) topUp(ctx context.Context, order Order, state *store.State) (*Stored, error) {
 	stored := &Stored{Store: s.Store, Clusters: []string{order.Scope.Cluster}}
+	// This answers where Slurm hides jobs that the store has.
+	asLastSynced := &Stored{Store: s.Store, Clusters: stored.Clusters, Notes: s.Slurm.Notes, Caller: s.Caller}
 	run := s.newRun(ctx, order)
-	if run.viewer() != "" { // Slurm would hide jobs that the store has, so the answer is as of the last sync
-		stored.Notes, stored.Caller = s.Slurm.Notes, s.Caller
-		return stored, nil
+	if run.viewer() != "" {
+		return asLastSynced, nil
 	}
 	rest := units.Window{Since: order.Window.Since, Until: run.now}
 	gaps := state.Gaps(store.Coverage{Scope: order.Scope, Window: rest, Viewer: s.Caller}, run.origin)
@@ -45,8 +47,22 @@ func (s *Syncer) topUp(ctx context.Context, order Order, state *store.State) (*S
 	if err != nil {
 		return nil, err
 	}
+	unfinished, err := s.Store.Unfinished(ctx, order.Scope, filter.Window)
+	if err != nil {
+		return nil, err
+	}
+	if !rest.Since.After(state.Synced(order.Scope)) && s.lacksOthers(records, unfinished) {
+		return asLastSynced, nil
+	}
 	stored.Store = s.Store.WithRecent(rest.Since, records)
 	return stored, nil
+}
+
+// lacksOthers reports whether Slurm left out other people's jobs that the last sync saw in the same time. Slurm 26.05
+// does not say that it hides them.
+func (s *Syncer) lacksOthers(fetched, seen []*job.Job) bool {
+	found := indexByNumber(fetched)
+	return slices.ContainsFunc(seen, func(j *job.Job) bool { return j.User != s.Caller && len(found[j.ID.Number]) == 0 })
 }
 
 func (s *Syncer) noteLack(gap units.Window) {
