@@ -75,5 +75,5 @@ func Commands(text string) (commands []string) {
 	return commands
 }
 
-// Installs matches the commands that build sfit from a clone and copy it, which test/packages runs.
-var Installs = regexp.MustCompile(`\bmake (build|install)$|^scp `)
+// Installs matches the commands that build sfit and copy it, which test/packages runs.
+var Installs = regexp.MustCompile(`\bmake (build|install)$|^scp |^git config |\bgo install `)

@@ -5,6 +5,7 @@ package packages_test
 
 import (
 	"debug/elf"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,16 +89,21 @@ func TestEachWayToInstall(t *testing.T) {
 	t.Run("clone", func(t *testing.T) {
 		clone, prefix := t.TempDir(), lab.TempDir(t)
 		run(t, "git", "clone", "--quiet", "file://"+lab.Root(), clone)
-		// The README's own commands, with a folder in the place of the home, and another in that of the cluster.
-		script := "cd " + clone + "; export PREFIX=" + prefix + "; scp() { cp $1 " + prefix + "; }"
+		run(t, "git", "-C", clone, "checkout", "--quiet", "-B", "main")
+		// The manual's own commands, with folders in the place of the home, the cluster and the git server.
+		script := fmt.Sprintf("cd %s; export PREFIX=%s GOBIN=%[2]s/go GIT_CONFIG_GLOBAL=%[2]s/git GOFLAGS=-trimpath\n"+
+			"scp() { cp $1 $PREFIX; }", clone, prefix)
+		local := strings.NewReplacer("amd64", runtime.GOARCH, "https://git.example.org/sfit", "file://"+clone)
 		for _, command := range manual.Commands(strings.Join(manual.BlocksIn(t, "sh"), "")) {
 			if manual.Installs.MatchString(command) {
-				script += "\n" + strings.ReplaceAll(command, "amd64", runtime.GOARCH)
+				script += "\n" + local.Replace(command)
 			}
 		}
 		run(t, "bash", "-ec", script)
 		works(t, filepath.Join(prefix, "bin/sfit"))
 		works(t, filepath.Join(prefix, "sfit"))
+		version = "version v" // Go gives it the module's
+		works(t, filepath.Join(prefix, "go/sfit"))
 	})
 }
 
