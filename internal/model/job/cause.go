@@ -25,6 +25,8 @@ func (j *Job) Cause() Cause {
 		return NoCause
 	case j.RanOutOfMemory():
 		return LackOfMemory
+	case j.Hung(): // more time would only be wasted too
+		return OwnError
 	case j.State == Timeout, j.State == Failed && j.EndedByWarningSignal():
 		return LackOfTime
 	case j.State == NodeFail, j.State == BootFail, j.State == Preempted:

@@ -69,3 +69,16 @@ func TestCopiesOfARecordFromPoorestToRichest(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobThatHungDidNotLackTime(t *testing.T) {
+	for used, want := range map[units.Seconds]job.Cause{10: job.OwnError, 7000: job.LackOfTime} {
+		j := job.Job{
+			State: job.Timeout, Start: time.Unix(1, 0), Elapsed: units.Known(2 * time.Hour),
+			Allocated: job.Resources{CPUs: units.Known(1)},
+			Steps:     []job.Step{{ID: job.BatchStep, State: job.Cancelled, TotalCPU: units.Known(used)}},
+		}
+		if got := j.Cause(); got != want {
+			t.Errorf("with %v of CPU time: got %q, want %q", used, got, want)
+		}
+	}
+}

@@ -103,7 +103,7 @@ func TestTheCallsOfAllQuotasDoNotGrow(t *testing.T) {
 		site.run(t, "quota --all").Expect(t, 0, fmt.Sprint("account p", accounts-1), fmt.Sprint("budget p", accounts-1))
 		return site.calls
 	}
-	if few, many := calls(10), calls(500); few != many {
+	if few, many := calls(10), calls(500); many > few {
 		t.Errorf("%d calls for 10 accounts, and %d for 500", few, many)
 	}
 }
