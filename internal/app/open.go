@@ -123,7 +123,7 @@ func (s *Session) usePast() {
 }
 
 // askBookkeeping leaves out what accounting does not tell.
-func (s *Source) askBookkeeping(ctx context.Context, window units.Window) (books Bookkeeping) {
+func (s *Session) askBookkeeping(ctx context.Context, window units.Window) (books Bookkeeping) {
 	var asking sync.WaitGroup
 	asking.Go(func() {
 		has, err := s.Slurm.HasReservations(ctx, window)
@@ -133,7 +133,7 @@ func (s *Source) askBookkeeping(ctx context.Context, window units.Window) (books
 	if err == nil {
 		books.Settings = settings
 	} else if errors.Is(err, slurm.ErrNoAnswer) || errors.Is(err, slurm.ErrDown) {
-		s.Accounting.Notes.AddFailure("Whether Slurm has purged some of these jobs is unknown", err)
+		s.asideNotes.AddFailure("Whether Slurm has purged some of these jobs is unknown", err)
 	}
 	asking.Wait()
 	return books

@@ -32,6 +32,14 @@ func (p Purged) Touches(accounts ...string) bool {
 	return p.isUnchecked || len(accounts) == 0 && len(p.missing) > 0 || slices.ContainsFunc(accounts, lacks)
 }
 
+// Accounts returns those that lack jobs, or none where any may.
+func (p Purged) Accounts() []string {
+	if p.isUnchecked {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(p.missing))
+}
+
 // Tell says what is missing, if anything is, and so makes the answer partial.
 func (p Purged) Tell(notes *history.Notes) {
 	if !p.Touches() {

@@ -84,8 +84,8 @@ func (s *Session) aside(ask func(*history.Notes)) { s.asides.Go(func() { ask(&s.
 func (s *Session) TakeNotes(hasAnswer bool) (notes []string, isPartial bool) {
 	s.asides.Wait()
 	notes, isPartial = s.Notes.Take()
-	if asides, _ := s.asideNotes.Take(); hasAnswer {
-		notes = append(notes, asides...)
+	if asides, lack := s.asideNotes.Take(); hasAnswer {
+		notes, isPartial = append(notes, asides...), isPartial || lack
 	}
 	return notes, isPartial
 }

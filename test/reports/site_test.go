@@ -68,6 +68,11 @@ func TestRunningASite(t *testing.T) {
 		l.sql(t, "delete from lab_job_table where id_job = 9001")
 		sfit("quota -A bio").Expect(t, 3, "at least 60", "60 core-hours more", day(2, 1).Format(time.DateOnly))
 		sfit("quota -A bio --store kept.db").Expect(t, 0, "120 of 100", "!purged")
+		sfit("sync --all --store late.db -S "+since).Expect(t, 0, "already purged")
+		offline := "report users --offline -S " + since
+		sfit(offline+" --store late.db").Expect(t, 3, "lower bound", day(2, 1).Format(time.DateOnly))
+		sfit(offline+" --store late.db -A physics").Expect(t, 0, "!purged")
+		sfit(offline+" --store kept.db").Expect(t, 0, "!purged")
 		compared := "report users --compare --csv -o user,hours --month " + day(3, 1).Format("2006-01")
 		sfit(compared+" --store kept.db").Expect(t, 0, "\nana,0,216000,-1\n")
 		// sreport reads a whole month from the sums of months.

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/store"
@@ -12,6 +13,8 @@ import (
 type Outcome struct {
 	store.Changes
 	Unfinished int
+	// Fetched is the time that the store had lacked.
+	Fetched time.Duration
 	// Orders is empty for an import.
 	Orders   []Order
 	Clusters []string
@@ -38,7 +41,7 @@ func (s *Syncer) Follow(ctx context.Context, orders []Order) (Outcome, error) {
 			s.Slurm.Notes.AddFailure("The store may lack jobs that are held or deferred", synced.QueueErr)
 		}
 		outcome.Add(synced.Changes)
-		outcome.Unfinished += synced.Unfinished
+		outcome.Unfinished, outcome.Fetched = outcome.Unfinished+synced.Unfinished, outcome.Fetched+synced.Fetched
 		outcome.Clusters = slices.Compact(append(outcome.Clusters, order.Scope.Cluster))
 	}
 	err := outcome.describe(ctx, s.Store)

@@ -212,6 +212,7 @@ func (s *Stored) noteGaps(state *store.State, scope store.Scope, query *Query) {
 		origin = store.Allocations
 	}
 	s.noteAge(state, scope)
+	s.notePurge(state, scope, query.Window)
 	gaps := state.Lacks(store.Coverage{Scope: scope, Window: query.Window, Viewer: s.Caller}, origin)
 	switch {
 	case !synced.IsZero() && query.Window.Since.After(synced) && !state.HasImports:
@@ -226,5 +227,19 @@ func (s *Stored) noteGaps(state *store.State, scope store.Scope, query *Query) {
 	default:
 		const note = "The store may lack jobs of %s %s: run `sfit sync --since` for that time."
 		s.Notes.AddMissing(fmt.Sprintf(note, scope.Cluster, gaps[0]))
+	}
+}
+
+func (s *Stored) notePurge(state *store.State, scope store.Scope, window units.Window) {
+	before := state.PurgedBefore(scope, window)
+	if before.IsZero() {
+		return
+	}
+	note := fmt.Sprintf("Slurm had purged jobs from before %s when the store was filled, so any use that reaches "+
+		"back there is a lower bound", units.FormatDay(before))
+	if state.HasImports {
+		s.Notes.Add(note + ", unless those jobs were imported from files.")
+	} else {
+		s.Notes.AddMissing(note + ".")
 	}
 }

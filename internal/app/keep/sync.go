@@ -4,6 +4,7 @@ package keep
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
@@ -46,7 +47,33 @@ func Sync(ctx context.Context, s *app.Session, request SyncRequest) (none histor
 	}
 	syncer := s.Syncer(into)
 	syncer.Progress = request.Progress
-	return syncer.Follow(ctx, request.orders(s, filter, name, state))
+	outcome, err := syncer.Follow(ctx, request.orders(s, filter, name, state))
+	if err == nil && outcome.Fetched > units.Day { // a timer's sync brings nothing old enough
+		err = markPurged(ctx, s, into, outcome.Orders)
+	}
+	return outcome, err
+}
+
+// markPurged lets the store know which jobs came too late for it, so that --offline can say so.
+func markPurged(ctx context.Context, s *app.Session, in *store.Store, orders []history.Order) error {
+	for _, order := range orders {
+		stored := &history.Stored{Store: in, Clusters: []string{order.Scope.Cluster}}
+		filter := job.Filter{Users: order.Scope.Users, Accounts: order.Scope.Accounts, Window: order.Window}
+		books := s.Bookkeeping(ctx, units.Window{Since: order.Window.Since, Until: s.Now()})
+		purged := s.PurgedFrom(ctx, stored, filter, books)
+		if !purged.Touches() {
+			continue
+		}
+		s.Notes.Add(fmt.Sprintf("Slurm has already purged jobs from before %s, so the store lacks them too.",
+			units.FormatDay(purged.Before)))
+		if accounts := purged.Accounts(); len(accounts) > 0 {
+			order.Scope.Accounts = accounts
+		}
+		if err := in.MarkPurged(ctx, order.Scope, units.Window{Since: order.Window.Since, Until: purged.Before}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // openToWrite refuses a reader before Slurm is put to work.

@@ -52,6 +52,8 @@ const (
 
 	// unsettled marks the spans of Batch.Saw, which never spare a sync any work.
 	unsettled Origin = -1
+	// purged marks a time of which Slurm had purged some jobs before they were synced.
+	purged Origin = -2
 )
 
 // Coverage says that the store has every record of a scope that overlaps a window.
