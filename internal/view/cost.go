@@ -2,7 +2,10 @@ package view
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/cost"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
@@ -42,6 +45,30 @@ func costFields(c *report.Cost, by usage.Dimensions) field.Table[*cost.Line] {
 				return field.Hours(units.Known(l.Unpriced))
 			}},
 		})
+}
+
+func exactHours(held units.Maybe[units.Seconds]) field.Value {
+	if !held.IsKnown() {
+		return field.Value{}
+	}
+	hundredths := int64(math.Round(float64(held.Or(0)) * 100 / time.Hour.Seconds()))
+	shown := fmt.Sprintf("%s.%02d", units.FormatCount(hundredths/100), hundredths%100)
+	return field.Number(units.Known(float64(hundredths) / 100)).ShownAs(shown)
+}
+
+// invoiceFields let a CSV stand alone in a finance office, which reads hours and needs the period in each row.
+func invoiceFields(period units.Window) field.Table[*cost.Line] {
+	hours := func(name string, resource limits.Resource) costField {
+		return costField{Name: name, Value: func(l *cost.Line) field.Value { return exactHours(l.Held(resource)) }}
+	}
+	day := func(name string, at time.Time, isKnown bool) costField {
+		text := units.KnownIf(units.FormatDay(at), isKnown).Or("")
+		return costField{Name: name, Value: func(*cost.Line) field.Value { return field.Text(text) }}
+	}
+	return field.Table[*cost.Line]{
+		hours("cpu_allocated_hours", limits.CPU), hours("gpu_allocated_hours", limits.GPU),
+		day("first_day", period.Since, !period.Since.IsZero()), day("last_day", period.Until.Add(-1), !period.Until.IsZero()),
+	}
 }
 
 type balance = *cost.Balance
@@ -84,7 +111,7 @@ func Cost(answer report.Answer[*report.Cost]) Forms {
 		fields, rows = costFields(c, usage.Account|usage.User), c.Users
 	}
 	return reported(answer, "Cost", Forms{
-		CSV: CSVOf(fields, rows), Remarks: costRemarks(c),
+		CSV: CSVOf(slices.Concat(fields, invoiceFields(answer.Scope.Window)), rows), Remarks: costRemarks(c),
 		JSON: func() []field.Member {
 			return []field.Member{
 				field.Named("rows", fields.List(rows)), field.Named("accounts", accounts.List(c.Accounts)),
@@ -97,10 +124,10 @@ func Cost(answer report.Answer[*report.Cost]) Forms {
 		if len(rows) == 0 {
 			statement = saying("No job ran.")[0]
 		}
-		return []doc.Section{
-			statement, {Topic: "Budgets", Blocks: blocks(balanceFields.Of(c.Balances))},
-			{Topic: "Rates", Blocks: blocks(rateFields.Of(c.Rates))},
-		}
+		balances, rates := balanceFields.Of(c.Balances), rateFields.Of(c.Rates)
+		balances.IsWhole = true
+		rates.Columns[len(rates.Columns)-1].Title = doc.Words(" in ", "Price", c.Tariff.Currency)
+		return []doc.Section{statement, {Topic: "Budgets", Blocks: blocks(balances)}, {Topic: "Rates", Blocks: blocks(rates)}}
 	})
 }
 
@@ -118,12 +145,20 @@ func statementTable(c *report.Cost) *doc.Table {
 	show("co2_grams", c.Tariff.GramsCO2(c.Total.Energy()).IsKnown())
 	show("cost", len(c.Tariff.Rates) > 0)
 	columns := minor(costFields(c, usage.Account).Only(names...), "jobs", "gpu_hours", "billing", "energy")
+	for i, resource := range map[int]limits.Resource{
+		slices.Index(names, "hours"): limits.CPU, slices.Index(names, "gpu_hours"): limits.GPU,
+	} {
+		if i >= 0 { // with two decimals, so that a reader can multiply them by the rate
+			columns[i].Value = func(l *cost.Line) field.Value { return exactHours(l.Held(resource)) }
+		}
+	}
 	lines := c.Accounts
 	if c.ByUser {
 		lines = slices.Concat(c.Accounts, c.Users)
 		slices.SortStableFunc(lines, func(a, b *cost.Line) int { return cmp.Compare(a.Account, b.Account) })
 	}
 	table := columns.Of(lines)
+	table.IsWhole = true
 	table.Row = func(index int) doc.Row {
 		row := columns.Row(lines[index])
 		if user := lines[index].User; user != "" {
@@ -139,7 +174,7 @@ func statementTable(c *report.Cost) *doc.Table {
 func costRemarks(c *report.Cost) []string {
 	remarks := untimedRemarks(c.Untimed)
 	if len(c.Tariff.Rates) == 0 {
-		remarks = append(remarks, "No rates are set, so this has only hours. A site sets them as [[cost.rate]].")
+		remarks = append(remarks, "No rates are set, so this has only hours. `sfit help report cost` shows how to set them.")
 	}
 	if c.Tariff.Prices(limits.Billing) {
 		remarks = append(remarks, "A billing unit costs its rate times the usage factor that the job's QOS has today.")

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/hostlist"
 	"github.com/sfit-hpc/sfit/internal/model/job"
@@ -70,6 +71,7 @@ func Origin(origin app.Origin) string {
 
 // window is empty where it has no ends.
 func window(w units.Window) string {
+	month, first, last := usage.Month.Around(w.Since), usage.Day.Around(w.Since), usage.Day.Around(w.Until.Add(-1))
 	switch {
 	case w.Since.IsZero() && w.Until.IsZero():
 		return ""
@@ -77,6 +79,12 @@ func window(w units.Window) string {
 		return "until " + moment(w.Until)
 	case w.Until.IsZero():
 		return "since " + moment(w.Since)
+	case w.Since.Equal(month.Since) && w.Until.Equal(month.Until):
+		return "in " + w.Since.Local().Format("January 2006")
+	case w.Since.Equal(first.Since) && w.Until.Equal(first.Until):
+		return "on " + units.FormatDay(w.Since)
+	case w.Since.Equal(first.Since) && w.Until.Equal(last.Until): // people read the last day as included
+		return "from " + units.FormatDay(w.Since) + " to " + units.FormatDay(last.Since)
 	}
 	return "from " + moment(w.Since) + " to " + moment(w.Until)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
+	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/money"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -36,6 +37,8 @@ type Statement struct {
 	Total           *Line
 	// Rates are those that were applied.
 	Rates []*money.Rate
+	// FreeGPUs is the GPU time of the jobs that have a price, but no rate that charges for it.
+	FreeGPUs units.Seconds
 }
 
 // Pricer prices jobs.
@@ -56,6 +59,7 @@ func (p Pricer) Needs() usage.Dimensions {
 // Statement prices the summaries of adjoining windows, within each of which no rate changes.
 func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 	lines, exact, applied := map[usage.Key]*Line{}, map[usage.Key]*big.Rat{}, map[*money.Rate]bool{}
+	var freeGPUs units.Seconds
 	for i, part := range parts {
 		for _, row := range part.Rows() {
 			if row.Jobs() == 0 && row.CPUAllocated().Or(0) == 0 {
@@ -70,6 +74,7 @@ func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 			line.JobCount += units.KnownIf(row.Jobs(), i == 0).Or(row.Started())
 			if price, isKnown := p.Price(heldBy(row), part.Window.Since); isKnown {
 				p.markApplied(applied, row, part.Window.Since)
+				freeGPUs += p.freeGPUs(row, part.Window.Since)
 				line.Cost = units.Known(money.Round(exact[key].Add(exact[key], price)))
 			} else {
 				line.Unpriced += row.CPUAllocated().Or(0)
@@ -79,12 +84,20 @@ func (p Pricer) Statement(parts []*usage.Summary) *Statement {
 	s := sum(slices.SortedFunc(maps.Values(lines), func(a, b *Line) int {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.User, b.User))
 	}))
+	s.FreeGPUs = freeGPUs
 	for i := range p.Rates {
 		if applied[&p.Rates[i]] {
 			s.Rates = append(s.Rates, &p.Rates[i])
 		}
 	}
 	return s
+}
+
+func (p Pricer) freeGPUs(row *usage.Tally, at time.Time) units.Seconds {
+	if p.RateAt(limits.GPU, row.Partition, at) != nil || p.RateAt(limits.Billing, row.Partition, at) != nil {
+		return 0
+	}
+	return row.GPUAllocated().Or(0)
 }
 
 func (p Pricer) markApplied(applied map[*money.Rate]bool, row *usage.Tally, at time.Time) {

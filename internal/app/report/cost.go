@@ -11,6 +11,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/app/history"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/limits"
 	"github.com/sfit-hpc/sfit/internal/model/money"
@@ -152,11 +153,33 @@ func summarizeParts(
 	return history.Summarize(ctx, source, history.Query{Filter: filter}, requests...)
 }
 
-func (c *Cost) noteGaps(ctx context.Context, s *app.Session, filter job.Filter) {
-	if unpriced := c.Total.Unpriced; unpriced > 0 && len(c.Tariff.Rates) > 0 {
-		s.Notes.AddMissing("The cost leaves out jobs of " + unpriced.Of("core") + ": no rate holds for their day " +
-			"and partition, or accounting did not count a resource that has one. Add a [[cost.rate]], if only of 0.")
+func (c *Cost) noteMissingRates(ctx context.Context, s *app.Session) {
+	const advice = " Add a [[cost.rate]], if only of 0."
+	lacksJobs, lacksGPUs := c.Total.Unpriced > 0 && len(c.Tariff.Rates) > 0, c.FreeGPUs > 0
+	if lacksJobs {
+		s.Notes.AddMissing("The cost leaves out jobs of " + c.Total.Unpriced.Of("core") + ": no rate holds for their " +
+			"day and partition, or accounting did not count a resource that has one." + advice)
 	}
+	if lacksGPUs && c.Tariff.Prices(limits.GPU) {
+		s.Notes.AddMissing("The cost leaves out " + c.FreeGPUs.Of("GPU") + ": no rate for gpu holds for their day " +
+			"and partition." + advice)
+	} else if lacksGPUs { // a site may well charge for cores alone
+		s.Notes.Add("Nothing is charged for " + c.FreeGPUs.Of("GPU") + ", since gpu has no rate." + advice)
+	}
+	if !lacksJobs && !lacksGPUs {
+		return
+	}
+	listed := s.Facts(ctx).Partitions
+	for _, rate := range c.Tariff.Rates {
+		isNamed := func(p cluster.Partition) bool { return p.Name == rate.Partition }
+		if rate.Partition != "" && len(listed) > 0 && !slices.ContainsFunc(listed, isNamed) {
+			s.Notes.Add(fmt.Sprintf("A rate is for partition %q, which this cluster does not have.", rate.Partition))
+		}
+	}
+}
+
+func (c *Cost) noteGaps(ctx context.Context, s *app.Session, filter job.Filter) {
+	c.noteMissingRates(ctx, s)
 	earlier := units.Window{Since: reach(filter.Window, c.Balances).Since, Until: filter.Window.Since}
 	filter.Window = earlier
 	if earlier.Since.Equal(earlier.Until) {

@@ -15,7 +15,9 @@ type Table struct {
 	// Sums stand under the rows.
 	Sums []Row
 	// IsMain marks the one table that a served page lets its reader sort and leaf through.
-	IsMain   bool
+	IsMain bool
+	// IsWhole marks a table from which no medium may leave rows out.
+	IsWhole  bool
 	IsDetail bool
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/screen"
 )
 
-// A main table on a served page has leaves of so many rows. Any other table is cut.
+// A main table on a served page has leaves of so many rows. Any other table is cut, unless its rows must add up.
 const rowsPerLeaf, mostRows = 50, 200
 
 // grid is a table as the template needs it.
@@ -64,6 +64,9 @@ func (p *Page) layOut(table *doc.Table) *grid {
 
 func (g *grid) chooseRows(p *Page, table *doc.Table) (first, end int) {
 	all := units.FormatCount(table.Count)
+	if table.IsWhole || p.Site == nil && len(table.Sums) > 0 {
+		return 0, table.Count
+	}
 	if p.Site == nil || !table.IsMain {
 		if table.Count > mostRows {
 			g.Place = fmt.Sprintf("The first %d of %s; the CSV has all.", mostRows, all)

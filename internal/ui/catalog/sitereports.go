@@ -16,6 +16,13 @@ var costReport = &Question{
 month, unless told otherwise. Each budget has its opening and closing balance.
 Energy and CO2 are shown where Slurm measured them.
 
+Rates go into /etc/sfit/config.toml, one block for each resource (cpu, gpu or
+billing) and for each change of price:
+    [[cost.rate]]
+    resource = "cpu"
+    per_hour = "0.02"
+    from = 2026-01-01
+
 A budget's balance needs all of its jobs, so -u, -p and --from leave it out.
 In JSON, money is a decimal string, such as "1234.50".`,
 	Example: `  sfit report cost --demo

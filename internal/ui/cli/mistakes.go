@@ -10,6 +10,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/app"
 	"github.com/sfit-hpc/sfit/internal/model/job"
+	"github.com/sfit-hpc/sfit/internal/source/config"
 )
 
 // checkFirstWord answers a first argument that is neither a command nor a job id with what was probably meant.
@@ -26,6 +27,8 @@ func checkFirstWord(root *cobra.Command, args []string) error {
 		meant = "did you mean `sfit " + strings.Join(similar, "` or `sfit ") + "`?"
 	} else if word == "version" {
 		meant = "write `sfit --version`"
+	} else if word == "config" || word == "settings" {
+		meant = "settings go into ~/.config/sfit/config.toml, or for the whole site into " + config.SitePath
 	}
 	return app.Invalidf("%q is neither a command nor a job id: %s", word, meant)
 }

@@ -64,7 +64,9 @@ func commandOf(a *program, q *catalog.Question) *cobra.Command {
 		if err := form.Check(); err != nil {
 			return err
 		}
-		if q.Arguments == "" && len(args) > 0 {
+		if len(args) > 0 && q.Arguments == "" && (output.csv || output.json) {
+			return app.Invalidf("`%s` prints its answer: to write a file, put > before %q", cmd.CommandPath(), args[0])
+		} else if len(args) > 0 && q.Arguments == "" {
 			return app.Invalidf("`%s` takes only flags: leave out %q", cmd.CommandPath(), args[0])
 		}
 		if q.OnlyHTML && output.html == "" {

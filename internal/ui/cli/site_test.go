@@ -272,3 +272,23 @@ func TestAPurgeThatCannotBeCheckedIsTold(t *testing.T) {
 	})
 	clitest.Call{Runner: runner}.Run("report", "users", "--no-store").Expect(t, 3, "Whether Slurm has purged")
 }
+
+func TestAStatementLeavesNothingOutUnsaid(t *testing.T) {
+	rows := savedHeader
+	for i := range 300 {
+		rows += fmt.Sprintf("%d|a|u%d|p%03[2]d|gpu|COMPLETED|2026-02-20T00:00:00|2026-02-20T01:30:00|cpu=1,gres/gpu=2|01:00:00|g1|\n", i+1, i)
+	}
+	statement := []string{"report", "cost", "--from", fileWith(t, "jobs.txt", rows), "--month=2026-02"}
+	const cpuRate = "[[cost.rate]]\nper_hour = 1\nfrom = 2026-01-01\n"
+	setSettings(t, cpuRate)
+	clitest.Run(statement...).Expect(t, 0, "in February 2026", "Nothing is charged for 900 GPU-hours")
+	clitest.Run(append(statement, "--csv")...).Expect(t, 0, ",1.5,3,2026-02-01,2026-02-28\n")
+	clitest.Run(append(statement, "--csv", "out.csv")...).Expect(t, 2, "put > before")
+	page := filepath.Join(t.TempDir(), "statement.html")
+	clitest.Run(append(statement, "--html", page)...).Expect(t, 0)
+	if saved, err := os.ReadFile(page); err != nil || !strings.Contains(string(saved), "u299") {
+		t.Errorf("the page lacks the last row: %v", err)
+	}
+	setSettings(t, cpuRate+"[[cost.rate]]\nresource = 'gpu'\npartition = 'a100'\nper_hour = 1\nfrom = 2026-01-01")
+	clitest.Run(statement...).Expect(t, 3, "leaves out 900 GPU-hours")
+}
