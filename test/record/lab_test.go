@@ -180,6 +180,10 @@ func (c cluster) submit(t *testing.T) {
 	})
 	c.Sfit(t, "ana", id, "--verbose").Expect(t, 0, "submitted.sh", "every 5s")
 	c.Output(t, "ana", "scancel", id)
+	c.WaitEnded(t, id)
+	c.Sfit(t, "ana", "retry", id, "--cancelled", "--dry-run").Expect(t, 0, "/recordings/scripts/", "!has changed")
+	c.Output(t, "ana", "sh", "-c", "echo corrected >> submitted.sh")
+	c.Sfit(t, "ana", "retry", id, "--cancelled", "--dry-run").Expect(t, 0, c.Work+"/submitted.sh", "has changed", "!/recordings/")
 }
 
 // It comes last, since it makes the lab enforce memory limits.

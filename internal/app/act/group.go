@@ -12,6 +12,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/source/ledger"
+	"github.com/sfit-hpc/sfit/internal/source/recordings"
 )
 
 // Group is tasks that had the same request, and ended for the same cause.
@@ -142,6 +143,7 @@ func (r *Retry) findScript(g *Group, noted *ledger.Retry) error {
 	if err != nil {
 		return err
 	}
+	call.Line.Script = recordings.Latest(call.Line.Script) // the user corrects their own script, not sfit's copy
 	kept, isGiven := r.keptScript, len(r.request.Command) > 0
 	if isGiven {
 		kept = ""

@@ -27,7 +27,10 @@ func (p *Submit) planRecording() error {
 	if p.recordedText, err = script.WithFirstCommand(draft.Text, slurm.ShellWord(program)+" record || true"); err != nil {
 		return app.BadOptionf("record", "%w", err)
 	}
-	digest := fmt.Sprintf("%.6x", sha256.Sum256([]byte(p.recordedText)))
+	if p.original, err = filepath.Abs(draft.Path); err != nil {
+		return err
+	}
+	digest := fmt.Sprintf("%.6x", sha256.Sum256([]byte(p.original+"\n"+p.recordedText)))
 	p.RecordedCopy = filepath.Join(dir, recordings.Scripts, digest, filepath.Base(draft.Path))
 	return nil
 }

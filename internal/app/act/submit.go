@@ -45,9 +45,9 @@ type Submit struct {
 	session *app.Session
 	ledger  ledger.Ledger
 	// call is as the user wrote it.
-	call                  ledger.Call
-	program, recordedText string
-	helperOptions         []sbatch.Option
+	call                            ledger.Call
+	program, recordedText, original string
+	helperOptions                   []sbatch.Option
 }
 
 // PlanSubmit checks a script, and applies the advice to its command line.
@@ -159,7 +159,7 @@ func (p *Submit) Make(ctx context.Context, stdout, stderr io.Writer) error {
 		return err
 	}
 	if p.RecordedCopy != "" {
-		if err := recordings.SaveScript(p.RecordedCopy, p.recordedText); err != nil {
+		if err := recordings.SaveScript(p.RecordedCopy, p.recordedText, p.original); err != nil {
 			return fmt.Errorf("nothing was submitted, since sfit cannot write the copy that --record needs: %w", err)
 		}
 	}
