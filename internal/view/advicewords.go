@@ -101,7 +101,7 @@ var adviceNotes = map[string]string{
 	"killed_for_memory": "{runs} ran out of memory, so the real need is unknown and may be higher still.",
 	"killed_for_time":   "{runs} ran out of time, so the real need is unknown and may be higher still.",
 	"killed_earlier": "{earlier runs} ran out of {resource}, but later ones completed, so the limit can stay. " +
-		"To repeat those, ask for {limit}.",
+		"To repeat {job}, ask for {limit}.",
 	"idle_timeout": "Its last run sat idle until the time limit, so more time is not advised.",
 	"first_node_only": "Slurm saw work on its first node only. " +
 		"Start an MPI program with srun; for any other, ask for --nodes=1.",
@@ -129,6 +129,12 @@ var adviceNotes = map[string]string{
 		"The advice follows how busy the CPUs were.",
 }
 
+// measuredKills replace the notes on kills once the need is known.
+var measuredKills = map[string]string{
+	"killed_for_memory": "{runs} ran out of memory. With more, the same work completed and used up to {memory}.",
+	"killed_for_time":   "{runs} ran out of time. With more, the same work completed and took up to {time}.",
+}
+
 // remedies are for a need that is above a limit.
 var remedies = map[string]string{
 	"memory": "Divide the work, or spread it over more nodes.",
@@ -149,13 +155,16 @@ func AdviceNote(n advice.Note) string {
 	if n.Resource == "memory" {
 		limit = n.Memory.Slurm()
 	}
+	if measured, isKill := measuredKills[n.Code]; isKill && (n.Memory > 0 || n.Time > 0) {
+		sentence = measured
+	}
 	if slices.Contains(advice.CeilingNotes, n.Code) {
 		sentence = doc.Words(" ", sentence, remedies[n.Resource])
 	}
 	if n.Partition != "" {
 		sentence += " The partition {partition} allows it, if you may use that."
 	}
-	return strings.NewReplacer("{resource}", n.Resource, "{request}", n.Request,
+	return strings.NewReplacer("{resource}", n.Resource, "{request}", n.Request, "{job}", n.Job.String(),
 		"{holder}", n.Holder.Name, "{partition}", n.Partition, "{limit}", limit,
 		"{count}", strconv.Itoa(n.Count), "{cpus}", units.Plural(n.Count, "CPU"),
 		"{runs}", units.Plural(n.Count, "run"), "{earlier runs}", units.Plural(n.Count, "earlier run"),

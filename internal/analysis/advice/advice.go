@@ -3,8 +3,8 @@
 // Learn replays jobs into a History, which then advises on a workload, a job or a script. Backtest scores the same
 // replay. FromPilots sizes the rest of a submission from its first runs, and Raised a killed job's next try.
 //
-// For memory and time, evidence.go gathers what the runs show, raise.go and cut.go turn that into a limit, budget.go
-// bounds what cuts may cost, and ceiling.go knows what may be asked for.
+// For memory and time, evidence.go gathers what the runs show, raise.go and cut.go turn that into a limit, setback.go
+// follows failed runs through their reruns, budget.go bounds what cuts may cost, and ceiling.go knows what may be asked for.
 package advice
 
 import (

@@ -3,6 +3,7 @@ package advice
 import (
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
 
@@ -40,6 +41,11 @@ type answer struct {
 	verdict Verdict
 	limit   float64
 	killed  int
+	// lastKill is one of the killed runs, and toRepeat the least limit for running those again.
+	lastKill job.ID
+	toRepeat float64
+	// rerunNeed is what the killed runs needed, where all have since completed with more.
+	rerunNeed float64
 	// room is how many runs may rest on a cut at once.
 	room int
 	// kept says why a limit that the runs would change is left as it is.
@@ -53,8 +59,7 @@ type answer struct {
 func (h *History) answer(q *question) answer {
 	asked := q.asked()
 	a := answer{evidence: q.gather(), verdict: TooLittleEvidence, limit: asked, ceiling: q.ceiling}
-	needed, killed := q.needed(&a.evidence)
-	a.killed = killed
+	needed := q.needed(&a)
 	switch {
 	case asked > 0 && needed > asked && q.runsToLimitOnPurpose():
 		a.verdict, a.kept = AboutRight, OnPurpose

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 )
@@ -21,6 +22,8 @@ type Note struct {
 	Figure    float64 // a slowdown, or a number of busy CPUs
 	Memory    units.Bytes
 	Time      time.Duration
+	// Job is a run that was killed.
+	Job job.ID
 	// IsFirm says that a scaling study can be acted on, and IsFollowed that the advice keeps within it.
 	IsFirm, IsFollowed bool
 }
@@ -77,9 +80,11 @@ func (h *History) notes(a *Advice, p *plan) (n notes) {
 		n.addIf(stayedHome && r.nodes > 1, Note{Code: FirstNodeNote})
 	}
 	for which, other := range t.largest {
-		own := cmp.Or(t.strandOf(r.shape), &strand{}).gauges[which].most
-		if other != nil && other.shape != r.shape && own > 0 && other.need[which] > own*headroom {
-			note := noteOn("other_request_"+resourceNames[which], resource(which), own)
+		own := cmp.Or(t.strandOf(r.shape), &strand{}).gauges[which]
+		// A killed run's figure is where it was stopped, and a rerun's is of the same work.
+		isWhole := own.most > 0 && own.killed == 0 && p.answers[which].verdict != Raise
+		if other != nil && other.shape != r.shape && isWhole && other.need[which] > own.most*headroom {
+			note := noteOn("other_request_"+resourceNames[which], resource(which), own.most)
 			note.Request = other.label()
 			n = append(n, note)
 		}
@@ -107,12 +112,13 @@ func (h *History) onLimit(p *plan, r resource) []Note {
 		note = noteOn(size.ceiling.Kind+"_limit", r, size.ceiling.amount)
 		note.Holder, note.Partition = size.ceiling.Holder, h.roomierPartition(p, r, size.wanted)
 	case size.killed > 0 && size.verdict == Raise:
-		note.Code = "killed_for_" + note.Resource
+		note = noteOn("killed_for_"+note.Resource, r, size.rerunNeed)
+		note.Count = size.killed
 	case size.killed > 0:
 		unit := [resources]float64{memory: p.memoryUnit, wallTime: 1}[r]
-		again := tighter(natural()[r].above(p.request.limit(r)*afterKill/unit)*unit, size.ceiling.amount)
+		again := tighter(natural()[r].above(max(size.toRepeat, p.request.limit(r)*afterKill)/unit)*unit, size.ceiling.amount)
 		note = noteOn(KilledEarlierNote, r, again)
-		note.Count = size.killed
+		note.Count, note.Job = size.killed, size.lastKill
 	default:
 		return nil
 	}

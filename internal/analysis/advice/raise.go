@@ -18,26 +18,34 @@ const (
 
 // isLike reports whether two requests have the same size, and the same limit on a resource.
 func (s shape) isLike(other shape, r resource) bool {
-	return s.nodes == other.nodes && s.cpus == other.cpus && s.gpus == other.gpus && s.limit(r) == other.limit(r)
+	return s.hasSizeOf(other) && s.limit(r) == other.limit(r)
 }
 
-// needed returns the least limit that kills and near misses call for, and counts the kills. Only runs like the next
+func (s shape) hasSizeOf(other shape) bool {
+	return s.nodes == other.nodes && s.cpus == other.cpus && s.gpus == other.gpus
+}
+
+// needed returns the least limit that kills and near misses call for, and notes the kills. Only runs like the next
 // one count: a name may stand for work of any size, and its owner has told the sizes apart by their requests.
-func (q *question) needed(e *evidence) (needed float64, kills int) {
+func (q *question) needed(a *answer) (needed float64) {
 	r, asked := q.resource, q.asked()
-	measured, known, worstKill := 0, 0, 0.0
+	measured, kills, known, worstKill := 0, 0, 0, 0.0
 	for _, s := range q.track.strands {
 		g := &s.gauges[r]
-		if !s.isLike(q.request.shape, r) || e.isPiloted { // pilots say more than earlier submissions do
+		if !s.isLike(q.request.shape, r) || a.isPiloted { // pilots say more than earlier submissions do
 			continue
 		}
+		if g.killed > 0 {
+			a.lastKill, a.toRepeat = g.lastKill.id, max(a.toRepeat, q.need(s, g.mostKilled)*afterKill)
+		}
+		measured += g.measured
 		if g.isKnown {
 			known += g.killed
 			continue
 		}
-		measured, kills = measured+g.measured, kills+g.killed
+		kills += g.killed
 		if g.killed > 0 {
-			worstKill = max(worstKill, q.need(s, g.lastKill.need[r]))
+			worstKill = max(worstKill, q.need(s, g.mostKilled))
 		}
 		if g.isOpen {
 			needed = max(needed, worstKill*afterKill)
@@ -54,7 +62,16 @@ func (q *question) needed(e *evidence) (needed float64, kills int) {
 			needed, kills = max(needed, n.need[r]*afterKill), max(kills, 1)
 		}
 	}
-	return max(needed, q.neededByScript()), kills + known
+	a.killed = kills + known
+	if !a.isPiloted {
+		open, settled := q.shortfall()
+		needed, a.toRepeat = max(needed, open.wanted), max(a.toRepeat, settled.wanted)
+		if open.wanted > 0 && !open.isUnmeasured && open.kills >= a.killed {
+			a.rerunNeed = open.most
+		}
+		a.killed = max(a.killed, open.kills)
+	}
+	return max(needed, q.neededByScript())
 }
 
 // neededByScript finds a script that asks for less than its latest runs took. A job's name is too weak a sign of that.

@@ -16,6 +16,9 @@ type strand struct {
 	unended []*run
 	// widestTask is the most memory that a run would take if all its tasks were like its largest.
 	widestTask float64
+	// setbacks are the pieces that did not complete. Their shortfalls are summed when asked for.
+	setbacks   map[piece]*setback
+	shortfalls *shortfalls
 }
 
 // gauge is what a strand's runs have shown of one resource.
@@ -32,6 +35,7 @@ type gauge struct {
 	// killed runs hit the limit. Rounds counts those that were submitted after the one before had begun.
 	killed, rounds int
 	lastKill       *run
+	mostKilled     float64
 	// isOpen says that no run submitted after the last kill has succeeded.
 	isOpen bool
 	// wasOutgrown says that a later run succeeded under a higher limit, and isKnown that the user then came back to
@@ -45,6 +49,8 @@ type batch struct {
 	first     *run
 	size      int
 	isCounted [resources]bool
+	// hasNewWork says that it does more than repeat tasks that failed.
+	hasNewWork bool
 	// pilots are its first runs, in a backtest with pilots, and rest what those advise for the others.
 	pilots []*run
 	rest   *[resources]answer
@@ -74,6 +80,7 @@ func (g *gauge) add(n *run, r resource) {
 		if g.lastKill == nil || n.submit.After(g.lastKill.start) && !g.lastKill.start.IsZero() {
 			g.rounds++
 		}
+		g.mostKilled = max(g.mostKilled, n.need[r])
 		g.killed, g.lastKill, g.isOpen, g.wasOutgrown, g.isKnown = g.killed+1, n, true, false, false
 	case atLeast:
 	}

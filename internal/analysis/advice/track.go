@@ -50,6 +50,7 @@ func (t *track) submit(n *run) {
 		s.batch = &batch{first: n}
 	}
 	s.batch.size++
+	s.batch.hasNewWork = s.batch.hasNewWork || !t.repeatsFailures(n)
 	s.unended = append(s.unended, n)
 	n.track, n.strand, n.batch = t, s, s.batch
 }
@@ -90,6 +91,7 @@ func (t *track) end(n *run) {
 	}
 	t.runs = append(t.runs, n)
 	t.manyNames = t.manyNames || n.name != t.runs[0].name
+	t.followSetbacks(n)
 	if t.latest == nil || n.supersedes(t.latest) {
 		t.latest = n
 	}
@@ -120,8 +122,8 @@ func (n *run) supersedes(other *run) bool {
 	if n.isTelling() != other.isTelling() {
 		return n.isTelling()
 	}
-	if n.isRetry {
-		return false // the next run of the workflow starts from the first request again
+	if n.isRetry || n.isRerun() {
+		return false // the next submission starts from the first request again
 	}
 	return !n.submit.Before(other.submit)
 }

@@ -30,7 +30,7 @@ func TestAdviseFormsAgree(t *testing.T) {
 	clitest.Run("advise", "--demo", "align").Expect(t, 0, "223 core-hours (5.58 EUR) a month", "!Frees", "48120")
 	clitest.Run("advise", "--demo", "align", "--verbose").Expect(t, 0, "of memory a month", "saves waiting, not quota")
 	clitest.Run("48120", "--demo").Expect(t, 0, "Next time (from 111 runs; `sfit advise 48120`", "--cpus-per-task=1")
-	clitest.Run("48050", "--demo").Expect(t, 0, "All tasks but 17,42 would fit --mem=", "To repeat those, ask for 3h.")
+	clitest.Run("48050", "--demo").Expect(t, 0, "All tasks but 17,42 would fit --mem=", "#SBATCH --time=03:00:00")
 	clitest.Run("advise", "48050", "--demo").Expect(t, 0, "#SBATCH --array=17,42")
 	var got struct {
 		Advice []struct {

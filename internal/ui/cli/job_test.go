@@ -67,13 +67,14 @@ func TestJobsAndArraysAreLookedUpTogether(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	for range 2 {
 		calls = nil
-		clitest.Call{Runner: counting}.Run("48120", "48050", "48050_3").Expect(t, 0, "48120 align", "array of 60", "48050_3 sweep")
+		clitest.Call{Runner: counting}.Run("48120", "48050", "48050_3").
+			Expect(t, 0, "48120 align", "array of 60", "48050_3 sweep")
 	}
 	// The second run finds the cluster's facts in the cache. It brings the store up to date, with the jobs that
-	// were cancelled before they could start, and those that run.
+	// were cancelled before they could start, and those that run. The array's raise needs three calls for its limits.
 	others := slices.DeleteFunc(slices.Clone(calls), func(call string) bool { return strings.Contains(call, "48120") })
-	isNotSacct := func(call string) bool { return !strings.HasPrefix(call, "sacct ") }
-	if len(calls) != len(others)+1 || len(others) > 3 || slices.ContainsFunc(calls, isNotSacct) {
+	ofLimits := slices.DeleteFunc(slices.Clone(calls), func(call string) bool { return strings.HasPrefix(call, "sacct ") })
+	if len(calls) != len(others)+1 || len(others)-len(ofLimits) > 3 || len(ofLimits) > 3 {
 		t.Errorf("called %v", calls)
 	}
 }
