@@ -37,6 +37,7 @@ type World struct {
 	Stdin  io.Reader
 	Runner slurm.Runner
 	Now    func() time.Time
+	UID    int
 }
 
 // Open chooses the source, and starts a session for the person who runs sfit. The context must outlast the session.
@@ -49,7 +50,7 @@ func Open(ctx context.Context, world World, choice Choice, settings *config.Sett
 	s := &Session{Source: &Source{Now: world.Now}, Settings: settings, Viewer: anyone, Notes: notes}
 	s.Slurm = &slurm.Client{Runner: world.Runner, Timeout: time.Duration(cmp.Or(choice.Timeout, settings.Timeout))}
 	s.store = storePlaceOf(choice, &settings.Store)
-	s.useCluster(ctx)
+	s.useCluster(ctx, world.UID)
 	switch {
 	case choice.Demo:
 		s.useDemo(choice.Store != "")
@@ -68,10 +69,10 @@ func Open(ctx context.Context, world World, choice Choice, settings *config.Sett
 	return s, nil
 }
 
-func (s *Session) useCluster(ctx context.Context) {
+func (s *Session) useCluster(ctx context.Context, uid int) {
 	s.Accounting = &history.Cluster{Client: s.Slurm, Notes: s.Notes, CacheDir: config.CacheDir()}
 	s.Jobs = sync.OnceValue(func() history.Source { return s.throughStore() })
-	s.Caller = sync.OnceValues(func() (string, error) { return s.Slurm.LoginOf(ctx, os.Getuid()) })
+	s.Caller = sync.OnceValues(func() (string, error) { return s.Slurm.LoginOf(ctx, uid) })
 	s.Everyone = func() history.Source { return s.Jobs() }
 	s.Lookup = func(ctx context.Context, refs []job.Ref) ([]*job.Job, error) { return s.Jobs().Lookup(ctx, refs) }
 	s.Budgets, s.Tariff = s.Settings.Quota.Allowances, s.Settings.Cost.Tariff

@@ -122,12 +122,8 @@ func (s session) waitingJobs() {
 }
 
 func (s session) runningJob() {
-	// Only a job's owner may look inside it, so bruno's jobs become those of whoever runs the test.
-	caller, err := (&slurm.Client{Runner: slurm.System{}}).LoginOf(s.Context(), os.Getuid())
-	if err != nil {
-		s.Fatal(err)
-	}
-	s.recording = s.withRenamed("bruno", caller)
+	// Only a job's owner may look inside it, so bruno's jobs become the caller's.
+	s.recording = s.withRenamed("bruno", "root")
 	j := s.report("$live").Jobs[0]
 	peak := truth.Value(j.MemoryPeak) / truth.MiB
 	if !j.SoFar || peak < 500 || peak > 530 || truth.Value(j.CPUUsed) < 4 {

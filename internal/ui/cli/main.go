@@ -39,6 +39,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	Runner         slurm.Runner
 	Now            func() time.Time
+	// UID is the caller's. A test that leaves it out runs as root, whoever starts it.
+	UID int
 }
 
 // Main runs sfit as this process, and returns its exit code.
@@ -51,7 +53,7 @@ func Main() int {
 		stop()
 		time.AfterFunc(timeToCleanUp, func() { os.Exit(exitInterrupted) })
 	})
-	return Run(ctx, Process{os.Args, os.Stdin, os.Stdout, os.Stderr, slurm.System{}, time.Now})
+	return Run(ctx, Process{os.Args, os.Stdin, os.Stdout, os.Stderr, slurm.System{}, time.Now, os.Getuid()})
 }
 
 // Run runs one command line, and returns its exit code.

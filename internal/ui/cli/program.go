@@ -41,7 +41,7 @@ func newProgram(process Process) *program {
 // Settings that are wrong still give a session, with none, since Slurm's mail must then be spooled.
 func (a *program) start(ctx context.Context) error {
 	settings, settingsErr := config.Load()
-	world := app.World{Stdin: a.process.Stdin, Runner: a.process.Runner, Now: a.process.Now}
+	world := app.World{Stdin: a.process.Stdin, Runner: a.process.Runner, Now: a.process.Now, UID: a.process.UID}
 	session, err := app.Open(ctx, world, a.choice, &settings)
 	if err != nil {
 		return err
