@@ -92,7 +92,7 @@ func (s *Session) useDemo(hasStore bool) {
 	s.Slurm.Runner, s.Now, s.Accounting.CacheDir, s.Origin.Label = made, made.Now, "", demo.Label
 	s.Jobs = func() history.Source { return s.Accounting }
 	s.Caller = func() (string, error) { return demo.User, nil }
-	const reason = "the demo is made up, so it changes nothing and sends no mail: leave out --demo"
+	const reason = "the demo is made up, so it changes nothing and sends nothing: leave out --demo"
 	s.Lacks = map[Ability]string{Act: reason, ReachHosts: reason}
 	s.ControllerLog, s.store.isScratch = demo.ControllerLog, !hasStore
 	s.Budgets = func() ([]limits.Allowance, error) { return demo.Budgets(), nil }

@@ -103,14 +103,16 @@ func adviceHeading(a *advice.Advice) doc.Heading {
 		advice.TooLittleEvidence: "too little evidence",
 	}
 	badge := doc.Span{Text: verdicts[a.Verdict()], Tone: verdictStyle(a.Verdict())}
-	if reason := whyKept(a); reason != "" {
+	if a.IsTaken {
+		badge = doc.Span{Text: alreadyTaken, Tone: doc.Good}
+	} else if reason := whyKept(a); reason != "" {
 		badge = doc.Span{Text: reason, Tone: doc.Warning}
 	}
 	return doc.Heading{Kind: "Advice for", Title: a.Name, Badge: badge, Byline: []string{a.User}}
 }
 
 func adviceFigures(a *advice.Advice) []doc.Block {
-	return append(blocks(adviceTable(a), whyNotes(a, false), doc.Text(AdviceBasis(a))), advicePrice(a)...)
+	return append(blocks(adviceTable(a), whyNotes(a, false), doc.Text(AdviceBasis(a), inSteps(a))), advicePrice(a)...)
 }
 
 func adviceTable(a *advice.Advice) *doc.Table {
@@ -119,13 +121,18 @@ func adviceTable(a *advice.Advice) *doc.Table {
 	if a.Nodes > 1 {
 		memory = "Memory/node"
 	}
+	unproven := "keep: too little evidence"
+	if a.IsTaken {
+		unproven = "keep"
+	}
 	rows := []doc.Row{
-		sizingRow("CPUs", a.CPUs, strconv.Itoa, showKnown(a.Used.BusyCPUs, busy)),
-		sizingRow(memory, a.MemoryPerNode, units.Bytes.String, showKnown(a.Used.MemoryPerNode, units.Bytes.String)),
-		sizingRow("Time", a.Time, units.FormatDuration, showKnown(a.Used.Time, units.FormatDuration)),
+		sizingRow("CPUs", a.CPUs, strconv.Itoa, showKnown(a.Used.BusyCPUs, busy), unproven),
+		sizingRow(memory, a.MemoryPerNode, units.Bytes.String, showKnown(a.Used.MemoryPerNode, units.Bytes.String),
+			unproven),
+		sizingRow("Time", a.Time, units.FormatDuration, showKnown(a.Used.Time, units.FormatDuration), unproven),
 	}
 	if a.GPUs.Asked.IsKnown() {
-		rows = append(rows, sizingRow("GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy)))
+		rows = append(rows, sizingRow("GPUs", a.GPUs, strconv.Itoa, showKnown(a.Used.BusyGPUs, busy), unproven))
 	}
 	columns := []doc.Column{{}, {Title: "Requested"}, {Title: "Used, at most"}, {Title: "Advice", Shrinks: true}}
 	return doc.TableOf(columns, rows)
@@ -140,8 +147,10 @@ func whyNotes(a *advice.Advice, areDetails bool) (notes doc.Notes) {
 	return notes
 }
 
-func sizingRow[T units.Number](name string, size advice.Sizing[T], format func(T) string, used string) doc.Row {
-	answers := map[advice.Verdict]string{advice.AboutRight: "keep", advice.TooLittleEvidence: "keep: too little evidence"}
+func sizingRow[T units.Number](
+	name string, size advice.Sizing[T], format func(T) string, used, unproven string,
+) doc.Row {
+	answers := map[advice.Verdict]string{advice.AboutRight: "keep", advice.TooLittleEvidence: unproven}
 	return doc.Row{Cells: []doc.Cell{
 		doc.TextCell(name, doc.Normal), doc.NumberCell(showKnown(size.Asked, format)), doc.NumberCell(used),
 		doc.TextCell(cmp.Or(answers[size.Verdict], showKnown(size.Advised, format)), verdictStyle(size.Verdict)),
@@ -156,6 +165,8 @@ func AdviceBasis(a *advice.Advice) string {
 	basis := AdviceRuns(a)
 	_, isHeld := a.NoteOf(string(advice.BudgetSpent), string(advice.Unconfirmed))
 	switch {
+	case a.IsTaken:
+		return basis + " The script already has the advised request. Ask again after it has run: advice comes in steps."
 	case isRisky(*a):
 		return doc.Words(" ", basis, AdviceRisk(*a))
 	case a.Verdict() == advice.TooLittleEvidence && !isHeld:
@@ -188,7 +199,8 @@ func AdviceRisk(all ...advice.Advice) string {
 
 // advicePrice says what advice saves, and whether that is quota or waiting. All but the main saving are details.
 func advicePrice(a *advice.Advice) (price []doc.Block) {
-	saving, month := &a.Saving, a.Saving.PerMonth()
+	saving := new(a.Saving.Notable())
+	month := saving.PerMonth()
 	add := func(sentence string) {
 		if sentence != "" {
 			price = append(price, doc.Paragraph{Text: sentence, Tone: doc.Faint, IsDetail: len(price) > 0})
@@ -209,10 +221,13 @@ func advicePrice(a *advice.Advice) (price []doc.Block) {
 		add("Saves " + doc.Words(", ", perRun, perMonth) + ".")
 	}
 	add(freedMemory(saving))
+	if len(price) == 0 && a.Verdict() == advice.Lower {
+		add("A smaller request may start sooner.")
+	}
 	if a.Time.Verdict == advice.Lower {
 		add("The shorter time limit saves waiting, not quota.")
 	}
-	return append(price, doc.Aside(addedCost(saving)))
+	return append(price, doc.Aside(addedCost(&a.Saving)))
 }
 
 func freedMemory(saving *advice.Saving) string {
@@ -226,7 +241,7 @@ func freedMemory(saving *advice.Saving) string {
 	case saving.MemoryIsBilled:
 		return fmt.Sprintf("Frees %s of memory %s, which this partition bills for.", amount.Of("GiB"), period)
 	}
-	return fmt.Sprintf("Frees %s of memory %s (quota only if memory is billed).", amount.Of("GiB"), period)
+	return fmt.Sprintf("Frees %s of memory %s for other jobs.", amount.Of("GiB"), period)
 }
 
 // ToPaste returns the line to paste, and what to know about it.

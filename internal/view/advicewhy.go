@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
@@ -20,8 +21,12 @@ func riskSentence(risk units.Ratio, margin units.Maybe[units.Ratio]) string {
 	if share, isGiven := margin.Get(); isGiven {
 		return "Each limit is the most used and " + ExactShare(share) + " more (--margin)."
 	}
-	return fmt.Sprintf("Each limit may still stop up to %s of runs (%s of core-hours); see --risk.",
-		ExactShare(risk), ExactShare(advice.BurntAllowed(risk)))
+	const roundingError = 1e-6
+	if runs := math.Round(1 / float64(risk)); math.Abs(runs*float64(risk)-1) < roundingError {
+		return fmt.Sprintf("Up to 1 run in %s may still run out of memory, and 1 in %[1]s out of time (--risk).",
+			units.FormatCount(int(runs)))
+	}
+	return fmt.Sprintf("Up to %s of runs may still run out of memory, and %[1]s out of time (--risk).", ExactShare(risk))
 }
 
 // marginRecord tells what a margin would have cost, over the histories of those who are advised.
@@ -66,9 +71,22 @@ func timeWhy(a *advice.Advice) string {
 	return why
 }
 
+// few submissions leave a wide margin.
+const few = 5
+
+// inSteps says that a cut from few submissions is not the last.
+func inSteps(a *advice.Advice) string {
+	isEarly := a.MemoryPerNode.Verdict == advice.Lower && a.MemoryPerNode.Submissions < few ||
+		a.Time.Verdict == advice.Lower && a.Time.Submissions < few
+	if !isEarly || a.Margin.IsKnown() {
+		return ""
+	}
+	return "Advice comes in steps: ask again after this request has run, and it may go lower."
+}
+
 // whyCut explains the margin of a lowered limit in one line. A raise is explained by its note.
 func whyCut[T units.Number](a *advice.Advice, s advice.Sizing[T], format func(T) string, most string) string {
-	const few, wide = 5, 8
+	const wide = 8
 	if s.Verdict != advice.Lower || !s.Most.IsKnown() {
 		return ""
 	}
@@ -87,12 +105,14 @@ func whyCut[T units.Number](a *advice.Advice, s advice.Sizing[T], format func(T)
 		reason = "since the other tasks may differ from " + units.Plural(a.Pilots, "pilot")
 	case times > wide:
 		reason = "since runs that use so little of their request may have been only trials"
+	case s.Runs == 1:
+		reason = "since only one run was measured"
 	case s.Submissions == 1:
-		reason = "since one submission does not show how the input varies"
+		reason = fmt.Sprintf("since all %s were submitted together", units.Plural(s.Runs, "run"))
 	case s.Submissions < few:
-		reason = fmt.Sprintf("since %d submissions show little of how the input varies", s.Submissions)
+		reason = fmt.Sprintf("since its runs were submitted on only %d occasions", s.Submissions)
 	default:
-		reason = fmt.Sprintf("for an input larger than in any of %s submissions", units.FormatCount(s.Submissions))
+		reason = "in case your next input is larger"
 	}
 	return fmt.Sprintf("%s is %s times %s, %s.", format(s.Advised.Or(0)), formatTimes(times), most, reason)
 }

@@ -12,15 +12,20 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
+const alreadyTaken = "already as advised"
+
 // AdviceSummary is the advice in one line, without the workload's name.
 func AdviceSummary(a *advice.Advice) string {
 	changes := strings.Join(slices.Concat(
 		sizingChange("CPUs", a.CPUs, strconv.Itoa), sizingChange("GPUs", a.GPUs, strconv.Itoa),
 		sizingChange("memory", a.MemoryPerNode, units.Bytes.String), sizingChange("time", a.Time, units.FormatDuration),
 	), ", ")
-	month, verdict := AdviceAmount(a.Saving.PerMonth()), a.Verdict()
+	notable := a.Saving.Notable()
+	month, verdict := AdviceAmount(notable.PerMonth()), a.Verdict()
 	dearer := units.KnownIf(", but may cost more", a.Saving.MoneyPerRun.Or(0) < 0).Or("")
 	switch {
+	case a.IsTaken:
+		return alreadyTaken
 	case whyKept(a) != "":
 		return whyKept(a)
 	case verdict == advice.AboutRight:
@@ -33,10 +38,10 @@ func AdviceSummary(a *advice.Advice) string {
 		return changes + "; it ran out of time"
 	case month != "":
 		return changes + "; frees " + month + " a month" + MonthlyMoney(&a.Saving) + dearer
-	case AdviceAmount(a.Saving.PerRun) != "":
-		return changes + "; frees " + AdviceAmount(a.Saving.PerRun) + " a run" + dearer
+	case AdviceAmount(notable.PerRun) != "":
+		return changes + "; frees " + AdviceAmount(notable.PerRun) + " a run" + dearer
 	case verdict == advice.Lower:
-		return changes + "; it may start sooner"
+		return changes + "; it may start sooner" + dearer
 	}
 	return changes + "; it came close to its limit"
 }
@@ -94,8 +99,7 @@ var adviceNotes = map[string]string{
 		"Ask again when one has completed.",
 	"budget_spent": "Less {resource} is not advised: in the past, such advice would have killed {runs}, " +
 		"which is more than the risk allows. If you know your input, use --margin.",
-	"try_first": "A new input can kill many runs at once. Submit at most {runs} with this at first, " +
-		"and the rest when one has completed.",
+	"try_first": "Try at most {runs} first. Submit the rest when one has completed.",
 	"no_history": "The history did not come in time or could not be read, so this is from these runs alone. " +
 		"`sfit advise` waits for it, and may differ.",
 	"killed_for_memory": "{runs} ran out of memory, so the real need is unknown and may be higher still.",
@@ -111,6 +115,7 @@ var adviceNotes = map[string]string{
 	"page_cache": "Its memory was full, but that may be cached files, which fill any limit. " +
 		"Raise it only if a run is killed.",
 	"memory_form": "--mem replaces any --mem-per-cpu or --mem-per-gpu line.",
+	"tasks_form":  "--ntasks is there in case the script sets it, which Slurm's records do not show.",
 	"fullest_node": "--mem is per node, and is sized for the fullest of {count}: " +
 		"keep the tasks spread as they were.",
 	"memory_per_cpu_limit": "The partition allows {memory} per CPU, so Slurm will add CPUs to give this memory.",
@@ -154,6 +159,9 @@ func AdviceNote(n advice.Note) string {
 	limit := units.FormatDuration(n.Time)
 	if n.Resource == "memory" {
 		limit = n.Memory.Slurm()
+	}
+	if n.Code == advice.TryFirstNote && n.Count == 1 {
+		sentence = "Try one run first. Submit the rest when it has completed."
 	}
 	if measured, isKill := measuredKills[n.Code]; isKill && (n.Memory > 0 || n.Time > 0) {
 		sentence = measured

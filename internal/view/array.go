@@ -11,7 +11,8 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
-func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc.Document {
+func arrayReport(report review.Report, options ReportOptions) *doc.Document {
+	a := report.Array
 	first, size := a.Tasks[0], "array of "+units.Plural(a.Totals.Jobs, "task")
 	if asked := Asked(first); asked != "" {
 		size += ", each " + asked
@@ -19,7 +20,7 @@ func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc
 	title := doc.Words(" ", a.Number.String(), first.Name)
 	d := &doc.Document{Heading: doc.Heading{Kind: "Array", Title: title, Byline: []string{Owner(first), size}}}
 	states := doc.Facts{{Label: "Tasks", Text: StateCounts(&a.Totals)}}
-	if a.Totals.Failures() > 0 {
+	if a.Totals.Failures() > 0 && report.IsUndone() {
 		states[0].Tone = doc.Bad
 	}
 	if a.Totals.Elapsed().Or(0) == 0 && a.Time.Count == 0 && a.Running == 0 {
@@ -33,14 +34,14 @@ func arrayReport(a *review.Array, again doc.Section, options ReportOptions) *doc
 		d.Add(doc.Section{Topic: "What it used", Blocks: blocks(states, doc.Meters{GroupCPU(&a.Totals)}, facts)})
 		d.Add(spreadSections(a)...)
 	}
-	d.Add(findingsSection(a.Findings))
+	d.Add(findingsSection(report.OpenFindings()))
 	if options.Tasks {
 		d.Add(tasksSection(a, options))
 	}
 	if options.Steps {
 		d.Add(stepsSection(a.Tasks))
 	}
-	d.Add(again, nextSection(job.ID{Number: a.Number}, a.Next, a.Findings, a.Tasks...))
+	d.Add(againSection(report), nextSection(job.ID{Number: a.Number}, a.Next, a.Findings, a.Tasks...))
 	if !options.Tasks {
 		d.Add(tasksSection(a, options))
 	}

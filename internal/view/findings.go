@@ -10,6 +10,10 @@ import (
 
 // Evidence says what was found, in whole sentences.
 func Evidence(f findings.Finding) string {
+	if f.Detail == findings.LargestKilled {
+		return fmt.Sprintf("The tasks are uneven: the median one needed %s, but the largest was killed at %s.",
+			f.UsualPeak, f.Peak)
+	}
 	if f.Job == nil {
 		return fmt.Sprintf("The tasks are uneven: %s needed up to %s, the median one %s.",
 			units.Plural(f.Tasks, "task"), f.Peak, f.UsualPeak)
@@ -142,7 +146,7 @@ func unevenTasksWords(f findings.Finding) (evidence, action string) {
 				tasks, f.Step.ID, f.BusiestCPU, f.MeanCPU),
 			"The others wait for it: share the work more evenly, or use fewer tasks."
 	}
-	return fmt.Sprintf("The %d tasks of step %s are uneven: the largest needed %s, the average one %s.",
+	return fmt.Sprintf("The %d tasks of step %s are uneven: the largest used %s, the average one %s.",
 			tasks, f.Step.ID, f.Peak, f.UsualPeak),
 		"Size the memory for the node with the largest task, not for the average."
 }

@@ -66,9 +66,9 @@ func Reports(reports []review.Report, options ReportOptions) (Forms, error) {
 func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 	switch {
 	case report.Job != nil:
-		d = jobReport(report.Job, againSection(report), options)
+		d = jobReport(report, options)
 	case report.Array != nil:
-		d = arrayReport(report.Array, againSection(report), options)
+		d = arrayReport(report, options)
 	default:
 		d = heterogeneousReport(report.Heterogeneous, options)
 	}
@@ -84,6 +84,9 @@ func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 		d.Add(section)
 	}
 	first := report.Jobs()[0]
+	if report.Work != nil {
+		leadWithWork(d, report.Work, first.ID.Number)
+	}
 	workload := usage.WorkloadOf(first)
 	d.Trail = []doc.Link{
 		{Text: first.Account, To: pageOf("accounts", first.Account)}, {Text: first.User, To: pageOf("users", first.User)},
@@ -95,7 +98,8 @@ func Report(report review.Report, options ReportOptions) (d *doc.Document) {
 	return d
 }
 
-func jobReport(r *review.Job, again doc.Section, options ReportOptions) *doc.Document {
+func jobReport(report review.Report, options ReportOptions) *doc.Document {
+	r := report.Job
 	d := &doc.Document{Heading: JobHeading(r.ID.String(), r.Job)}
 	if wait, known := r.Wait().Get(); known {
 		d.Byline = append(d.Byline, "waited "+units.FormatDuration(wait))
@@ -109,13 +113,17 @@ func jobReport(r *review.Job, again doc.Section, options ReportOptions) *doc.Doc
 	if r.HasStarted() {
 		use = meters(r)
 	}
-	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use, sources(r))}, findingsSection(r.Findings))
+	found := findingsSection(r.Findings)
+	if report.Work.RanAgain(r.Job) {
+		found = pastFindingsSection(r.Findings)
+	}
+	d.Add(doc.Section{Topic: "What it used", Blocks: blocks(use, sources(r))}, found)
 	d.Add(timelineSections(r)...)
 	d.Add(doc.Section{Topic: "Details", IsHalf: true, Blocks: blocks(jobFacts(r))})
 	if options.Steps {
 		d.Add(stepsSection([]*job.Job{r.Job}))
 	}
-	d.Add(again, nextSection(r.ID, r.Next, r.Findings, r.Job))
+	d.Add(againSection(report), nextSection(r.ID, r.Next, r.Findings, r.Job))
 	if !options.Steps {
 		d.Add(doc.Section{Topic: "Steps", IsExtra: true, Blocks: blocks(stepsTable(StepRows(r.Job)))})
 	}
@@ -225,7 +233,7 @@ func jobFacts(r *review.Job) (facts doc.Facts) {
 func heterogeneousReport(whole *review.Heterogeneous, options ReportOptions) *doc.Document {
 	d := &doc.Document{Heading: doc.Heading{Kind: "Heterogeneous job"}}
 	for _, component := range whole.Components {
-		d.Include(jobReport(component, doc.Section{}, options))
+		d.Include(jobReport(review.Report{Job: component}, options))
 	}
 	sums := doc.Meters{GroupCPU(&whole.Totals)}
 	if share := units.Divide(whole.MemoryPeak, whole.MemoryAllocated); share.IsKnown() {

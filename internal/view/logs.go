@@ -56,15 +56,23 @@ func Logs(sets []logs.Set) Forms {
 	forms.Document = func() *doc.Document {
 		var parts []*doc.Document
 		for _, set := range sets {
-			if len(set.Logs) == 1 && (len(set.Jobs) == 1 || !set.Jobs[0].ID.InArray()) {
-				parts = append(parts, jobLog(&set.Logs[0]))
-			} else {
-				parts = append(parts, arrayLogs(set))
-			}
+			parts = append(parts, logsOf(set))
 		}
 		return doc.Join("Output", parts...)
 	}
 	return forms
+}
+
+func logsOf(set logs.Set) (d *doc.Document) {
+	if len(set.Logs) == 1 && (len(set.Jobs) == 1 || !set.Jobs[0].ID.InArray()) {
+		d = jobLog(&set.Logs[0])
+	} else {
+		d = arrayLogs(set)
+	}
+	if slices.ContainsFunc(set.Jobs, set.Work.RanAgain) {
+		leadWith(d, laterRunsSection(set.Work, set.Jobs[0].ID.Number))
+	}
+	return d
 }
 
 // Following shows lines as a job prints them.

@@ -16,7 +16,7 @@ import (
 )
 
 // nextSection ends a report with what to paste, or with why a run that was killed gets no more. It stays short: a split
-// takes one line, and the note on --mem is left to `sfit advise`.
+// takes one line, and the notes on --mem and --ntasks are left to `sfit advise`.
 func nextSection(id job.ID, next review.Next, found []findings.Finding, jobs ...*job.Job) doc.Section {
 	if next == nil {
 		return doc.Section{}
@@ -28,6 +28,8 @@ func nextSection(id job.ID, next review.Next, found []findings.Finding, jobs ...
 		switch {
 		case note.Code == advice.FirstNodeNote:
 			return slices.ContainsFunc(found, func(f findings.Finding) bool { return f.Code == findings.FirstNodeOnly })
+		case note.Code == advice.TasksFormNote:
+			return true
 		case note.Code == string(advice.OnPurpose):
 			return false
 		case slices.Contains(advice.CeilingNotes, note.Code):

@@ -122,6 +122,22 @@ func otherCharges(totals *usage.Totals) string {
 }
 
 func findingsSection(found []findings.Finding) doc.Section {
+	return doc.Section{Topic: "Findings", IsHalf: true, Blocks: blocks(findingNotes(found))}
+}
+
+// pastFindingsSection is for a job that has been run again, whose failures need no action.
+func pastFindingsSection(found []findings.Finding) doc.Section {
+	section, notes := findingsSection(nil), findingNotes(found)
+	for i, finding := range found {
+		if finding.Severity == findings.Failure {
+			notes[i].Tone, notes[i].Action = doc.Faint, ""
+		}
+	}
+	section.Blocks = blocks(notes)
+	return section
+}
+
+func findingNotes(found []findings.Finding) doc.Notes {
 	kinds := map[findings.Severity]doc.Note{
 		findings.Failure: {Tone: doc.Bad, Label: "Failure"}, findings.Waste: {Tone: doc.Warning, Label: "Waste"},
 		findings.Risk: {Tone: doc.Warning, Label: "Risk"}, findings.Remark: {Tone: doc.Faint, Label: "Remark"},
@@ -132,7 +148,7 @@ func findingsSection(found []findings.Finding) doc.Section {
 		note.Text, note.Action = Evidence(finding), Action(finding)
 		notes = append(notes, note)
 	}
-	return doc.Section{Topic: "Findings", IsHalf: true, Blocks: blocks(notes)}
+	return notes
 }
 
 // GroupCPU shows the jobs whose use is known, on both sides of the ratio.

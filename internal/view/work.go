@@ -38,7 +38,7 @@ func TasksInWords(tasks job.Tasks) string {
 // againSection ends what went wrong with what to do about it.
 func againSection(report review.Report) doc.Section {
 	if report.Work != nil {
-		return workSection(report.Work)
+		return doc.Section{} // the work's own section says it
 	}
 	section := doc.Section{Topic: "To run again", IsHalf: true}
 	add := func(lead, line string) { section.Blocks = append(section.Blocks, doc.Paste(lead, line)) }
@@ -74,8 +74,45 @@ func withMore(jobs ...*job.Job) string {
 	return " with more " + raised[0]
 }
 
-// workSection shows a job with its retries as one piece of work.
-func workSection(w *review.Work) doc.Section {
+// leadWith puts a section before all others.
+func leadWith(d *doc.Document, section doc.Section) {
+	rest := d.Sections
+	d.Sections = nil
+	d.Add(section)
+	d.Sections = append(d.Sections, rest...)
+}
+
+// leadWithWork starts a report with how things stand now, and says that the rest is of one submission.
+func leadWithWork(d *doc.Document, w *review.Work, shown job.Number) {
+	d.Sections[0].Title = "Before the retries"
+	if shown != w.Number {
+		d.Sections[0].Title = "This retry alone"
+	}
+	state, again := workState(w), doc.Code{}
+	if slices.ContainsFunc(w.Tasks, func(s review.Standing) bool { return s.Cause() != job.NoCause }) {
+		again = doc.Paste("To run what is not done:", "sfit retry "+w.Number.String())
+	}
+	leadWith(d, doc.Section{Title: "Including retries", Blocks: blocks(state, retriesTable(w), again)})
+}
+
+// laterRunsSection goes above the output of runs that have been repeated since.
+func laterRunsSection(w *review.Work, shown job.Number) doc.Section {
+	var newest *job.Job
+	for _, task := range w.Tasks {
+		isLaterFailure := task.In != nil && task.In.Number != shown && task.Cause() != job.NoCause
+		if isLaterFailure && (newest == nil || task.Last.End.After(newest.End)) {
+			newest = task.Last
+		}
+	}
+	var see doc.Code
+	if newest != nil {
+		see = doc.Paste("To see the newest failure:", "sfit logs "+newest.ID.String())
+	}
+	below := doc.Text(fmt.Sprintf("The output below is from job %s, before it was run again.", shown))
+	return doc.Section{Title: "Including retries", Blocks: blocks(workState(w), retriesTable(w), see, below)}
+}
+
+func workState(w *review.Work) doc.Facts {
 	state := doc.Facts{{Label: "Done", Text: doneOf(w), Tone: doc.Good}}
 	if w.Done().Count() < len(w.Tasks) {
 		state[0].Tone = doc.Normal
@@ -93,22 +130,33 @@ func workSection(w *review.Work) doc.Section {
 			undone = append(undone, fmt.Sprintf("%s (%s)", naming(tasks), CauseInWords(cause)))
 		}
 	}
-	var again doc.Code
 	if len(undone) > 0 {
-		state = append(state, doc.Fact{Label: "Undone", Text: doc.Words("; ", undone...), Tone: doc.Bad})
-		again = doc.Paste("To run what is undone:", "sfit retry "+w.Number.String())
+		state = append(state, doc.Fact{Label: "Not done", Text: doc.Words("; ", undone...), Tone: doc.Bad})
 	}
-	rows := make([]doc.Row, len(w.Retries))
-	for i, r := range w.Retries {
+	return state
+}
+
+// retriesTable leaves out the tasks that were not asked about.
+func retriesTable(w *review.Work) *doc.Table {
+	var rows []doc.Row
+	for _, r := range w.Retries {
+		tasks := w.Where(func(s review.Standing) bool { return !w.IsArray || r.Tasks.Contains(s.Index) })
+		if len(tasks) == 0 {
+			continue
+		}
+		jobs := slices.DeleteFunc(slices.Clone(r.Jobs), func(j *job.Job) bool {
+			return j.ID.Kind == job.Task && !tasks.Contains(j.ID.Index)
+		})
 		id, asked, outcome := units.KnownIf(r.Number.String(), r.Number != 0).Or("-"), "-", "not in accounting yet"
-		if len(r.Jobs) > 0 {
-			totals := usage.TotalsOf(r.Jobs)
-			asked, outcome = Asked(r.Jobs[0]), StateCounts(&totals)
+		if len(jobs) > 0 {
+			totals := usage.TotalsOf(jobs)
+			asked, outcome = Asked(jobs[0]), StateCounts(&totals)
 		}
-		rows[i] = doc.RowOf(id, r.Tasks.String(), CauseInWords(r.Cause), asked, outcome)
+		row := doc.RowOf(id, tasks.String(), CauseInWords(r.Cause), asked, outcome)
 		if !w.IsArray {
-			rows[i].Cells = slices.Delete(rows[i].Cells, 1, 2)
+			row.Cells = slices.Delete(row.Cells, 1, 2)
 		}
+		rows = append(rows, row)
 	}
 	columns := []doc.Column{
 		{Title: "Retry"}, {Title: "Tasks", Shrinks: true}, {Title: "After"}, {Title: "Request", Spare: 1},
@@ -117,8 +165,7 @@ func workSection(w *review.Work) doc.Section {
 	if !w.IsArray {
 		columns = slices.Delete(columns, 1, 2)
 	}
-	title := w.Number.String() + " with its retries"
-	return doc.Section{Title: title, Blocks: blocks(state, doc.TableOf(columns, rows), again)}
+	return doc.TableOf(columns, rows)
 }
 
 func doneOf(w *review.Work) string {

@@ -49,6 +49,7 @@ func workloadList(all []advice.Advice, namesUsers bool) []doc.Block {
 
 func changesToPaste(all []advice.Advice, namesUsers bool) (changes []doc.Block) {
 	const mostPasted = 5
+	var onTasks string
 	for i := 0; i < len(all) && len(changes) < mostPasted; i++ {
 		name := all[i].Name
 		if namesUsers {
@@ -57,8 +58,11 @@ func changesToPaste(all []advice.Advice, namesUsers bool) (changes []doc.Block) 
 		if len(all[i].Options) > 0 {
 			changes = append(changes, doc.Paste(name+":", "#SBATCH "+all[i].Sbatch()))
 		}
+		if note, setsTasks := all[i].NoteOf(advice.TasksFormNote); setsTasks {
+			onTasks = AdviceNote(note)
+		}
 	}
-	return changes
+	return append(changes, doc.Aside(onTasks))
 }
 
 // workloadTable leaves out the user and the GPUs where they would say nothing.
@@ -112,9 +116,10 @@ func change[T units.Number](size advice.Sizing[T], format func(T) string) field.
 
 // saving names the one that counts most.
 func saving(a advice.Advice) field.Value {
-	month, verdict := a.Saving.PerMonth(), a.Verdict()
-	if !a.Saving.RunsPerMonth.IsKnown() {
-		month = a.Saving.PerRun
+	notable := a.Saving.Notable()
+	month, verdict := notable.PerMonth(), a.Verdict()
+	if !notable.RunsPerMonth.IsKnown() {
+		month = notable.PerRun
 	}
 	switch {
 	case whyKept(&a) != "":

@@ -51,7 +51,11 @@ func retryByCause(d *desk) {
 	d.expect("retry "+made[0].JobID+" --yes", 0, "All of it has completed", "!Submitted")
 	d.expectTasks("completed", []int{1, 2, 3})
 	d.expectTasks("started", []int{1, 2, 2, 3, 3, 4, 4})
-	d.expect("sfit "+id, 0, "3 of 4 tasks", "task 4 (error)", made[1].JobID)
+	d.expect("sfit "+id+" | head -5", 0, "3 of 4 tasks", "Not done", "task 4 (error)")
+	d.expect("sfit "+id, 0, made[1].JobID, "sfit logs "+made[2].JobID+"_4", "!Ask for more", "!needed up to")
+	d.expect("sfit "+id+"_2", 0, "1 of 1 task", "ran out of memory", "!Ask for more")
+	d.expect("sfit logs "+id, 0, "3 of 4 tasks", "newest failure", "sfit logs "+made[2].JobID+"_4")
+	d.expect("sfit logs "+id+"_2", 0, "1 of 1 task", "1 completed", "!newest failure", "!1 failed")
 }
 
 func nothingTwice(d *desk) {

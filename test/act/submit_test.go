@@ -47,7 +47,7 @@ func (d *desk) expectTasks(name string, want []int) {
 func pilotsAndRetries(d *desk) {
 	id := d.submitSweep()
 	d.output("touch go; echo 'exit 7' >sweep.sh") // a retry runs what was submitted
-	d.expect("sfit --wait "+id, 0, "with its retries", "29 of 30 tasks", "task 23 (error)", "sfit retry "+id)
+	d.expect("sfit --wait "+id, 0, "Including retries", "29 of 30 tasks", "task 23 (error)", "sfit retry "+id)
 	d.awaitIdle()
 	d.expectTasks("completed", tasksBut(buggy))
 	d.expectTasks("started", append(tasksBut(), large))

@@ -4,7 +4,8 @@
 // replay. FromPilots sizes the rest of a submission from its first runs, and Raised a killed job's next try.
 //
 // For memory and time, evidence.go gathers what the runs show, raise.go and cut.go turn that into a limit, setback.go
-// follows failed runs through their reruns, budget.go bounds what cuts may cost, and ceiling.go knows what may be asked for.
+// follows failed runs through their reruns, budget.go bounds what cuts may cost, and ceiling.go knows
+// what may be asked for.
 package advice
 
 import (
@@ -128,6 +129,8 @@ type Advice struct {
 	// Lead is the part of the time that comes after the warning of --signal.
 	Lead time.Duration
 
+	// IsTaken says that a script already has the request that its last run is advised.
+	IsTaken bool
 	// IsFromPlugin says that Snakemake's Slurm plugin submitted it, which takes Snakemake 8 or later.
 	IsFromPlugin bool
 	// MemoryOption is the option that the user asks for memory with, where that is known.

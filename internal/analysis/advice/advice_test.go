@@ -194,8 +194,9 @@ func TestAdviceThatWasTakenIsNotCutAgain(t *testing.T) {
 			}
 			p, asked := runs(count, m), "-c4 --mem=32G -t 1-0 "
 			first := p.adviseScript(t, plain, asked)
-			if second := p.adviseScript(t, plain, asked+first.Sbatch()); first.Sbatch() == "" || second.Sbatch() != "" {
-				t.Errorf("%d runs of %+v: %q, and then %q", count, m, first.Sbatch(), second.Sbatch())
+			second, other := p.adviseScript(t, plain, asked+first.Sbatch()), p.adviseScript(t, plain, asked+"-t 23:00:00")
+			if first.Sbatch() == "" || second.Sbatch() != "" || first.IsTaken || !second.IsTaken || other.IsTaken {
+				t.Errorf("%d runs of %+v: %q, and then %+v", count, m, first.Sbatch(), second)
 			}
 		}
 	}

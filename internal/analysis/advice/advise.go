@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"sort"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/sbatch"
+	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/model/workload"
 )
 
@@ -116,7 +118,25 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 		past, like, id = &t.latest.request, t.latest.id, t.latest.workload
 	}
 	r := h.requestFrom(&declared, id, past)
-	return h.advise(&r, h.trackOf(&r), like)
+	a := h.advise(&r, h.trackOf(&r), like)
+	if a.Runs > 0 && r.shape != past.shape && !a.Verdict().IsChange() && h.advisedFor(r, past) == r.shape {
+		a.IsTaken = true
+		a.Notes = slices.DeleteFunc(a.Notes, func(n Note) bool { return n.Code == requestChangedNote })
+	}
+	return a
+}
+
+// advisedFor returns the size that a script would be advised, if it still had that of a past run.
+func (h *History) advisedFor(script request, past *request) shape {
+	t := h.trackOf(&script)
+	declared := *script.declared
+	declared.CPUsPerTask = past.declared.CPUsPerTask
+	script.shape, script.granted, script.declared = past.shape, past.granted, &declared
+	p := h.plan(&script, t, h.options.KeepCPUs, burst{})
+	return shape{
+		script.nodes, p.cpus.total, p.gpus,
+		units.Bytes(math.Round(p.answers[memory].limit)), units.Seconds(p.answers[wallTime].limit).Duration(),
+	}
 }
 
 // trackSubmitting finds the workload that last ran a script, under a name given on the command line.

@@ -104,6 +104,12 @@ func (p *plan) options() []sbatch.Option {
 	return options
 }
 
+// areTasksUnstated reports whether both options must be set: accounting does not tell --ntasks=4 from -c 4.
+func (p *plan) areTasksUnstated() bool {
+	d := p.request.declared
+	return !d.Complete && !d.Tasks.IsKnown() && !d.TasksPerNode.IsKnown() && !d.CPUsPerTask.IsKnown()
+}
+
 func (p *plan) cpuOptions() []sbatch.Option {
 	if p.cpus.tasks == 0 {
 		return nil
@@ -114,9 +120,7 @@ func (p *plan) cpuOptions() []sbatch.Option {
 	}
 	d := p.request.declared
 	tasks, _ := p.tasks()
-	// Accounting does not tell --ntasks=4 from --cpus-per-task=4, so where the options are unknown both are stated.
-	unstated := !d.Complete && !d.Tasks.IsKnown() && !d.TasksPerNode.IsKnown() && !d.CPUsPerTask.IsKnown()
-	if unstated || tasks != p.cpus.tasks && (d.Tasks.IsKnown() || !d.TasksPerNode.IsKnown()) {
+	if p.areTasksUnstated() || tasks != p.cpus.tasks && (d.Tasks.IsKnown() || !d.TasksPerNode.IsKnown()) {
 		set(sbatch.Tasks, p.cpus.tasks)
 	}
 	if tasks != p.cpus.tasks && d.TasksPerNode.IsKnown() {

@@ -38,11 +38,13 @@ func noteOn(code string, r resource, amount float64) Note {
 
 // The codes of the notes that some places treat apart.
 const (
-	MemoryFormNote    = "memory_form"
-	KilledEarlierNote = "killed_earlier"
-	FirstNodeNote     = "first_node_only"
-	TryFirstNote      = "try_first"
-	NoHistoryNote     = "no_history"
+	MemoryFormNote     = "memory_form"
+	KilledEarlierNote  = "killed_earlier"
+	FirstNodeNote      = "first_node_only"
+	TryFirstNote       = "try_first"
+	TasksFormNote      = "tasks_form"
+	requestChangedNote = "request_changed"
+	NoHistoryNote      = "no_history"
 )
 
 // CeilingNotes are the codes of the notes that a need is above a limit.
@@ -64,7 +66,7 @@ func (n *notes) addIf(holds bool, note Note) {
 // notes returns what a user must know to act on the advice.
 func (h *History) notes(a *Advice, p *plan) (n notes) {
 	r, t := p.request, p.track
-	n.addIf(t.latest != nil && t.strandOf(r.shape) == nil && r.exceeds(t.latest.shape), Note{Code: "request_changed"})
+	n.addIf(t.latest != nil && t.strandOf(r.shape) == nil && r.exceeds(t.latest.shape), Note{Code: requestChangedNote})
 	room := 0
 	for which := range resources {
 		n = append(n, h.onLimit(p, which)...)
@@ -153,6 +155,7 @@ func (n *notes) onProcessors(a *Advice, p *plan) {
 	default:
 		n.addIf(tasks > 1 && busy < idle*float64(r.cpus), Note{Code: "tasks_kept", Count: tasks})
 	}
+	n.addIf(len(a.Options) > 0 && p.cpus.tasks > 0 && p.areTasksUnstated(), Note{Code: TasksFormNote})
 	busy, known = p.busyGPUs().Get()
 	n.addIf(known && busy < unused, Note{Code: "gpus_idle"})
 	isLight := known && busy >= unused && busy < idle*float64(p.gpus)

@@ -71,6 +71,17 @@ func (a Amount) Notable() Amount {
 	return a
 }
 
+// Notable leaves out the parts that come to under an hour in a month, or over all runs where there are no dates.
+func (s Saving) Notable() Saving {
+	runs := units.Seconds(s.RunsPerMonth.Or(float64(s.runs)))
+	for _, part := range []*units.Seconds{&s.PerRun.CPU, &s.PerRun.GPU, &s.PerRun.Memory} {
+		if *part*max(runs, 1) < leastNotable {
+			*part = 0
+		}
+	}
+	return s
+}
+
 // price compares the request with the plan over the workload's runs, at the worst slowdown.
 func (h *History) price(p *plan) Saving {
 	r, runs := p.request, p.track.runs

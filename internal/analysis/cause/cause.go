@@ -67,7 +67,7 @@ func Stop(j *job.Job) job.State {
 func Find(j *job.Job, path string, lastLines func(most int) []string) Cause {
 	// The cause is usually at the very end. An indented line may be source code in a traceback that began earlier.
 	const usuallyWithin, searched = 10, 200
-	stop, lines := Stop(j), lastLines(usuallyWithin+linesBefore)
+	stop, lines := Stop(j), lastLines(usuallyWithin+linesBefore+1)
 	best, at := bestLine(lines, max(len(lines)-usuallyWithin, 0), stop)
 	isSure := best == bySlurm || best == named && stop == "" && lines[at][0] != ' '
 	if !isSure {
@@ -112,7 +112,16 @@ func around(lines []string, at int) []string {
 	if strings.HasSuffix(lines[at], ":") && end < len(lines) { // R breaks a long message there
 		end++
 	}
-	return slices.DeleteFunc(slices.Clone(lines[max(at-linesBefore, 0):end]), func(line string) bool { return line == "" })
+	start := max(at-linesBefore, 0)
+	// Python's ^^^ marks only point into the line above, and would push out the name of the file.
+	if start > 0 && isOnlyMarks(lines[at-1]) {
+		start--
+	}
+	return slices.DeleteFunc(slices.Clone(lines[start:end]), func(line string) bool { return line == "" })
+}
+
+func isOnlyMarks(line string) bool {
+	return strings.Contains(line, "^") && strings.Trim(line, " ~^") == ""
 }
 
 var stopWords = map[job.State][]string{

@@ -70,10 +70,20 @@ func TestGroupsSetNumbersAndPathsAside(t *testing.T) {
 	}
 }
 
+func TestPythonsMarksDoNotHideTheFile(t *testing.T) {
+	const file = `  File "a.py", line 3, in <module>`
+	for _, marks := range []string{"", "    ~~~~~^^^^^\n"} {
+		got := find(job.Failed, "Traceback (most recent call last):\n"+file+"\n    sizes['x']\n"+marks+"KeyError: 'x'")
+		if got.Lines[0] != file {
+			t.Errorf("got %q", got.Lines)
+		}
+	}
+}
+
 func FuzzFind(f *testing.F) {
 	f.Add("Traceback (most recent call last):\n x\nError:")
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := find(job.Failed, text); !strings.Contains(text, got.Line) || len(got.Lines) > 4 {
+		if got := find(job.Failed, text); !strings.Contains(text, got.Line) || len(got.Lines) > 5 {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -21,6 +21,9 @@ func cpuUse(s *subject) Finding {
 	if !s.use.CPUEfficiency().IsKnown() || !s.ranLongEnough() {
 		return Finding{}
 	}
+	if s.elapsed < shortestJudged && s.busy() < idleBelow { // start-up alone can leave so short a run idle
+		return Finding{}
+	}
 	for _, explain := range []rule{tooManyThreads, idleJob, firstNodeOnly, hardwareThreads, oneBusyCore, lowCPU} {
 		if finding := explain(s); finding.Code != "" {
 			if finding.Severity == Waste && finding.Cost == 0 {

@@ -28,7 +28,7 @@ const (
 	SignalBeforeLimit Code = "signal_before_limit"
 	// FailedStep: The job is COMPLETED, but an srun step failed or crashed.
 	FailedStep Code = "failed_step"
-	// IdleJob: Under 5% of one core was busy, and no GPU.
+	// IdleJob: Under 5% of one core was busy, and no GPU, in a run of a minute or more.
 	IdleJob Code = "idle_job"
 	// FirstNodeOnly: Several nodes, and under 5% of the CPU time was outside the first.
 	FirstNodeOnly Code = "first_node_only"
@@ -80,6 +80,7 @@ const (
 	UnderOneCore            // OneBusyCore: even that one was mostly idle
 	OverRequest             // MemoryNearLimit: the limit is not enforced, and was passed
 	MayCountCache           // MemoryNearLimit: what the cluster counts is unknown
+	LargestKilled           // UnevenTasks: an array's largest peak is where a task was killed for memory
 	AssumedInterval         // TooShort: the time between samples is unknown
 )
 

@@ -35,6 +35,11 @@ func busy(cores units.Seconds) change {
 	return func(j *job.Job, _ *cluster.Facts) { j.Steps[0].TotalCPU = units.Known(cores * hour) }
 }
 
+func eightSampledSeconds(j *job.Job, facts *cluster.Facts) {
+	j.Elapsed, j.Steps[0].Elapsed = units.Known(8*time.Second), units.Known(8*time.Second)
+	facts.Config = map[string]string{"jobacctgatherfrequency": "1"}
+}
+
 func peak(size units.Bytes) change {
 	return func(j *job.Job, _ *cluster.Facts) { j.Steps[0].MaxRSS = units.Known(size) }
 }
@@ -109,6 +114,7 @@ func TestEachFindingAndWhenItStaysSilent(t *testing.T) {
 		{"one_busy_core", []change{busy(1), mpi(1)}},
 		{"uneven_tasks", []change{busy(2.2), mpi(1)}},
 		{"idle_job", []change{busy(0.01)}},
+		{"", []change{busy(0), eightSampledSeconds}},
 		{"too_many_threads", []change{busy(9)}},
 		{"first_node_only", []change{busy(2), twoNodes}},
 		{"", []change{mpi(1), twoNodes}},

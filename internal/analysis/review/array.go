@@ -91,10 +91,16 @@ func (a *Array) measure(tasks []*job.Job) {
 	a.Memory, a.Time = spreadOf(memory, farAbove(64*units.MiB)), spreadOf(times, farAbove(10*time.Second))
 	a.CPU = spreadOf(cpu, farBelow)
 	if outliers := a.Memory.Outliers; len(outliers) > 0 {
-		a.Findings = append(a.Findings, findings.Finding{
+		uneven := findings.Finding{
 			Code: findings.UnevenTasks, Severity: findings.Remark,
 			Tasks: len(outliers), Peak: a.Memory.Max, UsualPeak: a.Memory.Median,
-		})
+		}
+		if slices.ContainsFunc(tasks, func(task *job.Job) bool {
+			return task.RanOutOfMemory() && task.Usage().MemoryPeak.Or(0) == a.Memory.Max
+		}) {
+			uneven.Detail = findings.LargestKilled
+		}
+		a.Findings = append(a.Findings, uneven)
 	}
 }
 

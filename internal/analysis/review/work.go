@@ -1,9 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/sfit-hpc/sfit/internal/analysis/findings"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
@@ -104,6 +106,43 @@ func (w *Work) Done() job.Tasks {
 // Undone returns the tasks whose newest run ended for a cause.
 func (w *Work) Undone(cause job.Cause) job.Tasks {
 	return w.Where(func(s Standing) bool { return s.Cause() == cause })
+}
+
+// RanAgain reports whether a later retry has taken a run's place. The work may be nil.
+func (w *Work) RanAgain(j *job.Job) bool {
+	if w == nil {
+		return false
+	}
+	at, found := slices.BinarySearchFunc(w.Tasks, j.ID.Index, func(s Standing, index uint32) int {
+		return cmp.Compare(s.Index, index)
+	})
+	return found && w.Tasks[at].In != nil && w.Tasks[at].In.Number != j.ID.Number
+}
+
+// Newest returns the newest run of each task, for each submission that has some.
+func (w *Work) Newest() (bySubmission [][]*job.Job) {
+	places := map[*Retry]int{}
+	for _, task := range w.Tasks {
+		if task.IsUnfinished() {
+			continue
+		}
+		if _, isSeen := places[task.In]; !isSeen {
+			places[task.In], bySubmission = len(bySubmission), append(bySubmission, nil)
+		}
+		bySubmission[places[task.In]] = append(bySubmission[places[task.In]], task.Last)
+	}
+	return bySubmission
+}
+
+// OpenFindings are those of an array, with the failures of each task's newest run in place of those of its first.
+func (r Report) OpenFindings() []findings.Finding {
+	if r.Work == nil {
+		return r.Array.Findings
+	}
+	isFailure := func(f findings.Finding) bool { return f.Severity == findings.Failure }
+	newest := findings.OfArray(slices.Concat(r.Work.Newest()...), r.Array.Facts)
+	failures := slices.DeleteFunc(newest, func(f findings.Finding) bool { return !isFailure(f) })
+	return append(failures, slices.DeleteFunc(slices.Clone(r.Array.Findings), isFailure)...)
 }
 
 // IsUndone reports whether any of a report's jobs has completed neither itself nor in a retry.

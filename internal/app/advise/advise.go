@@ -114,6 +114,11 @@ func forAll(ctx context.Context, s *app.Session, request Request) (Answer, error
 }
 
 func forSubject(ctx context.Context, s *app.Session, request Request) (Answer, error) {
+	isDemo := !s.Can(app.Act) && s.MadeUpFiles != nil
+	if isDemo && request.Write {
+		return Answer{}, app.Invalidf("the demo's jobs are made up, so their advice is not written into a script: " +
+			"leave out --write to see the change, or --demo to use your own jobs")
+	}
 	if err := s.Need(app.Act); err != nil && request.Write {
 		return Answer{}, err
 	}
@@ -140,6 +145,9 @@ func forSubject(ctx context.Context, s *app.Session, request Request) (Answer, e
 		return p.answer(all...), nil
 	case isNotScript || strings.Contains(request.Subject, "/"):
 		return Answer{}, fmt.Errorf("cannot use the script: %w", scriptErr)
+	case isDemo:
+		return Answer{}, app.NotFoundf(
+			"%q is no script here, and the demo has no job of that name: try `sfit advise align --demo`", request.Subject)
 	}
 	return Answer{}, app.NotFoundf(
 		"%q is no script here, and no ended job %s has that name: `sfit advise` lists the workloads",

@@ -69,8 +69,8 @@ func Report(ctx context.Context, s *app.Session, request ReportRequest) ([]revie
 	for i, f := range found {
 		reports[i], all = review.Of(all[:len(f.Jobs):len(f.Jobs)], facts), all[len(f.Jobs):]
 		reports[i].Price(tariff)
+		reports[i].Work = work.Of(ctx, s, reports[i].Jobs())
 	}
-	work.AddTo(ctx, s, reports)
 	if !request.FiguresOnly {
 		scheduler.AddWhy(ctx, s, reports)
 		logs.AddCauses(ctx, s, reports)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/advice"
@@ -14,6 +15,7 @@ import (
 	"github.com/sfit-hpc/sfit/internal/app/advise"
 	"github.com/sfit-hpc/sfit/internal/app/history"
 	"github.com/sfit-hpc/sfit/internal/app/scheduler"
+	"github.com/sfit-hpc/sfit/internal/model/cluster"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -21,6 +23,8 @@ import (
 
 // EndedWithin is how far back the overview looks for jobs that have ended.
 const EndedWithin = 7 * units.Day
+
+const endedShown = 3
 
 // Overview is how the asker's jobs are doing, in panels that may still be being read.
 type Overview struct {
@@ -30,11 +34,13 @@ type Overview struct {
 	Quotas *Panel[[]*quota.Quota]
 	// Advice has at most one change.
 	Advice *Panel[[]advice.Advice]
+
+	recent *Panel[recentJobs]
 }
 
 // OverviewOf returns as soon as the queue is in. Each panel gets so much patience, or if that is zero a few seconds.
 func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration) (*Overview, error) {
-	const endedShown, usualPatience = 3, 5 * time.Second
+	const usualPatience = 5 * time.Second
 	monitor, err := monitorOf(s, job.Filter{}, nil)
 	if err = cmp.Or(s.Need(app.FollowJobs), err); err != nil {
 		return nil, err
@@ -44,11 +50,17 @@ func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration) (*O
 	monitor.Filter.Users, patience = []string{monitor.User}, cmp.Or(patience, usualPatience)
 	recent := job.Filter{Users: monitor.Filter.Users, Window: units.Window{Since: s.Now().Add(-EndedWithin)}}
 	s.Accounting.ClientVersion(ctx) // starts to read the cluster's facts, which must outlive any one panel
+	lately := read(ctx, patience, func(ctx context.Context) (recentJobs, error) { return recentOf(ctx, s.Jobs(), recent) })
 	o := &Overview{
-		Scope: app.Scope{Filter: monitor.Filter, Origin: s.Origin},
-		Queue: read(ctx, patience, func(ctx context.Context) (*Snapshot, error) { return monitor.Once(ctx, Order{}) }),
+		recent: lately,
+		Scope:  app.Scope{Filter: monitor.Filter, Origin: s.Origin},
+		Queue:  read(ctx, patience, func(ctx context.Context) (*Snapshot, error) { return monitor.Once(ctx, Order{}) }),
 		Ended: read(ctx, patience, func(ctx context.Context) ([]*review.Line, error) {
-			return lastEnded(ctx, s.Jobs(), recent, endedShown)
+			jobs, err := lately.Wait()
+			if err != nil {
+				return nil, err
+			}
+			return linesOf(ctx, s.Jobs(), jobs.ended[:min(len(jobs.ended), endedShown)])
 		}),
 		Quotas: read(ctx, patience, func(ctx context.Context) ([]*quota.Quota, error) {
 			return hoursLeft(ctx, s, monitor.User, patience/2)
@@ -65,6 +77,38 @@ func OverviewOf(ctx context.Context, s *app.Session, patience time.Duration) (*O
 // Failures waits for every panel, and returns the error of each in turn.
 func (o *Overview) Failures() []error {
 	return []error{o.Queue.Err(), o.Ended.Err(), o.Quotas.Err(), o.Advice.Err()}
+}
+
+// MoreEnded counts the jobs and arrays that ended lately, beyond those in the panel.
+func (o *Overview) MoreEnded() int {
+	recent, _ := o.recent.Wait() //nolint:errcheck // the panel of ended jobs tells it
+	return max(len(recent.ended)-endedShown, 0)
+}
+
+// InUse leaves out the quotas of each QOS that none of the asker's recent or queued jobs is in. Where there are no
+// such jobs, or they are unknown, it keeps all.
+func (o *Overview) InUse(quotas []*quota.Quota) []*quota.Quota {
+	recent, recentErr := o.recent.Wait()
+	queue, queueErr := o.Queue.Wait()
+	if recentErr != nil || queueErr != nil || len(recent.jobs)+len(queue.Rows) == 0 {
+		return quotas
+	}
+	isUsed := map[string]bool{}
+	use := func(qos, partitions string) {
+		isUsed[qos] = true
+		for name := range strings.SplitSeq(partitions, ",") {
+			isUsed[recent.facts.Partition(name).QOS] = true
+		}
+	}
+	for _, j := range recent.jobs {
+		use(j.QOS, j.Partition)
+	}
+	for _, row := range queue.Rows {
+		use(row.QOS, row.Partition)
+	}
+	return slices.DeleteFunc(slices.Clone(quotas), func(q *quota.Quota) bool {
+		return q.Scope == quota.OfQOS && !isUsed[q.Name]
+	})
 }
 
 // hoursLeft returns the user's quotas of time. Their pace needs past jobs, and is left out if those are slow to come.
@@ -126,12 +170,18 @@ func (p *Panel[T]) Err() error {
 	return p.err
 }
 
-// lastEnded returns the jobs that ended last, newest first, with each array on one row. Steps cost twenty times
-// what allocations do, so they are fetched only for those.
-func lastEnded(ctx context.Context, source history.Source, filter job.Filter, count int) ([]*review.Line, error) {
+// recentJobs have no steps, which cost twenty times what allocations do.
+type recentJobs struct {
+	jobs []*job.Job
+	// ended names the jobs and whole arrays that are over, newest first.
+	ended []job.Ref
+	facts cluster.Facts
+}
+
+func recentOf(ctx context.Context, source history.Source, filter job.Filter) (recentJobs, error) {
 	jobs, err := history.Collect(ctx, source, history.Query{Filter: filter, AllocationsOnly: true})
 	if err != nil {
-		return nil, err
+		return recentJobs{}, err
 	}
 	// An array is over when all its tasks are.
 	passedOver := map[job.Ref]bool{}
@@ -141,10 +191,15 @@ func lastEnded(ctx context.Context, source history.Source, filter job.Filter, co
 	slices.SortStableFunc(jobs, func(a, b *job.Job) int { return cmp.Or(b.End.Compare(a.End), b.ID.Compare(a.ID)) })
 	var refs []job.Ref
 	for _, j := range jobs {
-		if ref := wholeOf(j); !passedOver[ref] && len(refs) < count {
+		if ref := wholeOf(j); !passedOver[ref] {
 			refs, passedOver[ref] = append(refs, ref), true
 		}
 	}
+	return recentJobs{jobs, refs, source.Facts(ctx)}, nil
+}
+
+// linesOf puts each array on one row.
+func linesOf(ctx context.Context, source history.Source, refs []job.Ref) ([]*review.Line, error) {
 	found, err := history.Find(ctx, source, refs)
 	if err != nil {
 		return nil, err
@@ -154,7 +209,7 @@ func lastEnded(ctx context.Context, source history.Source, filter job.Filter, co
 	for _, f := range found {
 		rows = append(rows, review.FoldedLines(f.Jobs, &facts)...)
 	}
-	return rows[:min(len(rows), count)], nil
+	return rows[:min(len(rows), endedShown)], nil
 }
 
 func wholeOf(j *job.Job) job.Ref { return job.Ref{ID: job.ID{Number: j.ID.Number}} }

@@ -10,11 +10,19 @@ import (
 	"github.com/sfit-hpc/sfit/internal/model/job"
 )
 
-// AddCauses adds to the reports of the asker's own jobs what the output of those that failed says.
+// AddCauses adds to the reports of the asker's own jobs what the output of those that failed says. Of an array with
+// retries, each task's newest run counts.
 func AddCauses(ctx context.Context, s *app.Session, reports []review.Report) {
 	for i := range reports {
-		if jobs := reports[i].Jobs(); len(failed(jobs)) > 0 {
-			reports[i].Causes = CausesFor(ctx, s, readerOf(s), jobs)
+		r := &reports[i]
+		submissions := [][]*job.Job{r.Jobs()}
+		if r.Array != nil && r.Work != nil {
+			submissions = r.Work.Newest()
+		}
+		for _, jobs := range submissions {
+			if len(failed(jobs)) > 0 {
+				r.Causes = append(r.Causes, CausesFor(ctx, s, readerOf(s), jobs)...)
+			}
 		}
 	}
 }

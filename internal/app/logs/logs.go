@@ -11,7 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sfit-hpc/sfit/internal/analysis/cause"
+	"github.com/sfit-hpc/sfit/internal/analysis/review"
 	"github.com/sfit-hpc/sfit/internal/app"
+	"github.com/sfit-hpc/sfit/internal/app/work"
 	"github.com/sfit-hpc/sfit/internal/model/job"
 	"github.com/sfit-hpc/sfit/internal/model/units"
 	"github.com/sfit-hpc/sfit/internal/source/logfile"
@@ -62,6 +64,8 @@ type Set struct {
 	Jobs     []*job.Job
 	Logs     []Log
 	Failures []*cause.Group
+	// Work is set where there are retries.
+	Work *review.Work
 }
 
 // Read reads the ends of the asker's own jobs' files.
@@ -82,7 +86,7 @@ func Read(ctx context.Context, s *app.Session, request Request) ([]Set, error) {
 		if sets[i], err = readSet(ctx, newLocator(ctx, s, files, jobs), wanted, request.Lines); err != nil {
 			return nil, err
 		}
-		sets[i].Jobs = jobs
+		sets[i].Jobs, sets[i].Work = jobs, work.Of(ctx, s, jobs)
 	}
 	return sets, nil
 }

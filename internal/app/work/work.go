@@ -103,21 +103,20 @@ func (r *Record) Work(ctx context.Context, s *app.Session) (*review.Work, error)
 	return review.WorkOf(r.Original, retries), nil
 }
 
-// AddTo gives each report that has retries its whole work.
-func AddTo(ctx context.Context, s *app.Session, reports []review.Report) {
+// Of returns the whole work of a job or of some tasks, and nil where there are no retries.
+func Of(ctx context.Context, s *app.Session, jobs []*job.Job) (whole *review.Work) {
 	if !s.Can(app.AskSlurm) || !s.SeesAsCaller() || config.DataDir() == "" {
-		return
+		return nil
 	}
-	for i := range reports {
-		if reports[i].Heterogeneous != nil {
-			continue
-		}
-		record, err := Read(ctx, s, reports[i].Jobs())
-		if err == nil && slices.ContainsFunc(record.Retries, func(r *ledger.Retry) bool { return !r.IsVoid }) {
-			reports[i].Work, err = record.Work(ctx, s)
-		}
-		if err != nil && !errors.Is(err, fs.ErrPermission) && ctx.Err() == nil {
-			s.Notes.Add("Any retries are left out: " + err.Error() + ".")
-		}
+	if len(jobs) > 1 && !jobs[0].ID.InArray() {
+		return nil // a heterogeneous job
 	}
+	record, err := Read(ctx, s, jobs)
+	if err == nil && slices.ContainsFunc(record.Retries, func(r *ledger.Retry) bool { return !r.IsVoid }) {
+		whole, err = record.Work(ctx, s)
+	}
+	if err != nil && !errors.Is(err, fs.ErrPermission) && ctx.Err() == nil {
+		s.Notes.Add("Any retries are left out: " + err.Error() + ".")
+	}
+	return whole
 }

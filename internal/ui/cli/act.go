@@ -74,7 +74,8 @@ The job keeps its id and its place in the queue. Running tasks are not changed.`
 			return err
 		}
 		outcome := func() *doc.Document { return actview.Resized(plan) }
-		return given.carryOut(cmd.Context(), actview.Resize(plan), len(plan.Changes()) > 0, plan.Make, outcome)
+		return given.carryOut(cmd.Context(), actview.Resize(plan), len(plan.Changes()) > 0, makeThisChange,
+			plan.Make, outcome)
 	}
 	return cmd
 }
@@ -112,7 +113,8 @@ option of sbatch that you add wins. Run twice, it submits nothing twice.`,
 			return err
 		}
 		outcome := func() *doc.Document { return actview.Retried(plan) }
-		return given.carryOut(cmd.Context(), actview.Retry(plan), len(plan.Groups) > 0, plan.Make, outcome)
+		return given.carryOut(cmd.Context(), actview.Retry(plan), len(plan.Groups) > 0, actview.RetryQuestion(plan),
+			plan.Make, outcome)
 	}
 	return cmd
 }
@@ -160,7 +162,8 @@ func (c *acting) drawAside(d *doc.Document) error {
 
 // carryOut shows a plan, makes it if there is anything to do and the caller agrees, and shows the outcome.
 func (c *acting) carryOut(
-	ctx context.Context, plan view.Forms, hasWork bool, do func(context.Context) error, outcome func() *doc.Document,
+	ctx context.Context, plan view.Forms, hasWork bool, question string,
+	do func(context.Context) error, outcome func() *doc.Document,
 ) error {
 	if hasWork && c.isPreview() {
 		c.Notes.Add(adminview.DryRun)
@@ -175,7 +178,7 @@ func (c *acting) carryOut(
 			return err
 		}
 	}
-	if err := c.ask(ctx); err != nil {
+	if err := c.ask(ctx, question); err != nil {
 		return err
 	}
 	err := do(ctx)
@@ -226,5 +229,5 @@ func (c *acting) agreeToSubmit(ctx context.Context, plan *act.Submit) error {
 	if err := c.drawAside(actview.Submit(plan).Doc()); err != nil {
 		return err
 	}
-	return c.ask(ctx)
+	return c.ask(ctx, "Submit it with this request?")
 }

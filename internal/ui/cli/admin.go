@@ -185,7 +185,7 @@ func (c *consent) change(ctx context.Context, plan *doc.Document, change *admin.
 		c.Notes.Add(adminview.DryRun)
 		return nil
 	}
-	result, err := change.Make(ctx, func() error { return c.ask(ctx) })
+	result, err := change.Make(ctx, func() error { return c.ask(ctx, makeThisChange) })
 	if result != nil {
 		c.out.Line()
 		term.Draw(c.out, adminview.Result(result))
@@ -193,8 +193,10 @@ func (c *consent) change(ctx context.Context, plan *doc.Document, change *admin.
 	return err
 }
 
+const makeThisChange = "Make this change?"
+
 // ask returns nil for a yes to what has been printed.
-func (c *consent) ask(ctx context.Context) error {
+func (c *consent) ask(ctx context.Context, question string) error {
 	if err := c.out.Flush(); err != nil {
 		return errors.New("the plan could not be shown, so nothing was changed")
 	}
@@ -205,7 +207,7 @@ func (c *consent) ask(ctx context.Context) error {
 		return app.Invalidf("nothing was changed, since there is no terminal to ask on: " +
 			"give --yes to make the change, or --dry-run to only show it")
 	}
-	if _, err := io.WriteString(c.process.Stderr, "\nMake this change? [y/N] "); err != nil {
+	if _, err := io.WriteString(c.process.Stderr, "\n"+question+" [y/N] "); err != nil {
 		return err
 	}
 	answers := make(chan string, 1)

@@ -25,7 +25,7 @@ func alignScript(t *testing.T) string {
 func TestAdviseFormsAgree(t *testing.T) {
 	const paste = "--cpus-per-task=1 --mem=5G --time=05:00:00"
 	for _, args := range [][]string{{}, {"align"}, {"al*"}, {"48120"}, {"slurm-48120.out"}} {
-		clitest.Run(append([]string{"advise", "--demo"}, args...)...).Expect(t, 0, "align", paste, "1%")
+		clitest.Run(append([]string{"advise", "--demo"}, args...)...).Expect(t, 0, "align", paste, "1 run in 100")
 	}
 	clitest.Run("advise", "--demo", "align").Expect(t, 0, "223 core-hours (5.58 EUR) a month", "!Frees", "48120")
 	clitest.Run("advise", "--demo", "align", "--verbose").Expect(t, 0, "of memory a month", "saves waiting, not quota")
@@ -53,7 +53,8 @@ func TestAdviseOnAScript(t *testing.T) {
 	path := alignScript(t)
 	clitest.Run("advise", "--demo", path).Expect(t, 0, "+#SBATCH --mem-per-cpu=5G -t 05:00:00\n", "made-up jobs",
 		"!Add --write")
-	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "changes nothing")
+	clitest.Run("advise", "--demo", path, "--write").Expect(t, 2, "leave out --write", "!mail")
+	clitest.Run("advise", "--demo", "job.sh").Expect(t, 1, "sfit advise align --demo")
 
 	saved := "JobID|JobName|User|State|Submit|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS\n"
 	for i := 1; i <= 20; i++ {
@@ -65,12 +66,27 @@ func TestAdviseOnAScript(t *testing.T) {
 	const diff = "-#SBATCH --mem-per-cpu=8G -t 1-0\n+#SBATCH --mem-per-cpu=6G -t 03:00:00\n"
 	call.Run("advise", "--from", "-", path).Expect(t, 0, diff, "Add --write")
 	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, diff, "my job.sh.bak.")
-	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, "Nothing to change", "!.bak")
+	call.Run("advise", "--from", "-", path, "--write").Expect(t, 0, "Nothing to change", "!.bak",
+		"already has the advised request", "!too little evidence")
 	call.Run("advise", "--from", "-", "align", "--write").Expect(t, 1, "cannot use the script")
 	if text, err := os.ReadFile(path); err != nil ||
 		string(text) != "#!/bin/sh\n#SBATCH -J align -c 1\n#SBATCH --mem-per-cpu=6G -t 03:00:00\n./align\n" {
 		t.Errorf("got %q, %v", text, err)
 	}
+}
+
+func TestAdviceFromAFewShortRuns(t *testing.T) {
+	saved := "JobID|JobName|User|State|Submit|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS\n"
+	for i := 1; i <= 5; i++ {
+		times := fmt.Sprintf("2026-02-01T09:0%d:00|2026-02-01T09:0%[1]d:40|00:00:40", i)
+		saved += fmt.Sprintf("%d|big|ana|COMPLETED|%s|01:00:00|4|4G|00:00:38|\n"+
+			"%[1]d.batch|batch||COMPLETED|%[2]s||4||00:00:38|200M\n", i, times)
+	}
+	call := clitest.Call{Stdin: saved, Width: 200}
+	call.Run("advise", "--from", "-", "big", "--verbose").Expect(t, 0, "all 5 runs were submitted together",
+		"Advice comes in steps", "--ntasks is there in case", "may start sooner", "!Saves", "!Frees")
+	call.Run("advise", "--from", "-", "nothing").Expect(t, 1, "lists the workloads")
+	call.Run("advise", "--from", "-").Expect(t, 0, "--ntasks is there in case", "may start sooner")
 }
 
 func TestAdviseForWorkflowManagers(t *testing.T) {
@@ -113,7 +129,7 @@ func TestAdviseAndScalingRefuseClearly(t *testing.T) {
 		{"advise align --write", 2, "made up"},
 		{"advise align --backtest", 2, "--name"},
 		{"advise a b", 2, "one id, name or script"},
-		{"advise nothing", 1, "lists the workloads"},
+		{"advise nothing", 1, "sfit advise align --demo"},
 		{"advise 7", 1, "job 7 was not found"},
 		{"scaling", 2, "name the runs"},
 		{"scaling solver --submit", 2, "--plan"},
@@ -126,8 +142,9 @@ func TestAdviseAndScalingRefuseClearly(t *testing.T) {
 
 func TestRiskSetting(t *testing.T) {
 	t.Setenv("SFIT_ADVICE_RISK", "0.5%")
-	clitest.Run("advise", "--demo").Expect(t, 0, "up to 0.5% of runs")
-	clitest.Run("advise", "--demo", "--risk", "5%").Expect(t, 0, "up to 5% of runs")
+	clitest.Run("advise", "--demo").Expect(t, 0, "1 run in 200")
+	clitest.Run("advise", "--demo", "--risk", "5%").Expect(t, 0, "1 run in 20 ")
+	clitest.Run("advise", "--demo", "--risk", "3%").Expect(t, 0, "Up to 3% of runs")
 }
 
 func TestScaling(t *testing.T) {

@@ -38,18 +38,35 @@ func Retry(r *act.Retry) view.Forms {
 	}
 }
 
-func retryPlan(r *act.Retry) *doc.Document {
-	name := doc.Words(" ", r.Work.Number.String(), r.Name)
-	d, count := view.Titled("Nothing of "+name+" will be run again.", ""), 0
-	var rows []doc.Row
+func taskCount(r *act.Retry) (count int) {
 	for _, g := range r.Groups {
 		count += g.Tasks.Count()
+	}
+	return count
+}
+
+// RetryQuestion asks for consent to a retry.
+func RetryQuestion(r *act.Retry) string {
+	switch {
+	case !r.Work.IsArray:
+		return "Submit this job?"
+	case taskCount(r) == 1:
+		return "Submit this task?"
+	}
+	return "Submit these " + units.Plural(taskCount(r), "task") + "?"
+}
+
+func retryPlan(r *act.Retry) *doc.Document {
+	name := doc.Words(" ", r.Work.Number.String(), r.Name)
+	d := view.Titled("Nothing of "+name+" will be run again.", "")
+	var rows []doc.Row
+	for _, g := range r.Groups {
 		cells := []string{g.Tasks.String(), view.CauseInWords(g.Cause)}
 		rows = append(rows, doc.RowOf(append(cells, sizeCells(g.Was, g.Size)...)...))
 	}
 	columns := []doc.Column{{Title: "Tasks", Shrinks: true}, {Title: "Cause"}, {Title: "Memory"}, {Title: "Time limit"}}
 	if len(rows) > 0 && r.Work.IsArray {
-		d.Title = fmt.Sprintf("Run %s of %s again.", units.Plural(count, "task"), name)
+		d.Title = fmt.Sprintf("Run %s of %s again.", units.Plural(taskCount(r), "task"), name)
 	} else if len(rows) > 0 {
 		d.Title, columns, rows[0].Cells = "Run "+name+" again.", columns[1:], rows[0].Cells[1:]
 	}

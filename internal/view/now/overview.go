@@ -22,15 +22,16 @@ import (
 // Overview yields each panel as soon as it and those above it are in, and whether a gap should follow it.
 // Together they fit a terminal of the given height.
 func Overview(o *live.Overview, height int) iter.Seq2[*doc.Document, bool] {
-	const otherLines, fewestRows, mostQuotas = 17, 4, 3
+	const otherLines, fewestRows, mostQuotas = 18, 4, 3
 	room := max(height-otherLines, fewestRows)
 	queue := func(snapshot *live.Snapshot) (*doc.Document, bool) { return queuePanel(o.Scope, snapshot, room), true }
 	quotas := func(all []*quota.Quota) (*doc.Document, bool) {
-		return quotaPanel(all[:min(len(all), room/fewestRows, mostQuotas)]), false
+		return quotaPanel(o.InUse(all), len(all) > 0, min(room/fewestRows, mostQuotas)), false
 	}
+	ended := func(rows []*review.Line) (*doc.Document, bool) { return endedPanel(rows, o.MoreEnded()) }
 	best := func(changes []advice.Advice) (*doc.Document, bool) { return AdvicePanel(changes), false }
 	return func(yield func(*doc.Document, bool) bool) {
-		_ = yield(panel("Queue", o.Queue, queue)) && yield(panel("Ended", o.Ended, endedPanel)) &&
+		_ = yield(panel("Queue", o.Queue, queue)) && yield(panel("Ended", o.Ended, ended)) &&
 			yield(panel("Quota", o.Quotas, quotas)) && yield(panel("Advice", o.Advice, best))
 	}
 }
@@ -123,23 +124,31 @@ var firstFinding = field.Field[*review.Line]{Header: "FINDING", Value: func(r *r
 	return field.Text(codeInWords.Replace(string(found[0].Code)))
 }}
 
-func endedPanel(rows []*review.Line) (*doc.Document, bool) {
+func endedPanel(rows []*review.Line, more int) (*doc.Document, bool) {
+	const days = int(live.EndedWithin / units.Day)
 	if len(rows) == 0 {
-		none := "none in the last " + units.Plural(int(live.EndedWithin/units.Day), "day")
+		none := "none in the last " + units.Plural(days, "day")
 		return doc.Of(doc.Facts{{Label: "Ended", Text: none}}), false
 	}
 	columns := append(view.JobFields.Only("id", "name", "state", "elapsed", "cpu_eff", "mem_eff"), firstFinding)
 	columns[3].Spare = 1
-	return doc.Of(headed("ENDED", columns).Of(rows)), true
+	table := headed("ENDED", columns).Of(rows)
+	if more > 0 {
+		rest := fmt.Sprintf("and %s more in `sfit jobs --since %dd`", units.FormatCount(more), days)
+		table.EndWith(doc.Span{Text: rest, Tone: doc.Faint})
+	}
+	return doc.Of(table), true
 }
 
-func quotaPanel(quotas []*quota.Quota) *doc.Document {
+func quotaPanel(quotas []*quota.Quota, anyExists bool, most int) *doc.Document {
 	const low = 0.9
 	var facts doc.Facts
-	if len(quotas) == 0 {
+	if !anyExists {
 		facts.Add("Quota", "no limit on your hours was found")
+	} else if len(quotas) == 0 {
+		facts.Add("Quota", "none limits your recent jobs; `sfit quota` lists them all")
 	}
-	for i := range quotas {
+	for i := range min(len(quotas), most) {
 		facts.Add("Quota", why.LimitSummary(quotas[i]))
 		if quotas[i].Reaches(low) {
 			facts[i].Tone = doc.Warning
