@@ -21,7 +21,7 @@ func TestTheMenuKeepsAComparison(t *testing.T) {
 	}
 	for _, page := range []string{"Accounts", "Users", "Waste", "Waits", "Sizes", "Utilization", "Cost", "Nodes"} {
 		b.follow(page)
-		b.expect("against the period from 2026-01-01 to 2026-02-01")
+		b.expect("against the period in January 2026")
 		b.inspect("compared-" + page)
 	}
 	b.open(site.Base + "/utilization?by=month&period=12m")
