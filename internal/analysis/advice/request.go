@@ -94,7 +94,7 @@ func (r *request) key() key {
 func requestOf(j *job.Job) request {
 	declared := undeclared
 	if j.SubmitLine != "" || j.MemoryPerCPU {
-		read := sbatch.FromSubmitLine(j.SubmitLine)
+		read := sbatch.FromSubmitLine(j.SubmitLine, j.Name, j.Comment)
 		declared = &read
 	}
 	if j.MemoryPerCPU {

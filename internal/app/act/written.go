@@ -50,8 +50,8 @@ func (w *written) told(j *job.Job) *job.Job {
 			words = append(words, given.Option.Word())
 		}
 	}
-	whole := *j
-	whole.SubmitLine = strings.Join(slices.Concat(words, sbatch.FromSubmitLine(j.SubmitLine).Command), " ")
+	whole, command := *j, sbatch.FromSubmitLine(j.SubmitLine, j.Name, j.Comment).Command
+	whole.SubmitLine = strings.Join(slices.Concat(words, command), " ")
 	return &whole
 }
 

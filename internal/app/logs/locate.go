@@ -62,7 +62,7 @@ func askSlurm(ctx context.Context, s *app.Session, jobs []*job.Job) map[job.Numb
 // readRequest reads -o and -e from the submit line, and else from the script that it names.
 func (l *locator) readRequest(j *job.Job) job.Streams {
 	const longestHeader = 64 * units.KiB
-	words := strings.Fields(j.SubmitLine)
+	words := sbatch.RecordedWords(j.SubmitLine, j.Name, j.Comment)
 	if len(words) == 0 || path.Base(words[0]) != "sbatch" {
 		return job.Streams{}
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Line is what follows "sbatch" on a command line. Script is empty with --wrap, and for one on standard input.
@@ -94,48 +95,65 @@ var (
 	ErrUnquoted  = errors.New("its command line was recorded without quotes, and can be read in two ways")
 )
 
-// RestoreLine reads a job's SubmitLine, from which Slurm has dropped the quotes. Values that the job's record has
-// whole, such as its name, are put together again. The script's arguments are taken to have no spaces.
-func RestoreLine(recorded string, wholeValues ...string) (Line, error) {
+// RecordedWords splits a job's SubmitLine, from which Slurm has dropped the quotes. A name or a comment is one word
+// again if it is among the values that the job's record has whole.
+func RecordedWords(recorded string, wholeValues ...string) []string {
 	words := strings.Fields(recorded)
-	if len(words) == 0 || path.Base(words[0]) != "sbatch" {
-		return Line{}, ErrNotSbatch
+	if !slices.ContainsFunc(wholeValues, func(value string) bool { return strings.ContainsFunc(value, unicode.IsSpace) }) {
+		return words
 	}
-	var line Line
-	for words = words[1:]; len(words) > 0 && isOption(words[0]); {
-		if words[0] == "--" {
-			words = words[1:]
-			break
-		}
-		given, _ := Parse(words[:min(2, len(words))])
+	for at := 1; at < len(words) && isOption(words[at]) && words[at] != "--"; at++ {
+		given, _ := parse(specsOf(words[0]), words[at:min(at+2, len(words))])
 		given = slices.DeleteFunc(given, func(g Given) bool { return g.FirstWord > 0 })
-		last := &given[len(given)-1]
-		words = words[last.Word+1:]
+		last := given[len(given)-1]
+		at += last.Word
 		switch last.Name {
 		case Wrap:
-			command, err := restoreWrap(recorded, last.Value, words)
-			line.Options = append(append(line.Options, Plain(given[:len(given)-1])...), Option{Wrap, command})
-			return line, err
+			return words
 		case JobName, Comment:
-			last.Value, words = rejoin(last.Value, words, wholeValues)
+			text, count := restOfValue(last.Value, words[at+1:], wholeValues)
+			words = slices.Replace(words, at, at+1+count, words[at]+text)
 		}
-		line.Options = append(line.Options, Plain(given)...)
 	}
-	if len(words) > 0 {
-		line.Script, line.Arguments = words[0], words[1:]
-	}
-	return line, nil
+	return words
 }
 
-func rejoin(first string, after, wholeValues []string) (value string, rest []string) {
+// restOfValue returns what the words after a value's first one add to it, and how many they are.
+func restOfValue(first string, after, wholeValues []string) (text string, count int) {
 	for _, whole := range wholeValues {
 		parts := strings.Fields(whole)
 		if more := len(parts) - 1; more > 0 && more <= len(after) && parts[0] == first &&
 			slices.Equal(parts[1:], after[:more]) {
-			return whole, after[more:]
+			_, text, _ = strings.Cut(whole, first)
+			return text, more
 		}
 	}
-	return first, after
+	return "", 0
+}
+
+func specsOf(command string) []Spec {
+	if path.Base(command) == "sbatch" {
+		return Specs
+	}
+	return launcherSpecs
+}
+
+// RestoreLine reads a job's SubmitLine as RecordedWords does. The script's arguments are taken to have no spaces.
+func RestoreLine(recorded string, wholeValues ...string) (Line, error) {
+	words := RecordedWords(recorded, wholeValues...)
+	if len(words) == 0 || path.Base(words[0]) != "sbatch" {
+		return Line{}, ErrNotSbatch
+	}
+	given, rest := Parse(words[1:])
+	if at := slices.IndexFunc(given, func(g Given) bool { return g.Name == Wrap }); at >= 0 {
+		command, err := restoreWrap(recorded, given[at].Value, words[given[at].Word+2:])
+		return Line{Options: append(Plain(given[:at]), Option{Wrap, command})}, err
+	}
+	line := Line{Options: Plain(given)}
+	if len(rest) > 0 {
+		line.Script, line.Arguments = rest[0], rest[1:]
+	}
+	return line, nil
 }
 
 // restoreWrap takes the rest of the line for the command, with its own spaces and line ends, unless that may end

@@ -34,6 +34,15 @@ func TestARecordedLineIsRestored(t *testing.T) {
 	}
 }
 
+func TestOptionsAfterANameWithSpacesAreRead(t *testing.T) {
+	for _, start := range []string{"sbatch -J run -v 2", "srun -l --job-name=run -v 2", "sbatch --comment a  b -HJrun -v 2"} {
+		r := sbatch.FromSubmitLine(start+" --mem-per-cpu=1G x.sh in", "run -v 2", "a  b")
+		if r.MemoryOption != sbatch.MemPerCPU || strings.Join(r.Command, "|") != "x.sh|in" {
+			t.Errorf("%q: memory by %q, command %q", start, r.MemoryOption, r.Command)
+		}
+	}
+}
+
 func TestAnOptionTakesThePlaceOfItsRivals(t *testing.T) {
 	line := sbatch.Line{Options: []sbatch.Option{{Name: sbatch.MemPerCPU, Value: "1G"}, {Name: sbatch.Time, Value: "5"}}}
 	with := line.With(sbatch.Option{Name: sbatch.Mem, Value: "2G"})

@@ -179,20 +179,16 @@ func (r *Request) setGPUs(option Option) {
 	}
 }
 
-// FromSubmitLine reads a job's recorded command line. Slurm drops its quotes, so a value with a space ends the
+// FromSubmitLine reads a job's recorded command line as RecordedWords does. Any other value with a space ends the
 // options early, and what cannot be read stays unknown.
-func FromSubmitLine(line string) Request {
+func FromSubmitLine(line string, wholeValues ...string) Request {
 	var r Request
-	words := strings.Fields(line)
+	words := RecordedWords(line, wholeValues...)
 	if len(words) == 0 {
 		return r
 	}
-	table, isLauncher := Specs, path.Base(words[0]) != "sbatch"
-	if isLauncher {
-		table = launcherSpecs
-	}
-	options, rest := parse(table, words[1:])
-	r.Command, r.Complete = rest, isLauncher
+	options, rest := parse(specsOf(words[0]), words[1:])
+	r.Command, r.Complete = rest, path.Base(words[0]) != "sbatch"
 	for _, given := range options {
 		if given.Name == Wrap {
 			r.Command = append([]string{given.Value}, words[given.Word+2:]...)
