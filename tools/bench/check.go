@@ -42,8 +42,9 @@ func benchLogs(b *bench) {
 	l.Output(b, "root", "mariadb", "-S", filepath.Join(l.Dir, "db.sock"), "slurm_acct_db", "-e", fmt.Sprintf(
 		`update lab_job_table set id_array_job = %d, id_array_task = id_job - %[1]d, state = 5, exit_code = 256,
 		id_assoc = (select id_assoc from lab_assoc_table where user = 'ana'), account = 'bio', id_user = %s,
-		id_group = %s, job_name = 'sweep', work_dir = '%s', time_submit = unix_timestamp() - 200000, time_eligible = time_submit,
-		time_start = time_submit, time_end = time_submit + 60; update lab_step_table set state = 5`,
+		id_group = %s, job_name = 'sweep', work_dir = '%s', time_submit = unix_timestamp() - 200000,
+		time_eligible = time_submit, time_start = time_submit, time_end = time_submit + 60;
+		update lab_step_table set state = 5`,
 		first, l.Output(b, "ana", "id", "-u"), l.Output(b, "ana", "id", "-g"), l.Work))
 	chatter := strings.Repeat("step 1234 of 5000: the loss is 0.0321, and the residual is 1.5e-07\n", 2000)
 	for task := range tasks {
