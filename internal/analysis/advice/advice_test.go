@@ -202,6 +202,20 @@ func TestAdviceThatWasTakenIsNotCutAgain(t *testing.T) {
 	}
 }
 
+func TestASecondStepThatWasTakenIsNotCutAgain(t *testing.T) {
+	for _, takes := range []time.Duration{75 * time.Second, 5 * time.Minute, 20 * time.Minute} {
+		for _, peak := range []units.Bytes{154 * mib, 400 * mib} {
+			p := past{}.burst(6, made{busy: 0.12, memory: 6 * gib, peak: peak, limit: 8 * hour, takes: takes + 10*time.Second}).
+				then(1, made{cpus: 1, busy: 0.13, memory: 1200 * mib, peak: peak, limit: hour, takes: takes})
+			const asked = "-c1 --mem=1200M -t 60 "
+			first := p.adviseScript(t, plain, asked)
+			if second := p.adviseScript(t, plain, asked+first.Sbatch()); second.Sbatch() != "" || second.IsTaken != (first.Sbatch() != "") {
+				t.Errorf("%v, %v: %q, and then %q", takes, peak, first.Sbatch(), second.Sbatch())
+			}
+		}
+	}
+}
+
 func TestMemoryIsSizedForTheFullestNode(t *testing.T) {
 	lopsided := made{nodes: 2, tasks: 4, memory: 64 * gib, peak: 9500 * mib, largestTask: 8000 * mib}
 	a := runs(40, lopsided).adviseScript(t, plain, "-N2 -n4 --mem=32G -t 1-0")

@@ -118,8 +118,14 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 		past, like, id = &t.latest.request, t.latest.id, t.latest.workload
 	}
 	r := h.requestFrom(&declared, id, past)
-	a := h.advise(&r, h.trackOf(&r), like)
-	if a.Runs > 0 && r.shape != past.shape && !a.Verdict().IsChange() && h.advisedFor(r, past) == r.shape {
+	p := h.plan(&r, h.trackOf(&r), h.options.KeepCPUs, burst{})
+	isAsAdvised := len(p.track.runs) > 0 && r.shape != past.shape && h.advisedFor(r, past) == r.shape
+	if isAsAdvised {
+		p.keepUntriedLimits()
+	}
+	a := h.describe(&p)
+	a.Split = h.split(&p, like)
+	if isAsAdvised && !a.Verdict().IsChange() {
 		a.IsTaken = true
 		a.Notes = slices.DeleteFunc(a.Notes, func(n Note) bool { return n.Code == requestChangedNote })
 	}

@@ -50,6 +50,15 @@ func (h *History) plan(r *request, t *track, keepCPUs bool, b burst) plan {
 	return p
 }
 
+// keepUntriedLimits takes back the cuts of a request that has not run. Advice is not cut twice on the same evidence.
+func (p *plan) keepUntriedLimits() {
+	for r := range p.answers {
+		if a := &p.answers[r]; a.verdict == Lower && !a.isTried {
+			a.verdict, a.limit = TooLittleEvidence, p.request.limit(resource(r))
+		}
+	}
+}
+
 func (p *plan) isAllowed() bool {
 	perCPU := p.answers[memory].limit * float64(p.request.nodes) / float64(p.request.usableCPUs(p.cpus, p.limits))
 	// Slurm answers too much memory per CPU by adding CPUs.
