@@ -166,7 +166,7 @@ func AdviceBasis(a *advice.Advice) string {
 	_, isHeld := a.NoteOf(string(advice.BudgetSpent), string(advice.Unconfirmed))
 	switch {
 	case a.IsTaken:
-		return basis + " The script already has the advised request. Ask again after it has run: advice comes in steps."
+		return basis + " The script already has the advised request. Ask again after it has run."
 	case isRisky(*a):
 		return doc.Words(" ", basis, AdviceRisk(*a))
 	case a.Verdict() == advice.TooLittleEvidence && !isHeld:
@@ -182,7 +182,7 @@ func AdviceRuns(a *advice.Advice) string {
 	if a.Runs > mostNamed {
 		ids += " and earlier"
 	}
-	return fmt.Sprintf("From %s (%s).", units.Plural(a.Runs, "run"), ids)
+	return fmt.Sprintf("From %s (%s %s).", units.Plural(a.Runs, "run"), units.KnownIf("job", a.Runs == 1).Or("jobs"), ids)
 }
 
 func isRisky(a advice.Advice) bool {

@@ -59,7 +59,8 @@ func memoryWhy(a *advice.Advice) string {
 
 func timeWhy(a *advice.Advice) string {
 	most := "the longest run"
-	if _, isSlower := a.NoteOf("slower"); isSlower {
+	_, isSlower := a.NoteOf("slower")
+	if isSlower || a.CPUs.Verdict == advice.Lower && a.Time.Most.Or(0) > a.Used.Time.Or(0)+time.Second {
 		most = "the longest that a run could take on these CPUs"
 	} else if a.Time.Most.Or(0) < a.Used.Time.Or(0)-time.Second {
 		most = "the longest run with such a request"
@@ -81,7 +82,7 @@ func inSteps(a *advice.Advice) string {
 	if !isEarly || a.Margin.IsKnown() {
 		return ""
 	}
-	return "Advice comes in steps: ask again after this request has run, and it may go lower."
+	return "Ask again after this request has run: the advice may then be lower."
 }
 
 // whyCut explains the margin of a lowered limit in one line. A raise is explained by its note.
@@ -104,11 +105,11 @@ func whyCut[T units.Number](a *advice.Advice, s advice.Sizing[T], format func(T)
 	case a.Pilots > 0:
 		reason = "since the other tasks may differ from " + units.Plural(a.Pilots, "pilot")
 	case times > wide:
-		reason = "since runs that use so little of their request may have been only trials"
+		reason = "in case those runs were only small tests"
 	case s.Runs == 1:
 		reason = "since only one run was measured"
 	case s.Submissions == 1:
-		reason = fmt.Sprintf("since all %s were submitted together", units.Plural(s.Runs, "run"))
+		reason = fmt.Sprintf("since its %s were submitted together and the next may differ", units.Plural(s.Runs, "run"))
 	case s.Submissions < few:
 		reason = fmt.Sprintf("since its runs were submitted on only %d occasions", s.Submissions)
 	default:

@@ -115,7 +115,7 @@ var adviceNotes = map[string]string{
 	"page_cache": "Its memory was full, but that may be cached files, which fill any limit. " +
 		"Raise it only if a run is killed.",
 	"memory_form": "--mem replaces any --mem-per-cpu or --mem-per-gpu line.",
-	"tasks_form":  "--ntasks is there in case the script sets it, which Slurm's records do not show.",
+	"tasks_form":  "--ntasks replaces any number of tasks that the script sets.",
 	"fullest_node": "--mem is per node, and is sized for the fullest of {count}: " +
 		"keep the tasks spread as they were.",
 	"memory_per_cpu_limit": "The partition allows {memory} per CPU, so Slurm will add CPUs to give this memory.",
@@ -150,10 +150,9 @@ var remedies = map[string]string{
 func AdviceNote(n advice.Note) string {
 	sentence := adviceNotes[n.Code]
 	if n.IsFirm && n.IsFollowed {
-		sentence = "Its runs have {efficiency} efficiency or more on up to {cpus} (`sfit scaling`), " +
-			"and the advice follows that."
+		sentence = "`sfit scaling` compared its runs and recommends {cpus}. The advice does not go above that."
 	} else if n.IsFirm {
-		sentence = "Its runs have {efficiency} efficiency or more on up to {cpus} (`sfit scaling`). " +
+		sentence = "`sfit scaling` compared its runs and recommends {cpus}. " +
 			"The advice has more, since asking for fewer would save little, change its tasks or nodes, or pass a limit."
 	}
 	limit := units.FormatDuration(n.Time)
@@ -161,7 +160,7 @@ func AdviceNote(n advice.Note) string {
 		limit = n.Memory.Slurm()
 	}
 	if n.Code == advice.TryFirstNote && n.Count == 1 {
-		sentence = "Try one run first. Submit the rest when it has completed."
+		sentence = "Let one run complete with this request before you submit more."
 	}
 	if measured, isKill := measuredKills[n.Code]; isKill && (n.Memory > 0 || n.Time > 0) {
 		sentence = measured
@@ -176,7 +175,7 @@ func AdviceNote(n advice.Note) string {
 		"{holder}", n.Holder.Name, "{partition}", n.Partition, "{limit}", limit,
 		"{count}", strconv.Itoa(n.Count), "{cpus}", units.Plural(n.Count, "CPU"),
 		"{runs}", units.Plural(n.Count, "run"), "{earlier runs}", units.Plural(n.Count, "earlier run"),
-		"{figure}", fmt.Sprintf("%.1f", n.Figure), "{efficiency}", scaling.DefaultEfficiency.String(),
+		"{figure}", fmt.Sprintf("%.1f", n.Figure),
 		"{memory}", n.Memory.String(), "{time}", units.FormatDuration(n.Time)).Replace(sentence)
 }
 

@@ -44,7 +44,10 @@ func Check(a *check.Answer) Forms {
 }
 
 func noAdvice(given *advice.Advice) string {
-	if given.Verdict() == advice.TooLittleEvidence {
+	switch {
+	case given.IsTaken:
+		return "The script already has the advised request."
+	case given.Verdict() == advice.TooLittleEvidence:
 		return "Past runs give too little evidence for advice."
 	}
 	return "Past runs suggest no change to the request."

@@ -127,7 +127,13 @@ func Cost(answer report.Answer[*report.Cost]) Forms {
 		balances, rates := balanceFields.Of(c.Balances), rateFields.Of(c.Rates)
 		balances.IsWhole = true
 		rates.Columns[len(rates.Columns)-1].Title = doc.Words(" in ", "Price", c.Tariff.Currency)
-		return []doc.Section{statement, {Topic: "Budgets", Blocks: blocks(balances)}, {Topic: "Rates", Blocks: blocks(rates)}}
+		var rounding doc.Paragraph
+		if len(c.Rates) > 0 {
+			rounding = doc.Text("Each user's cost in an account is rounded once, and the totals add those up.")
+		}
+		return []doc.Section{
+			statement, {Topic: "Budgets", Blocks: blocks(balances)}, {Topic: "Rates", Blocks: blocks(rates, rounding)},
+		}
 	})
 }
 
@@ -163,6 +169,10 @@ func statementTable(c *report.Cost) *doc.Table {
 		row := columns.Row(lines[index])
 		if user := lines[index].User; user != "" {
 			row.Cells[0] = doc.Cell{Span: doc.Span{Text: user}, Depth: 1, To: pageOf("users", user)}
+		} else if c.ByUser {
+			for i := range row.Cells {
+				row.Cells[i].Tone = doc.Strong // it adds up the rows below it
+			}
 		}
 		return row
 	}

@@ -59,7 +59,8 @@ func nextSection(id job.ID, next review.Next, found []findings.Finding, jobs ...
 func nextLead(id job.ID, next review.Next) string {
 	runs := units.Plural(next.Runs, "run")
 	if note, isRisky := next.NoteOf(advice.TryFirstNote); isRisky {
-		return fmt.Sprintf("Next time (from %s; try it on %d first; `sfit advise %s` says why):", runs, note.Count, id)
+		return fmt.Sprintf("Next time (from %s; try %s first; `sfit advise %s` says why):",
+			runs, units.Plural(note.Count, "run"), id)
 	}
 	if next.Runs == 1 {
 		runs = "this one run"

@@ -123,7 +123,7 @@ func workState(w *review.Work) doc.Facts {
 		}
 		return TasksInWords(tasks)
 	}
-	state.Add("To come", naming(w.Where(review.Standing.IsUnfinished)))
+	state.Add("Not ended", naming(w.Where(review.Standing.IsUnfinished)))
 	var undone []string
 	for _, cause := range job.Causes {
 		if tasks := w.Undone(cause); len(tasks) > 0 {
@@ -159,7 +159,7 @@ func retriesTable(w *review.Work) *doc.Table {
 		rows = append(rows, row)
 	}
 	columns := []doc.Column{
-		{Title: "Retry"}, {Title: "Tasks", Shrinks: true}, {Title: "After"}, {Title: "Request", Spare: 1},
+		{Title: "Retry"}, {Title: "Tasks", Shrinks: true}, {Title: "Cause"}, {Title: "Request", Spare: 1},
 		{Title: "Outcome", Shrinks: true},
 	}
 	if !w.IsArray {

@@ -70,7 +70,7 @@ func (g *grid) add(row doc.Row) {
 			line[i] = g.look.Tint(doc.Command, g.look.Spark(cell.Spark, 0))
 		default:
 			if !g.look.Unicode {
-				cell.Text = strings.Replace(cell.Text, doc.Becomes, " > ", 1)
+				cell.Text = strings.Replace(cell.Text, doc.Becomes, " -> ", 1)
 			}
 			line[i] = screen.Spaces(2*cell.Depth) + g.look.Paint(cell.Tone, cell.Text)
 		}

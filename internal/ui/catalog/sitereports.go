@@ -18,6 +18,8 @@ Energy and CO2 are shown where Slurm measured them.
 
 Rates go into /etc/sfit/config.toml, one block for each resource (cpu, gpu or
 billing) and for each change of price:
+    [cost]
+    currency = "EUR"
     [[cost.rate]]
     resource = "cpu"
     per_hour = "0.02"

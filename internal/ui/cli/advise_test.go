@@ -83,10 +83,13 @@ func TestAdviceFromAFewShortRuns(t *testing.T) {
 			"%[1]d.batch|batch||COMPLETED|%[2]s||4||00:00:38|200M\n", i, times)
 	}
 	call := clitest.Call{Stdin: saved, Width: 200}
-	call.Run("advise", "--from", "-", "big", "--verbose").Expect(t, 0, "all 5 runs were submitted together",
-		"Advice comes in steps", "--ntasks is there in case", "may start sooner", "!Saves", "!Frees")
+	call.Run("advise", "--from", "-", "big", "--verbose").Expect(t, 0, "its 5 runs were submitted together",
+		"10m is 15 times the longest run",
+		"the advice may then be lower", "--ntasks replaces", "may start sooner", "!Saves", "!Frees")
+	waiting := clitest.Call{Stdin: strings.ReplaceAll(saved, "00:00:38", "00:00:05"), Width: 200}
+	waiting.Run("advise", "--from", "-", "big").Expect(t, 0, "10m is 14 times the longest that a run could take on these CPUs")
 	call.Run("advise", "--from", "-", "nothing").Expect(t, 1, "lists the workloads")
-	call.Run("advise", "--from", "-").Expect(t, 0, "--ntasks is there in case", "may start sooner")
+	call.Run("advise", "--from", "-").Expect(t, 0, "--ntasks replaces", "may start sooner")
 }
 
 func TestAdviseForWorkflowManagers(t *testing.T) {
@@ -157,7 +160,7 @@ func TestScaling(t *testing.T) {
 }
 
 func TestAdviseAgreesWithScaling(t *testing.T) {
-	clitest.Run("advise", "solver", "--demo").Expect(t, 0, "--cpus-per-task=8 ", "up to 9 CPUs", "8h 4m",
+	clitest.Run("advise", "solver", "--demo").Expect(t, 0, "--cpus-per-task=8 ", "recommends 9 CPUs", "8h 4m",
 		"The longest run had another request (1 CPU", "at most 37m 29s")
 }
 

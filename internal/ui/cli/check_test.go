@@ -28,6 +28,11 @@ func TestCheckWithNoCluster(t *testing.T) {
 	clitest.Run("check", "other.sh").Expect(t, 1, "no such file")
 }
 
+func TestCheckKnowsThatTheAdviceWasTaken(t *testing.T) {
+	inFolderWithScript(t, "#!/bin/sh\n#SBATCH -J align -c 1 --mem=5G -t 05:00:00\ntrue\n")
+	clitest.Run("check", "job.sh", "--demo").Expect(t, 0, "already has the advised request", "!too little evidence")
+}
+
 func TestSbatchGetsItsOwnOptions(t *testing.T) {
 	inFolderWithScript(t, "#!/bin/sh\ntrue\n")
 	var got []string

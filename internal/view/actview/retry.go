@@ -66,7 +66,7 @@ func retryPlan(r *act.Retry) *doc.Document {
 	}
 	columns := []doc.Column{{Title: "Tasks", Shrinks: true}, {Title: "Cause"}, {Title: "Memory"}, {Title: "Time limit"}}
 	if len(rows) > 0 && r.Work.IsArray {
-		d.Title = fmt.Sprintf("Run %s of %s again.", units.Plural(taskCount(r), "task"), name)
+		d.Title = fmt.Sprintf("Run %s of array %s again.", units.Plural(taskCount(r), "task"), name)
 	} else if len(rows) > 0 {
 		d.Title, columns, rows[0].Cells = "Run "+name+" again.", columns[1:], rows[0].Cells[1:]
 	}

@@ -146,7 +146,7 @@ func quotaPanel(quotas []*quota.Quota, anyExists bool, most int) *doc.Document {
 	if !anyExists {
 		facts.Add("Quota", "no limit on your hours was found")
 	} else if len(quotas) == 0 {
-		facts.Add("Quota", "none limits your recent jobs; `sfit quota` lists them all")
+		facts.Add("Quota", "no quota applies to your recent jobs; `sfit quota` lists them all")
 	}
 	for i := range min(len(quotas), most) {
 		facts.Add("Quota", why.LimitSummary(quotas[i]))
@@ -166,7 +166,7 @@ func AdvicePanel(changes []advice.Advice) *doc.Document {
 	if !best.Matters() {
 		return doc.Of()
 	}
-	gain := "would shorten its wait"
+	gain := "may start sooner if it asks for less"
 	switch month := best.Saving.PerMonth().Notable(); {
 	case best.Verdict() == advice.Raise:
 		gain = "needs more than it asks for"
