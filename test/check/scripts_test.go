@@ -33,12 +33,14 @@ func header(lines ...string) string {
 	return "#!/bin/sh\n#SBATCH " + strings.Join(lines, "\n#SBATCH ") + "\ntrue\n"
 }
 
-var scripts = []struct {
+type script struct {
 	text string
 	fate fate
 	// code is the first problem. A good script has none.
 	code string
-}{
+}
+
+var scriptsOfAnyRelease = []script{
 	{"#!/bin/sh\ntrue\n", runs, ""},
 	{header("-J 'my job' # a note", "-c2 --mem=500 -t 1:30", "-o %x-%j.out", "--mail-type=END,FAIL"), runs, ""},
 	{header("--part=gpu", "--gres=gpu:a100:2", "--mem=4GB", "--time=1-0"), runs, ""},
@@ -80,7 +82,14 @@ var scripts = []struct {
 	{header("-q tight -c 4 -t 5"), neverRuns, "over_limit"},
 	{header("-q annual -c 8 -t 1-0"), neverRuns, "over_quota"},
 	{header("-q annual"), neverRuns, "over_quota"},
-	{header("-o missing/%j.out"), neverRuns, "no_output_folder"},
+}
+
+func scriptsFor(t *testing.T) []script {
+	noFolder := script{header("-o missing/%j.out"), neverRuns, "no_output_folder"}
+	if lab.Release(t) >= 2302 { // it creates the folder
+		noFolder.fate, noFolder.code = runs, ""
+	}
+	return append(slices.Clone(scriptsOfAnyRelease), noFolder)
 }
 
 func (c cluster) testScripts(t *testing.T) {
@@ -97,6 +106,7 @@ func (c cluster) testScripts(t *testing.T) {
 		got.Places[2].StartsAt == nil {
 		t.Errorf("got %+v", got)
 	}
+	scripts := scriptsFor(t)
 	for i, s := range scripts {
 		c.write(t, "ana", fmt.Sprint(i, ".sh"), s.text)
 		c.expectCheck(t, fmt.Sprint(i, ".sh"), s.fate, s.code)
