@@ -166,7 +166,7 @@ func AdviceBasis(a *advice.Advice) string {
 	_, isHeld := a.NoteOf(string(advice.BudgetSpent), string(advice.Unconfirmed))
 	switch {
 	case a.IsTaken:
-		return basis + " The script already has the advised request. Ask again after it has run."
+		return doc.Words(" ", basis, alreadyTakenSentence, "Ask again after it has run.")
 	case isRisky(*a):
 		return doc.Words(" ", basis, AdviceRisk(*a))
 	case a.Verdict() == advice.TooLittleEvidence && !isHeld:

@@ -12,7 +12,10 @@ import (
 	"github.com/sfit-hpc/sfit/internal/output/doc"
 )
 
-const alreadyTaken = "already as advised"
+const (
+	alreadyTaken         = "already as advised"
+	alreadyTakenSentence = "The script already has the advised request."
+)
 
 // AdviceSummary is the advice in one line, without the workload's name.
 func AdviceSummary(a *advice.Advice) string {
@@ -149,10 +152,11 @@ var remedies = map[string]string{
 // AdviceNote is a note's text.
 func AdviceNote(n advice.Note) string {
 	sentence := adviceNotes[n.Code]
+	const compared = "`sfit scaling` compared its runs and recommends {cpus}. "
 	if n.IsFirm && n.IsFollowed {
-		sentence = "`sfit scaling` compared its runs and recommends {cpus}. The advice does not go above that."
+		sentence = compared + "The advice does not go above that."
 	} else if n.IsFirm {
-		sentence = "`sfit scaling` compared its runs and recommends {cpus}. " +
+		sentence = compared +
 			"The advice has more, since asking for fewer would save little, change its tasks or nodes, or pass a limit."
 	}
 	limit := units.FormatDuration(n.Time)

@@ -46,7 +46,7 @@ func Check(a *check.Answer) Forms {
 func noAdvice(given *advice.Advice) string {
 	switch {
 	case given.IsTaken:
-		return "The script already has the advised request."
+		return alreadyTakenSentence
 	case given.Verdict() == advice.TooLittleEvidence:
 		return "Past runs give too little evidence for advice."
 	}

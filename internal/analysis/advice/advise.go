@@ -123,8 +123,7 @@ func (h *History) ForScript(declared sbatch.Request) Advice {
 	if isAsAdvised {
 		p.keepUntriedLimits()
 	}
-	a := h.describe(&p)
-	a.Split = h.split(&p, like)
+	a := h.describeWithSplit(&p, like)
 	if isAsAdvised && !a.Verdict().IsChange() {
 		a.IsTaken = true
 		a.Notes = slices.DeleteFunc(a.Notes, func(n Note) bool { return n.Code == requestChangedNote })
@@ -160,11 +159,16 @@ func (h *History) trackSubmitting(script string) *track {
 	return found
 }
 
-// advise sizes a request. Where the job like it is an array's task, a split of that array is tried too.
+// advise sizes a request.
 func (h *History) advise(r *request, t *track, like job.ID) Advice {
 	p := h.plan(r, t, h.options.KeepCPUs, burst{})
-	a := h.describe(&p)
-	a.Split = h.split(&p, like)
+	return h.describeWithSplit(&p, like)
+}
+
+// describeWithSplit also tries a split of the array, where the job like the plan's is an array's task.
+func (h *History) describeWithSplit(p *plan, like job.ID) Advice {
+	a := h.describe(p)
+	a.Split = h.split(p, like)
 	return a
 }
 
