@@ -88,7 +88,8 @@ func TestEachWayToInstall(t *testing.T) {
 	})
 	t.Run("clone", func(t *testing.T) {
 		clone, prefix := t.TempDir(), lab.TempDir(t)
-		run(t, "git", "clone", "--quiet", "file://"+lab.Root(), clone)
+		// A commit has one version, however short its hashes are in the repository that builds it.
+		run(t, "git", "clone", "--quiet", "--config", "core.abbrev=5", "file://"+lab.Root(), clone)
 		run(t, "git", "-C", clone, "checkout", "--quiet", "-B", "main")
 		// The manual's own commands, with folders in the place of the home, the cluster and the git server.
 		script := fmt.Sprintf("cd %s; export PREFIX=%s GOBIN=%[2]s/go GIT_CONFIG_GLOBAL=%[2]s/git GOFLAGS=-trimpath\n"+
