@@ -36,21 +36,22 @@ func Check(a *check.Answer) Forms {
 			figures := blocks(adviceTable(given), whyNotes(given, true), doc.Text(AdviceBasis(given)))
 			d.Add(doc.Section{Title: "Advice", Blocks: slices.Concat(figures, advicePrice(given), ToPaste(given))})
 		} else if given != nil && given.Runs > 0 {
-			d.Say(doc.Text(noAdvice(given)), doc.Detail(AdviceBasis(given)))
+			d.Say(noAdvice(given)...)
 		}
 		return d
 	}
 	return forms
 }
 
-func noAdvice(given *advice.Advice) string {
+func noAdvice(given *advice.Advice) []doc.Block {
+	said, basis := "Past runs suggest no change to the request.", AdviceBasis(given)
 	switch {
 	case given.IsTaken:
-		return alreadyTakenSentence
+		said, basis = alreadyTakenSentence, AdviceRuns(given)
 	case given.Verdict() == advice.TooLittleEvidence:
-		return "Past runs give too little evidence for advice."
+		said = "Past runs give too little evidence for advice."
 	}
-	return "Past runs suggest no change to the request."
+	return blocks(doc.Text(said), doc.Detail(basis))
 }
 
 func checkBadge(a *check.Answer) doc.Span {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sfit-hpc/sfit/internal/source/slurm"
@@ -31,6 +32,9 @@ func TestCheckWithNoCluster(t *testing.T) {
 func TestCheckKnowsThatTheAdviceWasTaken(t *testing.T) {
 	inFolderWithScript(t, "#!/bin/sh\n#SBATCH -J align -c 1 --mem=5G -t 05:00:00\ntrue\n")
 	clitest.Run("check", "job.sh", "--demo").Expect(t, 0, "already has the advised request", "!too little evidence")
+	if told := clitest.Run("check", "job.sh", "--demo", "--verbose").Stdout; strings.Count(told, "advised") != 1 {
+		t.Errorf("it is not said exactly once:\n%s", told)
+	}
 }
 
 func TestSbatchGetsItsOwnOptions(t *testing.T) {
