@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sfit-hpc/sfit/internal/analysis/access"
 	"github.com/sfit-hpc/sfit/internal/analysis/usage"
 	"github.com/sfit-hpc/sfit/internal/app"
@@ -103,15 +105,20 @@ var ErrNoClusterSize = app.Invalidf(
 func utilizationOf(ctx context.Context, s *app.Session, q question) (_ *Utilization, err error) {
 	window := WholeHours(q.filter.Window, s.Now())
 	u := &Utilization{Window: window}
-	if u.Rows, err = askSreport(ctx, s, window); err != nil {
-		return nil, err
-	}
-	if len(u.Rows) == 0 {
-		return nil, app.NotFoundf("sreport has no figures %s: it adds each hour only after its end, "+
-			"so on a new cluster try after the next full hour", window)
-	}
 	everyone := question{q.source, job.Filter{Window: window}, q.Grouping}.by(q.By|usage.Cluster, q.Period)
-	if u.jobs, err = consumersOf(ctx, everyone, nil); err != nil {
+	both, asking := errgroup.WithContext(ctx)
+	both.Go(func() (err error) {
+		if u.Rows, err = askSreport(asking, s, window); err == nil && len(u.Rows) == 0 {
+			return app.NotFoundf("sreport has no figures %s: it adds each hour only after its end, "+
+				"so on a new cluster try after the next full hour", window)
+		}
+		return err
+	})
+	both.Go(func() (err error) {
+		u.jobs, err = consumersOf(asking, everyone, nil)
+		return err
+	})
+	if err := both.Wait(); err != nil {
 		return nil, err
 	}
 	if q.Period == usage.Month {
