@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -39,9 +38,11 @@ func benchServe(b *bench) {
 		b.timePages(sfitOn(b, l, locations[backend]))
 	}
 	// These jobs are new to the stores, and spread over the year, so that the sync changes every day's sums.
-	fill := exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, "50000")
-	fill.Env = append(os.Environ(), "NO_ROLLUP=1")
-	b.run(fill)
+	b.run(exec.Command(lab.Tool("slurm-lab-fill"), l.Dir, "50000"))
+	start := "start=" + time.Now().AddDate(0, 0, -330).Format(time.DateOnly)
+	b.note("baseline of the utilization page, bare sreport: %v", b.sideBySide(11, func() *exec.Cmd {
+		return l.Command("root", "sreport", "--tres=ALL", "cluster", "utilization", start, "end=now")
+	})[0])
 	for _, backend := range backends() {
 		b.note("%s", backend)
 		sfit := sfitOn(b, l, locations[backend])
@@ -50,6 +51,7 @@ func benchServe(b *bench) {
 		site := b.startServer(serve)
 		b.readDuring(site, sfit("sync", "--all", "--refresh", "-S", "365d"))
 		site.stop()
+		b.timeUtilization(sfit)
 	}
 }
 
@@ -65,18 +67,27 @@ func (b *bench) timePages(sfit func(...string) *exec.Cmd) {
 	site := b.startServer(sfit("serve", "--all"))
 	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
 	for _, page := range append(servedPages, "/free?") {
-		b.timePage(site, page)
+		b.timePage(site, page, 0)
 	}
+	site.stop()
+}
+
+// timeUtilization needs a lab with history, since the page asks sreport. The server allows one such call a second.
+func (b *bench) timeUtilization(sfit func(...string) *exec.Cmd) {
+	site := b.startServer(sfit("serve", "--all"))
+	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
+	b.timePage(site, "/utilization?", time.Second)
 	site.stop()
 }
 
 // timePage asks for periods of a week to a year. Each is a new one, so its sums never come from the server's memory.
 // A user's advice does not depend on the period, and may.
-func (b *bench) timePage(site *server, page string) {
+func (b *bench) timePage(site *server, page string, pause time.Duration) {
 	const rounds = 40
 	random, cpuBefore := rand.New(rand.NewPCG(1, 2)), site.cpuTime()
 	first, again := make([]time.Duration, rounds), make([]time.Duration, rounds)
 	for i := range rounds {
+		time.Sleep(pause)
 		site.days++
 		days := []int{7, 30, 60, 330}[i%4] + i/4
 		since := time.Now().AddDate(0, 0, -days).Format(time.DateOnly)
