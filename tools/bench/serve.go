@@ -64,8 +64,7 @@ func sfitOn(b *bench, l *lab.Lab, location string) func(...string) *exec.Cmd {
 func (b *bench) timePages(sfit func(...string) *exec.Cmd) {
 	baseline := b.sideBySide(5, func() *exec.Cmd { return sfit("report", "users", "--offline", "-S", "365d") })[0]
 	b.note("baseline, `sfit report users` over the year: %v", baseline)
-	site := b.startServer(sfit("serve", "--all"))
-	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
+	site := b.startSyncedServer(sfit("serve", "--all"))
 	for _, page := range append(servedPages, "/free?") {
 		b.timePage(site, page, 0)
 	}
@@ -74,8 +73,7 @@ func (b *bench) timePages(sfit func(...string) *exec.Cmd) {
 
 // timeUtilization needs a lab with history, since the page asks sreport. The server allows one such call a second.
 func (b *bench) timeUtilization(sfit func(...string) *exec.Cmd) {
-	site := b.startServer(sfit("serve", "--all"))
-	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
+	site := b.startSyncedServer(sfit("serve", "--all"))
 	b.timePage(site, "/utilization?", time.Second)
 	site.stop()
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/sfit-hpc/sfit/test/lab"
 )
 
 // server is a running `sfit serve`.
@@ -44,6 +46,12 @@ func (b *bench) startServer(command *exec.Cmd) *server {
 	}
 	b.Fatalf("sfit serve did not start")
 	return nil
+}
+
+func (b *bench) startSyncedServer(command *exec.Cmd) *server {
+	site := b.startServer(command)
+	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
+	return site
 }
 
 func (s *server) get(path string) error {

@@ -16,8 +16,7 @@ func benchStall(b *bench) {
 	const clients, jobs, watched = 200, 100_000, 40 * time.Second
 	l, location := lab.Start(b, lab.Options{}), emptyStore(b, backends()[0])
 	generate(b, location, jobs)
-	site := b.startServer(sfitOn(b, l, location)("serve", "--all"))
-	lab.Eventually(b, "the server has finished its first sync", site.isIdle)
+	site := b.startSyncedServer(sfitOn(b, l, location)("serve", "--all"))
 	b.check(site.get("/api/jobs"))
 	b.note("baseline, after one client that reads: %s", site.peak())
 	for range clients {
