@@ -182,7 +182,11 @@ func AdviceRuns(a *advice.Advice) string {
 	if a.Runs > mostNamed {
 		ids += " and earlier"
 	}
-	return fmt.Sprintf("From %s (%s %s).", units.Plural(a.Runs, "run"), units.KnownIf("job", a.Runs == 1).Or("jobs"), ids)
+	noun := "jobs"
+	if a.Runs == 1 {
+		noun = "job"
+	}
+	return fmt.Sprintf("From %s (%s %s).", units.Plural(a.Runs, "run"), noun, ids)
 }
 
 func isRisky(a advice.Advice) bool {
